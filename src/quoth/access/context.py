@@ -1,0 +1,203 @@
+"""A context: one caller, working as or beside one agent, on one open store.
+
+Every operation takes one. Doors get theirs from `open_context`.
+"""
+
+from __future__ import annotations
+
+import os
+from functools import cached_property
+
+from quoth.access import entities
+from quoth.access.gate import AGENT, PERSON, load_caller, readable_circles
+from quoth.access.guild import local_guild
+from quoth.access.identity import host_session, identify, inside_host
+from quoth.access.projects import Place, agent_of, project_at
+from quoth.model.audience import PUBLIC, pair
+from quoth.model.errors import Forbidden
+from quoth.store import local, roster
+from quoth.store.sqlite import WAIT_SECONDS, open_store
+from quoth.system import link
+from quoth.system.config import load_config
+from quoth.system.home import find_home
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from quoth.access.gate import Caller
+    from quoth.access.guild import Guild
+    from quoth.store.database import Database
+    from quoth.system.config import Config
+
+    Path = str | os.PathLike[str]
+
+
+class Context:
+    """Rights are read once, so make a new context (`again`) for each request.
+
+    `agent` is whose estate is written to, and is None only for a person looking at everything.
+    `person` is whom the agent is talking to, which in a group chat is no one.
+    """
+
+    def __init__(
+        self,
+        db: Database,
+        home: str,
+        config: Config,
+        guild: Guild,
+        *,
+        role: str,
+        agent: str | None,
+        person: str | None,
+        project: str | None = None,
+        place: Place | None = None,
+        chat: str | None = None,
+        session: str | None = None,
+    ) -> None:
+        self.db = db
+        self.home = home
+        self.config = config
+        self.guild = guild
+        self.role = role
+        self.agent = agent
+        self.person = person
+        self.project = project
+        self.place = place
+        self.chat = chat
+        self.session = session
+
+    @cached_property
+    def caller(self) -> Caller:
+        if self.role == PERSON:
+            return load_caller(self.db, PERSON, self.person or self.guild.person)
+        return self._agent_caller
+
+    @cached_property
+    def _agent_caller(self) -> Caller:
+        lent = [key for key in (self.person, self.chat) if key]
+        return load_caller(self.db, AGENT if self.role == PERSON else self.role, self.estate, lent)
+
+    @property
+    def reach(self) -> list[int]:
+        """The circles the caller may read. For anything asked for by id."""
+        return readable_circles(self.db, self.caller)
+
+    @property
+    def view(self) -> list[int]:
+        """The circles that lists and searches cover: for a person, what the agent here sees."""
+        if self.role != PERSON or not self.agent:
+            return self.reach
+        return sorted(set(self.reach) & set(readable_circles(self.db, self._agent_caller)))
+
+    @property
+    def estate(self) -> str:
+        """The key under which private memories are kept."""
+        return self.agent or self.person or self.guild.person
+
+    @property
+    def private(self) -> str:
+        return pair(self.estate, self.project or PUBLIC)
+
+    @property
+    def branch(self) -> str | None:
+        return self.place.checkout.branch if self.place and self.place.checkout else None
+
+    @cached_property
+    def remembering(self) -> bool:
+        """False in a project that must not be remembered."""
+        if not self.project:
+            return True
+        found = roster.facts_of(self.db, roster.aliases(self.db, [self.project])).values()
+        switches = {facts.get("remember") for facts in found}
+        return "off" not in switches and ("on" in switches or not self.config["registered_only"])
+
+    def again(self, **changes: Any) -> Context:
+        """The same context with rights read afresh, and any of its fields changed."""
+        names = ("role", "agent", "person", "project", "place", "chat", "session")
+        fields = {name: getattr(self, name) for name in names} | changes
+        return Context(self.db, self.home, self.config, self.guild, **fields)
+
+    def at(self, place: Place) -> Context:
+        """The same role in a place's project. The caller has checked that it may go there."""
+        project = project_at(self.db, self.guild, place)
+        return self.again(
+            project=project, agent=agent_of(self.db, self.guild, project), place=place
+        )
+
+    def wake_worker(self) -> None:
+        if self.config["worker.enabled"]:
+            link.wake(self.home)
+
+    def __enter__(self) -> Context:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.db.close()
+
+
+def open_context(
+    door: str,
+    *,
+    home: Path | None = None,
+    project: Path | None = None,
+    agent: str | None = None,
+    as_person: bool = False,
+    session: str | None = None,
+    wait: float = WAIT_SECONDS,
+) -> Context:
+    """Open the store for whoever is calling through a local door. Close it with `with`.
+
+    For the `hook` and `mcp` doors, `project` is the folder that the host reported.
+    """
+    role = identify(door, as_person=as_person)
+    base = open_home(home, role=role, wait=wait)
+    try:
+        return enter(base.again(session=session or host_session()), door, project, agent)
+    except BaseException:
+        base.db.close()
+        raise
+
+
+def open_home(home: Path | None, *, role: str, wait: float = WAIT_SECONDS) -> Context:
+    """A context in no project, with a role that is already settled: for quoth's own processes."""
+    folder = find_home(home)
+    config = load_config(folder)
+    db = open_store(folder, wait)
+    guild = local_guild(db)
+    return Context(db, folder, config, guild, role=role, agent=None, person=guild.person)
+
+
+def enter(base: Context, door: str, project: Path | None, agent: str | None) -> Context:
+    """Choose the project and agent. A model's arguments never lead to another one."""
+    from_model = base.role == AGENT and door not in ("hook", "mcp")
+    # The hook noted where the session began, so `cd` does not change whose memory it is.
+    began = local.get(base.db, f"session:{base.session}") if from_model else None
+    here = Place(began or (project if project and not from_model else os.getcwd()))
+    name = agent or os.environ.get("QUOTH_AGENT")
+    if not name and not (from_model and project):
+        return base.at(here)
+    chosen = base
+    if name:
+        id = entities.find(base.db, "agent", name, roster.aliases(base.db, [base.guild.person]))
+        chosen = base.again(agent=id, project=roster.facts(base.db, id).get("project"))
+        # A host with no project is given a named agent by the person who configured it.
+        if door == "mcp" and not chosen.project and not inside_host():
+            return chosen
+    elif project:
+        chosen = base.at(Place(project))
+    if base.role != AGENT and not project and not chosen.project:
+        return chosen
+    own = base.at(here)
+    if chosen.agent in roster.aliases(base.db, [own.estate]):
+        return own
+    if base.role == AGENT:
+        raise Forbidden(
+            "Inside an agent host, quoth acts as this project's agent only. "
+            "To reach another, use `quoth send`, or ask the user to run this in their terminal."
+        )
+    return chosen.again(project=own.project, place=here) if _cleared(chosen, own) else chosen
+
+
+def _cleared(chosen: Context, own: Context) -> bool:
+    return own.project in load_caller(chosen.db, AGENT, chosen.estate).compartments

@@ -1,0 +1,67 @@
+"""The gate: the one rule that decides who reads what."""
+
+from __future__ import annotations
+
+from quoth.model.audience import PUBLIC, unpair
+from quoth.model.errors import Forbidden
+from quoth.store import circles, roster
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from quoth.store.database import Database
+
+PERSON = "person"
+AGENT = "agent"  # a model may be behind the call
+PROGRAM = "program"  # a script, acting as an agent
+
+
+class Caller:
+    """Who is asking: a role, an id, the keys it holds and the compartments it is cleared for."""
+
+    def __init__(self, role: str, id: str, keys: set[str], compartments: set[str]) -> None:
+        self.role = role
+        self.id = id
+        self.keys = keys
+        self.compartments = compartments | {PUBLIC}
+
+    @property
+    def is_person(self) -> bool:
+        return self.role == PERSON
+
+    def may_read(self, audience: Iterable[str]) -> bool:
+        return any(
+            key in self.keys and compartment in self.compartments
+            for key, compartment in map(unpair, audience)
+        )
+
+    def require_person(self, action: str) -> None:
+        if not self.is_person:
+            raise Forbidden(
+                f"Only a person can {action}. Ask the user to do it in their own terminal "
+                "or on the page that `quoth ui` opens."
+            )
+
+
+def readable_circles(db: Database, caller: Caller) -> list[int]:
+    """What every read is limited to, before it ranks, counts or pages."""
+    candidates = circles.naming(db, caller.keys)
+    return [circle for circle, audience in candidates.items() if caller.may_read(audience)]
+
+
+def load_caller(db: Database, role: str, id: str, lent: Iterable[str] = ()) -> Caller:
+    """A caller with its own key, what it was granted, and for a person all they are root of.
+
+    `lent` are keys held for this call only: the person an agent is talking to, or the chat.
+    """
+    selves = roster.aliases(db, [id])
+    keys, compartments = {*selves, *lent}, set()
+    for facts in roster.facts_of(db, selves).values():
+        keys.update(roster.targets(facts, "right:key:"))
+        compartments.update(roster.targets(facts, "right:clearance:"))
+    if role == PERSON:
+        owned = roster.having(db, "root", selves)
+        keys.update(owned)
+        compartments.update(owned)
+    return Caller(role, id, roster.aliases(db, keys), roster.aliases(db, compartments))

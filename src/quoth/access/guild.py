@@ -1,0 +1,50 @@
+"""The guild of a store: one person and their agents. It comes into being on first use."""
+
+from __future__ import annotations
+
+from quoth.access import entities
+from quoth.model.ids import new_id
+from quoth.store import local, roster
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from quoth.store.database import Database
+
+
+class Guild:
+    def __init__(self, id: str, person: str, machine: str) -> None:
+        self.id = id
+        self.person = person
+        self.machine = machine  # this copy of the ledger
+
+
+def local_guild(db: Database) -> Guild:
+    if not (known := local.get(db, "guild")):
+        with db:
+            known = local.get(db, "guild") or {**vars(found_guild(db)), "machine": new_id()}
+            local.put(db, "guild", known)
+    return Guild(**known)
+
+
+def found_guild(db: Database, owner: str = "me", machine: str = "") -> Guild:
+    person = new_id()
+    entities.create(db, "person", owner, root=person, id=person)
+    return Guild(entities.create(db, "guild", "guild", root=person), person, machine)
+
+
+def add_agent(db: Database, guild: Guild, name: str, project: str | None = None) -> str:
+    """A new agent with the guild's key, cleared for its project. A taken name gets a number."""
+    free, number = name, 1
+    while _is_taken(db, guild, free):
+        number += 1
+        free = f"{name}-{number}"
+    place = {"project": project} if project else {}
+    agent = entities.create(db, "agent", free, guild.person, guild=guild.id, **place)
+    for right in (f"key:{guild.id}", *([f"clearance:{project}"] if project else [])):
+        entities.change(db, agent, "granted", guild.person, target=right)
+    return agent
+
+
+def _is_taken(db: Database, guild: Guild, name: str) -> bool:
+    named = roster.facts_of(db, roster.having(db, "name", [name])).values()
+    return any(facts["type"] == "agent" and facts["guild"] == guild.id for facts in named)

@@ -1,0 +1,136 @@
+"""The Python door."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import Any, Self
+
+from quoth.access.context import Context, open_context
+from quoth.memories import lifecycle, read, write
+from quoth.model.errors import Ambiguous, Forbidden, Invalid, NotFound, QuothError, StoreError
+from quoth.model.records import Memory
+from quoth.recall.search import Hit, search
+
+__all__ = [
+    "Ambiguous",
+    "Client",
+    "Forbidden",
+    "Invalid",
+    "Memory",
+    "NotFound",
+    "QuothError",
+    "StoreError",
+    "open",
+]
+
+Path = str | os.PathLike[str]
+Memories = list[Memory]
+Hits = list[Hit]
+
+
+def open(
+    project: Path | None = None,
+    *,
+    home: Path | None = None,
+    agent: str | None = None,
+    as_person: bool = False,
+) -> Client:
+    """Open a project's memory as its agent, or with `as_person` as the store's owner.
+
+    Inside an agent host only that project's agent can be opened; anything else raises Forbidden.
+    """
+    return Client(
+        open_context("python", home=home, project=project, agent=agent, as_person=as_person)
+    )
+
+
+class Client:
+    """An open memory, for one thread at a time. Every method raises QuothError subclasses."""
+
+    def __init__(self, ctx: Context) -> None:
+        self._opened = ctx
+
+    @property
+    def _ctx(self) -> Context:
+        return self._opened.again()  # so that a revocation holds from the next call
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.disconnect()
+
+    def disconnect(self) -> None:
+        """Let go of the store. Leaving a `with` block does this."""
+        self._opened.db.close()
+
+    # Memories
+
+    def remember(self, text: str, kind: str = "note", **options: Any) -> Memory:
+        """Store one memory. Takes the options of `remember_many`."""
+        return self.remember_many([text], kind, **options)[0]
+
+    def remember_many(
+        self,
+        texts: Iterable[str],
+        kind: str = "note",
+        *,
+        shared: bool = False,
+        scope: str = "private",
+        tags: Sequence[str] = (),
+        importance: int | None = None,
+        files: Sequence[str] = (),
+    ) -> Memories:
+        """Store memories, all or none. `shared` is the scope `guild`."""
+        if isinstance(texts, str):
+            raise Invalid("remember_many takes a list of texts. For one, use remember.")
+        scope = "guild" if shared else scope
+        return write.remember(
+            self._ctx, texts, kind=kind, scope=scope, tags=tags, importance=importance, files=files
+        )
+
+    def list(
+        self, kind: str | None = None, *, status: str = "live", limit: int | None = None
+    ) -> Memories:
+        """Memories, newest first."""
+        kinds = [kind] if kind else []
+        return read.list_memories(self._ctx, kinds=kinds, status=status, limit=limit)
+
+    def due(self) -> Memories:
+        """Open todos and questions."""
+        return read.open_work(self._ctx)
+
+    def show(self, id: str) -> dict[str, Any]:
+        """A memory with its evidence and history."""
+        return read.describe(self._ctx, id)
+
+    def close(self, id: str, reason: str = "") -> Memory:
+        """Mark a memory as done or no longer true."""
+        return lifecycle.close(self._ctx, id, reason)
+
+    def reopen(self, id: str, reason: str = "") -> Memory:
+        """Bring a closed memory back."""
+        return lifecycle.reopen(self._ctx, id, reason)
+
+    def supersede(self, id: str, text: str) -> Memory:
+        """Replace a memory, and return the new one."""
+        return lifecycle.supersede(self._ctx, id, text)
+
+    def pin(self, id: str, pinned: bool = True) -> Memory:
+        """Keep a memory in every briefing."""
+        return lifecycle.pin(self._ctx, id, pinned)
+
+    # Capture and briefing
+
+    # Recall
+
+    def search(self, query: str, *, limit: int = 10, deep: bool = False) -> Hits:
+        """Find memories, and with `deep` turns too."""
+        return search(self._ctx, query, limit=limit, deep=deep)
+
+    # Review, letters and blocks
+
+    # Evidence
+
+    # Export, import and sync

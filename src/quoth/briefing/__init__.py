@@ -1,0 +1,1 @@
+"""What to tell a session, within which budget."""

@@ -1,0 +1,1 @@
+"""From a host's transcript to turns and a checkpoint."""

@@ -1,0 +1,99 @@
+"""Commands on single memories and lists of them."""
+
+from __future__ import annotations
+
+import sys
+
+from quoth.access.scopes import SCOPES
+from quoth.cli.command import EVERYWHERE, ID, Args, command, flag, opened, option
+from quoth.cli.output import say, say_memories, say_outcome
+from quoth.memories import lifecycle, read, write
+from quoth.model.records import KINDS, STATUSES
+
+_REASON = option("--reason", default="", help="why; it is kept in the memory's history")
+_LIST_LIMIT = 50
+
+
+@command(
+    option("text", metavar="TEXT", nargs="+", help="what to remember, or - to read it from stdin"),
+    option("--kind", default="note", metavar="K", help=", ".join(KINDS[:-2])),
+    flag("--shared", "for all your agents; an agent's request waits for review"),
+    option("--scope", default="private", help=", ".join(SCOPES)),
+    option("--tag", action="append", default=[], help="may be repeated"),
+    option("--importance", type=int, metavar="1-10"),
+    option("--file", action="append", default=[], metavar="PATH[::SYMBOL]", help="tie it to this"),
+)
+def remember(args: Args) -> None:
+    text = " ".join(args.text)
+    if text == "-":
+        text = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+    with opened(args) as ctx:
+        [memory] = write.remember(
+            ctx,
+            [text],
+            kind=args.kind,
+            scope="guild" if args.shared else args.scope,
+            tags=args.tag,
+            importance=args.importance,
+            files=args.file,
+        )
+    say_outcome(args, memory, "Remembered")
+
+
+@command(
+    option("--kind", action="append", default=[], metavar="K", help="may be repeated"),
+    option("--status", default="live", choices=STATUSES),
+    option("-n", type=int, help=f"how many; {_LIST_LIMIT} by default, or all with --json"),
+    EVERYWHERE,
+)
+def list_(args: Args) -> None:
+    capped = args.n is None and not args.json
+    with opened(args) as ctx:
+        limit = _LIST_LIMIT + 1 if capped else args.n
+        memories = read.list_memories(ctx, kinds=args.kind, status=args.status, limit=limit)
+    more = capped and len(memories) > _LIST_LIMIT
+    say_memories(args, memories[: -1 if more else None], f"No {args.status} memories here.")
+    if more:
+        print(f"These are the newest {_LIST_LIMIT}; -n shows more.")
+
+
+@command(option("-n", type=int, help="how many"), EVERYWHERE)
+def due(args: Args) -> None:
+    with opened(args) as ctx:
+        say_memories(args, read.open_work(ctx, args.n), "Nothing is open.")
+
+
+@command(ID)
+def show(args: Args) -> None:
+    with opened(args) as ctx:
+        found = read.describe(ctx, args.id)
+    names = ("id", "kind", "trust", "status", "time", "session", "branch", "replaces")
+    lines = [found["text"], "", *(f"{name:<9}{found[name]}" for name in names if found.get(name))]
+    lines += [f'{e["speaker"]} said: "{e["quote"]}"' for e in found.get("evidence", ())]
+    lines += [f"{e['time']}  {e['kind']} {e.get('by', e['text'])}" for e in found["history"]]
+    say(args, found, "\n".join(lines))
+
+
+@command(ID, _REASON)
+def close(args: Args) -> None:
+    with opened(args) as ctx:
+        say_outcome(args, lifecycle.close(ctx, args.id, args.reason), "Closed")
+
+
+@command(ID, _REASON)
+def reopen(args: Args) -> None:
+    with opened(args) as ctx:
+        say_outcome(args, lifecycle.reopen(ctx, args.id, args.reason), "Reopened")
+
+
+@command(ID, option("text", metavar="TEXT", nargs="+", help="the new words"))
+def supersede(args: Args) -> None:
+    with opened(args) as ctx:
+        say_outcome(args, lifecycle.supersede(ctx, args.id, " ".join(args.text)), "Superseded by")
+
+
+@command(ID, flag("--off", "unpin it"))
+def pin(args: Args) -> None:
+    with opened(args) as ctx:
+        memory = lifecycle.pin(ctx, args.id, not args.off)
+    say_outcome(args, memory, "Unpinned" if args.off else "Pinned")

@@ -1,0 +1,54 @@
+"""Every command: its name, where it is in this package, and its line in the help."""
+
+GROUPS: dict[str, dict[str, tuple[str, str]]] = {
+    "Every day": {
+        "remember": ("memories:remember", "Store a memory"),
+        "search": ("search:search", "Find memories, and with --deep, turns"),
+        "due": ("memories:due", "List open todos and questions"),
+        "show": ("memories:show", "Show a memory with its evidence and history"),
+    },
+    "Memories": {
+        "list": ("memories:list_", "List memories, newest first"),
+        "close": ("memories:close", "Mark a memory as done or no longer true"),
+        "reopen": ("memories:reopen", "Bring a closed memory back"),
+        "supersede": ("memories:supersede", "Replace a memory with new words"),
+        "pin": ("memories:pin", "Keep a memory in every briefing"),
+    },
+    "Capture": {
+        # Transcripts
+    },
+    "Recall": {
+        # Modes and profiles
+    },
+    "Evidence and rules": {
+        # Distillation, anchors, rules
+    },
+    "Review and sharing": {
+        # Review, blocks, letters
+    },
+    "Guild": {
+        # Agents and projects
+    },
+    "Hosts": {
+        # Setup and hooks
+    },
+    "Connections": {
+        # MCP, monitor, update
+    },
+    "Moving data": {
+        # Export, import, backup
+    },
+    "Sync and teams": {
+        # Clients
+    },
+    "Server and web page": {
+        # Serving
+    },
+    "Health and settings": {
+        "config list": ("config:list_", "Show every setting"),
+        "config set": ("config:set_", "Change a setting"),
+        "config unset": ("config:unset", "Give a setting its default again"),
+    },
+}
+
+COMMANDS = {name: entry for group in GROUPS.values() for name, entry in group.items()}

@@ -1,0 +1,1 @@
+"""Checks that code makes on a memory: quotes, anchors and file facts."""

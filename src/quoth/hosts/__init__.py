@@ -1,0 +1,1 @@
+"""One module per agent host: its hook dialect and its wiring."""

@@ -1,0 +1,1 @@
+"""What can be done to a memory, whichever door the request came through."""

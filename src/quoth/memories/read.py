@@ -1,0 +1,76 @@
+"""Getting memories by id or by list."""
+
+from __future__ import annotations
+
+from quoth.model import state
+from quoth.model.errors import Ambiguous, Invalid, NotFound
+from quoth.model.records import KINDS, OPEN_WORK, STATUSES, Memory
+from quoth.store import ledger, reads
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from quoth.access.context import Context
+    from quoth.model.records import Record
+
+
+def get_record(ctx: Context, prefix: str) -> Record:
+    """The memory or turn with this id or unique prefix. Forbidden looks just like missing."""
+    prefix = prefix.strip().strip("[]#").lower()
+    is_id = prefix.isascii() and prefix.isalnum()
+    found = reads.by_prefix(ctx.db, ctx.reach, prefix) if is_id else []
+    found = [record for record in found if isinstance(record, Memory)] or found
+    if not found:
+        raise NotFound(f"No memory has the id {prefix!r}. Find it with `quoth search` or `list`.")
+    if len(found) > 1:
+        lines = "".join(f"\n  {r.id}  {' '.join(r.text.split())[:60]}" for r in found)
+        raise Ambiguous(f"{prefix!r} matches several; type more of the id:{lines}")
+    return found[0]
+
+
+def get_memory(ctx: Context, prefix: str) -> Memory:
+    record = get_record(ctx, prefix)
+    if not isinstance(record, Memory):
+        raise Invalid(f"{prefix} is a turn of a conversation. Give the id of a memory.")
+    return record
+
+
+def list_memories(
+    ctx: Context,
+    *,
+    kinds: Sequence[str] = (),
+    status: str = "live",
+    limit: int | None = None,
+    before: Memory | None = None,
+) -> list[Memory]:
+    """Newest first, from just after `before`."""
+    kinds = [kind.strip().lower() for kind in kinds]
+    if unknown := set(kinds) - set(KINDS):
+        raise Invalid(f"There is no kind {min(unknown)!r}. Kinds: {', '.join(KINDS)}.")
+    if status not in STATUSES:
+        raise Invalid(f"There is no status {status!r}. Statuses: {', '.join(STATUSES)}.")
+    if limit is not None and limit < 0:
+        raise Invalid("The number of memories to list cannot be negative.")
+    position = (before.time, before.seq) if before else None
+    return reads.memories(
+        ctx.db, ctx.view, kinds=kinds, status=status, limit=limit, before=position
+    )
+
+
+def open_work(ctx: Context, limit: int | None = None) -> list[Memory]:
+    return list_memories(ctx, kinds=OPEN_WORK, limit=limit)
+
+
+def describe(ctx: Context, prefix: str) -> dict[str, Any]:
+    """A memory or turn with its history."""
+    record = get_record(ctx, prefix)
+    events = ledger.events_on(ctx.db, record.id)
+    successors = reads.by_ids(ctx.db, ctx.reach, state.successors(events))
+    return {
+        **record.to_json(),
+        "superseded_by": [successor.id for successor in successors],
+        "conflict": len(successors) > 1,
+        "history": [event.to_json() for event in events if not event.forgotten],
+    }

@@ -1,0 +1,158 @@
+"""Storing memories. Every new one, from any door or job, goes through `store_memories`."""
+
+from __future__ import annotations
+
+import time
+
+from quoth.access.policy import needs_review
+from quoth.access.scopes import scope_pair
+from quoth.model.errors import Forbidden, Invalid
+from quoth.model.ids import new_id
+from quoth.model.records import KINDS, Memory
+from quoth.model.redaction import redact
+from quoth.store import ledger, reads
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+    from typing import Any
+
+    from quoth.access.context import Context
+
+MAX_TEXT = 1_000_000
+_OWN_COMMAND = {"letter": "quoth send", "block": "quoth block set"}
+
+
+def remember(
+    ctx: Context,
+    texts: Iterable[str],
+    *,
+    kind: str = "note",
+    scope: str = "private",
+    tags: Sequence[str] = (),
+    importance: int | None = None,
+    files: Sequence[str] = (),
+) -> list[Memory]:
+    """Store what the caller says, one memory for each text, all or none."""
+    kind = kind.strip().lower()
+    if kind in _OWN_COMMAND:
+        raise Invalid(f"A {kind} is written with `{_OWN_COMMAND[kind]}`.")
+    if importance is not None and not 1 <= importance <= 10:
+        raise Invalid("Importance runs from 1 to 10.")
+    audience = (
+        [ctx.private, scope_pair(ctx, scope)] if scope == "guild" else [scope_pair(ctx, scope)]
+    )
+    data = {"tags": sorted(set(tags)), "files": list(files), "branch": ctx.branch}
+    data = {name: value for name, value in data.items() if value}
+    meta = {} if importance is None else {"importance": importance}
+    return store_memories(
+        ctx, [draft(ctx, text, kind, audience=audience, meta=meta, data=data) for text in texts]
+    )
+
+
+def draft(ctx: Context, text: str, kind: str, *, trust: str | None = None, **fields: Any) -> Memory:
+    """A memory by the caller, not yet stored. `fields` are any of a record's.
+
+    Only code that has checked the evidence passes `trust`. One derived from something that can
+    be read again passes an `id` derived from that, so that it is stored, and forgotten, once.
+    """
+    if kind not in KINDS:
+        raise Invalid(f"There is no kind {kind!r}. Kinds: {', '.join(KINDS)}.")
+    if not isinstance(text, str) or not text.strip():
+        raise Invalid("There is nothing to remember: give some text.")
+    if len(text) > MAX_TEXT:
+        raise Invalid(f"A memory holds up to {MAX_TEXT:,} characters. Use `quoth ingest` for more.")
+    trust = trust or ("approved" if ctx.caller.is_person else "inferred")
+    defaults: dict[str, Any] = {
+        "id": new_id(),
+        "time": time.time(),
+        "author": ctx.caller.id,
+        "audience": [ctx.private],
+        "project": ctx.project,
+        "session": ctx.session,
+    }
+    fields["meta"] = {**fields.get("meta", {}), "trust": trust}
+    fields["data"] = dict(fields.get("data", {}))
+    return Memory(kind=kind, text=redact(text).strip(), **(defaults | fields))
+
+
+def store_memories(ctx: Context, drafts: Sequence[Memory], *, merge: bool = True) -> list[Memory]:
+    """Store drafts under the review policy, and return each as it now stands.
+
+    With `merge`, a draft whose text is already there gives that memory instead of a second one.
+    """
+    if not ctx.remembering:
+        raise Forbidden("This project is not remembered. The user can run `quoth project on`.")
+    fresh: dict[object, Memory] = {}
+    with ctx.db:
+        reach = ctx.reach
+        stored = []
+        for memory in drafts:
+            twin = _twin(ctx, reach, memory) if merge else None
+            if not twin:
+                key = (memory.kind, memory.audience, *memory.text.split()) if merge else memory.id
+                twin = fresh.setdefault(key, _under_review(ctx, reach, memory))
+            stored.append(twin)
+        added = ledger.append(ctx.db, fresh.values())
+        for memory in added:
+            if memory.status == "live":
+                take_effect(ctx, memory)
+        # One that was there already, or that a tombstone awaited, is not as it was drafted.
+        standing = {memory.id: memory for memory in _reread(ctx, list(fresh.values()))}
+    if added:
+        ctx.wake_worker()
+    return [standing.get(memory.id, memory) for memory in stored]
+
+
+def take_effect(ctx: Context, memory: Memory) -> None:
+    """What follows from a memory going live, whether at once or on approval."""
+    if memory.subject:
+        ledger.happen(
+            ctx.db,
+            memory.subject,
+            "superseded",
+            ctx.caller.id,
+            session=memory.session,
+            by=memory.id,
+        )
+    for target in memory.meta.get("shares", ()):
+        ledger.happen(ctx.db, memory.id, "shared", ctx.caller.id, target=target)
+
+
+def _under_review(ctx: Context, reach: list[int], memory: Memory) -> Memory:
+    if ctx.caller.is_person and memory.trust == "approved":
+        return memory
+    wider = [pair for pair in memory.audience if pair != ctx.private]
+    replaced = reads.by_ids(ctx.db, reach, [memory.subject]) if memory.subject else []
+    old = replaced[0] if replaced and isinstance(replaced[0], Memory) else None
+    if needs_review(ctx.config, memory, old, widens=bool(wider)):
+        # Until it is approved, a proposal reaches no further than its author.
+        own = ctx.private if not ctx.chat else scope_pair(ctx, "chat")
+        memory.meta |= {"pending": True} | ({"shares": wider} if wider else {})
+        memory.status = "pending"
+        memory.audience = memory.readers = (own,)
+    return memory
+
+
+def _twin(ctx: Context, reach: list[int], memory: Memory) -> Memory | None:
+    """The same statement for the same readers. A rejected one counts, so it stays rejected."""
+    by_person = memory.is_persons_words
+    for other in reads.same_text(ctx.db, reach, memory.text):
+        reaches = {*other.readers, *other.meta.get("shares", ())}
+        if (
+            (other.kind, other.meta.get("proposes")) == (memory.kind, memory.meta.get("proposes"))
+            and memory.subject in (None, other.subject)
+            and reaches.issuperset(memory.audience)
+            and other.status in (("live",) if by_person else ("live", "pending", "rejected"))
+            and (other.is_persons_words or not by_person)
+        ):
+            return other
+    return None
+
+
+def _reread(ctx: Context, memories: list[Memory]) -> list[Memory]:
+    reach, found = ctx.reach, []
+    for start in range(0, len(memories), 100):
+        ids = [memory.id for memory in memories[start : start + 100]]
+        found += [r for r in reads.by_ids(ctx.db, reach, ids) if isinstance(r, Memory)]
+    return found

@@ -1,0 +1,1 @@
+"""Records, their state and errors. Imports nothing else of quoth."""

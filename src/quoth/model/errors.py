@@ -1,0 +1,38 @@
+"""Every error quoth raises on purpose. Each message says what to do next.
+
+QuothError
+  Invalid       the input is wrong or past a limit
+  NotFound      no such thing, or none that the caller may read
+  Ambiguous     a prefix or name matches several things
+  Forbidden     the caller may not do this
+  StoreError    the store is locked, damaged, unwritable or too new
+  Unavailable   a model, back end or server cannot be reached
+"""
+
+
+class QuothError(Exception):
+    pass
+
+
+class Invalid(QuothError):
+    pass
+
+
+class NotFound(QuothError):
+    pass
+
+
+class Ambiguous(QuothError):
+    pass
+
+
+class Forbidden(QuothError):
+    pass
+
+
+class StoreError(QuothError):
+    pass
+
+
+class Unavailable(QuothError):
+    pass

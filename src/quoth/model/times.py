@@ -1,0 +1,28 @@
+"""Times are seconds since the epoch inside quoth, and ISO 8601 in UTC outside it."""
+
+from datetime import UTC, datetime
+
+from quoth.model.errors import Invalid
+
+DAY = 86_400.0
+_AGES = ((365 * DAY, "y"), (30 * DAY, "mo"), (DAY, "d"), (3600.0, "h"), (60.0, "min"))
+
+
+def to_iso(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat().replace("+00:00", "Z")
+
+
+def from_iso(text: str) -> float:
+    """A time with no offset is taken as UTC."""
+    try:
+        moment = datetime.fromisoformat(text.strip().upper())
+    except ValueError:
+        raise Invalid(f"{text!r} is not a time. Write it like 2026-03-20T11:15:00Z.") from None
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+
+
+def ago(then: float, now: float) -> str:
+    for length, unit in _AGES:
+        if now - then >= length:
+            return f"{int((now - then) // length)}{unit} ago"
+    return "just now"

@@ -1,0 +1,1 @@
+"""The ledger and what is derived from it. All SQL lives here."""

@@ -1,0 +1,88 @@
+"""What the rest of `store` needs from a database. Its SQL uses `?` and runs on both kinds."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+    from typing import Any
+
+    Row = tuple[Any, ...]
+
+
+class Database:
+    """One connection, for one thread at a time. Failures are raised as StoreError.
+
+    `with db:` is a write transaction. It may nest, and only the outermost one commits.
+    Writers take turns, so `seq` also orders commits.
+    """
+
+    dialect = ""
+    column_types: dict[str, str]  # what `{serial}`, `{id}` and `{blob}` mean in a migration
+
+    def __init__(self) -> None:
+        self._depth = 0
+
+    def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+        raise NotImplementedError
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        raise NotImplementedError
+
+    def version(self) -> int:
+        raise NotImplementedError
+
+    def set_version(self, version: int) -> None:
+        raise NotImplementedError
+
+    def close(self) -> None:
+        raise NotImplementedError
+
+    def _begin(self) -> None:
+        raise NotImplementedError
+
+    def _rollback(self, sql: str) -> None:
+        self.run(sql)
+
+    def run(self, sql: str, parameters: Sequence[Any] = ()) -> None:
+        self.rows(sql, parameters)
+
+    def column(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
+        return [row[0] for row in self.rows(sql, parameters)]
+
+    def value(self, sql: str, parameters: Sequence[Any] = ()) -> Any:
+        rows = self.rows(sql, parameters)
+        return rows[0][0] if rows else None
+
+    def __enter__(self) -> None:
+        if self._depth:
+            self.run("SAVEPOINT nested")
+        else:
+            self._begin()
+        self._depth += 1
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        self._depth -= 1
+        if failure and self._depth:
+            self._rollback("ROLLBACK TO nested")
+            self._rollback("RELEASE nested")
+        elif failure:
+            self._rollback("ROLLBACK")
+        elif self._depth:
+            self.run("RELEASE nested")
+        else:
+            try:
+                self.run("COMMIT")
+            except BaseException:
+                self._rollback("ROLLBACK")
+                raise
+
+
+def marks(values: Sequence[Any]) -> str:
+    """Placeholders for `IN (...)`. An empty list matches nothing."""
+    return ",".join("?" * len(values)) or "NULL"
+
+
+def numbers(values: Iterable[int]) -> str:
+    """Whole numbers written out for `IN (...)`, where there may be too many to bind."""
+    return ",".join(str(int(value)) for value in values) or "NULL"

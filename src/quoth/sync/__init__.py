@@ -1,0 +1,1 @@
+"""Exchanging records with a file or a server."""

@@ -1,0 +1,1 @@
+"""This machine: the home folder, settings, git and the line to the worker."""

@@ -1,0 +1,47 @@
+"""Where a store and its settings live, and how files there are written."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from quoth.model.errors import StoreError
+
+
+def find_home(given: str | os.PathLike[str] | None = None) -> str:
+    chosen = given or os.environ.get("QUOTH_HOME") or os.path.join(data_folder(), "quoth")
+    return os.path.abspath(os.path.expanduser(chosen))
+
+
+def data_folder() -> str:
+    if sys.platform == "win32":
+        return os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/AppData/Local")
+    if sys.platform == "darwin":
+        return os.path.expanduser("~/Library/Application Support")
+    return os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
+
+
+def make_home(home: str) -> None:
+    try:
+        os.makedirs(home, mode=0o700, exist_ok=True)
+    except OSError as error:
+        raise StoreError(
+            f"Cannot create {home}: {error.strerror}. Set QUOTH_HOME to a folder you can write."
+        ) from error
+
+
+def owner_only(path: str, flags: int) -> int:
+    """An `opener` for `open` that keeps a new file from other accounts."""
+    return os.open(path, flags, 0o600)
+
+
+def write_private(path: str, text: str) -> None:
+    """Replace a file in one step, so that no reader sees half of it."""
+    draft = f"{path}.{os.urandom(4).hex()}.tmp"
+    try:
+        with open(draft, "w", encoding="utf-8", newline="", opener=owner_only) as file:
+            file.write(text)
+        os.replace(draft, path)
+    finally:
+        if os.path.exists(draft):
+            os.remove(draft)

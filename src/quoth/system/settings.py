@@ -1,0 +1,58 @@
+"""The table of settings. A value must have its default's type, or be one of its words."""
+
+from __future__ import annotations
+
+from quoth.model.errors import Invalid
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# name: (default, what else it may be, meaning). `int` among the choices admits any whole number.
+SETTINGS: dict[str, tuple[Any, tuple[Any, ...], str]] = {
+    # Capture
+    "keep_turns": ("forever", ("none", int), "How long turns are kept: forever, none, or days"),
+    # Recall
+    "mode": ("auto", ("curated", "deep"), "Whether search falls through from memories to turns"),
+    # Guild
+    "review": ("shared", ("all",), "With `all`, every model-worded memory waits for a person"),
+    "registered_only": (False, (), "Remember only projects switched on with `quoth project on`"),
+    # Distillation
+    # Hosts
+    # Sync
+    # Server
+    # Worker
+    "worker.enabled": (True, (), "Start a background worker when there is work for one"),
+    "worker.idle_seconds": (600, (), "How long the worker stays once it has nothing to do"),
+}
+
+DEFAULTS = {name: setting[0] for name, setting in SETTINGS.items()}
+
+
+def checked(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """A parsed settings file by dotted names. Raises Invalid on a wrong name or value."""
+    found = {}
+    for key, value in table.items():
+        name = prefix + key.strip().lower()
+        if name in SETTINGS:
+            found[name] = _checked_value(name, value)
+        elif isinstance(value, dict):
+            found.update(checked(value, f"{name}."))
+        else:
+            raise Invalid(f"There is no setting {name!r}; `quoth config list` names them.")
+    return found
+
+
+def _checked_value(name: str, value: Any) -> Any:
+    default, others, _ = SETTINGS[name]
+    if not others:
+        if type(value) is type(default) or (type(default), type(value)) == (float, int):
+            return value
+        raise Invalid(f"{name} must be a value like {default!r}, not {value!r}.")
+    choices = (default, *others)
+    if isinstance(value, str) and value.strip().lower() in choices:
+        return value.strip().lower()
+    if type(value) is int and int in choices and value >= 0:
+        return value
+    words = ", ".join("a whole number" if choice is int else repr(choice) for choice in choices)
+    raise Invalid(f"{name} must be one of {words}, not {value!r}.")

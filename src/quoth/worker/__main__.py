@@ -1,0 +1,5 @@
+import sys
+
+from quoth.worker.process import run
+
+run(sys.argv[1])

@@ -1,0 +1,11 @@
+"""What the worker does, as `module:function`, each imported when first needed."""
+
+# kind: function(ctx, job). A job that raises is retried, and shows in `quoth status`.
+JOBS: dict[str, str] = {}
+
+# name: function(ctx, request) -> JSON. Asked for through `system.link.call`.
+CALLS: dict[str, str] = {}
+
+# function(ctx) -> whether it did anything. Run in order, a short slice at a time, when no job
+# is due. One that works from the ledger itself needs no job, so no door can forget to queue it.
+CHORES: list[str] = []

@@ -1,0 +1,28 @@
+from contextlib import suppress
+
+from support import eventually
+
+from quoth.system import link
+
+
+def worker_id(home):
+    with suppress(link.NoWorker):
+        return link.call(str(home), "ping", {}, timeout=1)
+
+
+def test_one_worker_starts_on_demand_and_leaves_when_idle(cli, home):
+    (home / "config.toml").write_text("worker.idle_seconds = 3\n", encoding="utf-8")
+    cli("remember", "first")
+    first = eventually(lambda: worker_id(home))
+    cli("remember", "second")
+    assert worker_id(home) == first
+    eventually(lambda: not (home / link.ADDRESS_FILE).exists())
+
+
+def test_a_worker_of_another_version_makes_way(cli, home, monkeypatch):
+    (home / "config.toml").unlink()
+    cli("remember", "first")
+    eventually(lambda: worker_id(home))
+    monkeypatch.setattr(link, "__version__", "99.0")
+    assert worker_id(home) is None
+    eventually(lambda: not (home / link.ADDRESS_FILE).exists())
