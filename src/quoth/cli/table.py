@@ -34,6 +34,7 @@ GROUPS: dict[str, dict[str, tuple[str, str]]] = {
     },
     "Connections": {
         # MCP, monitor, update
+        "mcp": ("mcp:mcp", "Serve the memory tools to a host over stdio"),
     },
     "Moving data": {
         # Export, import, backup
