@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 from quoth.access.context import Context, open_context
+from quoth.importers.report import Options, Report
+from quoth.importers.run import import_
 from quoth.memories import lifecycle, read, write
 from quoth.model.errors import Ambiguous, Forbidden, Invalid, NotFound, QuothError, StoreError
 from quoth.model.records import Memory
@@ -41,15 +43,17 @@ def open(
     Inside an agent host only that project's agent can be opened; anything else raises Forbidden.
     """
     return Client(
-        open_context("python", home=home, project=project, agent=agent, as_person=as_person)
+        open_context("python", home=home, project=project, agent=agent, as_person=as_person),
+        named=bool(project or agent),
     )
 
 
 class Client:
     """An open memory, for one thread at a time. Every method raises QuothError subclasses."""
 
-    def __init__(self, ctx: Context) -> None:
+    def __init__(self, ctx: Context, named: bool = False) -> None:
         self._opened = ctx
+        self._named = named  # the caller chose the project or agent
 
     @property
     def _ctx(self) -> Context:
@@ -134,3 +138,16 @@ class Client:
     # Evidence
 
     # Export, import and sync
+
+    def import_(
+        self,
+        format: str,
+        source: Path,
+        *,
+        dry_run: bool = False,
+        folders: dict[str, Path] | None = None,
+    ) -> Report:
+        """Import a file, folder or URL. `folders` places the source's projects, by name."""
+        places = {name: os.fspath(folder) for name, folder in (folders or {}).items()}
+        options = Options(dry_run=dry_run, project_named=self._named, folders=places)
+        return import_(self._ctx, format, os.fspath(source), options)

@@ -38,6 +38,7 @@ GROUPS: dict[str, dict[str, tuple[str, str]]] = {
     },
     "Moving data": {
         # Export, import, backup
+        "import": ("importing:import_", "Bring in an export, or another product's memory"),
     },
     "Sync and teams": {
         # Clients
