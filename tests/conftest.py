@@ -87,3 +87,12 @@ def sql(home):
             return connection.execute(statement).fetchall()
 
     return rows
+
+
+@pytest.fixture
+def server(tmp_path):
+    """A server with a home of its own, in this process. See `serving.py`."""
+    from serving import serving
+
+    with serving(tmp_path / "server-home") as running:
+        yield running

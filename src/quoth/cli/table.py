@@ -45,6 +45,10 @@ GROUPS: dict[str, dict[str, tuple[str, str]]] = {
     },
     "Server and web page": {
         # Serving
+        "serve": ("serve:serve", "Run the server: REST, remote MCP, sync and the web page"),
+        "token create": ("tokens:create", "Make a token for a person, an agent or a sandbox"),
+        "token list": ("tokens:list_", "List the server's tokens and sign-ins"),
+        "token revoke": ("tokens:revoke", "End a token or a sign-in"),
     },
     "Health and settings": {
         "config list": ("config:list_", "Show every setting"),

@@ -4,6 +4,7 @@ QuothError
   Invalid       the input is wrong or past a limit
   NotFound      no such thing, or none that the caller may read
   Ambiguous     a prefix or name matches several things
+  Unauthorized  a server does not accept the credential
   Forbidden     the caller may not do this
   StoreError    the store is locked, damaged, unwritable or too new
   Unavailable   a model, back end or server cannot be reached
@@ -23,6 +24,10 @@ class NotFound(QuothError):
 
 
 class Ambiguous(QuothError):
+    pass
+
+
+class Unauthorized(QuothError):
     pass
 
 

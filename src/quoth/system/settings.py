@@ -21,6 +21,8 @@ SETTINGS: dict[str, tuple[Any, tuple[Any, ...], str]] = {
     # Hosts
     # Sync
     # Server
+    "server.max_body_mb": (10, (), "The largest request that the server reads, in megabytes"),
+    "server.rate": (100, (), "Requests a second for one token, with bursts of ten times as many"),
     # Worker
     "worker.enabled": (True, (), "Start a background worker when there is work for one"),
     "worker.idle_seconds": (600, (), "How long the worker stays once it has nothing to do"),

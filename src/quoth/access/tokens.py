@@ -1,0 +1,107 @@
+"""Tokens: on a server, the only thing that says who is calling."""
+
+import secrets
+import time
+from dataclasses import replace
+from hashlib import sha256
+from typing import Any
+
+from quoth.access.gate import AGENT, PERSON, PROGRAM
+from quoth.access.guild import Guild
+from quoth.model.errors import Ambiguous, Invalid, NotFound, Unauthorized
+from quoth.model.ids import new_id
+from quoth.model.times import DAY
+from quoth.store import roster, tokens
+from quoth.store.database import Database
+from quoth.store.tokens import Token
+
+PREFIX = "quoth_"
+READ, WRITE = SCOPES = ("read", "write")
+DEFAULT_DAYS = 90
+MAX_DAYS = 3650
+
+
+def create_token(
+    db: Database,
+    guild: Guild,
+    *,
+    agent: str | None = None,
+    sandbox: bool = False,
+    scope: str = WRITE,
+    days: float = DEFAULT_DAYS,
+    name: str = "",
+    kind: str = "bearer",
+    details: dict[str, Any] | None = None,
+) -> tuple[str, Token]:
+    """A token for the guild's person or one of its agents, and its secret, which is not kept.
+
+    The caller has checked that it may make one.
+    """
+    if scope not in SCOPES:
+        raise Invalid(f"A token's scope is read or write, not {scope!r}.")
+    if not 0 < days <= MAX_DAYS:
+        raise Invalid(f"A token lasts for more than 0 and at most {MAX_DAYS} days.")
+    if agent and sandbox:
+        raise Invalid("A token is either an agent's or a sandbox's. Choose one.")
+    id, now = new_id(), time.time()
+    role = AGENT if agent else PROGRAM if sandbox else PERSON
+    token = Token(
+        *(id, kind, id, name, role, guild.person, guild.id, agent, scope),
+        *(now, now + days * DAY, None, details or {}),
+    )
+    return _store(db, token), token
+
+
+def derive_token(db: Database, parent: Token, kind: str, seconds: float, **changes: Any) -> str:
+    """The secret of a new token for the same caller. Revoking either one revokes both."""
+    now = time.time()
+    fresh: dict[str, Any] = {"id": new_id(), "kind": kind, "created": now, "expires": now + seconds}
+    return _store(db, replace(parent, revoked=None, **fresh, **changes))
+
+
+def look_up(db: Database, secret: str) -> Token | None:
+    """The token with this secret, whatever its state."""
+    return tokens.by_digest(db, _digest(secret))
+
+
+def verify_token(db: Database, secret: str, kinds: tuple[str, ...] = ("bearer",)) -> Token:
+    """The valid token with this secret. Raises Unauthorized."""
+    token = look_up(db, secret)
+    state = token.state if token and token.kind in kinds else "unknown here"
+    if not token or state != "valid":
+        raise Unauthorized(
+            f"This token is {state}. The server's operator makes one with `quoth token create`."
+        )
+    if token.agent and "retired" in roster.facts(db, token.agent):
+        raise Unauthorized("This token's agent is retired. Ask for a token for another one.")
+    return token
+
+
+def list_tokens(db: Database, person: str | None = None) -> list[Token]:
+    """Bearer tokens and OAuth sign-ins, oldest first: everyone's, or one person's."""
+    selves = roster.aliases(db, [person]) if person else None
+    latest = {token.family: token for token in tokens.of_kinds(db, ("bearer", "refresh"))}
+    return [token for token in latest.values() if selves is None or token.person in selves]
+
+
+def revoke_token(db: Database, id: str, person: str | None = None) -> Token:
+    """End a token, by its id or a prefix, and all that came from it. `person` must own it."""
+    id = id.strip().lower()
+    found = [token for token in list_tokens(db, person) if id and token.family.startswith(id)]
+    if not found:
+        raise NotFound("No token has that id. `quoth token list` names them.")
+    if len(found) > 1:
+        raise Ambiguous(f"Several tokens match: {', '.join(token.family for token in found)}.")
+    tokens.revoke_family(db, found[0].family)
+    return replace(found[0], revoked=time.time())
+
+
+def _store(db: Database, token: Token) -> str:
+    secret = PREFIX + secrets.token_hex(32)
+    tokens.add(db, token, _digest(secret))
+    return secret
+
+
+def _digest(secret: str) -> str:
+    # 256 random bits cannot be guessed, so a slow, salted hash would add nothing.
+    return sha256(secret.strip().encode("utf-8", "replace")).hexdigest()

@@ -1,0 +1,88 @@
+"""What a server's requests share: the database, the settings, and the way to a context."""
+
+import threading
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from typing import TypeVar
+
+import anyio
+from anyio import to_thread
+
+from quoth.access.context import Context
+from quoth.access.gate import PROGRAM
+from quoth.access.guild import Guild, local_guild
+from quoth.store.database import Database
+from quoth.store.pool import SIZE, open_pool
+from quoth.store.tokens import Token
+from quoth.system.config import load_config
+
+T = TypeVar("T")
+
+_KEPT_FOR_BACKGROUND = 2
+
+
+class Service:
+    """One replica. All that must outlast a request is in the database."""
+
+    def __init__(self, home: str, database: str | None = None, url: str = "") -> None:
+        self.home = home
+        self.url = url.rstrip("/")  # where clients reach it
+        self.config = load_config(home) | {"worker.enabled": False}  # it does its own jobs
+        self.pool = open_pool(home, database)
+        self.written = threading.Event()  # wakes the background work
+        # Requests queue here and not in threads, which those that hold a connection need.
+        self._turns = anyio.Semaphore(SIZE - _KEPT_FOR_BACKGROUND)
+        with self.connection() as db:
+            self.operator = local_guild(db)
+
+    @contextmanager
+    def connection(self) -> Iterator[Database]:
+        """A connection, for code that may block."""
+        db = self.pool.take()
+        try:
+            yield db
+        finally:
+            self.pool.give_back(db)
+
+    @asynccontextmanager
+    async def lend(self) -> AsyncIterator[Database]:
+        """A connection for the length of a request. Use it only in a thread."""
+        async with self._turns:
+            db = await to_thread.run_sync(self.pool.take)
+            try:
+                yield db
+            finally:
+                self.pool.give_back(db)
+
+    async def run(self, work: Callable[[Database], T]) -> T:
+        """Call `work` with a connection, in a thread."""
+
+        def connected() -> T:
+            with self.connection() as db:
+                return work(db)
+
+        async with self._turns:
+            return await to_thread.run_sync(connected)
+
+    def context(self, db: Database, token: Token) -> Context:
+        """Whoever a verified token names, in no project."""
+        guild = Guild(token.guild, token.person, self.operator.machine)
+        return Context(
+            db,
+            self.home,
+            self.config,
+            guild,
+            role=token.role,
+            agent=token.agent,
+            person=token.person,
+        )
+
+    def own_context(self, db: Database) -> Context:
+        """For the server's own jobs."""
+        guild = self.operator
+        return Context(
+            db, self.home, self.config, guild, role=PROGRAM, agent=None, person=guild.person
+        )
+
+    def close(self) -> None:
+        self.pool.close()

@@ -1,0 +1,8 @@
+"""The routers of `quoth serve`, as `module:attribute`. All under /api need a token."""
+
+ROUTERS = [
+    "quoth.server.health:router",
+    "quoth.server.api.tokens:router",
+    # Sync and teams
+    # The web page
+]

@@ -1,0 +1,83 @@
+"""Servers for tests: in a thread of this process, or as the real command."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from contextlib import closing, contextmanager
+
+import httpx
+from support import eventually
+
+from quoth.access.accounts import open_account
+from quoth.access.guild import add_agent
+from quoth.access.tokens import create_token
+from quoth.server.listen import LOOPBACK, address_of, bind, web_server
+from quoth.server.service import Service
+from quoth.server.shared import create_server
+
+
+class Server:
+    """A running server on loopback, and its operator's hands."""
+
+    def __init__(self, service, url, process=None):
+        self.service = service
+        self.url = url
+        self.process = process
+        self.clients = []
+
+    def token(self, person="ada", new_agent=None, **options):
+        """A token's secret. `options` are those of `create_token`."""
+        with self.service.connection() as db:
+            guild = open_account(db, person)
+            if new_agent:
+                options["agent"] = add_agent(db, guild, new_agent)
+            return create_token(db, guild, **options)[0]
+
+    def client(self, secret=None):
+        """An HTTP client that sends this token."""
+        headers = {"Authorization": f"Bearer {secret}"} if secret else {}
+        client = httpx.Client(
+            base_url=self.url, headers=headers, timeout=60, trust_env=False, verify=False
+        )
+        self.clients.append(client)
+        return client
+
+    def close(self):
+        for client in self.clients:
+            client.close()
+        self.service.close()
+
+
+@contextmanager
+def serving(home, database=None, port=0):
+    """A server in this process. Give the same home and port again to restart it."""
+    with bind(LOOPBACK, port) as listener:
+        url = address_of(listener)
+        with closing(Server(Service(str(home), database, url), url)) as server:
+            running = web_server(create_server(server.service))
+            thread = threading.Thread(target=running.run, args=([listener],))
+            thread.start()
+            try:
+                eventually(lambda: running.started)
+                yield server
+            finally:
+                running.should_exit = True
+                thread.join()
+
+
+@contextmanager
+def serving_process(home, database=None, port=0, env=None, log=None):
+    """`quoth serve` itself. `server.process` may be killed."""
+    command = [sys.executable, "-m", "quoth", "serve", "--json", "--port", str(port)]
+    command += ["--database", database] if database else []
+    env = {**os.environ, "QUOTH_HOME": str(home), **(env or {})}
+    with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=log) as process:
+        try:
+            url = json.loads(process.stdout.readline())["address"]
+            with closing(Server(Service(str(home), database, url), url, process)) as server:
+                server.client().get("/health").raise_for_status()
+                yield server
+        finally:
+            process.terminate()
