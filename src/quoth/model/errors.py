@@ -36,7 +36,7 @@ class Forbidden(QuothError):
 
 
 class StoreError(QuothError):
-    pass
+    busy = False  # another process held a lock for too long; the store itself is sound
 
 
 class Unavailable(QuothError):

@@ -38,6 +38,9 @@ class Database:
     def close(self) -> None:
         raise NotImplementedError
 
+    def stop_waiting(self) -> None:
+        """From now on, fail at once on a lock that another process holds."""
+
     def _begin(self) -> None:
         raise NotImplementedError
 

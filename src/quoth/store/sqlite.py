@@ -70,6 +70,9 @@ class Sqlite(Database):
     def close(self) -> None:
         self.connection.close()
 
+    def stop_waiting(self) -> None:
+        self.run("PRAGMA busy_timeout = 0")
+
     def copy_to(self, path: str) -> None:
         """A consistent, compact copy, taken while others go on writing."""
         os.close(owner_only(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY))
@@ -101,7 +104,9 @@ class Sqlite(Database):
     def _failure(self, error: Exception) -> StoreError:
         code = sqlite3.SQLITE_CANTOPEN if isinstance(error, OSError) else _code(error)
         advice = _ADVICE.get(code, "Run `quoth doctor`.")
-        return StoreError(f"The store {self.path} failed: {error}. {advice}")
+        failure = StoreError(f"The store {self.path} failed: {error}. {advice}")
+        failure.busy = code == sqlite3.SQLITE_BUSY
+        return failure
 
 
 def _code(error: Exception) -> int:

@@ -1,0 +1,1 @@
+"""One module for each host, with its `DIALECT`: from payload to moment, and reply to answer."""

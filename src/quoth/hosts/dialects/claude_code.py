@@ -1,0 +1,50 @@
+"""Claude Code's hooks."""
+
+from __future__ import annotations
+
+import os
+
+from quoth.hosts.dialects.common import Dialect, text_at
+from quoth.hosts.moment import AFTER_TOOL
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from quoth.hosts.dialects.common import Payload
+    from quoth.hosts.moment import Moment
+    from quoth.hosts.reply import Reply
+
+
+class ClaudeCode(Dialect):
+    host = "claude-code"
+    events: Mapping[str, str] = {**Dialect.events, "PostToolUseFailure": AFTER_TOOL}
+    actions: Mapping[str, str] = {
+        **dict.fromkeys(("Bash", "PowerShell"), "shell"),
+        **dict.fromkeys(("Edit", "MultiEdit", "NotebookEdit", "Write"), "edit"),
+        "Read": "read",
+    }
+
+    def really(self, payload: Payload) -> str:
+        if os.path.basename(text_at(payload, "transcript_path")).startswith("rollout-"):
+            return "codex"  # which installs Claude Code's plugins
+        return self.host
+
+    def refine(self, moment: Moment, payload: Payload) -> None:
+        if os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0":
+            moment.attended = False
+        if moment.kind == AFTER_TOOL:
+            moment.failed = moment.event == "PostToolUseFailure" and not payload.get("is_interrupt")
+
+    def can_ask(self, moment: Moment) -> bool:
+        return True  # with no one there, it denies
+
+    def render_verdict(self, moment: Moment, reply: Reply) -> Payload:
+        answer = super().render_verdict(moment, reply)
+        if reply.verdict == "block":  # or the blocked text is written to the transcript
+            specific = {"hookEventName": moment.event, "suppressOriginalPrompt": True}
+            answer["hookSpecificOutput"] = specific
+        return answer
+
+
+DIALECT = ClaudeCode()

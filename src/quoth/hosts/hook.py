@@ -1,0 +1,146 @@
+"""One hook event: read the moment, run its steps, answer. No fault here reaches the host."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from quoth.access.context import enter, open_home
+from quoth.access.identity import identify
+from quoth.hosts import sessions
+from quoth.hosts.moment import PROMPT, SESSION_END, START
+from quoth.hosts.table import HOSTS, STEPS
+from quoth.model.errors import Invalid, QuothError, StoreError
+from quoth.system.faults import note_fault
+from quoth.system.tables import load
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from quoth.access.context import Context
+    from quoth.hosts.dialects.common import Dialect, Payload
+    from quoth.hosts.moment import Moment
+
+_LOCK_SECONDS = 1.0
+_LAST_LOCK_SECONDS = 0.4  # hosts give the end of a session about a second
+
+
+class OutOfTime(BaseException):
+    """Raised by the door's alarm, past any `except Exception` in a step."""
+
+
+def switched_on(variable: str) -> bool:
+    return os.environ.get(variable, "").strip().lower() not in ("", "0", "false", "no", "off")
+
+
+def dialect_of(host: str) -> Dialect:
+    if host not in HOSTS:
+        raise Invalid(f"There is no host {host!r}. Hosts: {', '.join(HOSTS)}.")
+    dialect: Dialect = load(f"quoth.hosts.dialects.{HOSTS[host]}:DIALECT")
+    return dialect
+
+
+def answer_hook(
+    home: str, host: str, route: str, read: Callable[[], bytes], write: Callable[[Payload], None]
+) -> None:
+    """`route` names the file of hooks that this call came from."""
+    try:
+        payload = _parse(read())
+        dialect = dialect_of(dialect_of(host).really(payload))
+        moment = dialect.read(payload)
+    except (Exception, OutOfTime) as error:
+        note_fault(home, f"{host} hook", f"{_explain(error)} Run `quoth doctor`.")
+        return
+    if moment and (STEPS[moment.kind] or moment.kind in (START, PROMPT)):
+        _Hook(home, route, dialect, moment).answer(write)
+
+
+class _Hook:
+    def __init__(self, home: str, route: str, dialect: Dialect, moment: Moment) -> None:
+        self.home = home
+        self.route = route
+        self.dialect = dialect
+        self.moment = moment
+        self.reply = dialect.reply_to(moment)
+        self.base: Context | None = None
+
+    def answer(self, write: Callable[[Payload], None]) -> None:
+        try:
+            self._run_steps()
+        except (Exception, OutOfTime) as error:
+            self._unreadable(self._note("", error))
+        try:
+            write(self.dialect.render(self.moment, self.reply))
+            for delivered in self.reply.deliveries:
+                self._attempt("delivery", delivered)
+        except (OSError, OutOfTime) as error:
+            self._note("", error)
+        finally:
+            if self.base:
+                self.base.db.close()
+
+    def _run_steps(self) -> None:
+        moment = self.moment
+        wait = _LAST_LOCK_SECONDS if moment.kind == SESSION_END else _LOCK_SECONDS
+        self.base = base = open_home(self.home, role=identify("hook"), wait=wait)
+        if moment.session and self._is_echo(base):
+            return
+        folder = sessions.folder_of(base.db, moment)
+        ctx = enter(base.again(session=moment.session or None), "hook", folder, None)
+        if not ctx.remembering:
+            return
+        for step in STEPS[moment.kind]:
+            name = step.removeprefix("quoth.hosts.steps.")
+            error = self._attempt(name, lambda: load(step)(ctx, moment, self.reply))  # noqa: B023
+            if isinstance(error, StoreError) and not error.busy:
+                self._unreadable(str(error))
+            if self.reply.verdict in ("block", "deny"):
+                return
+
+    def _is_echo(self, base: Context) -> bool:
+        if self.moment.kind == START:
+            try:
+                return not sessions.begin(base.db, self.moment, self.route)
+            except StoreError as error:  # one that cannot be written may still be read
+                self._note("", error)
+        return sessions.is_echo(base.db, self.moment, self.route)
+
+    def _attempt(self, name: str, work: Callable[[], object]) -> Exception | None:
+        try:
+            work()
+        except Exception as error:
+            self._note(name, error)
+            return error
+        return None
+
+    def _note(self, step: str, error: BaseException) -> str:
+        if isinstance(error, StoreError) and error.busy and self.base:
+            self.base.db.stop_waiting()  # or each later step would wait its turn as well
+        where = f"{self.moment.host} {self.moment.event} hook" + (f" ({step})" if step else "")
+        note_fault(self.home, where, message := _explain(error))
+        return message
+
+    def _unreadable(self, message: str) -> None:
+        line = f"quoth cannot read its memory: {message}"
+        if self.moment.kind == PROMPT and switched_on("QUOTH_REQUIRED"):
+            self.reply.block(f"{line} The prompt was stopped because QUOTH_REQUIRED is set.")
+        elif self.moment.kind == START and not self.reply.context:
+            self.reply.notify(line)
+            self.reply.add(f"{line} Do not take this to mean that nothing is remembered.")
+
+
+def _parse(raw: bytes) -> Payload:
+    try:
+        payload = json.loads(raw.decode("utf-8-sig", "replace"))
+    except (ValueError, RecursionError):
+        payload = None
+    if not isinstance(payload, dict):
+        raise Invalid("Its input was not a JSON object." if raw.strip() else "It got no input.")
+    return payload
+
+
+def _explain(error: BaseException) -> str:
+    if isinstance(error, OutOfTime):
+        return "It ran out of time."
+    return str(error) if isinstance(error, QuothError) else f"{type(error).__name__}: {error}"

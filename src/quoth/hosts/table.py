@@ -1,0 +1,49 @@
+"""The hosts, and what happens at each moment. Entries are imported only when they are needed."""
+
+from quoth.hosts import moment
+
+# name: its module in `dialects` and in `wiring`
+HOSTS = {
+    "claude-code": "claude_code",
+    "codex": "codex",
+    "gemini-cli": "gemini_cli",
+}
+
+_OWN = "quoth.hosts.steps"
+
+# function(ctx, moment, reply), in order. One that raises is reported, and the rest still run.
+# None runs in a project that is not remembered.
+STEPS: dict[str, list[str]] = {
+    moment.START: [
+        # The briefing
+        # Background work
+    ],
+    moment.PROMPT: [
+        # Chat commands, which block the prompt
+        # The briefing again, after compaction
+        # Letters and review
+        # Recall, in the room that is left
+    ],
+    moment.BEFORE_TOOL: [
+        # Rules
+    ],
+    moment.AFTER_TOOL: [
+        # Experiences
+    ],
+    moment.TURN_END: [
+        # Capture
+    ],
+    moment.COMPACTION: [
+        # Capture
+    ],
+    moment.SESSION_END: [
+        # Capture
+        # Background work
+    ],
+    moment.SUBAGENT_START: [
+        # What a subagent must know
+    ],
+    moment.SUBAGENT_END: [
+        # Capture
+    ],
+}

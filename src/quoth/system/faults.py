@@ -1,0 +1,58 @@
+"""What went wrong in hooks. It is kept in a file, since the store may be what failed."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+from quoth.model.errors import QuothError
+from quoth.model.redaction import redact
+from quoth.system.home import make_home, write_private
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Faults = dict[str, dict[str, Any]]
+
+FILE = "hook-faults.json"
+_KEPT_SECONDS = 7 * 86_400
+_MOST = 20
+
+
+def hook_faults(home: str) -> Faults:
+    """The past week's, by where they happened: `{time, message, count, told}`."""
+    try:
+        with open(os.path.join(home, FILE), encoding="utf-8") as file:
+            found = json.load(file).items()
+        return {name: f for name, f in found if time.time() - f["time"] < _KEPT_SECONDS}
+    except (OSError, ValueError, AttributeError, KeyError, TypeError):
+        return {}
+
+
+def note_fault(home: str, name: str, message: str) -> None:
+    faults = hook_faults(home)
+    count = faults.pop(name, {}).get("count", 0) + 1
+    fault = {"time": time.time(), "message": redact(message)[:500], "count": count, "told": False}
+    _save(home, dict([*faults.items(), (name, fault)][-_MOST:]))
+
+
+def mark_told(home: str) -> None:
+    """A briefing has reported them, so the next one need not."""
+    if faults := hook_faults(home):
+        _save(home, {name: {**fault, "told": True} for name, fault in faults.items()})
+
+
+def clear_faults(home: str) -> int:
+    if faults := hook_faults(home):
+        _save(home, {})
+    return len(faults)
+
+
+def _save(home: str, faults: Faults) -> None:
+    try:
+        make_home(home)
+        write_private(os.path.join(home, FILE), json.dumps(faults))
+    except (OSError, QuothError):
+        pass  # a home that cannot be written is itself what `quoth status` reports
