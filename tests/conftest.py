@@ -30,21 +30,23 @@ _HOST_PREFIXES = (
     "XDG_",
     "GIT_DIR",
 )
+_SETTINGS = '[recall]\nprofile = "off"\n\n[worker]\nenabled = false\n'
 
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
-    """A store and a user of the test's own, outside any agent host, with no worker."""
+    """A store and a user of the test's own, outside any agent host, with no worker or model."""
     for name in list(os.environ):
         if name in HOST_MARKERS or name.startswith(_HOST_PREFIXES):
             monkeypatch.delenv(name)
     user, home = tmp_path / "user", tmp_path / "quoth-home"
     user.mkdir()
     home.mkdir(mode=0o700)
-    (home / "config.toml").write_text("[worker]\nenabled = false\n", encoding="utf-8")
+    (home / "config.toml").write_text(_SETTINGS, encoding="utf-8")
     monkeypatch.setenv("HOME", str(user))
     monkeypatch.setenv("USERPROFILE", str(user))
     monkeypatch.setenv("QUOTH_HOME", str(home))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")  # for a store with settings of its own
     monkeypatch.chdir(user)
     yield home
     with suppress(link.NoWorker):

@@ -12,7 +12,8 @@ from quoth.importers.run import import_
 from quoth.memories import lifecycle, read, write
 from quoth.model.errors import Ambiguous, Forbidden, Invalid, NotFound, QuothError, StoreError
 from quoth.model.records import Memory
-from quoth.recall.search import Hit, search
+from quoth.recall.hits import Hits
+from quoth.recall.search import search
 
 __all__ = [
     "Ambiguous",
@@ -28,7 +29,6 @@ __all__ = [
 
 Path = str | os.PathLike[str]
 Memories = list[Memory]
-Hits = list[Hit]
 
 
 def open(

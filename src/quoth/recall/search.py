@@ -1,37 +1,43 @@
-"""Search."""
+"""Search, as every door calls it."""
 
 from __future__ import annotations
 
-from quoth.model.records import Turn
+from quoth.evidence.delivery import recheck
 from quoth.model.terms import query_terms
-from quoth.store import keywords, reads
+from quoth.recall.hits import Hit, Hits
+from quoth.recall.query import Query
+from quoth.store import entries, keywords, reads
+from quoth.store.stems import stems
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from quoth.access.context import Context
-    from quoth.model.records import Record
+    from quoth.model.records import Memory
 
 
-class Hit:
-    """A memory or turn that a search found. `session` and `turn` are the transcript's ids."""
+def search(ctx: Context, text: str, *, deep: bool = False, **options: Any) -> Hits:
+    """Find memories and turns. `options` are those of `Query`; `deep` is the mode `deep`."""
+    mode = "deep" if deep else options.pop("mode", None) or ctx.config["mode"]
+    query, view = Query(text, **{**options, "mode": mode}), ctx.view
+    words = sorted(set(stems([" ".join(query_terms(query.text))])[0]))
+    scores: dict[int, float] = {}
+    for type in ("memory", "turn") if deep else ("memory",):
+        for ids in filter(None, keywords.index_of(ctx.db).occurrences(view, type, words)):
+            seqs = entries.live(ctx.db, view, map(int, ids.split(","))).values()
+            scores |= {seq: scores.get(seq, 0) + 1 / len(seqs) for seq in seqs}
+    best = sorted(scores, key=lambda seq: -scores[seq])[: query.limit]
+    records = reads.by_seqs(ctx.db, view, best)
+    checks, hits = recheck(ctx, records.values()), Hits()
+    for record in map(records.__getitem__, best):
+        found = {"score": scores[record.seq], "snippet": record.text[:240], "why": {}}
+        hits.append(Hit(record, {**found, "turn": record.meta.get("turn")}, checks[record.id]))
+    hits.keyword_only = True
+    return hits
 
-    def __init__(self, record: Record, score: float) -> None:
-        self.record = record
-        self.score = score
-        self.id = record.id
-        self.text = record.text
-        self.session = record.session
-        self.turn = record.turn if isinstance(record, Turn) else None
 
-    def to_json(self) -> dict[str, Any]:
-        return {**self.record.to_json(), "type": self.record.type, "score": self.score}
-
-
-def search(ctx: Context, query: str, *, limit: int = 10, deep: bool = False) -> list[Hit]:
-    view, terms = ctx.view, query_terms(query)
-    scored = keywords.match(ctx.db, view, terms, "memory", limit)
-    scored += keywords.match(ctx.db, view, terms, "turn", limit) if deep else []
-    records = reads.by_seqs(ctx.db, view, [seq for seq, _ in scored])
-    return [Hit(records[seq], score) for seq, score in scored[:limit]]
+def similar(ctx: Context, text: str, *, limit: int = 3) -> list[Memory]:
+    """Live memories on the same subject: possible duplicates or conflicts, for a person."""
+    found: list[Any] = [hit.record for hit in search(ctx, text, mode="curated", limit=limit)]
+    return found

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from quoth.store import keywords
+from quoth.store.database import numbers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,20 +13,48 @@ if TYPE_CHECKING:
     from quoth.store.database import Database
 
 
-def add(db: Database, records: Sequence[Record]) -> None:
-    keywords.add(db, [record for record in records if _searchable(record)])
+def add(db: Database, records: Sequence[Record]) -> dict[int, Record]:
+    """Give stored records their entries. Returns them by entry."""
+    by_seq = {record.seq: record for record in records if _searchable(record)}
+    if not by_seq:
+        return {}
+    rows = db.rows(
+        f"""INSERT INTO entries (seq, circle, type, kind, status, session, time, length)
+        SELECT seq, circle, type, kind, status, session, time, LENGTH(text) FROM records
+        WHERE seq IN ({numbers(by_seq)}) ORDER BY seq RETURNING id, seq"""
+    )
+    added = {entry: by_seq[seq] for entry, seq in sorted(rows)}
+    keywords.index_of(db).add(added)
+    return added
 
 
 def remove(db: Database, record: Record) -> None:
-    if _searchable(record):
-        keywords.remove(db, record)
+    if entry := _retire(db, record):
+        db.run("DELETE FROM vectors WHERE entry = ?", (entry,))
 
 
 def update(db: Database, before: Record, after: Record) -> None:
     """A record's state changed: its status, its readers, or some of its text was erased."""
-    if before.text != after.text:
-        remove(db, before)
-        add(db, [after])
+    if (before.text, before.status, before.readers) == (after.text, after.status, after.readers):
+        return
+    old = _retire(db, before)
+    for new in add(db, [after]):
+        if before.text == after.text:
+            db.run(
+                """INSERT INTO vectors (space, entry, part, vector)
+                SELECT space, ?, part, vector FROM vectors WHERE entry = ?""",
+                (new, old),
+            )
+    db.run("DELETE FROM vectors WHERE entry = ?", (old,))
+
+
+def _retire(db: Database, record: Record) -> int:
+    """Returns the entry that the record had, or 0."""
+    entry: int = db.value("DELETE FROM entries WHERE seq = ? RETURNING id", (record.seq,)) or 0
+    if entry:
+        keywords.index_of(db).remove(entry, record)
+        db.run("INSERT INTO retired_entries (entry) VALUES (?)", (entry,))
+    return entry
 
 
 def _searchable(record: Record) -> bool:

@@ -1,44 +1,65 @@
-"""The keyword index."""
+"""The keyword index: which entries hold a stem. All ranking is done above it."""
 
 from __future__ import annotations
 
 from quoth.model.terms import index_terms
-from quoth.store.database import numbers
+from quoth.system.tables import load
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
 
     from quoth.model.records import Record
     from quoth.store.database import Database
 
-
-def add(db: Database, records: Sequence[Record]) -> None:
-    rows = [(record.seq, index_terms(record.text)) for record in records]
-    db.run_many("INSERT INTO keywords (rowid, terms) VALUES (?, ?)", rows)
+_TYPES = ("memory", "turn")
+_INDEXES = {"sqlite": "quoth.store.keywords:Fts5"}
 
 
-def remove(db: Database, record: Record) -> None:
-    db.run(
-        "INSERT INTO keywords (keywords, rowid, terms) VALUES ('delete', ?, ?)",
-        (record.seq, index_terms(record.text)),
-    )
+class Fts5:
+    """The index on SQLite. Another database's has the same four methods."""
+
+    def __init__(self, db: Database) -> None:
+        self.db = db
+
+    def add(self, records: Mapping[int, Record]) -> None:
+        """Index records by their entries' ids."""
+        for type in _TYPES:
+            rows = [(entry, terms_of(r)) for entry, r in records.items() if r.type == type]
+            if rows:
+                self.db.run_many(f"INSERT INTO {type}_keywords (rowid, terms) VALUES (?, ?)", rows)
+
+    def remove(self, entry: int, record: Record) -> None:
+        table = f"{record.type}_keywords"
+        self.db.run(
+            f"INSERT INTO {table} ({table}, rowid, terms) VALUES ('delete', ?, ?)",
+            (entry, terms_of(record)),
+        )
+
+    def scrub(self) -> None:
+        for type in _TYPES:
+            self.db.run(f"INSERT INTO {type}_keywords ({type}_keywords) VALUES ('optimize')")
+
+    def occurrences(self, circles: Sequence[int], type: str, stems: Sequence[str]) -> list[str]:
+        """For each stem, an entry's id for each time it occurs, joined by commas.
+
+        The ids cover these circles and may cover others: the caller keeps those it holds.
+        """
+        sql = f"SELECT group_concat(doc) FROM {type}_occurrences WHERE term = ?"
+        return [self.db.value(sql, (stem,)) or "" for stem in stems]
+
+
+def index_of(db: Database) -> Fts5:
+    index: Fts5 = load(_INDEXES[db.dialect])(db)
+    return index
+
+
+def terms_of(record: Record) -> str:
+    """What a record is found by: its text, its speaker's name and its tags."""
+    labels = [record.data.get("name", ""), *record.data.get("tags", ())]
+    return index_terms(" ".join([*map(str, labels), record.text]))
 
 
 def scrub(db: Database) -> None:
     """Rewrite the index, which until then only marks removed words as deleted."""
-    db.run("INSERT INTO keywords (keywords) VALUES ('optimize')")
-
-
-def match(
-    db: Database, circles: Sequence[int], terms: Sequence[str], type: str, limit: int
-) -> list[tuple[int, float]]:
-    """(seq, score) of the best live records in these circles that hold any of the terms."""
-    if not terms:
-        return []
-    return db.rows(
-        f"""SELECT seq, -rank FROM keywords CROSS JOIN records ON seq = keywords.rowid
-        WHERE keywords MATCH ? AND circle IN ({numbers(circles)}) AND type = ? AND status = 'live'
-        ORDER BY rank LIMIT ?""",
-        (" OR ".join(f'"{term}"' for term in terms), type, limit),
-    )
+    index_of(db).scrub()

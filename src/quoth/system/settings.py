@@ -14,6 +14,14 @@ SETTINGS: dict[str, tuple[Any, tuple[Any, ...], str]] = {
     "keep_turns": ("forever", ("none", int), "How long turns are kept: forever, none, or days"),
     # Recall
     "mode": ("auto", ("curated", "deep"), "Whether search falls through from memories to turns"),
+    "recall.profile": ("default", (), "The embedding profile in use, or `off` for keywords only"),
+    "recall.rerank": (True, (), "Have a second model read the best few hits and reorder them"),
+    "recall.prompts": (True, (), "Add the memories that bear on a prompt to the agent's context"),
+    "recall.models": (
+        "",
+        (),
+        "A folder to read models from, as OWNER/NAME, instead of downloading",
+    ),
     # Guild
     "review": ("shared", ("all",), "With `all`, every model-worded memory waits for a person"),
     "registered_only": (False, (), "Remember only projects switched on with `quoth project on`"),

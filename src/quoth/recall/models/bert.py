@@ -1,0 +1,111 @@
+"""Turn a BERT model's safetensors weights into an int8 ONNX graph, with no PyTorch.
+
+The graph takes one text at a time. Activations are quantised per run, so in a batch a
+text's vector would depend on its neighbours; alone it does not, and nothing is padded.
+"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+from safetensors.numpy import load_file
+
+from quoth.model.errors import Invalid
+
+RUNTIME = "com.microsoft"
+# Seven bits, since processors without VNNI overflow on products of full bytes.
+WEIGHT_RANGE = 63
+
+
+def convert(folder: Path, target: Path) -> None:
+    """Write the graph of the model in `folder`: token vectors, or a classifier's logits."""
+    config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
+    if config.get("model_type") != "bert" or config.get("hidden_act") != "gelu":
+        raise Invalid(
+            f"{folder} holds a {config.get('model_type')} model, and only BERT models are"
+            " converted. Put an ONNX export in it as model.onnx, or serve it from an endpoint."
+        )
+    weights = load_file(folder / "model.safetensors")
+    graph = _Graph({name.removeprefix("bert."): array for name, array in weights.items()}, config)
+    output = graph.embeddings()
+    for layer in range(config["num_hidden_layers"]):
+        output = graph.layer(output, f"encoder.layer.{layer}")
+    if "classifier.weight" in weights:
+        output = graph.classifier(output)
+    onnx.save(graph.model(output), target)
+
+
+class _Graph:
+    def __init__(self, weights: dict[str, NDArray[Any]], config: dict[str, Any]) -> None:
+        self.weights = weights
+        self.config = config
+        self.nodes: list[onnx.NodeProto] = []
+        self.constants: list[TensorProto] = []
+
+    def constant(self, array: NDArray[Any]) -> str:
+        name = f"constant{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(np.ascontiguousarray(array), name))
+        return name
+
+    def weight(self, name: str) -> NDArray[np.float32]:
+        return self.weights[name].astype(np.float32)
+
+    def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
+        name = f"node{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, inputs, [name], **attributes))
+        return name
+
+    def dense(self, source: str, name: str) -> str:
+        matrix = self.weight(f"{name}.weight").T
+        scale = np.abs(matrix).max(axis=0).clip(1e-12) / WEIGHT_RANGE
+        packed = self.constant(np.rint(matrix / scale).astype(np.int8))
+        bias = self.constant(self.weight(f"{name}.bias"))
+        return self.node(
+            "DynamicQuantizeMatMul", source, packed, self.constant(scale), "", bias, domain=RUNTIME
+        )
+
+    def normalise(self, source: str, residual: str, name: str) -> str:
+        gain, bias = (self.constant(self.weight(f"{name}.{part}")) for part in ("weight", "bias"))
+        total = self.node("Add", source, residual)
+        epsilon = self.config["layer_norm_eps"]
+        return self.node("LayerNormalization", total, gain, bias, epsilon=epsilon)
+
+    def look_up(self, table: str, ids: str) -> str:
+        halves = self.constant(self.weights[f"embeddings.{table}.weight"].astype(np.float16))
+        return self.node("Cast", self.node("Gather", halves, ids), to=TensorProto.FLOAT)
+
+    def embeddings(self) -> str:
+        words = self.look_up("word_embeddings", "input_ids")
+        types = self.look_up("token_type_embeddings", "token_type_ids")
+        places = self.look_up("position_embeddings", "position_ids")
+        return self.normalise(self.node("Add", words, types), places, "embeddings.LayerNorm")
+
+    def layer(self, source: str, name: str) -> str:
+        parts = (
+            self.dense(source, f"{name}.attention.self.{p}") for p in ("query", "key", "value")
+        )
+        heads = self.config["num_attention_heads"]
+        attended = self.node("MultiHeadAttention", *parts, num_heads=heads, domain=RUNTIME)
+        mixed = self.dense(attended, f"{name}.attention.output.dense")
+        mixed = self.normalise(mixed, source, f"{name}.attention.output.LayerNorm")
+        wide = self.node("Gelu", self.dense(mixed, f"{name}.intermediate.dense"), domain=RUNTIME)
+        narrow = self.dense(wide, f"{name}.output.dense")
+        return self.normalise(narrow, mixed, f"{name}.output.LayerNorm")
+
+    def classifier(self, tokens: str) -> str:
+        first = self.node("Gather", tokens, self.constant(np.array([0])), axis=1)
+        return self.dense(self.node("Tanh", self.dense(first, "pooler.dense")), "classifier")
+
+    def model(self, output: str) -> onnx.ModelProto:
+        inputs = [
+            helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"])
+            for name in ("input_ids", "token_type_ids", "position_ids")
+        ]
+        outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, [1, None, None])]
+        graph = helper.make_graph(self.nodes, "bert", inputs, outputs, self.constants)
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)]
+        return helper.make_model(graph, opset_imports=opsets, ir_version=8)
