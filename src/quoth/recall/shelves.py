@@ -77,7 +77,7 @@ class Shelf:
         if not len(held):
             return np.empty(0, np.intp), np.zeros(len(ids), bool)
         rows = np.searchsorted(held, ids).clip(max=len(held) - 1)
-        found = held[rows] == ids
+        found: Mask = held[rows] == ids
         return rows[found], found
 
     def cosines(
@@ -86,7 +86,7 @@ class Shelf:
         """The row, part and cosine with the query of each embedded passage."""
         table = vectors.table_of(db)
         if table.compares:
-            found = np.array(table.cosines(space, self.circles, self.type, query.tobytes()))
+            found: Any = np.array(table.cosines(space, self.circles, self.type, query.tobytes()))
             ids, parts, cosines = found.reshape(-1, 3).T
             rows, here = self.locate(ids.astype(np.int64))
             return rows, parts[here].astype(np.int16), cosines[here].astype(np.float32)
@@ -165,7 +165,8 @@ class Shelf:
             matrix = np.frombuffer(b"".join(blobs), np.int8).reshape(len(ids), -1)
             block = Block(rows, np.array(parts, np.int16)[here], matrix[here])
             if blocks and len(blocks[-1].rows) + len(rows) <= _PAGE:
-                block = Block(*map(np.concatenate, zip(blocks.pop(), block, strict=True)))
+                pairs: Any = zip(blocks.pop(), block, strict=True)
+                block = Block(*map(np.concatenate, pairs))
             blocks += [block] * bool(len(block.rows))
         self._blocks = {**self._blocks, space: (max(last, until), blocks)}
 
