@@ -8,6 +8,9 @@ import threading
 from contextlib import closing, contextmanager
 
 import httpx
+import httpx2
+from mcp.client.streamable_http import streamable_http_client
+from mcp_support import connected
 from support import eventually
 
 from quoth.access.accounts import open_account
@@ -43,6 +46,13 @@ class Server:
         )
         self.clients.append(client)
         return client
+
+    def tools(self, secret=None, query="", auth=None, **options):
+        """The official MCP client with this token, for a `with` block."""
+        headers = {"Authorization": f"Bearer {secret}"} if secret else {}
+        http = httpx2.AsyncClient(headers=headers, auth=auth, trust_env=False, verify=False)
+        transport = streamable_http_client(f"{self.url}/mcp{query}", http_client=http)
+        return connected(transport, **options)
 
     def close(self):
         for client in self.clients:

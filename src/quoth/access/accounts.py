@@ -5,6 +5,7 @@ change, so it must never decide whose token is made.
 """
 
 from quoth.access.guild import Guild, found_guild, local_guild
+from quoth.access.tokens import revoke_made_through
 from quoth.model.errors import Invalid, NotFound
 from quoth.store import local, roster
 from quoth.store.database import Database
@@ -47,6 +48,32 @@ def account_name(db: Database, person: str) -> str | None:
     """The account of a person, by any of their ids."""
     selves = roster.aliases(db, [person])
     return next((name for name, guild in accounts(db).items() if guild.person in selves), None)
+
+
+def github_accounts(db: Database) -> dict[str, str]:
+    """The allow-list: an account's name for each GitHub account id. A login can change hands."""
+    return local.under(db, "github:")
+
+
+def allow_github(db: Database, id: str, name: str) -> None:
+    """Let a GitHub account sign in as this person, who is made if new."""
+    if not (id.isascii() and id.isdecimal()):
+        raise Invalid(
+            "Give the GitHub account's number, not its login. It is `id` at "
+            "https://api.github.com/users/LOGIN, and a refused sign-in shows it too."
+        )
+    with db:
+        open_account(db, name)
+        local.put(db, f"github:{int(id)}", _normal(name))
+
+
+def disallow_github(db: Database, id: str) -> None:
+    """Take a GitHub account off the list, and end what was let in through it."""
+    with db:
+        if id not in github_accounts(db):
+            raise NotFound(f"{id} is not on the allow-list. `quoth github list` shows it.")
+        local.delete(db, f"github:{id}")
+        revoke_made_through(db, f"github:{id}")
 
 
 def _normal(name: str) -> str:

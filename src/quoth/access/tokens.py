@@ -92,8 +92,17 @@ def revoke_token(db: Database, id: str, person: str | None = None) -> Token:
         raise NotFound("No token has that id. `quoth token list` names them.")
     if len(found) > 1:
         raise Ambiguous(f"Several tokens match: {', '.join(token.family for token in found)}.")
-    tokens.revoke_family(db, found[0].family)
+    with db:
+        tokens.revoke_family(db, found[0].family)
+        revoke_made_through(db, found[0].family)
     return replace(found[0], revoked=time.time())
+
+
+def revoke_made_through(db: Database, sign_in: str) -> None:
+    """End what a person let in, or opened, while signed in with a token or a GitHub account."""
+    for token in tokens.of_kinds(db, ("code", "refresh", "session", "consent")):
+        if token.details.get("through") == sign_in and not token.revoked:
+            tokens.revoke_family(db, token.family)
 
 
 def _store(db: Database, token: Token) -> str:

@@ -1,6 +1,5 @@
 """Running a server."""
 
-import logging
 import os
 import sys
 from contextlib import closing
@@ -28,8 +27,7 @@ def serve(args: Args) -> None:
     """Every request for data needs a token, which `quoth token create` makes."""
     if not all(map(find_spec, ("authlib", "prometheus_client"))):
         raise Unavailable("The server needs an extra: pip install 'quoth[server]'")
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("quoth").setLevel(logging.INFO)
+    load("quoth.server.metrics:start_log")()
     with bind(args.host, args.port) as listener:
         address = address_of(listener)
         url = args.url or os.environ.get("QUOTH_PUBLIC_URL") or address

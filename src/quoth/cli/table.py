@@ -49,6 +49,9 @@ GROUPS: dict[str, dict[str, tuple[str, str]]] = {
         "token create": ("tokens:create", "Make a token for a person, an agent or a sandbox"),
         "token list": ("tokens:list_", "List the server's tokens and sign-ins"),
         "token revoke": ("tokens:revoke", "End a token or a sign-in"),
+        "github allow": ("github:allow", "Let a GitHub account sign in to the server"),
+        "github list": ("github:list_", "List the GitHub accounts that may sign in"),
+        "github remove": ("github:remove", "Stop a GitHub account from signing in"),
     },
     "Health and settings": {
         "config list": ("config:list_", "Show every setting"),

@@ -3,12 +3,13 @@
 from collections.abc import AsyncIterator
 from typing import Annotated
 
-from fastapi import Depends, Request
+from fastapi import Depends, Query, Request
 from fastapi.security import HTTPBearer
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from quoth.access.context import Context
+from quoth.access.remote import acting_as
 from quoth.access.tokens import WRITE, verify_token
 from quoth.model.errors import Forbidden, QuothError, Unauthorized
 from quoth.server.errors import answer_to
@@ -31,7 +32,7 @@ class RequireToken:
         self.rate = Rate(rate, rate * _BURST_SECONDS)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        area = scope.get("path", "").lstrip("/").partition("/")[0]
+        area = area_of(scope)
         if scope["type"] == "http" and area in _GUARDED:
             request = Request(scope)
             try:
@@ -60,6 +61,11 @@ class RequireToken:
     def _challenge(self, for_mcp: bool) -> str:
         document = f"{self.service.url}/.well-known/oauth-protected-resource{MCP_PATH}"
         return f'Bearer resource_metadata="{document}"' if for_mcp else "Bearer"
+
+
+def area_of(scope: Scope) -> str:
+    """The first part of a request's path."""
+    return str(scope.get("path", "")).lstrip("/").partition("/")[0]
 
 
 def require_write(token: Token) -> None:
@@ -97,3 +103,20 @@ async def _writer(service: Serving, token: Credential) -> AsyncIterator[Context]
 # For routes under /api, which are plain `def` functions so that they run in a thread.
 Reader = Annotated[Context, Depends(_reader, scope="function")]
 Writer = Annotated[Context, Depends(_writer, scope="function")]
+
+AgentName = Annotated[
+    str | None, Query(description="Work beside this agent of yours, in its project", max_length=200)
+]
+
+
+def _viewer(ctx: Reader, agent: AgentName = None) -> Context:
+    return acting_as(ctx, agent)
+
+
+def _author(ctx: Writer, agent: AgentName = None) -> Context:
+    return acting_as(ctx, agent)
+
+
+# The same, for routes on memories: with an estate to write to, and its project.
+Viewer = Annotated[Context, Depends(_viewer)]
+Author = Annotated[Context, Depends(_author)]

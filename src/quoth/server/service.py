@@ -7,10 +7,12 @@ from typing import TypeVar
 
 import anyio
 from anyio import to_thread
+from pydantic import AnyHttpUrl
 
 from quoth.access.context import Context
 from quoth.access.gate import PROGRAM
 from quoth.access.guild import Guild, local_guild
+from quoth.model.errors import Invalid
 from quoth.store.database import Database
 from quoth.store.pool import SIZE, open_pool
 from quoth.store.tokens import Token
@@ -26,12 +28,12 @@ class Service:
 
     def __init__(self, home: str, database: str | None = None, url: str = "") -> None:
         self.home = home
-        self.url = url.rstrip("/")  # where clients reach it
+        self.url = url and _origin(url)  # where clients reach it
         self.config = load_config(home) | {"worker.enabled": False}  # it does its own jobs
         self.pool = open_pool(home, database)
         self.written = threading.Event()  # wakes the background work
         # Requests queue here and not in threads, which those that hold a connection need.
-        self._turns = anyio.Semaphore(SIZE - _KEPT_FOR_BACKGROUND)
+        self.turns = anyio.Semaphore(SIZE - _KEPT_FOR_BACKGROUND)
         with self.connection() as db:
             self.operator = local_guild(db)
 
@@ -47,7 +49,7 @@ class Service:
     @asynccontextmanager
     async def lend(self) -> AsyncIterator[Database]:
         """A connection for the length of a request. Use it only in a thread."""
-        async with self._turns:
+        async with self.turns:
             db = await to_thread.run_sync(self.pool.take)
             try:
                 yield db
@@ -61,7 +63,7 @@ class Service:
             with self.connection() as db:
                 return work(db)
 
-        async with self._turns:
+        async with self.turns:
             return await to_thread.run_sync(connected)
 
     def context(self, db: Database, token: Token) -> Context:
@@ -86,3 +88,14 @@ class Service:
 
     def close(self) -> None:
         self.pool.close()
+
+
+def _origin(url: str) -> str:
+    """A URL as a browser names it in `Origin`."""
+    try:
+        parsed = AnyHttpUrl(url)
+    except ValueError:
+        parsed = None
+    if not parsed or parsed.path != "/" or parsed.query or parsed.fragment or parsed.username:
+        raise Invalid("Write the server's URL as https://HOST or https://HOST:PORT, with no path.")
+    return str(parsed).rstrip("/")

@@ -2,6 +2,7 @@
 
 ROUTERS = [
     "quoth.server.health:router",
+    "quoth.server.metrics:router",
     "quoth.server.api.tokens:router",
     # Sync and teams
     # The web page

@@ -50,6 +50,10 @@ class Database:
     def run(self, sql: str, parameters: Sequence[Any] = ()) -> None:
         self.rows(sql, parameters)
 
+    def define(self, statement: str) -> None:
+        """Run one statement of a migration."""
+        self.run(statement)
+
     def column(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
         return [row[0] for row in self.rows(sql, parameters)]
 

@@ -1,14 +1,23 @@
 """Connections for a process that serves many requests at once."""
 
+from importlib.util import find_spec
+from typing import Protocol
+
+from quoth.model.errors import Invalid, Unavailable
 from quoth.store.database import Database
 from quoth.store.sqlite import open_store
+from quoth.system.tables import load
 
 SIZE = 16
 
 
-class Pool:
-    """Connections to a home's SQLite file. Opening the pool creates or upgrades the store."""
+class Pool(Protocol):
+    def take(self) -> Database: ...
+    def give_back(self, db: Database) -> None: ...
+    def close(self) -> None: ...
 
+
+class SqlitePool:
     def __init__(self, home: str) -> None:
         self._home = home
         self._idle: list[Database] = [open_store(home)]
@@ -28,5 +37,20 @@ class Pool:
 
 
 def open_pool(home: str, url: str | None = None) -> Pool:
-    """The home's SQLite store, or the PostgreSQL database at `url`."""
-    return Pool(home)
+    """The PostgreSQL database at `url`, else the home's store. Creates or upgrades it."""
+    if not url:
+        return SqlitePool(home)
+    pool: Pool = load("quoth.store.postgres:PostgresPool")(postgres_url(url), SIZE)
+    return pool
+
+
+def postgres_url(url: str) -> str:
+    """The URL, once it is known to name PostgreSQL and the driver is installed."""
+    if not url.strip().startswith(("postgresql://", "postgres://")):
+        raise Invalid(
+            "A database is a URL that starts with postgresql://. "
+            "For SQLite give none: the store is in QUOTH_HOME."
+        )
+    if not all(map(find_spec, ("psycopg", "psycopg_pool"))):
+        raise Unavailable("PostgreSQL needs an extra: pip install 'quoth[server]'")
+    return url.strip()

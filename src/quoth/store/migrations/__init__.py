@@ -33,7 +33,7 @@ def migrate(db: Database) -> None:
         refuse_newer(db)
         for version in range(db.version() + 1, VERSION + 1):
             for statement in _statements(db, version):
-                db.run(statement)
+                db.define(statement)
             db.set_version(version)
 
 

@@ -16,3 +16,12 @@ CREATE TABLE tokens (
     details TEXT NOT NULL
 );
 CREATE INDEX tokens_by_family ON tokens (family);
+
+-- OAuth's registered clients, and the requests that wait for a person's consent.
+CREATE TABLE oauth (
+    kind TEXT NOT NULL,
+    id TEXT NOT NULL,
+    value TEXT NOT NULL,
+    expires DOUBLE PRECISION NOT NULL,
+    PRIMARY KEY (kind, id)
+);

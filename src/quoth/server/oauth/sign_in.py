@@ -1,0 +1,97 @@
+"""Signing in to answer one app's request: through GitHub, or with a person's token."""
+
+import secrets
+from typing import Annotated
+from urllib.parse import urlencode
+
+from anyio import to_thread
+from fastapi import APIRouter, Cookie, Form, Request, Response
+from fastapi.responses import RedirectResponse
+
+from quoth.access.accounts import find_account, github_accounts
+from quoth.access.gate import PERSON
+from quoth.access.tokens import WRITE, create_token, derive_token, verify_token
+from quoth.model.errors import Forbidden, Invalid, NotFound
+from quoth.model.times import DAY
+from quoth.server.auth import Serving
+from quoth.server.oauth.clients import REQUEST_SECONDS, find_request
+from quoth.server.oauth.github import GitHub
+from quoth.server.oauth.pages import PageRoute
+from quoth.server.service import Service
+from quoth.store.database import Database
+
+CONSENT_COOKIE = "quoth_consent"
+CALLBACK_PATH = "/oauth/github/callback"
+
+router = APIRouter(prefix="/oauth", route_class=PageRoute, include_in_schema=False)
+
+
+@router.post("/token-sign-in")
+async def with_token(
+    service: Serving, request: Annotated[str, Form()], token: Annotated[str, Form()] = ""
+) -> Response:
+    def sign_in(db: Database) -> str:
+        find_request(db, request)
+        own = verify_token(db, token)
+        if (own.role, own.scope) != (PERSON, WRITE):
+            raise Forbidden("Only a person's own token with the scope `write` can let an app in.")
+        details = {"request": request, "through": own.family}
+        return derive_token(db, own, "consent", REQUEST_SECONDS, details=details)
+
+    return _to_consent(service, request, await service.run(sign_in))
+
+
+@router.get("/github")
+def to_github(http: Request, service: Serving, request: str) -> Response:
+    state, verifier = secrets.token_urlsafe(), secrets.token_urlsafe(48)
+    answer = RedirectResponse(_github(http).sign_in_url(state, verifier), 303)
+    _set_cookie(service, answer, "quoth_github", f"{state}.{verifier}.{request}")
+    return answer
+
+
+@router.get("/github/callback")
+async def from_github(
+    http: Request,
+    service: Serving,
+    quoth_github: Annotated[str, Cookie()] = "",
+    state: str = "",
+    code: str = "",
+) -> Response:
+    expected, verifier, request, *_ = [*quoth_github.split("."), "", ""]
+    if not state or not secrets.compare_digest(state.encode(), expected.encode()):
+        raise Forbidden("This sign-in did not begin in this browser. Connect again from the app.")
+    if not code:
+        raise Invalid("GitHub did not sign you in. Connect again from the app.")
+    id = await to_thread.run_sync(_github(http).account_id, code, verifier)
+
+    def sign_in(db: Database) -> str:
+        if not (name := github_accounts(db).get(id)):
+            raise Forbidden(
+                f"GitHub account {id} may not sign in here. The server's operator can allow it "
+                f"with `quoth github allow {id} --person NAME`."
+            )
+        details = {"request": request, "through": f"github:{id}"}
+        guild, days = find_account(db, name), REQUEST_SECONDS / DAY
+        return create_token(db, guild, kind="consent", days=days, details=details)[0]
+
+    answer = _to_consent(service, request, await service.run(sign_in))
+    answer.delete_cookie("quoth_github", "/oauth")
+    return answer
+
+
+def _github(http: Request) -> GitHub:
+    github: GitHub | None = http.app.state.github
+    if not github:
+        raise NotFound("This server has no GitHub app. Sign in with a quoth token.")
+    return github
+
+
+def _to_consent(service: Service, request: str, secret: str) -> Response:
+    answer = RedirectResponse(f"/oauth/consent?{urlencode({'request': request})}", 303)
+    _set_cookie(service, answer, CONSENT_COOKIE, secret)
+    return answer
+
+
+def _set_cookie(service: Service, answer: Response, name: str, value: str) -> None:
+    secure = service.url.startswith("https:")
+    answer.set_cookie(name, value, REQUEST_SECONDS, path="/oauth", secure=secure, httponly=True)

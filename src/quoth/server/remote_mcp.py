@@ -1,0 +1,59 @@
+"""The MCP tools over streamable HTTP. No session is kept, so any replica may answer."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.server.transport_security import TransportSecuritySettings
+from starlette.requests import Request as HttpRequest
+from starlette.types import Receive, Scope, Send
+
+from quoth.access.context import Context
+from quoth.access.gate import AGENT
+from quoth.access.remote import acting_as
+from quoth.mcp.server import Request, build_server
+from quoth.mcp.tool import Tool
+from quoth.server.auth import require_write
+from quoth.server.service import Service
+
+_LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
+
+
+class RemoteMcp:
+    """An ASGI application for requests whose token has been verified."""
+
+    def __init__(self, service: Service) -> None:
+        self.service = service
+        local = [f"{host}:*" for host in _LOOPBACK]
+        security = TransportSecuritySettings(
+            allowed_hosts=local,
+            # Behind a proxy, the Host header is whatever the proxy makes it.
+            validate_host=urlsplit(service.url).netloc.rpartition(":")[0] in _LOOPBACK,
+            allowed_origins=[service.url, "https://claude.ai", "https://claude.com"]
+            + [f"http://{host}" for host in local],
+        )
+        self.manager = StreamableHTTPSessionManager(
+            build_server(self._open),
+            json_response=True,
+            stateless=True,
+            security_settings=security,
+            max_request_body_size=service.config["server.max_body_mb"] * 2**20,
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async with self.service.turns:
+            await self.manager.handle_request(scope, receive, send)
+
+    @contextmanager
+    def _open(self, request: Request, tool: Tool) -> Iterator[Context]:
+        http = request.request
+        assert isinstance(http, HttpRequest)
+        if tool.writes:
+            require_write(http.state.token)
+        with self.service.connection() as db:
+            # A model is behind every call, whoever's token it carries.
+            ctx = self.service.context(db, http.state.token).again(role=AGENT)
+            yield acting_as(ctx, http.query_params.get("agent"))
+        if tool.writes:
+            self.service.written.set()
