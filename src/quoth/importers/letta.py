@@ -1,0 +1,121 @@
+"""Letta: a server's REST API, or an agent file (.af)."""
+
+import json
+import time
+from collections.abc import Iterable, Iterator
+from typing import Any
+from urllib.parse import quote
+
+from quoth.importers.items import FORGOTTEN, Item, Items, Origin, Skip, Source, each
+from quoth.importers.opening import Row, existing, fetch, is_url, moment, read_json
+from quoth.importers.writing import product
+from quoth.model.errors import Invalid
+
+_PAGE = 100
+
+
+@product("letta")
+def read(source: str) -> Source:
+    try:
+        return _server(source.rstrip("/").removesuffix("/v1")) if is_url(source) else _file(source)
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise Invalid("That is not a Letta agent file or server. Check FORMAT and PATH.") from error
+
+
+def _origins(agents: list[Row]) -> list[Origin | None]:
+    """A lone agent becomes the caller's. Each of several needs a project, to stay apart."""
+    names = [str(agent.get("name") or agent["id"]) for agent in agents]
+    return [
+        Origin(name if names.count(name) == 1 else agent["id"]) if len(agents) > 1 else None
+        for name, agent in zip(names, agents, strict=True)
+    ]
+
+
+def _server(base: str) -> Source:
+    agents = list(_pages(base, "/v1/agents/"))
+    origins = _origins(agents)
+
+    def items() -> Items:
+        for agent, origin in zip(agents, origins, strict=True):
+            path = f"/v1/agents/{quote(agent['id'], safe='')}"
+            reader = _Agent(agent["id"], origin)
+            blocks = _pages(base, f"{path}/core-memory/blocks", order="asc")
+            passages = _pages(base, f"{path}/archival-memory", ascending="true")
+            yield from reader.items(blocks, passages, ())
+
+    return Source(list(filter(None, origins)), items())
+
+
+def _pages(base: str, path: str, **parameters: str) -> Iterator[Row]:
+    previous: set[str] = set()
+    while True:
+        page = fetch(base, path, "LETTA_API_KEY", limit=_PAGE, **parameters)
+        if not isinstance(page, list) or not all(isinstance(r, dict) and "id" in r for r in page):
+            raise Invalid(f"The answer to {path} is not Letta's. Check the URL.")
+        # A server that ignores the cursor repeats its first page.
+        if not (new := [row for row in page if row["id"] not in previous]):
+            return
+        yield from new
+        previous, parameters["after"] = {row["id"] for row in page}, page[-1]["id"]
+
+
+def _file(source: str) -> Source:
+    found = read_json(existing(source))
+    found = json.loads(found) if isinstance(found, str) else found
+    if "core_memory" in found:
+        agents, blocks = [found], [list(found["core_memory"])]
+    else:
+        agents, by_id = found["agents"], {block["id"]: block for block in found["blocks"]}
+        blocks = [[by_id[id] for id in agent.get("block_ids") or ()] for agent in agents]
+    origins = _origins(agents)
+    exported = moment(found.get("created_at"), time.time())
+    # Ids in a file are positions, which change from one export to the next. Names do not.
+    readers = [
+        _Agent(origin.name if origin else agent["name"], origin, exported)
+        for agent, origin in zip(agents, origins, strict=True)
+    ]
+    items = (
+        item
+        for reader, agent, own in zip(readers, agents, blocks, strict=True)
+        for item in reader.items(own, (), agent.get("messages") or ())
+    )
+    return Source(list(filter(None, origins)), items)
+
+
+class _Agent:
+    def __init__(self, id: str, origin: Origin | None, undated: float | None = None) -> None:
+        self.id, self.origin, self.undated = id, origin, undated or time.time()
+
+    def items(
+        self, blocks: Iterable[Row], passages: Iterable[Row], messages: Iterable[Row]
+    ) -> Items:
+        yield from each(blocks, self.block, "block")
+        yield from each(passages, self.passage, "passage")
+        yield from each(messages, self.message, "message")
+
+    def item(self, key: tuple[Any, ...], kind: str, text: str, row: Row) -> Item:
+        at = moment(row.get("updated_at") or row.get("created_at"), self.undated)
+        return Item((self.id, *key), kind, text, at, self.origin)
+
+    def block(self, row: Row) -> Items:
+        item = self.item(("block", row["label"]), "block", row["value"], row)
+        item.data = {name: row.get(name) for name in ("label", "description", "limit", "read_only")}
+        item.mutable = True
+        yield item
+
+    def passage(self, row: Row) -> Items:
+        item = self.item((row["id"],), "note", row["text"], row | {"updated_at": None})
+        item.data["tags"] = row.get("tags")
+        yield FORGOTTEN if row.get("is_deleted") else item
+
+    def message(self, row: Row) -> Items:
+        content = row.get("content") or ""
+        parts = [{"type": "text", "text": content}] if isinstance(content, str) else content
+        text = "\n".join(part["text"] for part in parts if part.get("type") == "text")
+        if row["role"] not in ("user", "assistant"):
+            yield Skip("a system or tool message")
+        else:
+            key = ("message", row["role"], row.get("created_at"), row.get("id"))
+            item = self.item(key, row["role"], text, row | {"updated_at": None})
+            item.session = f"letta-{self.id}"
+            yield item

@@ -1,0 +1,102 @@
+"""Opening a source, always read-only: SQLite, JSON, JSON Lines and REST."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from quoth.model.errors import Invalid, Unavailable
+from quoth.model.times import from_iso
+
+Row = dict[str, Any]
+
+
+def is_url(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))
+
+
+def existing(source: str, *inside: str) -> Path:
+    """The path, or in a folder, the first of `inside` that is there."""
+    path = Path(source).expanduser()
+    if not path.exists():
+        raise Invalid(f"There is nothing at {source}. Check the path.")
+    return next((path / name for name in inside if (path / name).exists()), path)
+
+
+def moment(text: str | None, otherwise: float) -> float:
+    return from_iso(text) if text else otherwise
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise Invalid(f"{path} is not JSON ({error}). Export it again.") from error
+
+
+def read_lines(path: Path) -> Iterator[Row | None]:
+    """The objects of a JSON Lines file, with None for each damaged line."""
+    if path.is_file():
+        with path.open("rb") as file:
+            for line in filter(bytes.strip, file):
+                try:
+                    row = json.loads(line)
+                except ValueError:
+                    row = None
+                yield row if isinstance(row, dict) else None
+
+
+class Tables:
+    """Another product's SQLite file, which must have the table `needed`."""
+
+    def __init__(self, path: Path, product: str, needed: str) -> None:
+        self._refusal = f"{path} is not a {product} database"
+        # With no log, nobody has it open, and `immutable` keeps SQLite from leaving files by it.
+        logged = any(Path(f"{path.resolve()}-{log}").exists() for log in ("wal", "journal"))
+        uri = f"{path.resolve().as_uri()}?mode=ro" + ("" if logged else "&immutable=1")
+        if not path.is_file():
+            raise Invalid(f"{self._refusal}. Give the path of the file.")
+        self._connection = sqlite3.connect(uri, uri=True)
+        self._connection.row_factory = sqlite3.Row
+        self._connection.text_factory = lambda raw: raw.decode("utf-8", "replace")
+        self.names = {row["name"] for row in self.rows("SELECT name FROM sqlite_master")}
+        if needed not in self.names:
+            raise Invalid(f"{self._refusal}: it has no table {needed}. Check FORMAT and PATH.")
+
+    def rows(self, sql: str, *parameters: object) -> Iterator[Row]:
+        try:
+            yield from map(dict, self._connection.execute(sql, parameters))
+        except sqlite3.Error as error:
+            raise Invalid(f"{self._refusal}, or is damaged: {error}. Check PATH.") from error
+
+    def all(self, table: str, rest: str = "", *parameters: object) -> Iterator[Row]:
+        """A table's rows. One that this version of the product lacks has none."""
+        if table in self.names:
+            yield from self.rows(f"SELECT * FROM {table} {rest}", *parameters)
+
+    def __del__(self) -> None:
+        if hasattr(self, "_connection"):
+            self._connection.close()
+
+
+def fetch(base: str, path: str, token_variable: str, **parameters: str | int) -> Any:
+    """GET some JSON, with the bearer token that an environment variable holds, if it is set."""
+    import httpx  # slow to load, and most sources are files
+
+    token = os.environ.get(token_variable, "").strip()
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    url = base.rstrip("/") + path
+    try:
+        answer = httpx.get(url, params=parameters, headers=headers, timeout=120)
+        if answer.status_code in (401, 403):
+            raise Invalid(f"The server refused {path}. Put its token in {token_variable}.")
+        if not answer.is_success:
+            raise Unavailable(f"The server answered {answer.status_code} to {path}. Check the URL.")
+        return answer.json()
+    except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
+        # The error's own text may hold the token, or a password from the URL.
+        raise Unavailable(
+            f"Cannot read {path} from the server ({type(error).__name__}). Check the URL."
+        ) from error

@@ -1,0 +1,209 @@
+"""Storing another product's items: once each, for the same readers, with no trust of theirs."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from itertools import islice
+from typing import Any
+
+from quoth.access import entities
+from quoth.access.context import Context
+from quoth.access.gate import AGENT, PROGRAM
+from quoth.importers.items import Item, Key, Origin, Skip, Source
+from quoth.importers.placing import place_all
+from quoth.importers.report import Options, Report
+from quoth.memories.write import MAX_TEXT, draft, store_memories
+from quoth.model.ids import derive_id
+from quoth.model.records import SPEAKERS, Event, Memory, Record, Turn
+from quoth.model.redaction import redact
+from quoth.store import ledger, reads, roster
+
+_BATCH = 500
+
+Importer = Callable[[Context, str, Options], Report]
+
+
+def product(name: str) -> Callable[[Callable[[str], Source]], Importer]:
+    """Make a format's entry in the table from a function that reads it."""
+    return lambda read: lambda ctx, path, options: _Import(ctx, name, options).run(read(path))
+
+
+class _Import:
+    def __init__(self, ctx: Context, format: str, options: Options) -> None:
+        self.ctx = ctx.again(session=None)
+        self.format = format
+        self.options = options
+        self.report = Report(dry_run=options.dry_run)
+        self.contexts: dict[Origin | None, Context] = {None: self.ctx}
+
+    def run(self, source: Source) -> Report:
+        self.places = place_all(self.ctx, source.origins, self.options)
+        read = 0
+        while batch := list(islice(source.items, _BATCH)):
+            groups: dict[tuple[Origin | None, str], list[Item]] = defaultdict(list)
+            for item in batch:
+                if isinstance(item, Skip):
+                    self.report.skipped[item.reason] += 1
+                elif reason := self.obstacle(item):
+                    self.report.skipped[reason] += 1
+                else:
+                    groups[item.origin, item.scope].append(item)
+            for (origin, scope), items in groups.items():
+                self.take(self.at(origin), origin, scope, items)
+            self.options.progress(read := read + len(batch))
+        return self.report
+
+    def obstacle(self, item: Item) -> str | None:
+        if not isinstance(item.text, str) or not redact(item.text[:1000]).strip():
+            return "no text"
+        if len(item.text) > MAX_TEXT:
+            return f"longer than {MAX_TEXT:,} characters"
+        if not (origin := item.origin):
+            return None if self.ctx.remembering else "this project is not remembered"
+        if origin not in self.places:
+            if origin.name not in self.report.unplaced:
+                self.report.unplaced.append(origin.name)
+            return f"the project {origin.name!r} is not placed"
+        here = self.ctx.place
+        if self.ctx.role == AGENT and not (here and here.path == self.places[origin].path):
+            return "another project's, which only the user can import"
+        return None if self.at(origin).remembering else f"{origin.name!r} is not remembered"
+
+    def at(self, origin: Origin | None) -> Context:
+        if origin and origin not in self.contexts:
+            place, here = self.places[origin], self.ctx.place
+            same = here and here.path == place.path
+            # Entering a place makes it a project, which a dry run must not do.
+            self.contexts[origin] = self.ctx if same or self.options.dry_run else self.ctx.at(place)
+        return self.contexts[origin]
+
+    def id(self, key: Key, *more: object) -> str:
+        return derive_id("import", self.format, self.ctx.guild.person, *key, *more)
+
+    def take(self, ctx: Context, origin: Origin | None, scope: str, items: list[Item]) -> None:
+        by_id = {self.id(item.key): item for item in items}
+        known = ledger.known(ctx.db, list(by_id))
+        # Only what the caller may read is ever changed, whatever ids a file makes up.
+        standing = {r.id: r for r in reads.by_ids(ctx.db, ctx.reach, list(known))}
+        new = {id: item for id, item in by_id.items() if id not in known}
+        replaced = {}
+        for id, record in standing.items():
+            if by_id[id].mutable and (edit := self.edit(ctx, record, by_id[id])):
+                new[edit[0]], replaced[edit[0]] = by_id[id], edit[1]
+        self.report.known += len(items) - len(new)
+        self.report.added.update("turn" if i.kind in SPEAKERS else i.kind for i in new.values())
+        if self.options.dry_run:
+            self.report.pending += sum(self.waits(item) for item in new.values())
+            return
+        with ctx.db:
+            holder = self.holder(ctx, origin, scope)
+            said = {id: item for id, item in new.items() if item.kind in SPEAKERS}
+            ledger.append(ctx.db, [self.turn(holder, id, item) for id, item in said.items()])
+            changed = {id: by_id[id] for id, r in standing.items() if self.may_change(r)} | new
+            ledger.append(ctx.db, [e for id, i in changed.items() for e in self.events(id, i)])
+            drafts: dict[Context, list[Memory]] = defaultdict(list)
+            for id, item in new.items():
+                if id not in said:
+                    # What waits for review reaches the person's other agents only once approved.
+                    writer = ctx if self.waits(item) and ":" not in scope else holder
+                    old = replaced.get(id) or self.predecessor(ctx, item)
+                    drafts[writer].append(self.memory(holder, id, item, old))
+            for writer, memories in drafts.items():
+                stored = store_memories(writer.again(place=None), memories, merge=False)
+                self.report.pending += sum(memory.status == "pending" for memory in stored)
+
+    def edit(self, ctx: Context, first: Record, item: Item) -> tuple[str, str] | None:
+        """If the source has reworded an item: the id for the new words, and for the last ones."""
+        last, number = first, 1
+        while found := reads.by_ids(ctx.db, ctx.reach, [self.id(item.key, number)]):
+            if last.forgotten:
+                return None
+            last, number = found[0], number + 1
+        if last.status not in ("live", "pending") or last.text == redact(item.text).strip():
+            return None
+        return self.id(item.key, number), last.id
+
+    def predecessor(self, ctx: Context, item: Item) -> str | None:
+        if not item.replaces:
+            return None
+        id = self.id(item.replaces)
+        hidden = ledger.known(ctx.db, [id]) and not reads.by_ids(ctx.db, ctx.reach, [id])
+        return None if hidden else id
+
+    def waits(self, item: Item) -> bool:
+        reviewed = item.kind == "rule" or self.ctx.config["review"] == "all"
+        return item.status == "pending" or (reviewed and item.kind not in SPEAKERS)
+
+    def may_change(self, record: Record) -> bool:
+        own_words = isinstance(record, Memory) and record.is_persons_words
+        return self.ctx.caller.is_person or not own_words
+
+    def holder(self, ctx: Context, origin: Origin | None, scope: str) -> Context:
+        """A context whose private pair is the item's audience.
+
+        Only a person's import keeps an audience wider than one agent.
+        """
+        type, _, id = scope.partition(":")
+        if id:
+            key = self.id((type, id))
+            if not roster.facts(ctx.db, key):
+                name = f"{self.format} {id[:24]}"
+                entities.create(ctx.db, type, name, ctx.guild.person, key, guild=ctx.guild.id)
+        elif scope == "agent" or not ctx.caller.is_person:
+            return ctx
+        else:
+            key = ctx.guild.id if scope == "guild" else ctx.guild.person
+        return ctx.again(role=PROGRAM, agent=key, project=ctx.project if origin else None)
+
+    def turn(self, holder: Context, id: str, item: Item) -> Turn:
+        # A file that an agent hands in cannot speak for the user.
+        speaker = "program" if item.kind == "user" and self.ctx.role == AGENT else item.kind
+        return Turn(
+            id=id,
+            kind=speaker,
+            time=item.time,
+            author=self.ctx.caller.id,
+            audience=[holder.private],
+            project=holder.project,
+            session=item.session and str(item.session),
+            meta={"host": self.format},
+            text=item.text,
+        )
+
+    def memory(self, holder: Context, id: str, item: Item, replaces: str | None) -> Memory:
+        meta: dict[str, Any] = {"imported": self.format}
+        if isinstance(item.importance, int):
+            meta["importance"] = min(max(item.importance, 1), 10)
+        if item.status == "pending":
+            meta["pending"] = True
+        data = item.data | {"source": _filled(item.claims)}
+        data["tags"] = sorted({str(tag) for tag in item.data.get("tags") or ()})
+        return draft(
+            holder,
+            item.text,
+            item.kind,
+            trust="inferred",
+            id=id,
+            time=item.time,
+            author=self.ctx.caller.id,
+            session=item.session and str(item.session),
+            subject=replaces,
+            meta=meta,
+            data=_filled(data),
+        )
+
+    def events(self, id: str, item: Item) -> list[Event]:
+        """They follow nothing, and have ids of their own, so that a later choice here stands."""
+        happened: dict[str, dict[str, str]] = {"pinned": {}} if item.pinned else {}
+        if item.status == "superseded" and item.successor:
+            happened["superseded"] = {"by": self.id(item.successor)}
+        elif item.status == "closed":
+            happened["closed"] = {}
+        at, author = item.ended or item.time, self.ctx.caller.id
+        return [
+            Event(id=derive_id(id, kind), kind=kind, time=at, author=author, subject=id, meta=meta)
+            for kind, meta in happened.items()
+        ]
+
+
+def _filled(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value or value is False}

@@ -1,0 +1,95 @@
+"""yaucca: its database, its REST API, or answers of that API saved as JSON."""
+
+import json
+import re
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from quoth.importers.items import Item, Items, Origin, Source, each
+from quoth.importers.opening import Row, Tables, existing, fetch, is_url, moment, read_json
+from quoth.importers.writing import product
+from quoth.model.errors import Invalid
+
+_TOKEN = "YAUCCA_AUTH_TOKEN"
+_OPEN_TAGS = {"@next", "@inbox", "@waiting", "@someday", "@done"}
+
+
+@product("yaucca")
+def read(source: str) -> Source:
+    if is_url(source):
+        blocks = fetch(source, "/api/blocks", _TOKEN)
+        passages = fetch(source, "/api/passages", _TOKEN, limit=-1, order="asc", exclude_tags="")
+        return _source(_rows(blocks, "label"), lambda: _rows(passages, "text"))
+    path = existing(source, "yaucca.db")
+    if path.is_dir() or path.suffix.lower() == ".json":
+        return _saved(sorted(path.glob("*.json")) if path.is_dir() else [path], source)
+    tables = Tables(path, "yaucca", "passages")
+    return _source(tables.all("blocks"), lambda: tables.all("passages", "ORDER BY created_at"))
+
+
+def _saved(paths: list[Path], source: str) -> Source:
+    answers = [read_json(path) for path in paths]
+    blocks = [row for answer in answers for row in _rows(answer, "label")]
+    passages = [row for answer in answers for row in _rows(answer, "text")]
+    if not blocks and not passages:
+        raise Invalid(f"{source} holds no yaucca blocks or passages. Give yaucca.db, or its URL.")
+    return _source(blocks, lambda: passages)
+
+
+def _rows(answer: Any, having: str) -> list[Row]:
+    rows = answer.get("passages") if isinstance(answer, dict) else answer
+    if not isinstance(rows, list):
+        raise Invalid("That is not what yaucca's API answers. Check FORMAT and PATH.")
+    return [row for row in rows if isinstance(row, dict) and having in row]
+
+
+def _source(blocks: Iterable[Row], passages: Callable[[], Iterable[Row]]) -> Source:
+    def items() -> Items:
+        yield from each(blocks, _block, "block")
+        yield from each(passages(), _passage, "passage")
+
+    found = (i.origin for i in each(passages(), _passage, "passage") if isinstance(i, Item))
+    return Source(list(dict.fromkeys(filter(None, found))), items())
+
+
+def _block(row: Row) -> Items:
+    updated = moment(row.get("updated_at"), time.time())
+    data = {
+        "label": row["label"],
+        "description": row.get("description"),
+        "limit": row.get("char_limit") or row.get("limit"),
+    }
+    key = ("block", row["label"])
+    yield Item(key, "block", row["value"], updated, scope="guild", mutable=True, data=data)
+
+
+def _passage(row: Row) -> Items:
+    tags, about = (_decoded(row.get(name)) for name in ("tags", "metadata"))
+    tags, about = list(tags or ()), about or {}
+    tagged = [tag.removeprefix("project:") for tag in tags if tag.startswith("project:")]
+    project = about.get("project") or next(iter(tagged), None)
+
+    def item(kind: str, text: str, *part: int) -> Item:
+        created = moment(row.get("created_at"), time.time())
+        origin, scope = (Origin(str(project)), "agent") if project else (None, "guild")
+        return Item((row["id"], *part), kind, text, created, origin, scope, about.get("session_id"))
+
+    # Only the first "Assistant:" divides it: what either side quotes must not change speaker.
+    exchange = re.fullmatch(r"(?s)User: (.*?)\n+Assistant: ?(.*)", row["text"])
+    if "exchange" in tags and exchange:
+        yield item("user", exchange[1], 0)
+        yield item("assistant", exchange[2], 1)
+    elif "exchange" in tags:
+        yield item("program", row["text"], 0)
+    else:
+        kind = "summary" if "summary" in tags else "todo" if _OPEN_TAGS & {*tags} else "note"
+        memory = item(kind, row["text"])
+        memory.status = "closed" if "@done" in tags else "live"
+        memory.data["tags"] = tags
+        yield memory
+
+
+def _decoded(value: Any) -> Any:
+    return json.loads(value) if value and isinstance(value, str) else value
