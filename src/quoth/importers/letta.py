@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 from urllib.parse import quote
@@ -85,6 +86,7 @@ def _file(source: str) -> Source:
 class _Agent:
     def __init__(self, id: str, origin: Origin | None, undated: float | None = None) -> None:
         self.id, self.origin, self.undated = id, origin, undated or time.time()
+        self.at_once: Counter[str | None] = Counter()
 
     def items(
         self, blocks: Iterable[Row], passages: Iterable[Row], messages: Iterable[Row]
@@ -115,7 +117,8 @@ class _Agent:
         if row["role"] not in ("user", "assistant"):
             yield Skip("a system or tool message")
         else:
-            key = ("message", row["role"], row.get("created_at"), row.get("id"))
+            self.at_once[sent := row.get("created_at")] += 1
+            key = ("message", sent, self.at_once[sent])
             item = self.item(key, row["role"], text, row | {"updated_at": None})
             item.session = f"letta-{self.id}"
             yield item

@@ -53,7 +53,7 @@ class _Import:
         return self.report
 
     def obstacle(self, item: Item) -> str | None:
-        if not isinstance(item.text, str) or not redact(item.text[:1000]).strip():
+        if not isinstance(item.text, str) or not item.text.replace("\0", "").strip():
             return "no text"
         if len(item.text) > MAX_TEXT:
             return f"longer than {MAX_TEXT:,} characters"

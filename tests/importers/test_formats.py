@@ -1,0 +1,148 @@
+"""What each product's lifecycle, dates and privacy become."""
+
+import json
+import os
+import re
+import sqlite3
+from contextlib import closing
+
+import pytest
+from support import files_holding, make_repo
+
+import quoth
+from quoth.importers.daimon import text_key
+
+
+def append(path, *rows):
+    with path.open("a", encoding="utf-8") as file:
+        file.writelines(json.dumps(row) + "\n" for row in rows)
+
+
+def change(path, script):
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(script)
+
+
+def test_daimon_keeps_dates_and_lifecycle_but_not_trust(owner, samples, texts):
+    owner.import_("daimon", samples / "daimon/0.16.0")
+    assert texts("closed") == {"Check whether the refund webhook retries"}
+    assert "Has the tax branch been merged?" in texts()  # resolved, then reopened
+    [belief] = owner.list("fact")
+    shown = owner.show(belief.id)
+    assert (shown["time"][:10], shown["session"]) == ("2026-12-30", "sess-001")
+    assert (shown["trust"], shown["evidence"]) == ("inferred", [])
+    assert shown["source"]["quote"] == "Invoices are always issued in euros."
+
+
+def test_daimon_logs_supersede_forget_and_withhold(owner, samples, texts, home):
+    logs = samples / "daimon/0.61.0/checkpoints/-home-dev-shop"
+    late = {"ts": "2027-01-02T06:00:00Z"}
+    append(
+        logs / "events.jsonl",
+        late | {"item_ref": "r-c8a5484e6de4", "status": "superseded-by:r-37552d02dc80"},
+        late | {"item_ref": "x", "status": "forgotten:" + text_key("ADOPT  ruff fоr linting")},
+        "not an event",
+    )
+    held = {"event": "quarantined", "ratified": True, "order": 1}
+    append(
+        logs / "trust.jsonl",
+        held | {"quarantine_id": "a", "value_key": text_key("Invoices are issued in euros")},
+        held | {"quarantine_id": "b", "item_id": "o-b6aa38791169"},
+        {"quarantine_id": "b", "event": "released", "order": 2},
+    )
+    report = owner.import_("daimon", samples / "daimon/0.61.0")
+    assert report.skipped == {
+        "forgotten in the source": 1,
+        "quarantined in the source": 1,
+        "damaged line of events.jsonl": 1,
+    }
+    assert not files_holding(home, "ruff") and not files_holding(home, "euros")
+    assert "Write the backfill script for old orders" in texts()
+    [old] = owner.list(status="superseded")
+    shown = owner.show(old.id)
+    assert owner.show(shown["superseded_by"][0])["replaces"] == old.id
+    assert [event["time"] for event in shown["history"]] == [late["ts"]]
+    assert texts("pending") == {
+        "Tried and rejected: Sharding the cart table: No faster than one table"
+    }
+
+
+def test_kiokuko_keeps_lifecycle_and_whose_it_is(owner, samples, texts, home):
+    source = samples / "hermes-kiokuko/0.1.25/kiokuko.db"
+    change(
+        source,
+        """UPDATE memory_entries SET principal_id = 'principal_example' WHERE claim LIKE 'Answer%';
+        UPDATE memory_entries SET valid_until = '2020-01-01T00:00:00+00:00' WHERE claim LIKE '請求%'""",
+    )
+    owner.import_("kiokuko", source)
+    assert texts("superseded") == {"Deploys go out on Tuesday."}
+    assert "請求書はユーロで発行する" in texts("closed")
+    assert texts("pending") == {
+        "The team prefers squash merges.",
+        "Use npm for installs.",
+        "Use pnpm for installs.",
+    }
+    assert not files_holding(home, "birch") and not files_holding(home, "Tests are optional")
+    with quoth.open() as agent:
+        seen = " ".join(memory.text for memory in agent.list())
+    assert "Thursday" in seen and "British" not in seen and "Stand-up" not in seen
+
+
+def test_kiokuko_export(owner, samples, texts, tmp_path):
+    with closing(sqlite3.connect(samples / "hermes-kiokuko/0.1.4/kiokuko.db")) as connection:
+        connection.row_factory = sqlite3.Row
+        rows = [dict(row) for row in connection.execute("SELECT * FROM memory_entries")]
+    export = tmp_path / "export.json"
+    text = json.dumps({"format": "kiokuko.export.v1", "entries": [*rows, {"id": "x"}]})
+    export.write_text(text, encoding="utf-8-sig")
+    assert owner.import_("kiokuko", export).skipped["damaged entry"] == 1
+    assert "Deploys go out on Thursday." in texts()
+
+
+def test_rows_still_in_the_write_ahead_log_are_read(owner, samples, texts):
+    source = samples / "yaucca/0.10.0/yaucca.db"
+    with closing(sqlite3.connect(source, isolation_level=None)) as running:
+        running.execute("PRAGMA journal_mode = WAL")
+        running.execute("UPDATE passages SET text = 'Fresh' WHERE text LIKE 'Write the%'")
+        owner.import_("yaucca", source)
+    assert texts(kind="todo") == {"Fresh"}
+    assert texts("closed") == {"Renew the staging certificate"}
+
+
+def test_of_several_projects_only_the_namesake_goes_to_the_named_one(owner, samples, texts):
+    source = samples / "claude-mem/13.15.3/claude-mem.db"
+    change(source, "UPDATE observations SET project = 'ferry' WHERE id = 2")
+    report = owner.import_("claude-mem", source)
+    assert (report.unplaced, report.added.total()) == (["ferry"], 5)
+    assert texts(kind="decision") == set()
+
+
+@pytest.fixture
+def notes(project, tmp_path):
+    folder = tmp_path / "user/.claude/projects" / re.sub(r"\W|_", "-", str(project)) / "memory"
+    folder.mkdir(parents=True)
+    (folder / "MEMORY.md").write_text("# Index\n- [Tests](tests.md) - how\n", encoding="utf-8")
+    header = "---\nname: tests\ndescription: how: and why\nmetadata:\n  type: feedback\n---\n"
+    (folder / "tests.md").write_text(
+        f"{header}\nUse a real database.\n", "utf-8-sig", newline="\r\n"
+    )
+    os.utime(folder / "tests.md", (1_700_000_000, 1_700_000_000))
+    return folder
+
+
+def test_claude_memory_follows_its_files(person, notes):
+    (notes / "picture.md").write_bytes(b"\x89PNG\0")
+    report = person.import_("claude-memory", "~/.claude")
+    assert report.skipped == {"picture.md is not UTF-8 text": 1}
+    [first] = person.list()
+    assert (first.text, first.kind, first.time) == ("Use a real database.", "lesson", 1.7e9)
+    (notes / "tests.md").write_text("Use two real databases.", encoding="utf-8")
+    assert [person.import_("claude-memory", notes).added.total() for _ in "12"] == [1, 0]
+    assert [(m.text, m.subject) for m in person.list()] == [("Use two real databases.", first.id)]
+
+
+def test_a_slug_that_fits_two_folders_is_not_placed(person, notes, tmp_path):
+    make_repo(tmp_path / "ferry/api"), make_repo(tmp_path / "ferry-api")
+    notes.parent.rename(notes.parent.with_name(notes.parent.name.replace("shop", "ferry-api")))
+    report = person.import_("claude-memory", "~/.claude")
+    assert (len(report.unplaced), report.added) == (1, {})
