@@ -11,7 +11,7 @@ DAIMON = {"summary": 2, "question": 4, "decision": 3, "fact": 1, "gotcha": 1, "n
 KIOKUKO = {"note": 7, "decision": 2, "fact": 2}
 YAUCCA = {"block": 4, "turn": 2, "summary": 1, "todo": 2, "note": 1}
 SAMPLES = [
-    ("daimon", "daimon/0.16.0/checkpoints", DAIMON),
+    ("daimon", "daimon/0.16.0/checkpoints", DAIMON | {"decision": 4}),
     ("daimon", "daimon/0.61.0", DAIMON | {"todo": 1, "lesson": 1}),
     ("kiokuko", "hermes-kiokuko/0.1.4/kiokuko.db", KIOKUKO),
     ("kiokuko", "hermes-kiokuko/0.1.25", KIOKUKO),

@@ -10,6 +10,7 @@ from quoth.model.errors import Forbidden, Invalid
 from quoth.model.ids import new_id
 from quoth.model.records import KINDS, Memory
 from quoth.model.redaction import redact
+from quoth.model.state import successors
 from quoth.store import ledger, reads
 
 TYPE_CHECKING = False
@@ -106,7 +107,7 @@ def store_memories(ctx: Context, drafts: Sequence[Memory], *, merge: bool = True
 
 def take_effect(ctx: Context, memory: Memory) -> None:
     """What follows from a memory going live, whether at once or on approval."""
-    if memory.subject:
+    if memory.subject and memory.id not in successors(ledger.events_on(ctx.db, memory.subject)):
         ledger.happen(
             ctx.db,
             memory.subject,
