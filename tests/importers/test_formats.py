@@ -72,7 +72,7 @@ def test_kiokuko_keeps_lifecycle_and_whose_it_is(owner, samples, texts, home):
     change(
         source,
         """UPDATE memory_entries SET principal_id = 'principal_example' WHERE claim LIKE 'Answer%';
-        UPDATE memory_entries SET valid_until = '2020-01-01T00:00:00+00:00' WHERE claim LIKE '請求%'""",
+        UPDATE memory_entries SET valid_until = '2020-01-01T00:00:00Z' WHERE claim LIKE '請求%'""",
     )
     owner.import_("kiokuko", source)
     assert texts("superseded") == {"Deploys go out on Tuesday."}
