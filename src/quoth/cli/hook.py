@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import _signal  # type: ignore[import-not-found]  # `signal` builds enums at import
 import json
-import os
 import sys
 
 from quoth.hosts.hook import OutOfTime, answer_hook, switched_on
@@ -21,7 +20,7 @@ Answer one hook event: the host's JSON on stdin, the answer on stdout. `quoth se
 this command into a host's settings. It always exits 0; `quoth status` shows what failed.
 
   HOST        {", ".join(HOSTS)}
-  --home DIR  the store, when QUOTH_HOME is not set
+  --home DIR  the store, in place of QUOTH_HOME
   --via NAME  where the hook is declared, if not in the host's own settings"""
 
 _SECONDS = 8  # inside the time-out that `setup` gives the host
@@ -38,7 +37,7 @@ def hook(words: list[str]) -> int:
         _read()  # a host may take a closed pipe for a failure
         return 0
     host, options = words[0].lower(), dict(zip(words[1::2], words[2::2], strict=False))
-    home = find_home(os.environ.get("QUOTH_HOME") or options.get("--home"))
+    home = find_home(options.get("--home"))
     if host not in HOSTS:
         print(f"quoth: There is no host {host!r}. Hosts: {', '.join(HOSTS)}.", file=sys.stderr)
     answer_hook(home, host, options.get("--via", host), _read, _write)

@@ -6,6 +6,7 @@ GROUPS: dict[str, dict[str, tuple[str, str]]] = {
         "search": ("search:search", "Find memories, and with --deep, turns"),
         "due": ("memories:due", "List open todos and questions"),
         "show": ("memories:show", "Show a memory with its evidence and history"),
+        "status": ("status:status", "Show the last capture, the queue and any failure"),
     },
     "Memories": {
         "list": ("memories:list_", "List memories, newest first"),
@@ -30,7 +31,7 @@ GROUPS: dict[str, dict[str, tuple[str, str]]] = {
         # Agents and projects
     },
     "Hosts": {
-        # Setup and hooks
+        "setup": ("setup:setup", "Connect your agent hosts to quoth, or disconnect them"),
     },
     "Connections": {
         # MCP, monitor, update
@@ -54,6 +55,7 @@ GROUPS: dict[str, dict[str, tuple[str, str]]] = {
         "github remove": ("github:remove", "Stop a GitHub account from signing in"),
     },
     "Health and settings": {
+        "stats": ("status:stats", "Count what is stored"),
         "config list": ("config:list_", "Show every setting"),
         "config set": ("config:set_", "Change a setting"),
         "config unset": ("config:unset", "Give a setting its default again"),

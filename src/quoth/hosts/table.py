@@ -2,11 +2,16 @@
 
 from quoth.hosts import moment
 
-# name: its module in `dialects` and in `wiring`
+# The hosts that have hooks, each with its module in `dialects` and in `wiring`.
 HOSTS = {
     "claude-code": "claude_code",
     "codex": "codex",
     "gemini-cli": "gemini_cli",
+}
+
+# name: its `Wiring`
+WIRINGS = {
+    **{name: f"quoth.hosts.wiring.{module}:WIRING" for name, module in HOSTS.items()},
 }
 
 _OWN = "quoth.hosts.steps"

@@ -49,6 +49,18 @@ class Dialect:
     event_field = "hook_event_name"
     session_fields: tuple[str, ...] = ("session_id",)
 
+    def matchers(self) -> dict[str, str]:
+        """The events to ask the host for, each with the pattern of tools that matter at it."""
+        wanted = {moments.BEFORE_TOOL: ("shell", "edit"), moments.AFTER_TOOL: ("shell",)}
+        if moments.BEFORE_TOOL not in self.injects:  # what was due before an edit comes after it
+            wanted[moments.AFTER_TOOL] = wanted[moments.BEFORE_TOOL]
+        return {
+            event: "|".join(
+                tool for tool, does in self.actions.items() if does in wanted.get(kind, ())
+            )
+            for event, kind in self.events.items()
+        }
+
     def really(self, payload: Payload) -> str:
         """The host that sent this, since some run the hooks that were written for another."""
         return self.host

@@ -1,0 +1,1 @@
+"""How quoth itself is doing: `status`, `stats`, `doctor` and `heal`."""

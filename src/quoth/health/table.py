@@ -1,0 +1,29 @@
+"""The parts of each health report, as `module:function`, in the order in which they print."""
+
+# function(ctx, report), which calls `report.add` or `report.problem`. Status is an everyday
+# command: keep its parts' imports and queries small.
+STATUS: list[str] = [
+    "quoth.health.status:identity",
+    # Capture
+    "quoth.health.status:queue",
+    # Recall
+    # Review
+    # Distillation
+    # Sync
+    "quoth.health.status:failures",
+]
+
+# The same, for `stats`. Count only what `ctx.view` covers.
+STATS: list[str] = [
+    # Records
+    # Recall
+    # Spending
+]
+
+# function(ctx) -> the Findings of `health.report`, for `doctor`. They run on a sound store only.
+CHECKS: list[str] = [
+    # Hosts
+    # Recall
+    # Distillation
+    # Sync
+]

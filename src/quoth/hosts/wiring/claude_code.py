@@ -1,0 +1,70 @@
+"""Claude Code: hooks and permission in its settings, the MCP server in its state file."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from quoth.hosts.dialects.claude_code import DIALECT
+from quoth.hosts.files import Part, json_part
+from quoth.hosts.wiring.common import Wiring, folder_from, server_part, settings_in
+from quoth.hosts.wiring.edits import Settings, hook_groups, set_allowed, set_hooks
+from quoth.hosts.wiring.launcher import HOOK_SECONDS, Launcher
+
+_PERMISSION = "mcp__quoth"
+
+
+def hook_entries(command: str) -> dict[str, Settings]:
+    # A failure has an event of its own here, so a tool that succeeds need cost no second hook.
+    matchers = {e: m for e, m in DIALECT.matchers().items() if e != "PostToolUse"}
+    return hook_groups({"type": "command", "command": command, "timeout": HOOK_SECONDS}, matchers)
+
+
+class ClaudeCode(Wiring):
+    name = "claude-code"
+    title = "Claude Code"
+    programs = ("claude",)
+    tested = True
+
+    @property
+    def folder(self) -> Path:
+        return folder_from("CLAUDE_CONFIG_DIR", "~/.claude")
+
+    @property
+    def settings(self) -> Path:
+        return self.folder / "settings.json"
+
+    def parts(self, launcher: Launcher) -> list[Part]:
+        def add(settings: Settings) -> None:
+            set_hooks(settings, hook_entries(launcher.hook(self.name, powershell=False)))
+            set_allowed(settings, _PERMISSION, allowed=True)
+
+        def remove(settings: Settings) -> None:
+            set_hooks(settings, {})
+            set_allowed(settings, _PERMISSION, allowed=False)
+
+        state = self.folder if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
+        return [
+            json_part(self.settings, "hooks and tool permission", add, remove),
+            server_part(state / ".claude.json", self.server(launcher)),
+        ]
+
+    def server(self, launcher: Launcher) -> dict[str, Any]:
+        return {"type": "stdio", **launcher.server(), "alwaysLoad": True}
+
+    def instruction_file(self, root: Path) -> Path:
+        for own in (root / "CLAUDE.md", root / ".claude" / "CLAUDE.md"):
+            if own.is_file():  # then AGENTS.md is read only if this file imports it
+                return root / "AGENTS.md" if b"@AGENTS.md" in own.read_bytes().split() else own
+        return root / "AGENTS.md"
+
+    def obstacle(self) -> tuple[str, str] | None:
+        if settings_in(self.settings).get("disableAllHooks"):
+            return "its hooks are switched off", f"Remove disableAllHooks from {self.settings}."
+        return None
+
+    def plugged_in(self) -> bool:
+        plugins = settings_in(self.settings).get("enabledPlugins")
+        return isinstance(plugins, dict) and bool(plugins.get("quoth@quoth"))
+
+
+WIRING = ClaudeCode()

@@ -1,0 +1,79 @@
+"""Codex: hooks in a file of their own, which the user must approve, and the MCP server in TOML."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from quoth.hosts.dialects.codex import DIALECT
+from quoth.hosts.files import Part, json_part, read_text, toml_part
+from quoth.hosts.wiring.common import Wiring, folder_from, settings_in
+from quoth.hosts.wiring.edits import hook_groups, set_hooks, set_server
+from quoth.hosts.wiring.launcher import HOOK_SECONDS, Launcher, is_our_hook
+
+_LAST_SECONDS = 3  # the most that it allows a hook at the end of a session
+
+
+class Codex(Wiring):
+    name = "codex"
+    title = "Codex"
+    programs = ("codex",)
+    tested = True
+
+    @property
+    def folder(self) -> Path:
+        return folder_from("CODEX_HOME", "~/.codex")
+
+    def parts(self, launcher: Launcher) -> list[Part]:
+        handler = {"type": "command", "command": launcher.hook(self.name), "timeout": HOOK_SECONDS}
+        hooks = hook_groups(handler, DIALECT.matchers())
+        hooks |= hook_groups({**handler, "timeout": _LAST_SECONDS}, {"SessionEnd": ""})
+        return [
+            json_part(
+                self.folder / "hooks.json",
+                "hooks",
+                lambda settings: set_hooks(settings, hooks),
+                lambda settings: set_hooks(settings, {}),
+            ),
+            self._server_part(launcher),
+        ]
+
+    def server(self, launcher: Launcher) -> dict[str, Any]:
+        passed_on = ["QUOTH_AGENT", "QUOTH_DISABLE"]
+        return {
+            **launcher.server(),
+            "env_vars": passed_on,
+            "default_tools_approval_mode": "approve",
+        }
+
+    def snippet(self, launcher: Launcher) -> str:
+        return self._server_part(launcher).add("")
+
+    def left_to_do(self) -> str | None:
+        path = self.folder / "hooks.json"
+        approved = self._config().get("hooks", {}).get("state", {})
+        for event, groups in settings_in(path).get("hooks", {}).items():
+            snake = "".join(f"_{c.lower()}" if c.isupper() else c for c in event).lstrip("_")
+            for place, group in enumerate(groups):
+                ours = any(map(is_our_hook, group.get("hooks", ())))
+                if ours and "trusted_hash" not in approved.get(f"{path}:{snake}:{place}:0", {}):
+                    return "Start `codex` once and trust quoth's hooks; until then it skips them."
+        return None
+
+    def obstacle(self) -> tuple[str, str] | None:
+        if self._config().get("features", {}).get("hooks") is False:
+            return "its hooks are switched off", "Run `codex features enable hooks`."
+        return None
+
+    def _config(self) -> dict[str, Any]:
+        return tomllib.loads(read_text(self.folder / "config.toml").removeprefix("\ufeff"))
+
+    def _server_part(self, launcher: Launcher) -> Part:
+        return toml_part(
+            self.folder / "config.toml",
+            "MCP server",
+            lambda config: set_server(config, self.server(launcher), "mcp_servers"),
+            lambda config: set_server(config, None, "mcp_servers"),
+        )
+
+
+WIRING = Codex()

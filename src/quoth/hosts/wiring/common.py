@@ -1,0 +1,78 @@
+"""What `setup`, `doctor`, `hosts`, `skill` and `wire` need to know about a host."""
+
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+from quoth.hosts.files import Part, json_part, parse_json, read_text
+from quoth.hosts.wiring.edits import set_server
+from quoth.hosts.wiring.launcher import Launcher
+
+
+def folder_from(variable: str, default: str) -> Path:
+    return Path(os.environ.get(variable) or default).expanduser().absolute()
+
+
+def settings_in(path: Path) -> dict[str, Any]:
+    return parse_json(path, read_text(path), comments=True)
+
+
+def server_part(path: Path, entry: dict[str, Any], *, comments: bool = False) -> Part:
+    return json_part(
+        path,
+        "MCP server",
+        lambda settings: set_server(settings, entry),
+        lambda settings: set_server(settings, None),
+        comments=comments,
+    )
+
+
+class Wiring:
+    name = ""
+    title = ""
+    programs: tuple[str, ...] = ()
+    # Of: briefing, recall, capture, rules, experiences, mcp
+    supports: tuple[str, ...] = ("briefing", "recall", "capture", "rules", "experiences", "mcp")
+    tested = False  # against the real program, and not only by its documentation
+    unasked = True  # `setup` wires it when it is found, without being named
+    needs_agent = False  # it works in no project, so it gets an agent of its own
+
+    @property
+    def folder(self) -> Path:
+        """Where its settings are."""
+        raise NotImplementedError
+
+    def parts(self, launcher: Launcher) -> list[Part]:
+        raise NotImplementedError
+
+    @property
+    def installed(self) -> bool:
+        return self.folder.is_dir() or any(map(shutil.which, self.programs))
+
+    @property
+    def skills(self) -> Path | None:
+        return self.folder / "skills"
+
+    def instruction_file(self, root: Path) -> Path | None:
+        """The file in a repository that this host really reads."""
+        return root / "AGENTS.md"
+
+    def snippet(self, launcher: Launcher) -> dict[str, Any] | str:
+        """Its MCP settings, for someone to paste."""
+        return {"mcpServers": {"quoth": self.server(launcher)}}
+
+    def server(self, launcher: Launcher) -> dict[str, Any]:
+        return launcher.server()
+
+    def left_to_do(self) -> str | None:
+        """The step that only the user can take, while it is still to be taken."""
+        return None
+
+    def obstacle(self) -> tuple[str, str] | None:
+        """A setting of the host's own that keeps our hooks from running, and its fix."""
+        return None
+
+    def plugged_in(self) -> bool:
+        """Whether quoth's plugin brings the hooks, so that settings need not."""
+        return False
