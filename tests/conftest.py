@@ -4,6 +4,7 @@ from contextlib import closing, suppress
 
 import pytest
 from hypothesis import HealthCheck, settings
+from real_hosts import Hosts
 from support import Quoth, make_repo
 
 import quoth
@@ -78,6 +79,13 @@ def person(project):
     """The Python API, as the person."""
     with quoth.open(as_person=True) as client:
         yield client
+
+
+@pytest.fixture
+def hosts(project):
+    """The real agent hosts and a scripted model; see `real_hosts`."""
+    with closing(Hosts(project)) as running:
+        yield running
 
 
 @pytest.fixture
