@@ -15,7 +15,8 @@ folders = itertools.count()
 
 def state_after(tmp_path, batches):
     db = open_store(str(tmp_path / str(next(folders))))
-    db.run("PRAGMA synchronous = OFF")
+    if db.dialect == "sqlite":
+        db.run("PRAGMA synchronous = OFF")
     for batch in batches:
         ledger.append(db, copy.deepcopy(batch))
     found = {r.id: (r.status, r.pinned, r.text) for r in reads.everything(db, range(9))}

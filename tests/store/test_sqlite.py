@@ -9,6 +9,8 @@ import pytest
 
 import quoth
 
+pytestmark = pytest.mark.sqlite_only
+
 WRITER = """
 import quoth, sys
 with quoth.open() as memory:

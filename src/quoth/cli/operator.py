@@ -20,14 +20,19 @@ def database_url(args: Args) -> str | None:
     return args.database or os.environ.get("QUOTH_DATABASE")
 
 
-@contextmanager
-def operating(args: Args) -> Iterator[Database]:
-    """The server's database, for its operator: a person or their script, but never an agent."""
+def require_operator() -> None:
+    """The operator is a person or their script, but never an agent."""
     if inside_host():
         raise Forbidden(
             "Inside an agent host, quoth does not manage a server's credentials or database. "
             "Ask the user to run this in their own terminal."
         )
+
+
+@contextmanager
+def operating(args: Args) -> Iterator[Database]:
+    """The server's database."""
+    require_operator()
     with closing(open_pool(find_home(), database_url(args))) as pool:
         db = pool.take()
         try:

@@ -50,6 +50,7 @@ GROUPS: dict[str, dict[str, tuple[str, str]]] = {
         "token create": ("tokens:create", "Make a token for a person, an agent or a sandbox"),
         "token list": ("tokens:list_", "List the server's tokens and sign-ins"),
         "token revoke": ("tokens:revoke", "End a token or a sign-in"),
+        "database move": ("database:move", "Move a stopped server from SQLite to PostgreSQL"),
         "github allow": ("github:allow", "Let a GitHub account sign in to the server"),
         "github list": ("github:list_", "List the GitHub accounts that may sign in"),
         "github remove": ("github:remove", "Stop a GitHub account from signing in"),

@@ -3,6 +3,8 @@
 ROUTERS = [
     "quoth.server.health:router",
     "quoth.server.metrics:router",
+    "quoth.server.api.memories:router",
+    "quoth.server.api.search:router",
     "quoth.server.api.tokens:router",
     # Sync and teams
     # The web page

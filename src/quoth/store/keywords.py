@@ -13,7 +13,10 @@ if TYPE_CHECKING:
     from quoth.store.database import Database
 
 _TYPES = ("memory", "turn")
-_INDEXES = {"sqlite": "quoth.store.keywords:Fts5"}
+_INDEXES = {
+    "sqlite": "quoth.store.keywords:Fts5",
+    "postgres": "quoth.store.postgres_search:Keywords",
+}
 
 
 class Fts5:

@@ -13,9 +13,10 @@ from psycopg.types.string import StrDumperUnknown
 from psycopg_pool import ConnectionPool
 
 from quoth.model.errors import Invalid, QuothError, StoreError
-from quoth.store.database import Database, Row
+from quoth.store.database import Database
 from quoth.store.migrations import migrate
 
+Row = tuple[Any, ...]
 Connection = psycopg.Connection[Row]
 
 _OPTIONS: dict[str, Any] = {
@@ -24,8 +25,17 @@ _OPTIONS: dict[str, Any] = {
     "client_encoding": "utf8",
     "connect_timeout": 5,
 }
-# A replica that hangs inside a transaction must not keep the others from writing.
-_SETTINGS = "SET lock_timeout = '30s'; SET idle_in_transaction_session_timeout = '60s'; SET jit = 0"
+_SETTINGS = {
+    "lock_timeout": "30s",
+    # A replica that hangs inside a transaction must not keep the others from writing.
+    "idle_in_transaction_session_timeout": "60s",
+    # A plan kept from when a table was empty would scan it whole throughout a first sync.
+    "plan_cache_mode": "force_custom_plan",
+    # Queries are many and short, and are written for their indexes.
+    "random_page_cost": "1.1",
+    "max_parallel_workers_per_gather": "0",
+    "jit": "off",
+}
 # Writers take turns. Otherwise one could commit a low `seq` after a cursor had passed it.
 _BEGIN = """BEGIN ISOLATION LEVEL READ COMMITTED;
     SELECT pg_advisory_xact_lock(hashtext('quoth'), hashtext(current_schema()))"""
@@ -62,9 +72,9 @@ class Postgres(Database):
         except psycopg.Error as error:
             raise failure(error) from error
 
-    def copy_in(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    def copy_in(self, table: str, columns: str, rows: Iterable[Sequence[Any]]) -> None:
         """Insert many rows at once."""
-        sql = f"COPY {table} ({', '.join(columns)}) FROM STDIN"
+        sql = f"COPY {table} ({columns}) FROM STDIN"
         try:
             with self.connection.cursor().copy(sql) as copy:
                 for row in rows:
@@ -189,7 +199,7 @@ class _Number(Loader):
 def _configure(connection: Connection) -> None:
     connection.adapters.register_dumper(str, _Text)
     connection.adapters.register_loader("numeric", _Number)
-    connection.execute(_SETTINGS)
+    connection.execute("".join(f"SET {name} = '{value}';" for name, value in _SETTINGS.items()))
 
 
 @lru_cache(maxsize=512)

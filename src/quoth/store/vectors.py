@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
     from quoth.store.database import Database, Row
 
-_TABLES = {"sqlite": "quoth.store.vectors:Blobs"}
+_TABLES = {"sqlite": "quoth.store.vectors:Blobs", "postgres": "quoth.store.postgres_search:Vectors"}
 _PAGE = 20_000
 
 
