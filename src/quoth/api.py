@@ -7,9 +7,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 from quoth.access.context import Context, open_context
+from quoth.evidence import audit
 from quoth.importers.report import Options, Report
 from quoth.importers.run import import_
-from quoth.memories import lifecycle, read, write
+from quoth.memories import grounding, lifecycle, read, rules, write
 from quoth.model.errors import Ambiguous, Forbidden, Invalid, NotFound, QuothError, StoreError
 from quoth.model.records import Memory
 from quoth.recall.hits import Hits
@@ -113,9 +114,9 @@ class Client:
         """Mark a memory as done or no longer true."""
         return lifecycle.close(self._ctx, id, reason)
 
-    def reopen(self, id: str, reason: str = "") -> Memory:
-        """Bring a closed memory back."""
-        return lifecycle.reopen(self._ctx, id, reason)
+    def reopen(self, id: str, reason: str = "", quote: str = "") -> Memory:
+        """Bring a closed memory back. An agent needs an anchor that holds, or a real quote."""
+        return lifecycle.reopen(self._ctx, id, reason, quote)
 
     def supersede(self, id: str, text: str) -> Memory:
         """Replace a memory, and return the new one."""
@@ -136,6 +137,26 @@ class Client:
     # Review, letters and blocks
 
     # Evidence
+
+    def anchor(self, id: str, *targets: str, remove: bool = False) -> Memory:
+        """Tie a memory to each `PATH` or `PATH::SYMBOL`. With none, renew its anchors."""
+        return grounding.anchor(self._ctx, id, targets, remove=remove)
+
+    def fact(self, path: str, key: str = "", value: str | None = None, *, line: str = "") -> Memory:
+        """Store what a JSON, TOML or YAML file has at a key, or that a file has a line."""
+        return grounding.add_fact(self._ctx, path, key, value, line=line)
+
+    def verify(self) -> dict[str, Any]:
+        """Check every stored quote against its turn."""
+        return audit.verify(self._ctx)
+
+    def add_rule(self, text: str, **options: Any) -> Memory:
+        """Add a rule that refuses `commands` or edits to `paths`, or will `ask` first."""
+        return rules.add_rule(self._ctx, text, **options)
+
+    def rules(self) -> Sequence[dict[str, Any]]:
+        """The live rules, with what each has stopped."""
+        return rules.list_rules(self._ctx)
 
     # Export, import and sync
 

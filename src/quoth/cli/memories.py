@@ -6,7 +6,8 @@ import sys
 
 from quoth.access.scopes import SCOPES
 from quoth.cli.command import EVERYWHERE, ID, Args, command, flag, opened, option
-from quoth.cli.output import say, say_memories, say_outcome
+from quoth.cli.output import say_memories, say_outcome
+from quoth.evidence.delivery import recheck
 from quoth.memories import lifecycle, read, write
 from quoth.model.records import KINDS, STATUSES
 
@@ -51,8 +52,9 @@ def list_(args: Args) -> None:
     with opened(args) as ctx:
         limit = _LIST_LIMIT + 1 if capped else args.n
         memories = read.list_memories(ctx, kinds=args.kind, status=args.status, limit=limit)
+        checks = recheck(ctx, memories)
     more = capped and len(memories) > _LIST_LIMIT
-    say_memories(args, memories[: -1 if more else None], f"No {args.status} memories here.")
+    say_memories(args, memories[: -1 if more else None], f"No {args.status} memories here.", checks)
     if more:
         print(f"These are the newest {_LIST_LIMIT}; -n shows more.")
 
@@ -60,18 +62,8 @@ def list_(args: Args) -> None:
 @command(option("-n", type=int, help="how many"), EVERYWHERE)
 def due(args: Args) -> None:
     with opened(args) as ctx:
-        say_memories(args, read.open_work(ctx, args.n), "Nothing is open.")
-
-
-@command(ID)
-def show(args: Args) -> None:
-    with opened(args) as ctx:
-        found = read.describe(ctx, args.id)
-    names = ("id", "kind", "trust", "status", "time", "session", "branch", "replaces")
-    lines = [found["text"], "", *(f"{name:<9}{found[name]}" for name in names if found.get(name))]
-    lines += [f'{e["speaker"]} said: "{e["quote"]}"' for e in found.get("evidence", ())]
-    lines += [f"{e['time']}  {e['kind']} {e.get('by', e['text'])}" for e in found["history"]]
-    say(args, found, "\n".join(lines))
+        work = read.open_work(ctx, args.n)
+        say_memories(args, work, "Nothing is open.", recheck(ctx, work))
 
 
 @command(ID, _REASON)
@@ -80,10 +72,11 @@ def close(args: Args) -> None:
         say_outcome(args, lifecycle.close(ctx, args.id, args.reason), "Closed")
 
 
-@command(ID, _REASON)
+@command(ID, _REASON, option("--quote", default="", help="what the user or a tool said since"))
 def reopen(args: Args) -> None:
+    """An agent needs evidence: an anchor that still holds, or a quote."""
     with opened(args) as ctx:
-        say_outcome(args, lifecycle.reopen(ctx, args.id, args.reason), "Reopened")
+        say_outcome(args, lifecycle.reopen(ctx, args.id, args.reason, args.quote), "Reopened")
 
 
 @command(ID, option("text", metavar="TEXT", nargs="+", help="the new words"))

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from quoth.cli.command import Args
+    from quoth.evidence.delivery import Check
     from quoth.model.records import Memory
 
 _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
@@ -63,13 +64,20 @@ def say_table(
     return None
 
 
-def say_memories(args: Args, memories: Sequence[Memory], empty: str) -> None:
+def say_memories(
+    args: Args, memories: Sequence[Memory], empty: str, checks: dict[str, Check] | None = None
+) -> None:
+    """With the `checks` of `evidence.delivery.recheck`, each is labelled with what they found."""
     now = time.time()
+    labels = {id: "".join(f"({x}) " for x in check.labels) for id, check in (checks or {}).items()}
     rows = [
-        (short(m.id), m.kind, m.trust, ago(m.time, now), "(pinned) " * m.pinned + m.text)
+        (
+            *(short(m.id), m.kind, m.trust, ago(m.time, now)),
+            "(pinned) " * m.pinned + labels.get(m.id, "") + m.text,
+        )
         for m in memories
     ]
-    data = [memory.to_json() for memory in memories]
+    data = [m.to_json() | ({"recheck": checks[m.id].to_json()} if checks else {}) for m in memories]
     say_table(args, data, ("id", "kind", "trust", "age", "text"), rows, empty)
 
 

@@ -5,7 +5,7 @@ GROUPS: dict[str, dict[str, tuple[str, str]]] = {
         "remember": ("memories:remember", "Store a memory"),
         "search": ("search:search", "Find memories, and with --deep, turns"),
         "due": ("memories:due", "List open todos and questions"),
-        "show": ("memories:show", "Show a memory with its evidence and history"),
+        "show": ("evidence:show", "Show a memory with its evidence and history"),
         "status": ("status:status", "Show the last capture, the queue and any failure"),
     },
     "Memories": {
@@ -22,7 +22,12 @@ GROUPS: dict[str, dict[str, tuple[str, str]]] = {
         # Modes and profiles
     },
     "Evidence and rules": {
-        # Distillation, anchors, rules
+        "verify": ("evidence:verify", "Check every stored quote against its turn"),
+        "anchor": ("grounding:anchor", "Tie a memory to a file or a symbol"),
+        "fact": ("grounding:fact", "Store what a file says, for code to recheck"),
+        "rule add": ("rules:add", "Add a rule, with the calls that it refuses"),
+        "rule list": ("rules:list_", "List rules and how often each stopped a call"),
+        "rule remove": ("rules:remove", "End a rule"),
     },
     "Review and sharing": {
         # Review, blocks, letters

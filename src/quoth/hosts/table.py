@@ -30,7 +30,7 @@ STEPS: dict[str, list[str]] = {
         # Recall, in the room that is left
     ],
     moment.BEFORE_TOOL: [
-        # Rules
+        f"{_OWN}.rules:enforce",
     ],
     moment.AFTER_TOOL: [
         # Experiences

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from quoth.evidence.audit import in_context
+from quoth.evidence.delivery import recheck
 from quoth.model import state
 from quoth.model.errors import Ambiguous, Invalid, NotFound
 from quoth.model.records import KINDS, OPEN_WORK, STATUSES, Memory
@@ -60,7 +62,10 @@ def list_memories(
 
 
 def open_work(ctx: Context, limit: int | None = None) -> list[Memory]:
-    return list_memories(ctx, kinds=OPEN_WORK, limit=limit)
+    """Newest first, but the current branch's before all others among the newest 500."""
+    work = list_memories(ctx, kinds=OPEN_WORK, limit=limit + 500 if limit and limit > 0 else limit)
+    branch = ctx.branch
+    return sorted(work, key=lambda memory: memory.branch != branch)[:limit]
 
 
 def describe(ctx: Context, prefix: str) -> dict[str, Any]:
@@ -70,6 +75,8 @@ def describe(ctx: Context, prefix: str) -> dict[str, Any]:
     successors = reads.by_ids(ctx.db, ctx.reach, state.successors(events))
     return {
         **record.to_json(),
+        "evidence": in_context(ctx, record) if isinstance(record, Memory) else [],
+        "recheck": recheck(ctx, [record])[record.id].to_json(),
         "superseded_by": [successor.id for successor in successors],
         "conflict": len(successors) > 1,
         "history": [event.to_json() for event in events if not event.forgotten],

@@ -6,6 +6,7 @@ import time
 
 from quoth.access.policy import needs_review
 from quoth.access.scopes import scope_pair
+from quoth.evidence.tying import anchors_at, retie, tie
 from quoth.model.errors import Forbidden, Invalid
 from quoth.model.ids import new_id
 from quoth.model.records import KINDS, Memory
@@ -43,7 +44,8 @@ def remember(
     audience = (
         [ctx.private, scope_pair(ctx, scope)] if scope == "guild" else [scope_pair(ctx, scope)]
     )
-    data = {"tags": sorted(set(tags)), "files": list(files), "branch": ctx.branch}
+    anchors = anchors_at(ctx, files)
+    data = {"tags": sorted(set(tags)), "anchors": anchors, "branch": ctx.branch}
     data = {name: value for name, value in data.items() if value}
     meta = {} if importance is None else {"importance": importance}
     return store_memories(
@@ -84,13 +86,16 @@ def store_memories(ctx: Context, drafts: Sequence[Memory], *, merge: bool = True
     """
     if not ctx.remembering:
         raise Forbidden("This project is not remembered. The user can run `quoth project on`.")
+    tie(ctx, drafts)
     fresh: dict[object, Memory] = {}
     with ctx.db:
         reach = ctx.reach
         stored = []
         for memory in drafts:
             twin = _twin(ctx, reach, memory) if merge else None
-            if not twin:
+            if twin:
+                retie(ctx, twin, memory.data.get("anchors", []))
+            else:
                 key = (memory.kind, memory.audience, *memory.text.split()) if merge else memory.id
                 twin = fresh.setdefault(key, _under_review(ctx, reach, memory))
             stored.append(twin)

@@ -12,7 +12,7 @@ class Checkout:
     def __init__(self, root: str, git_dir: str) -> None:
         self.root = root
         self.git_dir = git_dir
-        common = _read(git_dir, "commondir") or "."
+        common = read_text(git_dir, "commondir") or "."
         self.common = os.path.realpath(os.path.join(git_dir, common))
 
     @property
@@ -22,11 +22,11 @@ class Checkout:
 
     @property
     def branch(self) -> str | None:
-        return _read(self.git_dir, "HEAD").partition("ref: refs/heads/")[2] or None
+        return read_text(self.git_dir, "HEAD").partition("ref: refs/heads/")[2] or None
 
     @property
     def origin(self) -> str | None:
-        section = _read(self.common, "config").partition('[remote "origin"]')[2]
+        section = read_text(self.common, "config").partition('[remote "origin"]')[2]
         for line in section.partition("\n[")[0].splitlines():
             key, _, value = line.partition("=")
             if key.strip().lower() == "url":
@@ -44,7 +44,7 @@ def find_checkout(folder: str) -> Checkout | None:
         marker = os.path.join(folder, ".git")
         if os.path.isfile(os.path.join(marker, "HEAD")):
             return Checkout(folder, marker)
-        if linked := _read(folder, ".git").partition("gitdir: ")[2]:
+        if linked := read_text(folder, ".git").partition("gitdir: ")[2]:
             return Checkout(folder, os.path.join(folder, linked))
         folder, last = os.path.split(folder)
         if not last:
@@ -78,7 +78,7 @@ def run_git(folder: str, *arguments: str, timeout: float = 5) -> str | None:
     return done.stdout if done.returncode == 0 else None
 
 
-def _read(folder: str, name: str) -> str:
+def read_text(folder: str, name: str) -> str:
     try:
         with open(os.path.join(folder, name), encoding="utf-8", errors="replace") as file:
             return file.read().strip()

@@ -7,6 +7,8 @@ import sys
 
 from quoth.model.errors import StoreError
 
+SCRATCH = "scratch"  # in the home folder: where back ends run, and nothing is captured
+
 
 def find_home(given: str | os.PathLike[str] | None = None) -> str:
     chosen = given or os.environ.get("QUOTH_HOME") or os.path.join(data_folder(), "quoth")

@@ -26,6 +26,17 @@ SETTINGS: dict[str, tuple[Any, tuple[Any, ...], str]] = {
     "review": ("shared", ("all",), "With `all`, every model-worded memory waits for a person"),
     "registered_only": (False, (), "Remember only projects switched on with `quoth project on`"),
     # Distillation
+    "distil.backend": (
+        "off",
+        ("claude", "codex", "anthropic", "openai", "command"),
+        "The model that distils sessions; `quoth configure` sets it and tries it",
+    ),
+    "distil.model": ("", (), "Its model, if not the back end's usual one"),
+    "distil.url": ("", (), "The address of its API, if not the usual one"),
+    "distil.command": ("", (), "The program to run, with its arguments"),
+    "distil.prompt_by": ("stdin", (), "How a command gets the prompt: stdin, argument, file:FLAG"),
+    "distil.daily_tokens": (200_000, (), "Distillation waits for the next day past this many"),
+    "distil.timeout_seconds": (180, (), "How long the back end may take over one answer"),
     # Hosts
     # Sync
     # Server

@@ -1,0 +1,87 @@
+"""The chosen back end: its settings, its credentials, and putting one question to it."""
+
+import json
+import os
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from quoth.capture.backends.table import BACKENDS
+from quoth.model.errors import Invalid, Unavailable
+from quoth.model.redaction import MARK, redact
+from quoth.system.home import write_private
+from quoth.system.tables import load
+
+# Apart from the settings, so that no listing, export or backup carries a key.
+CREDENTIALS = "backend.key"
+MAX_ANSWER_TOKENS = 4096
+_SETTINGS = ("model", "url", "command", "prompt_by", "timeout_seconds")
+
+
+@dataclass(frozen=True)
+class Question:
+    instructions: str
+    text: str
+    schema: dict[str, Any]
+
+    @property
+    def whole(self) -> str:
+        return f"{self.instructions}\n\n{self.text}"
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    tokens: int = 0  # in and out, where the back end tells
+
+
+@dataclass(frozen=True)
+class Backend:
+    home: str
+    name: str
+    model: str = ""
+    url: str = ""
+    command: str = ""
+    prompt_by: str = "stdin"
+    timeout_seconds: int = 180
+    key: str = field(default="", repr=False)
+    environment: dict[str, str] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def configured(cls, home: str, config: dict[str, Any]) -> Self:
+        name = config["distil.backend"]
+        if name not in BACKENDS:
+            raise Invalid("Distillation is off. The user can turn it on with `quoth configure`.")
+        settings = {setting: config[f"distil.{setting}"] for setting in _SETTINGS}
+        try:
+            with open(os.path.join(home, CREDENTIALS), encoding="utf-8") as file:
+                saved = json.load(file)
+        except FileNotFoundError:
+            saved = {}
+        except ValueError:
+            raise Invalid(f"{CREDENTIALS} is damaged. Run `quoth configure` again.") from None
+        # A key goes only to the back end and the address that it was given for.
+        is_ours = saved.pop("for", None) == [name, settings["url"]]
+        return cls(home, name, **settings, **(saved if is_ours else {}))
+
+    def settings(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _SETTINGS} | {"backend": self.name}
+
+    def save_credentials(self) -> None:
+        saved = {"for": [self.name, self.url], "key": self.key, "environment": self.environment}
+        write_private(os.path.join(self.home, CREDENTIALS), json.dumps(saved))
+
+    def ask(self, question: Question) -> Answer:
+        """Raises Unavailable."""
+        answer: Answer = load(f"quoth.capture.backends.{BACKENDS[self.name][0]}")(self, question)
+        return answer
+
+    def failure(self, what: str, said: str = "") -> Unavailable:
+        """An error that is fit to store and show, with the gist of what the back end said."""
+        secrets = [v for n, v in self.environment.items() if "KEY" in n or "TOKEN" in n]
+        for secret in filter(None, (self.key, *secrets)):
+            said = said.replace(secret, MARK)
+        said = " ".join(redact(said).split())[:200]
+        return Unavailable(
+            f"The {self.name} back end {what}{f': {said}' if said else ''}. "
+            "Try it with `quoth configure --test`, then run `quoth heal`."
+        )

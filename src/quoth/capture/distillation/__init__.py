@@ -1,0 +1,1 @@
+"""Distillation: a model reads new turns, and code checks what it hands back."""

@@ -1,0 +1,73 @@
+"""Commands on rules."""
+
+from __future__ import annotations
+
+from quoth.access.scopes import SCOPES
+from quoth.cli.command import EVERYWHERE, ID, Args, command, flag, opened, option
+from quoth.cli.output import say_outcome, say_table
+from quoth.evidence.delivery import describe_check
+from quoth.memories import lifecycle, rules
+from quoth.memories.read import get_memory
+from quoth.model.errors import Invalid
+from quoth.model.ids import short
+
+_PATTERNS = (
+    option(
+        "--deny-command",
+        action="append",
+        default=[],
+        metavar="PATTERN",
+        help="refuse commands that start like this, such as 'npm install*'; may be repeated",
+    ),
+    option(
+        "--deny-path",
+        action="append",
+        default=[],
+        metavar="GLOB",
+        help="refuse changes to these files, such as 'gen/**'; may be repeated",
+    ),
+)
+
+
+@command(
+    option("text", metavar="TEXT", nargs="+", help="the rule, as the agent will be told it"),
+    *_PATTERNS,
+    flag("--ask", "ask you instead of refusing, where the host can"),
+    flag("--shared", "for all your agents"),
+    option("--scope", default="private", help=", ".join(SCOPES)),
+)
+def add(args: Args) -> None:
+    """An agent's rule waits for review. It guards against forgetfulness and is no sandbox."""
+    with opened(args) as ctx:
+        rule = rules.add_rule(
+            ctx,
+            " ".join(args.text),
+            commands=args.deny_command,
+            paths=args.deny_path,
+            ask=args.ask,
+            scope="guild" if args.shared else args.scope,
+        )
+    say_outcome(args, rule, "Added the rule")
+
+
+@command(EVERYWHERE)
+def list_(args: Args) -> None:
+    with opened(args) as ctx:
+        found = rules.list_rules(ctx)
+    rows = [
+        (
+            short(rule["id"]),
+            f"stopped {rule['stopped']['count']}" if rule["binds"] else "no check",
+            rule["text"] + (f" ({describe_check(rule['check'])})" if rule["binds"] else ""),
+        )
+        for rule in found
+    ]
+    say_table(args, found, ("id", "calls", "rule"), rows, "No rules here. See `quoth rule add -h`.")
+
+
+@command(ID)
+def remove(args: Args) -> None:
+    with opened(args) as ctx:
+        if get_memory(ctx, args.id).kind != "rule":
+            raise Invalid(f"{args.id} is not a rule. `quoth rule list` has their ids.")
+        say_outcome(args, lifecycle.close(ctx, args.id), "Removed the rule")

@@ -1,0 +1,59 @@
+"""Rules that bind: which of them a tool call breaks, and a tally of what they stopped."""
+
+from __future__ import annotations
+
+import time
+
+from quoth.evidence.checks import Call
+from quoth.model.errors import StoreError
+from quoth.store import local
+from quoth.store.evidence import binding_rules
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from quoth.access.context import Context
+    from quoth.model.records import Memory
+
+_KEPT = 20
+
+
+def broken_rule(
+    ctx: Context, folder: str, command: str = "", edited: Sequence[str] = ()
+) -> tuple[Memory, str] | None:
+    """The rule that a call breaks, and by which pattern. Refusing goes before asking."""
+    if not ctx.place:
+        return None
+    call = Call(ctx.place, folder, command, edited)
+    rules = sorted(binding_rules(ctx.db, ctx.view), key=lambda r: bool(r.data["check"].get("ask")))
+    for rule in rules:
+        if pattern := call.breaks(rule.data["check"]):
+            return rule, pattern
+    return None
+
+
+def note_stop(ctx: Context, rule: Memory, pattern: str) -> None:
+    """Only the pattern's place in the rule is kept: the call itself is in the session's turns."""
+    stop = {"time": time.time(), "session": ctx.session, "pattern": patterns(rule).index(pattern)}
+    try:
+        with ctx.db:
+            tally = local.get(ctx.db, f"stopped:{rule.id}", {"count": 0, "last": []})
+            tally = {"count": tally["count"] + 1, "last": [stop, *tally["last"]][:_KEPT]}
+            local.put(ctx.db, f"stopped:{rule.id}", tally)
+    except StoreError:
+        pass  # the rule binds all the same
+
+
+def stops(ctx: Context, rule: Memory) -> dict[str, Any]:
+    """`{count, last: [{time, session, pattern}]}` on this machine, newest first."""
+    tally: dict[str, Any] = local.get(ctx.db, f"stopped:{rule.id}", {"count": 0, "last": []})
+    for stop in tally["last"]:
+        stop["pattern"] = patterns(rule)[stop["pattern"]]
+    return tally
+
+
+def patterns(rule: Memory) -> list[str]:
+    check = rule.data.get("check", {})
+    return [*check.get("commands", ()), *check.get("paths", ())]

@@ -1,0 +1,92 @@
+"""Adding and listing rules. A person's rule binds at once; an agent's waits for review."""
+
+from __future__ import annotations
+
+import os
+
+from quoth.access.scopes import scope_pair
+from quoth.evidence import shell
+from quoth.evidence.rules import stops
+from quoth.memories.read import list_memories
+from quoth.memories.write import draft, store_memories
+from quoth.model.errors import Invalid
+from quoth.model.times import to_iso
+from quoth.store import reads
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from quoth.access.context import Context
+    from quoth.model.records import Memory
+
+MAX_PATTERN = 300
+
+
+def make_check(
+    ctx: Context, commands: Sequence[str], paths: Sequence[str], ask: bool = False
+) -> dict[str, Any]:
+    """A check, or `{}` if there are no patterns. Raises Invalid on one that could never match."""
+    if isinstance(commands, str) or isinstance(paths, str):
+        raise Invalid("Give a rule's patterns as a list.")
+    for pattern in (*commands, *paths):
+        if not pattern.strip() or len(pattern) > MAX_PATTERN or pattern.count("**") > 3:
+            raise Invalid(f"A pattern has 1 to {MAX_PATTERN} characters, and up to three `**`.")
+    for pattern in commands:
+        if not any(command.forms() for command in shell.commands(pattern)):
+            raise Invalid(f"{pattern!r} names no program. Write it like 'npm install*'.")
+    root = os.path.join(ctx.place.root, "") if ctx.place else ""
+    # From the project's root, so that it holds in every worktree and clone.
+    paths = [f"./{p[len(root) :]}" if root and p.startswith(root) else p for p in paths]
+    if ask and not (commands or paths):
+        raise Invalid("--ask needs something to ask about: --deny-command or --deny-path.")
+    check = {
+        "commands": list(dict.fromkeys(pattern.strip() for pattern in commands)),
+        "paths": list(dict.fromkeys(pattern.strip().replace("\\", "/") for pattern in paths)),
+        "ask": ask,
+    }
+    return {name: value for name, value in check.items() if value}
+
+
+def add_rule(
+    ctx: Context,
+    text: str,
+    *,
+    commands: Sequence[str] = (),
+    paths: Sequence[str] = (),
+    ask: bool = False,
+    scope: str = "private",
+) -> Memory:
+    """Store a rule. One that is there in the same words is replaced, and keeps its patterns."""
+    check = make_check(ctx, commands, paths, ask)
+    audience = [scope_pair(ctx, scope), *([ctx.private] if scope == "guild" else [])]
+    rule = draft(ctx, text, "rule", audience=audience)
+    if not check:
+        return store_memories(ctx, [rule])[0]
+    with ctx.db:
+        same = [m for m in reads.same_text(ctx.db, ctx.view, rule.text) if m.kind == "rule"]
+        if old := next((m for m in same if m.status == "live"), None):
+            had = old.data.get("check", {})
+            commands, paths = [*had.get("commands", ()), *commands], [*had.get("paths", ()), *paths]
+            check = make_check(ctx, commands, paths, ask)
+            rule.subject = old.id
+            rule.audience = rule.readers = tuple(sorted({*old.readers, *audience}))
+        standing = ("live",) if ctx.caller.is_person else ("live", "pending", "rejected")
+        for other in same:
+            reaches = {*other.readers, *other.meta.get("shares", ())}.issuperset(audience)
+            if other.status in standing and other.data.get("check") == check and reaches:
+                return other
+        rule.data["check"] = check
+        return store_memories(ctx, [rule], merge=False)[0]
+
+
+def list_rules(ctx: Context) -> list[dict[str, Any]]:
+    """The live rules, each with its `check`, whether it `binds`, and what it `stopped`."""
+    found = []
+    for rule in list_memories(ctx, kinds=["rule"]):
+        stopped = stops(ctx, rule)
+        stopped["last"] = [stop | {"time": to_iso(stop["time"])} for stop in stopped["last"]]
+        binds = "check" in rule.data and rule.trust == "approved"
+        found.append({"check": {}, **rule.to_json(), "binds": binds, "stopped": stopped})
+    return found
