@@ -61,20 +61,27 @@ class Server:
 
 
 @contextmanager
+def running(app, listener):
+    """Any ASGI application, served by a thread."""
+    web = web_server(app)
+    thread = threading.Thread(target=web.run, args=([listener],))
+    thread.start()
+    try:
+        eventually(lambda: web.started)
+        yield
+    finally:
+        web.should_exit = True
+        thread.join()
+
+
+@contextmanager
 def serving(home, database=None, port=0):
     """A server in this process. Give the same home and port again to restart it."""
     with bind(LOOPBACK, port) as listener:
         url = address_of(listener)
-        with closing(Server(Service(str(home), database, url), url)) as server:
-            running = web_server(create_server(server.service))
-            thread = threading.Thread(target=running.run, args=([listener],))
-            thread.start()
-            try:
-                eventually(lambda: running.started)
-                yield server
-            finally:
-                running.should_exit = True
-                thread.join()
+        server = Server(Service(str(home), database, url), url)
+        with closing(server), running(create_server(server.service), listener):
+            yield server
 
 
 @contextmanager

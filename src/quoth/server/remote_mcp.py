@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from urllib.parse import urlsplit
 
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
@@ -17,7 +16,7 @@ from quoth.mcp.tool import Tool
 from quoth.server.auth import require_write
 from quoth.server.service import Service
 
-_LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
+_ORIGINS = ("https://claude.ai", "https://claude.com", "http://localhost:*", "http://127.0.0.1:*")
 
 
 class RemoteMcp:
@@ -25,13 +24,9 @@ class RemoteMcp:
 
     def __init__(self, service: Service) -> None:
         self.service = service
-        local = [f"{host}:*" for host in _LOOPBACK]
+        # Behind a proxy, Host is whatever the proxy makes it. Origin is what stops a web page.
         security = TransportSecuritySettings(
-            allowed_hosts=local,
-            # Behind a proxy, the Host header is whatever the proxy makes it.
-            validate_host=urlsplit(service.url).netloc.rpartition(":")[0] in _LOOPBACK,
-            allowed_origins=[service.url, "https://claude.ai", "https://claude.com"]
-            + [f"http://{host}" for host in local],
+            validate_host=False, allowed_origins=[service.url, *_ORIGINS]
         )
         self.manager = StreamableHTTPSessionManager(
             build_server(self._open),

@@ -73,6 +73,10 @@ class Sqlite(Database):
     def stop_waiting(self) -> None:
         self.run("PRAGMA busy_timeout = 0")
 
+    def changes(self) -> int:
+        """A number that differs once another connection has written."""
+        return int(self.value("PRAGMA data_version"))
+
     def copy_to(self, path: str) -> None:
         """A consistent, compact copy, taken while others go on writing."""
         os.close(owner_only(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY))

@@ -1,0 +1,178 @@
+import re
+import socket
+
+import pytest
+from serving import serving, serving_process
+
+from quoth.store import reads
+
+OPEN = {"/health"}
+
+
+def routes(server):
+    """(method, path) of every documented route that holds data."""
+    paths = server.client().get("/openapi.json").json()["paths"]
+    return [(method, path) for path in paths.keys() - OPEN for method in paths[path]]
+
+
+def last_seq(server):
+    with server.service.connection() as db:
+        return reads.last_seq(db)
+
+
+def remember(client, text, **options):
+    return client.post("/api/memories", json={"text": text, **options}).raise_for_status().json()
+
+
+def listed(client, **params):
+    return [m["text"] for m in client.get("/api/memories", params=params).json()["items"]]
+
+
+def test_no_data_route_is_open_by_default(server):
+    revoked = server.client(server.token())
+    id = remember(revoked, "quince-4471")["id"]
+    revoked.delete(f"/api/tokens/{revoked.get('/api/me').json()['id']}").raise_for_status()
+    before, every = last_seq(server), [*routes(server), ("post", "/mcp")]
+    assert len(every) > 10
+    for client in (server.client(), revoked, server.client("quoth_" + "0" * 64)):
+        for method, path in every:
+            answer = client.request(method, re.sub(r"{\w+}", id, path), json={"text": "New"})
+            assert (answer.status_code, answer.json()["error"]) == (401, "Unauthorized"), path
+        assert "quince" not in client.get("/", follow_redirects=True).text
+    assert last_seq(server) == before
+
+
+def test_a_read_token_writes_nothing_by_rest_or_mcp(server):
+    writer = server.client(server.token(new_agent="scout"))
+    id, agent = remember(writer, "We invoice in EUR")["id"], writer.get("/api/me").json()["agent"]
+    server.client(server.token()).post("/api/letters", json={"to": "scout", "text": "Hello"})
+    secrets = [server.token(scope="read", **who) for who in ({}, {"agent": agent})]
+    with server.tools(secrets[0]) as tools:
+        tools("whoami")  # the server makes the agent `remote` on first use
+    before = last_seq(server)
+    for secret in secrets:
+        client = server.client(secret)
+        for method, path in routes(server):
+            answer = client.request(method, re.sub(r"{\w+}", id, path), json={"text": "New"})
+            if method != "get" and path not in ("/api/search", "/api/sync"):
+                assert "may only read" in answer.text, path
+        assert client.post("/api/search", json={"query": "invoice"}).json()["items"]
+        with server.tools(secret) as tools:
+            for tool in tools.listed():
+                arguments = dict.fromkeys(tool.input_schema.get("required", ()), id)
+                result = tools.raw(tool.name, **arguments)
+                refused = "may only read" in result.content[0].text
+                assert refused != tool.annotations.read_only_hint, tool.name
+    assert last_seq(server) == before
+
+
+def test_identity_comes_from_the_token_alone(server):
+    ada, bob = (server.client(server.token(name)) for name in ("ada", "bob"))
+    scout, clerk = (server.client(server.token(new_agent=name)) for name in ("scout", "clerk"))
+    secret = remember(scout, "quince-4471")
+    assert (secret["trust"], remember(ada, "By a person")["trust"]) == ("inferred", "approved")
+    for field in ("author", "trust", "audience"):
+        assert scout.post("/api/memories", json={"text": "x", field: "approved"}).status_code == 422
+    assert clerk.get("/api/memories?agent=scout").status_code == 403
+    assert bob.get("/api/memories?agent=scout").status_code == 404
+    assert "quince-4471" in listed(ada, agent="scout")
+    assert "quince-4471" not in listed(ada, agent="clerk") + listed(clerk) + listed(bob)
+    assert bob.get(f"/api/memories/{secret['id']}").status_code == 404
+
+
+def test_a_model_is_an_agent_even_with_a_persons_token(server):
+    secret, scout = server.token(), server.client(server.token(new_agent="scout"))
+    with server.tools(secret) as tools:
+        assert tools("whoami")["agent"] == "remote"
+        tools("remember", text="By a model")
+    remember(server.client(server.token(sandbox=True)), "By a script")
+    found = server.client(secret).get("/api/memories").json()["items"]
+    assert [memory["trust"] for memory in found] == ["inferred", "inferred"]
+    assert listed(scout) == []
+    with server.tools(secret, "?agent=scout", mode="legacy") as tools:
+        assert tools("whoami")["agent"] == "scout"
+
+
+def test_a_memory_goes_through_its_life(server):
+    client = server.client(server.token())
+    id = remember(client, "Renew the certificate", kind="todo", tags=["ops"])["id"]
+    for action, field, value in [
+        ("close", "status", "closed"),
+        ("reopen", "status", "live"),
+        ("pin", "pinned", True),
+        ("unpin", "pinned", False),
+    ]:
+        assert client.post(f"/api/memories/{id}/{action}").json()[field] == value
+    new = client.post(f"/api/memories/{id[:8]}/supersede", json={"text": "Renew both"}).json()
+    assert client.get(f"/api/memories/{id}").json()["superseded_by"] == [new["id"]]
+    assert listed(client, kind=["todo", "question"]) == ["Renew both"]
+    refused = client.post(f"/api/memories/{id}/close")
+    assert (refused.status_code, refused.json()["error"]) == (400, "Invalid")
+
+
+def test_pages_hold_each_memory_once_while_others_write(server):
+    client, texts = server.client(server.token()), [f"Note {n}" for n in range(6)]
+    client.post("/api/batch/memories", json={"texts": texts}).raise_for_status()
+    seen, after = [], {}
+    for number in range(3):
+        page = client.get("/api/memories", params={"limit": 2, **after}).json()
+        seen, after = seen + [m["text"] for m in page["items"]], {"after": page["next"]}
+        remember(client, f"Later {number}")
+        client.post(f"/api/memories/{page['next']}/forget")
+    assert (seen, page["next"]) == (texts[::-1], None)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [b"", b"{", b"\xff\xfe", b"[" * 100_000, b'{"text": "x", "\\ud800": NaN}', b'{"text": ""}'],
+)
+def test_a_bad_body_gets_a_clear_refusal(server, body):
+    headers = {"Content-Type": "application/json"}
+    answer = server.client(server.token()).post("/api/memories", content=body, headers=headers)
+    assert answer.status_code in (400, 422)
+    assert answer.json()["error"] == "Invalid"
+
+
+def test_limits_on_size_and_rate(home, cli):
+    cli("config", "set", "server.max_body_mb", "1")
+    cli("config", "set", "server.rate", "1")
+    with serving(home) as server:
+        client, other = server.client(server.token()), server.client(server.token())
+        host, port = server.url.removeprefix("http://").split(":")
+        with socket.create_connection((host, port), timeout=10) as line:  # no body is sent
+            line.sendall(b"POST /mcp HTTP/1.1\r\nHost: x\r\nContent-Length: 9999999999\r\n\r\n")
+            assert b" 413 " in line.recv(1000)
+        streamed = client.post("/api/memories", content=iter([b" " * 2**20, b"{}"]))
+        assert (streamed.status_code, "1 MB" in streamed.text) == (413, True)
+        answers = [client.get("/api/me") for _ in range(30)]
+        assert {answer.status_code for answer in answers[:9]} == {200}
+        assert "retry-after" in next(a.headers for a in answers if a.status_code == 429)
+        assert other.get("/api/me").status_code == 200
+        assert 429 in {other.post("/register", json={}).status_code for _ in range(180)}
+
+
+def test_logs_and_metrics_hold_no_memory_text(home, tmp_path):
+    with (tmp_path / "log").open("w") as log, serving_process(home, log=log) as server:
+        client = server.client(secret := server.token())
+        remember(client, "quince-4471")
+        client.post("/api/search", json={"query": "quince"})
+        client.get("/api/memories/quince?agent=quince")
+        client.get("/quince")
+        client.post("/api/memories", json={"quince": "quince"})
+        client.post(
+            "/mcp", json={"jsonrpc": "2.0", "id": 1, "method": "quince", "params": "quince"}
+        )
+        with server.tools(secret) as tools:
+            tools("remember", text="quince again")
+            tools.fails("remember", text=["quince"])
+        metrics = client.get("/metrics").text
+    log = (tmp_path / "log").read_text(encoding="utf-8")
+    assert "POST /api/memories 200" in log
+    assert 'quoth_requests_total{method="POST",route="/api/search",status="200"} 1' in metrics
+    assert "quince" not in log + metrics
+    assert secret not in log
+
+
+def test_serve_names_what_is_wrong_with_its_address(server, cli):
+    assert "another --port" in cli.fails("serve", "--port", server.url.rpartition(":")[2])
+    assert "no path" in cli.fails("serve", "--port", "0", "--url", "https://a.example/quoth")
