@@ -3,16 +3,32 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
+from quoth.access import agents
 from quoth.access.context import Context, open_context
 from quoth.evidence import audit
+from quoth.guild_api import GuildClient
 from quoth.importers.report import Options, Report
 from quoth.importers.run import import_
-from quoth.memories import grounding, lifecycle, read, rules, write
+from quoth.memories import (
+    blocks,
+    board_folder,
+    forget,
+    grounding,
+    letters,
+    lifecycle,
+    read,
+    review,
+    rules,
+    write,
+)
+from quoth.memories.blocks import Block
 from quoth.model.errors import Ambiguous, Forbidden, Invalid, NotFound, QuothError, StoreError
 from quoth.model.records import Memory
+from quoth.recall import queue
 from quoth.recall.hits import Hits
 from quoth.recall.search import search
 
@@ -135,6 +151,103 @@ class Client:
         return search(self._ctx, query, limit=limit, deep=deep)
 
     # Review, letters and blocks
+
+    def pending(self, limit: int | None = None) -> Sequence[queue.Proposal]:
+        """Proposals, with their audience and the live memories that they resemble."""
+        return queue.pending(self._ctx, limit)
+
+    def approve(self, id: str, *, shown: str | None = None, edit: str | None = None) -> Memory:
+        """As the person, make a proposal live, if its text is `shown`, or `edit` in its place."""
+        return review.approve(self._ctx, id, shown=shown, edit=edit)
+
+    def reject(self, id: str, reason: str = "") -> Memory:
+        """As the person, turn a proposal down for good."""
+        return review.reject(self._ctx, id, reason)
+
+    def share(self, *ids: str, scope: str = "guild") -> Memories:
+        """As the person, widen the audience of memories."""
+        return review.share(self._ctx, ids, scope)
+
+    def unshare(self, id: str) -> Memory:
+        """As the person, take a memory's shares back."""
+        return review.unshare(self._ctx, id)
+
+    def forget(
+        self, id: str | None = None, *, dry_run: bool = False, **what: Any
+    ) -> dict[str, Any]:
+        """As the person, erase by `id`, `session=`, `project=` or `text=`. Returns what went."""
+        if dry_run:
+            return forget.preview(self._ctx, id=id, **what).to_json()
+        return forget.forget(self._ctx, id=id, **what)
+
+    def blocks(self) -> Sequence[Block]:
+        """The core blocks."""
+        return blocks.list_blocks(self._ctx)
+
+    def block(self, label: str) -> Block:
+        """One core block."""
+        return blocks.get_block(self._ctx, label)
+
+    def set_block(self, label: str, text: str, *, base: str | None = None) -> Memory:
+        """Replace a block. With `base`, the id of the version you read, later edits are kept."""
+        return blocks.set_block(self._ctx, label, text, base=base)
+
+    def append_block(self, label: str, text: str) -> Memory:
+        """Add lines to a block."""
+        return blocks.append_block(self._ctx, label, text)
+
+    def block_history(self, label: str) -> Memories:
+        """A block's versions, newest first."""
+        return blocks.block_history(self._ctx, label)
+
+    def send(self, agent: str, text: str) -> Memory:
+        """Write a letter to another agent."""
+        return letters.send(self._ctx, agent, text)
+
+    def inbox(self, *, all: bool = False) -> Memories:
+        """New letters and posts, which then count as read; with `all`, the read ones too."""
+        ctx = self._at_board()
+        found = letters.inbox(ctx, everything=all)
+        letters.mark_read(ctx, found)
+        return found
+
+    def post(
+        self, text: str, *, to: str = "all", severity: str = "info", sender: str = ""
+    ) -> Memory:
+        """Leave a note for the agents that follow a topic."""
+        posted = letters.post(self._ctx, text, to=to, severity=severity, sender=sender)
+        self._at_board()
+        return posted
+
+    def board(self, topic: str | None = None, *, archived: bool = False) -> Memories:
+        """The posts that this reader has not put away, or those it archived."""
+        return letters.board(self._at_board(), topic=topic, archived=archived)
+
+    def count_posts(self, topic: str | None = None) -> int:
+        """How many posts `board` would list."""
+        return len(self.board(topic))
+
+    def clear_posts(self, *ids: str) -> Memories:
+        """Remove posts from this reader's board."""
+        return letters.put_away(self._ctx, ids, archive=False)
+
+    def archive_posts(self, *ids: str) -> Memories:
+        """Move posts to this reader's archive."""
+        return letters.put_away(self._ctx, ids, archive=True)
+
+    def follow(self, topic: str, on: bool = True) -> Sequence[str]:
+        """Have a topic's posts delivered to this agent. Returns all that it follows."""
+        return agents.follow(self._ctx, topic, on)
+
+    def _at_board(self) -> Context:
+        for warning in board_folder.exchange(self._ctx):
+            warnings.warn(warning, stacklevel=3)
+        return self._ctx
+
+    @property
+    def guild(self) -> GuildClient:
+        """The roster: agents, projects, rights and the audit trail."""
+        return GuildClient(self._opened)
 
     # Evidence
 

@@ -9,11 +9,11 @@ import os
 from functools import cached_property
 
 from quoth.access import entities
-from quoth.access.gate import AGENT, PERSON, load_caller, readable_circles
-from quoth.access.guild import local_guild
+from quoth.access.gate import AGENT, PERSON, load_caller, merged_facts, readable_circles
+from quoth.access.guild import estates_of, local_guild
 from quoth.access.identity import host_session, identify, inside_host
 from quoth.access.projects import Place, agent_of, project_at
-from quoth.model.audience import PUBLIC, pair
+from quoth.model.audience import PUBLIC, pair, unpair
 from quoth.model.errors import Forbidden
 from quoth.store import local, roster
 from quoth.store.sqlite import WAIT_SECONDS, open_store
@@ -23,6 +23,7 @@ from quoth.system.home import find_home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any
 
     from quoth.access.gate import Caller
@@ -37,7 +38,7 @@ class Context:
     """Rights are read once, so make a new context (`again`) for each request.
 
     `agent` is whose estate is written to, and is None only for a person looking at everything.
-    `person` is whom the agent is talking to, which in a group chat is no one.
+    `person` is whom the agent is talking to, which in a chat with the fact `group` is no one.
     """
 
     def __init__(
@@ -61,7 +62,7 @@ class Context:
         self.guild = guild
         self.role = role
         self.agent = agent
-        self.person = person
+        self.person = None if chat and "group" in roster.facts(db, chat) else person
         self.project = project
         self.place = place
         self.chat = chat
@@ -71,12 +72,34 @@ class Context:
     def caller(self) -> Caller:
         if self.role == PERSON:
             return load_caller(self.db, PERSON, self.person or self.guild.person)
-        return self._agent_caller
+        lent = [key for key in (self.person, self.chat) if key]
+        caller = load_caller(self.db, self.role, self.estate, lent)
+        if self._guest_key:  # its estate and its other keys stay out of other people's hearing
+            caller.keys &= roster.aliases(self.db, [*lent, self.guild.id])
+        return caller
 
     @cached_property
-    def _agent_caller(self) -> Caller:
-        lent = [key for key in (self.person, self.chat) if key]
-        return load_caller(self.db, AGENT if self.role == PERSON else self.role, self.estate, lent)
+    def agent_facts(self) -> dict[str, str]:
+        return merged_facts(self.db, self.selves) if self.agent else {}
+
+    @cached_property
+    def selves(self) -> set[str]:
+        """Every id of the agent, or of the person when there is none."""
+        return roster.aliases(self.db, [self.estate])
+
+    @cached_property
+    def in_chat(self) -> bool:
+        """Whether anyone but the guild's own person may be listening."""
+        if self.chat or self.person in (None, self.guild.person):
+            return bool(self.chat)
+        return self.person not in roster.aliases(self.db, [self.guild.person])
+
+    @property
+    def _guest_key(self) -> str | None:
+        """Whose key an agent writes under in a chat. One with a `seat` serves that chat alone."""
+        if self.role == PERSON or not self.in_chat or "seat" in self.agent_facts:
+            return None
+        return self.person or self.chat
 
     @property
     def reach(self) -> list[int]:
@@ -88,7 +111,13 @@ class Context:
         """The circles that lists and searches cover: for a person, what the agent here sees."""
         if self.role != PERSON or not self.agent:
             return self.reach
-        return sorted(set(self.reach) & set(readable_circles(self.db, self._agent_caller)))
+        lent = [key for key in (self.person, self.chat) if key]
+        agent = load_caller(self.db, AGENT, self.agent, lent)
+        if "retired" in self.agent_facts:  # it sees nothing now: show what it left
+            agent.keys, agent.compartments = self.selves, self.caller.compartments
+        agent.keys &= self.caller.keys
+        agent.compartments &= self.caller.compartments
+        return readable_circles(self.db, agent)
 
     @property
     def estate(self) -> str:
@@ -97,7 +126,14 @@ class Context:
 
     @property
     def private(self) -> str:
-        return pair(self.estate, self.project or PUBLIC)
+        return pair(self._guest_key or self.estate, self.project or PUBLIC)
+
+    def owns(self, audience: Iterable[str]) -> bool:
+        """Whether an audience is no wider than the caller's estate and those handed to it."""
+        others = {unpair(pair)[0] for pair in audience if pair != self.private}
+        if not others or self._guest_key:
+            return not others
+        return others <= estates_of(self.db, self.selves)
 
     @property
     def branch(self) -> str | None:
@@ -111,6 +147,11 @@ class Context:
         found = roster.facts_of(self.db, roster.aliases(self.db, [self.project])).values()
         switches = {facts.get("remember") for facts in found}
         return "off" not in switches and ("on" in switches or not self.config["registered_only"])
+
+    def forgot(self, session: str | None) -> bool:
+        """Whether the person has forgotten this session of the project, so none of it is kept."""
+        marked = roster.having(self.db, f"forgot:{session}")
+        return bool(marked) and self.project in roster.aliases(self.db, marked)
 
     def again(self, **changes: Any) -> Context:
         """The same context with rights read afresh, and any of its fields changed."""
@@ -181,6 +222,8 @@ def enter(base: Context, door: str, project: Path | None, agent: str | None) -> 
     if name:
         id = entities.find(base.db, "agent", name, roster.aliases(base.db, [base.guild.person]))
         chosen = base.again(agent=id, project=roster.facts(base.db, id).get("project"))
+        if "retired" in chosen.agent_facts and base.role != PERSON:
+            raise Forbidden(f"The agent {name!r} is retired. `quoth agent list` names the others.")
         # A host with no project is given a named agent by the person who configured it.
         if door == "mcp" and not chosen.project and not inside_host():
             return chosen

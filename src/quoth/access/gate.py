@@ -8,7 +8,7 @@ from quoth.store import circles, roster
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Collection, Iterable
 
     from quoth.store.database import Database
 
@@ -54,14 +54,29 @@ def load_caller(db: Database, role: str, id: str, lent: Iterable[str] = ()) -> C
     """A caller with its own key, what it was granted, and for a person all they are root of.
 
     `lent` are keys held for this call only: the person an agent is talking to, or the chat.
+    A retired agent holds nothing.
     """
     selves = roster.aliases(db, [id])
-    keys, compartments = {*selves, *lent}, set()
-    for facts in roster.facts_of(db, selves).values():
-        keys.update(roster.targets(facts, "right:key:"))
-        compartments.update(roster.targets(facts, "right:clearance:"))
+    facts = merged_facts(db, selves)
+    if "retired" in facts:
+        return Caller(role, id, set(), set())
+    keys = {*selves, *roster.aliases(db, lent), *granted(db, facts, "key")}
+    compartments = granted(db, facts, "clearance")
     if role == PERSON:
-        owned = roster.having(db, "root", selves)
+        owned = roster.aliases(db, roster.having(db, "root", selves))
         keys.update(owned)
         compartments.update(owned)
-    return Caller(role, id, roster.aliases(db, keys), roster.aliases(db, compartments))
+    return Caller(role, id, keys, compartments)
+
+
+def merged_facts(db: Database, ids: Collection[str]) -> dict[str, str]:
+    """What holds for one thing that has several ids."""
+    found = roster.facts_of(db, ids)
+    return {slot: value for id in sorted(found, reverse=True) for slot, value in found[id].items()}
+
+
+def granted(db: Database, facts: dict[str, str], right: str) -> set[str]:
+    """The keys or clearances in someone's facts. A revocation under any alias beats a grant."""
+    held = roster.aliases(db, roster.targets(facts, f"right:{right}:"))
+    revoked = roster.targets(facts, f"revoked:{right}:")
+    return held - roster.aliases(db, revoked) if revoked else held

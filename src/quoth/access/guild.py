@@ -32,14 +32,16 @@ def found_guild(db: Database, owner: str = "me", machine: str = "") -> Guild:
     return Guild(entities.create(db, "guild", "guild", root=person), person, machine)
 
 
-def add_agent(db: Database, guild: Guild, name: str, project: str | None = None) -> str:
+def add_agent(
+    db: Database, guild: Guild, name: str, project: str | None = None, **facts: str
+) -> str:
     """A new agent with the guild's key, cleared for its project. A taken name gets a number."""
     free, number = name, 1
     while _is_taken(db, guild, free):
         number += 1
         free = f"{name}-{number}"
     place = {"project": project} if project else {}
-    agent = entities.create(db, "agent", free, guild.person, guild=guild.id, **place)
+    agent = entities.create(db, "agent", free, guild.person, guild=guild.id, **place, **facts)
     for right in (f"key:{guild.id}", *([f"clearance:{project}"] if project else [])):
         entities.change(db, agent, "granted", guild.person, target=right)
     return agent
@@ -47,4 +49,13 @@ def add_agent(db: Database, guild: Guild, name: str, project: str | None = None)
 
 def _is_taken(db: Database, guild: Guild, name: str) -> bool:
     named = roster.facts_of(db, roster.having(db, "name", [name])).values()
-    return any(facts["type"] == "agent" and facts["guild"] == guild.id for facts in named)
+    guilds = roster.aliases(db, [guild.id])
+    return any(facts["type"] == "agent" and facts["guild"] in guilds for facts in named)
+
+
+def estates_of(db: Database, selves: set[str]) -> set[str]:
+    """An agent's ids, and those of every agent whose estate has been handed down to it."""
+    found = set(selves)
+    while earlier := set(roster.having(db, "successor", found)) - found:
+        found |= roster.aliases(db, earlier)
+    return found

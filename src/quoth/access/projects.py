@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 
 from quoth.access import entities
+from quoth.access.gate import granted, merged_facts
 from quoth.access.guild import add_agent
 from quoth.store import roster
 from quoth.system.git import find_checkout, normal_url
@@ -43,15 +44,20 @@ def project_at(db: Database, guild: Guild, place: Place) -> str:
     commit = place.checkout.root_commit() if place.checkout else None
     with db:
         project = _recognise(db, guild, place, commit) or _create(db, guild, place)
-        # A path names one project: the repository that is there now.
-        for earlier in _with_fact(db, guild, _path_slot(guild, place.path)).keys() - {project}:
-            entities.set_fact(db, earlier, _path_slot(guild, place.path), "", guild.person)
-        slots = [_path_slot(guild, place.path)]
-        slots += [f"url:{place.url}"] if place.url else []
+        claim_path(db, guild, project, place)
+        slots = [f"url:{place.url}"] if place.url else []
         slots += [f"commit:{commit}"] if commit else []
         for slot in slots:
             entities.set_fact(db, project, slot, "yes", guild.person)
     return project
+
+
+def claim_path(db: Database, guild: Guild, project: str, place: Place) -> None:
+    """A path names one project: the one that is there now."""
+    slot = _path_slot(guild, place.path)
+    for earlier in _with_fact(db, guild, slot).keys() - {project}:
+        entities.set_fact(db, earlier, slot, "", guild.person)
+    entities.set_fact(db, project, slot, "yes", guild.person)
 
 
 def paths_of(db: Database, guild: Guild, project: str) -> list[str]:
@@ -61,7 +67,7 @@ def paths_of(db: Database, guild: Guild, project: str) -> list[str]:
 
 
 def agent_of(db: Database, guild: Guild, project: str) -> str:
-    """The project's agent. If all it had are retired, a new one."""
+    """The project's agent. If all it had are retired, their successor, or else a new one."""
     if agent := _working_agent(db, project):
         return agent
     with db:
@@ -70,8 +76,15 @@ def agent_of(db: Database, guild: Guild, project: str) -> str:
 
 
 def _working_agent(db: Database, project: str) -> str | None:
-    agents = roster.facts_of(db, roster.having(db, "project", roster.aliases(db, [project])))
-    return min((id for id, facts in agents.items() if "retired" not in facts), default=None)
+    agents, seen = roster.having(db, "project", roster.aliases(db, [project])), set()
+    while agents:
+        seen.update(agents)
+        found = {id: merged_facts(db, roster.aliases(db, [id])) for id in agents}
+        for id, facts in found.items():
+            if "retired" not in facts and project in granted(db, facts, "clearance"):
+                return id
+        agents = sorted({facts.get("successor", id) for id, facts in found.items()} - seen)
+    return None
 
 
 def _recognise(db: Database, guild: Guild, place: Place, commit: str | None) -> str | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from quoth.model.audience import PUBLIC, pair
+from quoth.model.audience import PUBLIC, pair, unpair
 from quoth.model.errors import Invalid
 
 TYPE_CHECKING = False
@@ -14,7 +14,7 @@ SCOPES = ("private", "person", "person-project", "chat", "chat-project", "projec
 
 def scope_pair(ctx: Context, scope: str) -> str:
     key, compartment = {
-        "private": (ctx.estate, ctx.project or PUBLIC),
+        "private": unpair(ctx.private),
         "person": (ctx.person, PUBLIC),
         "person-project": (ctx.person, ctx.project),
         "chat": (ctx.chat, PUBLIC),

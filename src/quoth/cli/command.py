@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import sys
 
 from quoth.access.context import open_context
 from quoth.cli.table import COMMANDS
@@ -40,6 +41,7 @@ def command(*options: Option) -> Callable[[Command], Command]:
 
 
 ID = option("id", metavar="ID", help="a memory's id, or enough of it to be unique")
+TEXT = option("text", metavar="TEXT", nargs="+", help="the text, or - to read it from stdin")
 YES = flag("--yes", "do not ask first")
 EVERYWHERE = flag("--everywhere", "all that you may read, not only this project's")
 COMMON = (
@@ -59,6 +61,14 @@ def parser_for(name: str, function: Command) -> argparse.ArgumentParser:
     for names, settings in (*vars(function)["options"], *COMMON):
         parser.add_argument(*names, **settings)
     return parser
+
+
+def text_of(args: Args) -> str:
+    """The words of a TEXT argument, or standard input for `-`."""
+    text = " ".join(args.text)
+    if text != "-":
+        return text
+    return sys.stdin.buffer.read().decode("utf-8-sig", "replace").replace("\r\n", "\n")
 
 
 def opened(args: Args) -> Context:

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import sys
-
 from quoth.access.scopes import SCOPES
-from quoth.cli.command import EVERYWHERE, ID, Args, command, flag, opened, option
+from quoth.cli.command import EVERYWHERE, ID, TEXT, Args, command, flag, opened, option, text_of
 from quoth.cli.output import say_memories, say_outcome
 from quoth.evidence.delivery import recheck
 from quoth.memories import lifecycle, read, write
@@ -16,7 +14,7 @@ _LIST_LIMIT = 50
 
 
 @command(
-    option("text", metavar="TEXT", nargs="+", help="what to remember, or - to read it from stdin"),
+    TEXT,
     option("--kind", default="note", metavar="K", help=", ".join(KINDS[:-2])),
     flag("--shared", "for all your agents; an agent's request waits for review"),
     option("--scope", default="private", help=", ".join(SCOPES)),
@@ -25,9 +23,7 @@ _LIST_LIMIT = 50
     option("--file", action="append", default=[], metavar="PATH[::SYMBOL]", help="tie it to this"),
 )
 def remember(args: Args) -> None:
-    text = " ".join(args.text)
-    if text == "-":
-        text = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+    text = text_of(args)
     with opened(args) as ctx:
         [memory] = write.remember(
             ctx,
@@ -79,10 +75,10 @@ def reopen(args: Args) -> None:
         say_outcome(args, lifecycle.reopen(ctx, args.id, args.reason, args.quote), "Reopened")
 
 
-@command(ID, option("text", metavar="TEXT", nargs="+", help="the new words"))
+@command(ID, TEXT)
 def supersede(args: Args) -> None:
     with opened(args) as ctx:
-        say_outcome(args, lifecycle.supersede(ctx, args.id, " ".join(args.text)), "Superseded by")
+        say_outcome(args, lifecycle.supersede(ctx, args.id, text_of(args)), "Superseded by")
 
 
 @command(ID, flag("--off", "unpin it"))

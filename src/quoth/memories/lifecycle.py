@@ -1,11 +1,14 @@
-"""Closing, reopening, superseding and pinning. A memory's text never changes."""
+"""Closing, reopening, superseding and pinning. A memory's text never changes.
+
+What an agent may not do itself becomes a proposal, which is returned in the memory's place.
+"""
 
 from __future__ import annotations
 
-from quoth.memories.read import get_memory
-from quoth.memories.write import draft, store_memories
-from quoth.model.errors import Invalid
-from quoth.model.ids import short
+from quoth.access.policy import may_change
+from quoth.memories.proposals import EVENTS, propose
+from quoth.memories.read import get_memory, in_status
+from quoth.memories.write import draft, refuse_special, store_memories
 from quoth.store import ledger
 from quoth.system.tables import load
 
@@ -19,32 +22,31 @@ if TYPE_CHECKING:
 
 def close(ctx: Context, id: str, reason: str = "") -> Memory:
     with ctx.db:
-        memory = _in_status(ctx, id, "live", "closed")
-        if "check" in memory.data:
-            ctx.caller.require_person("lift a rule that binds")
-        return memory if memory.status == "closed" else _happen(ctx, memory, "closed", reason)
+        memory = in_status(ctx, id, "live", "closed")
+        return memory if memory.status == "closed" else _change(ctx, memory, "close", reason)
 
 
 def reopen(ctx: Context, id: str, reason: str = "", quote: str = "") -> Memory:
-    memory = _in_status(ctx, id, "closed", "live")
+    memory = in_status(ctx, id, "closed", "live")
     if memory.status == "live":
         return memory
     grounds = load("quoth.evidence.grounds:grounds_to_reopen")(ctx, memory, quote)
-    return _happen(ctx, memory, "reopened", reason, grounds)
+    return _change(ctx, memory, "reopen", reason, grounds)
 
 
 def pin(ctx: Context, id: str, pinned: bool = True) -> Memory:
     with ctx.db:
-        memory = _in_status(ctx, id, "live")
-        action = "pinned" if pinned else "unpinned"
-        return memory if memory.pinned == pinned else _happen(ctx, memory, action)
+        memory = in_status(ctx, id, "live")
+        action = "pin" if pinned else "unpin"
+        return memory if memory.pinned == pinned else _change(ctx, memory, action)
 
 
 def supersede(ctx: Context, id: str, text: str) -> Memory:
     """Replace a memory with a new one for the same readers. Returns the new one."""
     with ctx.db:
-        old = _in_status(ctx, id, "live", "closed")
-        kept = {name: old.data[name] for name in ("tags", "label", "check") if name in old.data}
+        old = in_status(ctx, id, "live", "closed")
+        refuse_special(old.kind)
+        kept = {name: old.data[name] for name in ("tags", "check") if name in old.data}
         new = draft(
             ctx,
             text,
@@ -52,27 +54,24 @@ def supersede(ctx: Context, id: str, text: str) -> Memory:
             subject=old.id,
             audience=old.readers,
             project=old.project,
-            meta={"importance": old.importance},
+            meta={"importance": old.importance} | ({"keeps_pin": True} if old.pinned else {}),
             data=kept | ({"branch": ctx.branch} if ctx.branch else {}),
         )
-        [stored] = store_memories(ctx, [new])
-        return pin(ctx, stored.id) if old.pinned and stored.status == "live" else stored
+        return store_memories(ctx, [new])[0]
 
 
-def _in_status(ctx: Context, id: str, *allowed: str) -> Memory:
-    memory = get_memory(ctx, id)
-    if memory.status not in allowed:
-        raise Invalid(
-            f"{short(memory.id)} is {memory.status}, not {allowed[0]}. "
-            f"`quoth show {short(memory.id)}` has its history."
-        )
-    return memory
-
-
-def _happen(
+def _change(
     ctx: Context, memory: Memory, action: str, reason: str = "", data: dict[str, Any] | None = None
 ) -> Memory:
+    if not may_change(ctx, memory, action):
+        return propose(ctx, action, memory, reason, data=data or {})
     ledger.happen(
-        ctx.db, memory.id, action, ctx.caller.id, text=reason, data=data, session=ctx.session
+        ctx.db,
+        memory.id,
+        EVENTS[action],
+        ctx.caller.id,
+        text=reason,
+        data=data,
+        session=ctx.session,
     )
     return get_memory(ctx, memory.id)

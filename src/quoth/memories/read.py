@@ -6,6 +6,7 @@ from quoth.evidence.audit import in_context
 from quoth.evidence.delivery import recheck
 from quoth.model import state
 from quoth.model.errors import Ambiguous, Invalid, NotFound
+from quoth.model.ids import short
 from quoth.model.records import KINDS, OPEN_WORK, STATUSES, Memory
 from quoth.store import ledger, reads
 
@@ -37,6 +38,16 @@ def get_memory(ctx: Context, prefix: str) -> Memory:
     if not isinstance(record, Memory):
         raise Invalid(f"{prefix} is a turn of a conversation. Give the id of a memory.")
     return record
+
+
+def in_status(ctx: Context, prefix: str, *allowed: str) -> Memory:
+    memory = get_memory(ctx, prefix)
+    if memory.status not in allowed:
+        raise Invalid(
+            f"{short(memory.id)} is {memory.status}, not {allowed[0]}. "
+            f"`quoth show {short(memory.id)}` has its history."
+        )
+    return memory
 
 
 def list_memories(

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import time
 
-from quoth.access.policy import needs_review
+from quoth.access.policy import needs_review, require_keys
 from quoth.access.scopes import scope_pair
 from quoth.evidence.tying import anchors_at, retie, tie
+from quoth.model.audience import pair, unpair
 from quoth.model.errors import Forbidden, Invalid
 from quoth.model.ids import new_id
 from quoth.model.records import KINDS, Memory
 from quoth.model.redaction import redact
 from quoth.model.state import successors
-from quoth.store import ledger, reads
+from quoth.store import ledger, reads, roster
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from quoth.access.context import Context
+    from quoth.model.audience import Audience
 
 MAX_TEXT = 1_000_000
 _OWN_COMMAND = {"letter": "quoth send", "block": "quoth block set"}
@@ -37,13 +39,10 @@ def remember(
 ) -> list[Memory]:
     """Store what the caller says, one memory for each text, all or none."""
     kind = kind.strip().lower()
-    if kind in _OWN_COMMAND:
-        raise Invalid(f"A {kind} is written with `{_OWN_COMMAND[kind]}`.")
+    refuse_special(kind)
     if importance is not None and not 1 <= importance <= 10:
         raise Invalid("Importance runs from 1 to 10.")
-    audience = (
-        [ctx.private, scope_pair(ctx, scope)] if scope == "guild" else [scope_pair(ctx, scope)]
-    )
+    audience = [scope_pair(ctx, scope), *([ctx.private] if scope == "guild" else [])]
     anchors = anchors_at(ctx, files)
     data = {"tags": sorted(set(tags)), "anchors": anchors, "branch": ctx.branch}
     data = {name: value for name, value in data.items() if value}
@@ -51,6 +50,11 @@ def remember(
     return store_memories(
         ctx, [draft(ctx, text, kind, audience=audience, meta=meta, data=data) for text in texts]
     )
+
+
+def refuse_special(kind: str) -> None:
+    if kind in _OWN_COMMAND:
+        raise Invalid(f"A {kind} is written with `{_OWN_COMMAND[kind]}`.")
 
 
 def draft(ctx: Context, text: str, kind: str, *, trust: str | None = None, **fields: Any) -> Memory:
@@ -92,12 +96,15 @@ def store_memories(ctx: Context, drafts: Sequence[Memory], *, merge: bool = True
         reach = ctx.reach
         stored = []
         for memory in drafts:
-            twin = _twin(ctx, reach, memory) if merge else None
-            if twin:
+            require_keys(ctx, memory)
+            wanted = memory.audience
+            _hold_for_review(ctx, reach, memory)
+            twin = _twin(ctx, reach, memory, wanted) if merge else None
+            if not twin:
+                key = (memory.kind, wanted, memory.subject, *memory.text.split())
+                twin = fresh.setdefault(key if merge else memory.id, memory)
+            elif ctx.caller.is_person or ctx.owns(twin.readers):
                 retie(ctx, twin, memory.data.get("anchors", []))
-            else:
-                key = (memory.kind, memory.audience, *memory.text.split()) if merge else memory.id
-                twin = fresh.setdefault(key, _under_review(ctx, reach, memory))
             stored.append(twin)
         added = ledger.append(ctx.db, fresh.values())
         for memory in added:
@@ -112,48 +119,56 @@ def store_memories(ctx: Context, drafts: Sequence[Memory], *, merge: bool = True
 
 def take_effect(ctx: Context, memory: Memory) -> None:
     """What follows from a memory going live, whether at once or on approval."""
-    if memory.subject and memory.id not in successors(ledger.events_on(ctx.db, memory.subject)):
-        ledger.happen(
-            ctx.db,
-            memory.subject,
-            "superseded",
-            ctx.caller.id,
-            session=memory.session,
-            by=memory.id,
-        )
+    author, session = ctx.caller.id, memory.session
+    for old in filter(None, (memory.subject, *memory.meta.get("also_replaces", ()))):
+        if memory.id not in successors(ledger.events_on(ctx.db, old)):
+            ledger.happen(ctx.db, old, "superseded", author, session=session, by=memory.id)
     for target in memory.meta.get("shares", ()):
-        ledger.happen(ctx.db, memory.id, "shared", ctx.caller.id, target=target)
+        ledger.happen(ctx.db, memory.id, "shared", author, target=target)
+    if memory.meta.get("keeps_pin"):
+        ledger.happen(ctx.db, memory.id, "pinned", author, session=session)
 
 
-def _under_review(ctx: Context, reach: list[int], memory: Memory) -> Memory:
-    if ctx.caller.is_person and memory.trust == "approved":
-        return memory
-    wider = [pair for pair in memory.audience if pair != ctx.private]
-    replaced = reads.by_ids(ctx.db, reach, [memory.subject]) if memory.subject else []
-    old = replaced[0] if replaced and isinstance(replaced[0], Memory) else None
-    if needs_review(ctx.config, memory, old, widens=bool(wider)):
+def _hold_for_review(ctx: Context, reach: list[int], memory: Memory) -> None:
+    if ctx.caller.is_person and memory.trust == "approved" and "proposes" not in memory.meta:
+        return
+    wider = [pair for pair in memory.audience if not ctx.owns([pair])]
+    ids = [id for id in (memory.subject, *memory.meta.get("also_replaces", ())) if id]
+    replaced = reads.by_ids(ctx.db, reach, ids) if ids else []
+    old = [record for record in replaced if isinstance(record, Memory)]
+    if needs_review(ctx, memory, old, widens=bool(wider)):
         # Until it is approved, a proposal reaches no further than its author.
-        own = ctx.private if not ctx.chat else scope_pair(ctx, "chat")
         memory.meta |= {"pending": True} | ({"shares": wider} if wider else {})
         memory.status = "pending"
-        memory.audience = memory.readers = (own,)
-    return memory
+        memory.audience = memory.readers = (ctx.private,)
 
 
-def _twin(ctx: Context, reach: list[int], memory: Memory) -> Memory | None:
-    """The same statement for the same readers. A rejected one counts, so it stays rejected."""
+def _twin(ctx: Context, reach: list[int], memory: Memory, wanted: Audience) -> Memory | None:
+    """The same statement for the same readers. A rejected proposal counts, so it stays rejected."""
     by_person = memory.is_persons_words
+    statuses = ("live", "pending", "rejected") if memory.status == "pending" else ("live",)
     for other in reads.same_text(ctx.db, reach, memory.text):
         reaches = {*other.readers, *other.meta.get("shares", ())}
         if (
             (other.kind, other.meta.get("proposes")) == (memory.kind, memory.meta.get("proposes"))
+            and other.data.get("label") == memory.data.get("label")
             and memory.subject in (None, other.subject)
-            and reaches.issuperset(memory.audience)
-            and other.status in (("live",) if by_person else ("live", "pending", "rejected"))
+            and reaches >= _as_known(ctx, wanted, reaches)
+            and other.status in statuses
             and (other.is_persons_words or not by_person)
         ):
             return other
     return None
+
+
+def _as_known(ctx: Context, wanted: Audience, known: set[str]) -> set[str]:
+    """The wanted pairs, each spelled with the aliases that `known` uses for it."""
+
+    def spelled(wish: str) -> str:
+        keys, compartments = (roster.aliases(ctx.db, [part]) for part in unpair(wish))
+        return min(known & {pair(k, c) for k in keys for c in compartments}, default=wish)
+
+    return {wish if wish in known else spelled(wish) for wish in wanted}
 
 
 def _reread(ctx: Context, memories: list[Memory]) -> list[Memory]:

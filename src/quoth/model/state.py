@@ -114,6 +114,8 @@ def facts(events: Iterable[Event]) -> dict[str, str]:
     for slot, event in won.items():
         if event.kind in ("granted", "linked"):
             found[slot] = event.author
+        elif event.kind == "revoked":  # kept, so that it also binds ids that are linked later
+            found[f"revoked:{event.meta['target']}"] = event.author
         else:
-            found[slot] = "" if event.kind == "revoked" else event.text
+            found[slot] = event.text
     return {slot: value for slot, value in found.items() if value}

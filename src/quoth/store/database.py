@@ -93,3 +93,8 @@ def marks(values: Sequence[Any]) -> str:
 def numbers(values: Iterable[int]) -> str:
     """Whole numbers written out for `IN (...)`, where there may be too many to bind."""
     return ",".join(str(int(value)) for value in values) or "NULL"
+
+
+def containing(text: str) -> str:
+    """A pattern for `LIKE ? ESCAPE '!'` that matches wherever `text` is."""
+    return "%" + text.replace("!", "!!").replace("%", "!%").replace("_", "!_") + "%"

@@ -25,6 +25,7 @@ SETTINGS: dict[str, tuple[Any, tuple[Any, ...], str]] = {
     # Guild
     "review": ("shared", ("all",), "With `all`, every model-worded memory waits for a person"),
     "registered_only": (False, (), "Remember only projects switched on with `quoth project on`"),
+    "board.folder": ("", (), "A folder whose Markdown files are the board's posts"),
     # Distillation
     "distil.backend": (
         "off",

@@ -8,4 +8,4 @@ CALLS: dict[str, str] = {}
 
 # function(ctx) -> whether it did anything. Run in order, a short slice at a time, when no job
 # is due. One that works from the ledger itself needs no job, so no door can forget to queue it.
-CHORES: list[str] = []
+CHORES: list[str] = ["quoth.memories.forget:scrub_if_due"]

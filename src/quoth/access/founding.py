@@ -1,0 +1,145 @@
+"""Naming a guild and its owner, its charter, its founding agent and its headquarters.
+
+The charter is a fact about the guild, which all its agents may read. It is not a memory, so it
+takes no place in lists, searches or briefings.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+from typing import Any
+
+from quoth.access import agents, entities
+from quoth.access.context import Context
+from quoth.access.gate import AGENT
+from quoth.access.guild import add_agent
+from quoth.access.projects import Place, claim_path, project_at
+from quoth.model.audience import pair
+from quoth.model.errors import Forbidden, Invalid
+from quoth.model.times import to_iso
+from quoth.store import roster
+
+FOUNDER = "steward"
+MAX_CHARTER = 5000
+_ABOUT = "I am this guild's founding agent. I keep its roster, and cannot read the others' memory."
+_CHARTER = (
+    "Founded on {date}. Each project has its own agent, and what an agent remembers stays with "
+    "it until its person shares it. Agents write to one another by letter, and take a letter as "
+    "a lead to verify. Only a person approves, shares, grants or forgets."
+)
+_INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+_INSTRUCTIONS = """\
+# Guild headquarters
+
+You manage the roster of a quoth guild: one person, and an agent for each of their projects.
+Run `quoth whoami` to learn who you are, and `quoth guild show` for the charter.
+
+| To | Run |
+|---|---|
+| See the agents and projects | `quoth agent list`, `quoth project list` |
+| Find projects where a host has run | `quoth projects discover` |
+| Register a project | `quoth project on FOLDER` |
+| Add an agent that has no project | `quoth agent add NAME` |
+| Rename or retire one | `quoth agent rename AGENT NAME`, `quoth agent retire AGENT` |
+| Write to one, or to all | `quoth send AGENT TEXT`, `quoth post TEXT` |
+
+You cannot read another agent's memory. Granting, revoking, transferring, linking, approving,
+sharing and forgetting are the person's to do: give them the command for their own terminal.
+"""
+
+
+def init(
+    ctx: Context,
+    *,
+    owner: str | None = None,
+    name: str | None = None,
+    charter: str | bool = True,
+    founder: str | bool = True,
+) -> dict[str, Any]:
+    """Name the owner and the guild. Twice is the same as once.
+
+    `charter` and `founder` are a text and a name, True for the usual ones, or False for none.
+    """
+    if ctx.role == AGENT:
+        raise Forbidden("An agent cannot found a guild. Ask the user to run `quoth init`.")
+    if isinstance(charter, str):
+        ctx.caller.require_person("word the charter")
+        if len(charter) > MAX_CHARTER:
+            raise Invalid(f"A charter holds up to {MAX_CHARTER:,} characters. Shorten it.")
+    with ctx.db:
+        facts = agents.facts_about(ctx, ctx.guild.id)
+        for id, wanted in ((ctx.guild.person, owner), (ctx.guild.id, name)):
+            if wanted is not None:
+                agents.rename(ctx, id, agents.checked_name(wanted))
+        is_new = "founded" not in facts
+        if charter is not True or is_new:
+            usual = _CHARTER.format(date=to_iso(time.time())[:10]) if charter else ""
+            _set(ctx, "charter", charter.strip() if isinstance(charter, str) else usual)
+        if isinstance(founder, str):
+            agents.rename_agent(ctx, _founder(ctx), founder)
+        elif founder and is_new:
+            _founder(ctx)
+        if is_new:
+            _set(ctx, "founded", to_iso(time.time())[:10])
+    return describe_guild(ctx)
+
+
+def describe_guild(ctx: Context) -> dict[str, Any]:
+    facts = agents.facts_about(ctx, ctx.guild.id)
+    holds_key = ctx.caller.may_read([pair(ctx.guild.id)])
+    return {
+        "id": ctx.guild.id,
+        "name": facts["name"],
+        "owner": entities.name_of(ctx.db, ctx.guild.person),
+        "founded": facts.get("founded"),
+        "founder": entities.name_of(ctx.db, facts["founder"]) if "founder" in facts else None,
+        "charter": facts.get("charter") if holds_key else None,
+    }
+
+
+def make_headquarters(ctx: Context, folder: str) -> dict[str, Any]:
+    """A folder in which the founding agent works, with an instructions file for each host."""
+    ctx.caller.require_person("make a headquarters")
+    place = Place(folder)
+    if place.root != place.folder:
+        raise Invalid(f"{place.folder} is inside the repository {place.root}. Choose another.")
+    with ctx.db:
+        if "founded" not in agents.facts_about(ctx, ctx.guild.id):
+            init(ctx)
+        founder = _founder(ctx)
+        earlier = agents.facts_about(ctx, founder).get("project")
+        is_used = os.path.isdir(place.folder) and os.listdir(place.folder)
+        if is_used and project_at(ctx.db, ctx.guild, place) != earlier:
+            raise Invalid(f"{place.folder} is in use. Give a new or empty folder.")
+        os.makedirs(place.folder, exist_ok=True)
+        _settle(ctx, founder, earlier, place)
+        for name in _INSTRUCTION_FILES:
+            if not os.path.lexists(path := os.path.join(place.folder, name)):
+                with open(path, "x", encoding="utf-8") as file:
+                    file.write(_INSTRUCTIONS)
+    return {"folder": place.folder, "agent": entities.name_of(ctx.db, founder)}
+
+
+def _settle(ctx: Context, founder: str, project: str | None, place: Place) -> None:
+    person = ctx.guild.person
+    if not project:
+        project = entities.create(ctx.db, "project", "headquarters", person, guild=ctx.guild.id)
+        entities.change(ctx.db, founder, "granted", person, target=f"clearance:{project}")
+        entities.set_fact(ctx.db, project, "remember", "on", person)
+    for slot, value in (("project", project), ("headquarters", "yes")):
+        agents.set_everywhere(ctx, founder, slot, value)
+    claim_path(ctx.db, ctx.guild, project, place)
+
+
+def _founder(ctx: Context) -> str:
+    """The founding agent, made if there is none that still works."""
+    founder = agents.facts_about(ctx, ctx.guild.id).get("founder")
+    if not founder or "retired" in roster.facts(ctx.db, founder):
+        founder = add_agent(ctx.db, ctx.guild, FOUNDER, about=_ABOUT)
+        _set(ctx, "founder", founder)
+    return founder
+
+
+def _set(ctx: Context, slot: str, value: str) -> None:
+    agents.set_everywhere(ctx, ctx.guild.id, slot, value)

@@ -1,0 +1,65 @@
+"""The forget command."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from quoth.access.context import open_context
+from quoth.cli.command import YES, Args, command, flag, option
+from quoth.cli.output import confirm, say, warn
+from quoth.memories import forget as eraser
+from quoth.model.errors import StoreError
+from quoth.model.ids import short
+
+_LISTED = 20
+
+
+@command(
+    option("id", metavar="ID", nargs="?", help="a memory or turn, with whatever repeats its text"),
+    option("--session", metavar="ID", help="all from a session; undoes its changes to others"),
+    option("--text", help="wherever this occurs, in any case"),
+    flag("--only", "with an ID, spare other memories and turns that repeat it"),
+    flag("--dry-run", "show what would go, and stop"),
+    flag("--scrub", "erase nothing new; finish clearing the store's files"),
+    YES,
+)
+def forget(args: Args) -> int:
+    """`--project NAME|DIR` alone erases all of a project's memory. Nothing undoes this."""
+    is_project = all(choice is None for choice in (args.id, args.session, args.text))
+    with open_context("cli", project=None if is_project else args.project, agent=args.agent) as ctx:
+        if args.scrub:
+            ctx.caller.require_person("forget")
+            if not eraser.scrub(ctx):
+                raise StoreError("Another process is still reading the store. Try again later.")
+            say(args, {"clean": True}, "The store's files hold nothing that was forgotten.")
+            return 0
+        project = args.project if is_project else None
+        chosen = {"id": args.id, "session": args.session, "text": args.text, "project": project}
+        plan = eraser.preview(ctx, **chosen, repeats=not args.only)
+        if plan.is_empty or args.dry_run:
+            say(args, plan.to_json(), "Nothing matches." if plan.is_empty else _preview(plan))
+            return 0
+        if not confirm(args, f"{_preview(plan)}\nErase this for good?"):
+            warn("Nothing was forgotten.")
+            return 1
+        done = eraser.erase(ctx, plan)
+    places = [f"  {place}" for place in done["out_of_reach"]]
+    say(args, done, "\n".join([f"Forgot {_counts(done)}. Out of quoth's reach:", *places]))
+    return 0
+
+
+def _preview(plan: eraser.Plan) -> str:
+    memories = plan.memories
+    lines = [f"  {short(m.id)}  {m.kind}  {' '.join(m.text.split())[:90]}" for m in memories]
+    more = [f"  and {len(lines) - _LISTED} more"] if lines[_LISTED:] else []
+    return "\n".join([f"This erases {_counts(plan.to_json())}.", *lines[:_LISTED], *more])
+
+
+def _counts(plan: dict[str, Any]) -> str:
+    counted = (
+        (len(plan["memories"]), "memory", "memories"),
+        (plan["turns"], "turn", "turns"),
+        (plan["passages"], "passage of a turn or reason", "passages of turns or reasons"),
+        (plan["voided"], "change to another memory", "changes to other memories"),
+    )
+    return ", ".join(f"{n} {one if n == 1 else many}" for n, one, many in counted if n)

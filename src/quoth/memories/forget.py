@@ -1,0 +1,128 @@
+"""Forgetting: tombstones for what a plan names, and then no trace of it in any file."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import time
+from typing import Any
+
+from quoth.access import entities
+from quoth.access.context import Context
+from quoth.access.policy import is_root
+from quoth.memories import board_folder
+from quoth.memories.forget_plan import Plan, preview
+from quoth.model.errors import Invalid
+from quoth.model.ids import new_id
+from quoth.model.records import Event
+from quoth.store import erasure, jobs, ledger, local
+
+__all__ = ["Plan", "erase", "forget", "out_of_reach", "preview", "scrub", "scrub_if_due"]
+
+_DUE = "scrub:due"
+_EXPENDABLE = ("traces", "checks")  # folders of the home that may hold anything that was said
+
+
+def forget(ctx: Context, *, seal: str | None = None, **what: Any) -> dict[str, Any]:
+    """Preview and erase in one step. `seal` is that of the preview which the person saw."""
+    plan = preview(ctx, **what)
+    if seal is not None and seal != plan.seal:
+        raise Invalid("What would be erased has changed since the preview. Look at it again.")
+    return erase(ctx, plan)
+
+
+def erase(ctx: Context, plan: Plan) -> dict[str, Any]:
+    """Carry a plan out, outside any transaction. Returns what went, and what is out of reach."""
+    ctx.caller.require_person("forget")
+    with ctx.db:
+        ledger.append(ctx.db, _tombstones(ctx, plan))
+        for project, session in sorted(plan.sessions):
+            if is_root(ctx.db, ctx.caller.id, project):
+                entities.set_fact(ctx.db, project, f"forgot:{session}", "yes", ctx.caller.id)
+        _clear_bookkeeping(ctx, plan)
+        local.put(ctx.db, _DUE, True)
+    clean = scrub(ctx)
+    ctx.wake_worker()
+    busy = ["The store's files, until a long read ends. `quoth forget --scrub` tries again."]
+    return plan.to_json() | {
+        "memories": [memory.id for memory in plan.memories],
+        "out_of_reach": out_of_reach(ctx, plan) + ([] if clean else busy),
+    }
+
+
+def scrub(ctx: Context) -> bool:
+    """Once tombstones are stored, remove what they erased from the files. Not in a transaction.
+
+    If another process stands in the way, this returns False and the worker finishes later.
+    """
+    board_folder.remove_forgotten(ctx)
+    for name in _EXPENDABLE:
+        shutil.rmtree(os.path.join(ctx.home, name), ignore_errors=True)
+    clean = erasure.purge(ctx.db)
+    if clean:
+        local.delete(ctx.db, _DUE)
+    else:
+        local.put(ctx.db, _DUE, True)
+    return clean
+
+
+def scrub_if_due(ctx: Context) -> bool:
+    """The worker's chore: finish a scrub that was blocked or cut off."""
+    return bool(local.get(ctx.db, _DUE)) and scrub(ctx)
+
+
+def out_of_reach(ctx: Context, plan: Plan) -> list[str]:
+    """Where the text may still be afterwards."""
+    sessions = sorted({record.session for record in plan.records.values() if record.session})
+    named = f" (session {', '.join(sessions)})" if 0 < len(sessions) <= 3 else ""
+    places = [f"The host's own transcripts{named}, and any file that you exported."]
+    if local.get(ctx.db, "guild")["id"] == ctx.guild.id:
+        backups = filter(os.path.exists, local.get(ctx.db, "backups", []))
+        places += [f"The backup {path}" for path in backups]
+    if ctx.db.dialect != "sqlite":
+        places.append("The database server's own log and backups.")
+    if plan.left:
+        places.append(f"{plan.left} more that only their author or an admin can forget.")
+    return places
+
+
+def _tombstones(ctx: Context, plan: Plan) -> list[Event]:
+    """Each has an audience of its own, so that it travels even where its subject does not."""
+    now = time.time()
+
+    def tombstone(subject: str, audience: tuple[str, ...], **meta: Any) -> Event:
+        return Event(
+            id=new_id(),
+            kind="forgotten",
+            time=now,
+            author=ctx.caller.id,
+            audience=audience,
+            subject=subject,
+            meta=meta,
+        )
+
+    whole = plan.records | plan.voided
+    return [tombstone(id, record.readers) for id, record in whole.items()] + [
+        tombstone(id, plan.audiences[id], span=list(span))
+        for id, spans in plan.spans.items()
+        for span in sorted(spans)
+        if id not in whole
+    ]
+
+
+def _clear_bookkeeping(ctx: Context, plan: Plan) -> None:
+    """Jobs on what is gone, and error messages that quote it."""
+    gone = {*plan.records, *(session for _, session in plan.sessions)}
+
+    def quotes(message: str | None) -> bool:
+        return any(pattern.search(message or "") for pattern in plan.patterns)
+
+    for job in jobs.queued(ctx.db):
+        named = {job.key, *(value for value in job.arguments.values() if isinstance(value, str))}
+        if named & gone or quotes(job.error):
+            jobs.remove(ctx.db, job)
+        if quotes(job.error) and not named & gone:
+            jobs.add(ctx.db, job.kind, job.key, job.arguments)
+    for name, failure in local.under(ctx.db, "failure:").items():
+        if quotes(failure.get("message")):
+            local.delete(ctx.db, f"failure:{name}")

@@ -1,0 +1,82 @@
+"""What forgetting needs of the store: finding every copy of a text, and leaving no bytes."""
+
+from __future__ import annotations
+
+from quoth.model.errors import StoreError
+from quoth.store import keywords
+from quoth.store.database import containing, marks, numbers
+from quoth.store.reads import within
+from quoth.store.rows import select
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterator, Sequence
+    from typing import Any
+
+    from quoth.model.records import Record
+    from quoth.store.database import Database
+
+_BATCH = 500
+
+
+def holding(db: Database, circles: Sequence[int], word: str) -> Iterator[Record]:
+    """The records whose text or data has this ASCII word in any case; all, if it is empty."""
+    like = "LIKE ? ESCAPE '!'" if db.dialect == "sqlite" else "ILIKE ? ESCAPE '!'"
+    return _all(db, circles, f"(text {like} OR data {like})", [containing(word)] * 2)
+
+
+def of_session(db: Database, circles: Sequence[int], session: str) -> Iterator[Record]:
+    return _all(db, circles, "session = ?", [session])
+
+
+def of_project(db: Database, circles: Sequence[int], ids: Collection[str]) -> Iterator[Record]:
+    return _all(db, circles, f"project IN ({marks(list(ids))})", list(ids))
+
+
+def by_id(db: Database, id: str) -> Record | None:
+    """With no gate: the caller only learns whether a tombstone for it is its own to write."""
+    return next(iter(select(db, "id = ?", (id,))), None)
+
+
+def sessions_like(db: Database, circles: Sequence[int], prefix: str) -> list[str]:
+    return db.column(
+        f"""SELECT DISTINCT session FROM records WHERE session >= ? AND session < ?
+        AND status <> 'forgotten' AND {within(circles)} ORDER BY session LIMIT 10""",
+        (prefix, prefix + "\U0010ffff"),
+    )
+
+
+def derived_from(db: Database, circles: Sequence[int], ids: Sequence[str]) -> Iterator[Record]:
+    for start in range(0, len(ids), _BATCH):
+        some = ids[start : start + _BATCH]
+        where = f"id IN (SELECT derived FROM derivations WHERE source IN ({marks(some)}))"
+        yield from _all(db, circles, where, some)
+
+
+def purge(db: Database) -> bool:
+    """Rewrite the files so that nothing erased is left in them. Call it outside a transaction.
+
+    False when a long read by another process keeps the write-ahead log from being emptied.
+    """
+    with db:
+        keywords.scrub(db)
+    if db.dialect != "sqlite":
+        return True
+    try:
+        # `secure_delete` misses the copies that a page keeps of rows moved out of it.
+        db.run("VACUUM")
+        return not db.value("PRAGMA wal_checkpoint(TRUNCATE)")
+    except StoreError:
+        return False
+
+
+def _all(
+    db: Database, circles: Sequence[int], where: str, parameters: Sequence[Any]
+) -> Iterator[Record]:
+    seqs = db.column(
+        f"""SELECT seq FROM records WHERE {where} AND status <> 'forgotten' AND {within(circles)}
+        ORDER BY seq""",
+        parameters,
+    )
+    for start in range(0, len(seqs), _BATCH):
+        yield from select(db, f"seq IN ({numbers(seqs[start : start + _BATCH])}) ORDER BY seq")
