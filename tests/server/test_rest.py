@@ -118,7 +118,9 @@ def test_pages_hold_each_memory_once_while_others_write(server):
         page = client.get("/api/memories", params={"limit": 2, **after}).json()
         seen, after = seen + [m["text"] for m in page["items"]], {"after": page["next"]}
         remember(client, f"Later {number}")
-        client.post(f"/api/memories/{page['next']}/forget")
+        if what := page["next"] and {"id": page["next"]}:
+            seal = client.post("/api/forget", json=what).json()["seal"]
+            assert client.post("/api/forget", json={**what, "seal": seal}).json()["erased"]
     assert (seen, page["next"]) == (texts[::-1], None)
 
 

@@ -20,9 +20,10 @@ if TYPE_CHECKING:
     from quoth.model.records import Memory
 
 
-def waiting(ctx: Context, limit: int | None = None) -> list[Memory]:
+def waiting(ctx: Context, limit: int | None = None, before: Memory | None = None) -> list[Memory]:
     """Pending memories, newest first. A person has one queue for all their projects."""
-    return reads.memories(ctx.db, ctx.reach, status="pending", limit=limit)
+    position = (before.time, before.seq) if before else None
+    return reads.memories(ctx.db, ctx.reach, status="pending", limit=limit, before=position)
 
 
 def count_waiting(ctx: Context) -> int:

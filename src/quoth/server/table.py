@@ -5,6 +5,9 @@ ROUTERS = [
     "quoth.server.metrics:router",
     "quoth.server.api.memories:router",
     "quoth.server.api.search:router",
+    "quoth.server.api.review:router",
+    "quoth.server.api.blocks:router",
+    "quoth.server.api.letters:router",
     "quoth.server.api.tokens:router",
     # Sync and teams
     # The web page

@@ -7,8 +7,7 @@ from pydantic import Field
 
 from quoth.access.scopes import SCOPES
 from quoth.memories import lifecycle, read, write
-from quoth.model.errors import Invalid
-from quoth.model.records import KINDS, STATUSES, Memory
+from quoth.model.records import KINDS, STATUSES
 from quoth.server.api.shapes import (
     MAX_PAGE,
     Body,
@@ -20,9 +19,9 @@ from quoth.server.api.shapes import (
     ShownMemory,
     Text,
     page_of,
+    place_of,
 )
 from quoth.server.auth import Author, Viewer
-from quoth.store import reads
 
 router = APIRouter(prefix="/api", tags=["memories"])
 
@@ -63,12 +62,7 @@ def list_memories(
     after: str | None = None,
 ) -> Json:
     """Newest first. Open work is `kind=todo&kind=question`."""
-    # By `by_ids`, so that the next page is still there when this one's last has been forgotten.
-    found = reads.by_ids(ctx.db, ctx.reach, [after]) if after else []
-    last = next((record for record in found if isinstance(record, Memory)), None)
-    if after and not last:
-        raise Invalid("`after` is not the `next` of an earlier page. Start from the first page.")
-    kinds = sorted(set(kind))
+    kinds, last = sorted(set(kind)), place_of(ctx, after)
     page = read.list_memories(ctx, kinds=kinds, status=status, limit=limit + 1, before=last)
     return page_of(page, limit)
 

@@ -1,16 +1,21 @@
 """What the REST API takes and gives, for validation and for the OpenAPI document."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import Annotated, Any
 
 from fastapi import Query
 from pydantic import BaseModel, ConfigDict, Field
 
+from quoth.access.context import Context
+from quoth.model.errors import Invalid
 from quoth.model.records import Memory
+from quoth.store import reads
 
 MAX_PAGE = 500
 
 Json = dict[str, Any]
+Render = Callable[[Memory], Json]
 Limit = Annotated[int, Query(ge=1, le=MAX_PAGE)]
 
 
@@ -50,10 +55,30 @@ class Page(BaseModel):
     next: str | None = Field(description="Give it as `after` for the next page; null at the end")
 
 
-def page_of(found: Sequence[Memory], limit: int) -> Json:
-    """`found` holds one more than `limit` when there is another page."""
-    last = found[limit - 1] if len(found) > limit else None
-    return {
-        "items": [memory.to_json() for memory in found[:limit]],
-        "next": last and last.id,
-    }
+def page_of(found: Sequence[Memory], limit: int, render: Render = Memory.to_json) -> Json:
+    """`found` holds more than `limit` when there is another page."""
+    items = found[:limit]
+    return {"items": list(map(render, items)), "next": items[-1].id if found[limit:] else None}
+
+
+def page_after(
+    ctx: Context,
+    every: Sequence[Memory],
+    after: str | None,
+    limit: int,
+    render: Render = Memory.to_json,
+) -> Json:
+    """One page of a list that is read whole, newest first."""
+    last, order = place_of(ctx, after), attrgetter("time", "seq")
+    rest = [memory for memory in every if not last or order(memory) < order(last)]
+    return page_of(sorted(rest, key=order, reverse=True), limit, render)
+
+
+def place_of(ctx: Context, after: str | None) -> Memory | None:
+    """The last memory of the page before. It keeps its place even once it is forgotten."""
+    if not after:
+        return None
+    for record in reads.by_ids(ctx.db, ctx.reach, [after]):
+        if isinstance(record, Memory):
+            return record
+    raise Invalid("`after` is not the `next` of an earlier page. Start from the first page.")
