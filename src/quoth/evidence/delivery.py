@@ -9,6 +9,7 @@ import os
 import time
 from functools import cached_property
 
+from quoth.access.guild import local_guild
 from quoth.access.projects import paths_of
 from quoth.evidence import branches
 from quoth.evidence.stamps import Stamps
@@ -128,6 +129,8 @@ def _root(ctx: Context, project: str | None) -> str | None:
     if is_here and ctx.place:
         folders = [ctx.place.root]
     elif project and ctx.person == ctx.guild.person and (is_here or ctx.caller.is_person):
+        if local_guild(ctx.db).id != ctx.guild.id:  # a server's files are its operator's alone
+            return None
         folders = paths_of(ctx.db, ctx.guild, project)
     else:
         return None
