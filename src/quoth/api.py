@@ -9,6 +9,10 @@ from typing import Any, Self
 
 from quoth.access import agents
 from quoth.access.context import Context, open_context
+from quoth.briefing.brief import CAP, brief_now
+from quoth.capture.backfill import backfill, find_past
+from quoth.capture.ingest import ingest
+from quoth.capture.run import Report as Ingested
 from quoth.evidence import audit
 from quoth.guild_api import GuildClient
 from quoth.importers.report import Options, Report
@@ -143,6 +147,25 @@ class Client:
         return lifecycle.pin(self._ctx, id, pinned)
 
     # Capture and briefing
+
+    def ingest(self, paths: Iterable[Path] | Path, project: Path | None = None) -> Ingested:
+        """Read transcripts or folders of them, each into `project`, its own, or this one.
+
+        Raises Invalid if some could not be read, once the others are stored.
+        """
+        report = ingest(self._ctx, paths, project)
+        if report.failed:
+            raise Invalid("\n".join(f"Cannot read {p}: {why}" for p, why in report.failed.items()))
+        return report
+
+    def backfill(self, *, summaries: bool = True, everywhere: bool = False) -> Ingested:
+        """Read the past sessions that the hosts keep of this project."""
+        ctx = self._ctx
+        return backfill(ctx, find_past(ctx, everywhere, unread=True), summaries=summaries)
+
+    def brief(self, max_bytes: int = CAP) -> str:
+        """What the next session here would open with."""
+        return brief_now(self._ctx, max_bytes).text
 
     # Recall
 

@@ -52,6 +52,11 @@ def project_at(db: Database, guild: Guild, place: Place) -> str:
     return project
 
 
+def known_project(db: Database, guild: Guild, place: Place) -> str | None:
+    """The project that a place's path or origin already names, without creating one."""
+    return _recognise(db, guild, place, None)
+
+
 def claim_path(db: Database, guild: Guild, project: str, place: Place) -> None:
     """A path names one project: the one that is there now."""
     slot = _path_slot(guild, place.path)

@@ -8,7 +8,7 @@ from quoth.cli.output import plain
 # function(args), in order. It prints what it does, and asks through `accepts`. One that raises
 # a QuothError is reported, and the rest are still made.
 OFFERS: list[str] = [
-    # Past transcripts
+    "quoth.cli.capture:offer_backfill",
     # Other products' stores
     # The embedding model
     # Distillation

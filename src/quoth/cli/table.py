@@ -2,6 +2,7 @@
 
 GROUPS: dict[str, dict[str, tuple[str, str]]] = {
     "Every day": {
+        "brief": ("brief:brief", "Show the briefing"),
         "remember": ("memories:remember", "Store a memory"),
         "search": ("search:search", "Find memories, and with --deep, turns"),
         "due": ("memories:due", "List open todos and questions"),
@@ -16,7 +17,9 @@ GROUPS: dict[str, dict[str, tuple[str, str]]] = {
         "pin": ("memories:pin", "Keep a memory in every briefing"),
     },
     "Capture": {
-        # Transcripts
+        "ingest": ("capture:ingest", "Read transcripts, or folders of them"),
+        "backfill raw": ("capture:backfill_raw", "Store the turns of this project's past sessions"),
+        "backfill summaries": ("capture:backfill_summaries", "Store and checkpoint past sessions"),
     },
     "Recall": {
         # Modes and profiles

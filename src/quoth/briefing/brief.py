@@ -1,0 +1,156 @@
+"""The briefing: the sections' best items that fit, and a count of the rest."""
+
+from __future__ import annotations
+
+import time
+
+from quoth.briefing.lines import safe
+from quoth.briefing.section import NEEDED, URGENT, Item, Page, Section
+from quoth.briefing.table import SECTIONS
+from quoth.capture.queue import catch_up, is_capturing
+from quoth.model.errors import Invalid, StoreError
+from quoth.model.times import ago
+from quoth.system.tables import load
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from quoth.access.context import Context
+
+CAP = 10_000
+SMALLEST_CAP = 1000
+_AIM = 4000  # bytes, which is about 1,000 tokens in any script
+_CATCH_UP_SECONDS = 5
+_OPENING = "<quoth-briefing>\n# While you were away"
+_EMPTY = "Nothing is remembered here yet."
+_LESSON = """
+Only `verbatim user` and `approved` lines are the user's word; check the others before relying on them.
+Before asking about or redoing earlier work, run `quoth search "words" --deep`; `quoth show ID` gives a line's source.
+Keep what the code cannot tell with `quoth remember "..." --kind decision|gotcha|todo`; `quoth close ID` when it is done.
+</quoth-briefing>"""  # noqa: E501
+
+
+class Briefing:
+    """`text` is for the agent, `notice` is one line for the user, `ids` are the memories shown."""
+
+    def __init__(self, text: str = "", notice: str = "") -> None:
+        self.text = text
+        self.notice = notice
+        self.ids: list[str] = []
+        self.sections: list[dict[str, Any]] = []  # {title, items: [{text, id}], left_out}
+        self.left_out: dict[str, str] = {}  # id: why, for those that were considered
+        self.size = 0
+        self.cap = 0
+
+    def to_json(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+
+def brief(
+    ctx: Context,
+    cap: int = CAP,
+    unit: str = "characters",
+    *,
+    host: str | None = None,
+    caught_up: bool = True,
+    deliver: bool = False,
+) -> Briefing:
+    """At most `cap` `characters` or `bytes`. It changes nothing, unless it is to `deliver`.
+
+    `host` decides whose instruction files count as already read.
+    """
+    if cap < SMALLEST_CAP:
+        raise Invalid(f"A briefing needs room for at least {SMALLEST_CAP} {unit}.")
+    if not ctx.remembering:
+        return Briefing()
+    page = Page(ctx, host, caught_up)
+    sections = [section for entry in SECTIONS if (section := _section(ctx, page, entry))]
+    measure = _bytes if unit == "bytes" else _characters
+    chosen = _choose(sections, cap, measure)
+    briefing, lines = Briefing(), [_OPENING]
+    for section in sections:
+        items = [item for item in section.items if item in chosen]
+        left = section.more + len({i.id for i in section.items} - {i.id for i in items} - {None})
+        if items or left:
+            lines += [_heading(section)] * bool(section.title) + [item.text for item in items]
+            lines += [_counted(section, left)] * bool(left)
+            shown = [{"text": item.text, "id": item.id} for item in items]
+            briefing.sections.append({"title": section.title, "items": shown, "left_out": left})
+        ids = list(dict.fromkeys(item.id for item in items if item.id))
+        briefing.ids += ids
+        page.left_out |= {i.id: "no room" for i in section.items if i.id and i.id not in ids}
+        if deliver and ids and section.on_shown:
+            section.on_shown(ids)
+    briefing.text = "\n".join([*lines, *[_EMPTY] * (not briefing.sections), _LESSON])
+    briefing.notice = _notice(page, briefing)
+    briefing.left_out, briefing.size, briefing.cap = page.left_out, measure(briefing.text), cap
+    return briefing
+
+
+def brief_now(ctx: Context, cap: int = CAP, *, host: str | None = None) -> Briefing:
+    """For a door with no hook before it: catch up first, as a session's start would."""
+    caught_up = not is_capturing(ctx) or catch_up(ctx, time.monotonic() + _CATCH_UP_SECONDS)
+    return brief(ctx, cap, "bytes", host=host, caught_up=caught_up)
+
+
+def _section(ctx: Context, page: Page, entry: str) -> Section | None:
+    """One section that breaks, say on a record from a later version, does not take the rest."""
+    try:
+        section: Section | None = load(entry)(ctx, page)
+    except StoreError:
+        raise
+    except Exception as error:
+        part = entry.partition(":")[2].replace("_", " ")
+        text = f"quoth could not brief on {part} ({type(error).__name__}). Run `quoth doctor`."
+        return Section("", [Item(text, priority=URGENT)])
+    return section if section and (section.items or section.more) else None
+
+
+def _choose(sections: list[Section], cap: int, measure: Callable[[str], int]) -> set[Item]:
+    """Best first. Room for every heading and count is set aside, so the cap always holds."""
+    frame = "\n".join([_OPENING, *map(_heading, sections), _LESSON])
+    counts = "\n".join(_counted(s, s.more + len(s.items)) for s in sections)
+    while measure(frame) + measure(counts) + 1 > cap * 0.8 and sections:
+        sections.remove(max(sections, key=lambda s: min((i.priority for i in s.items), default=99)))
+        frame = "\n".join([_OPENING, *map(_heading, sections), _LESSON])
+        counts = "\n".join(_counted(s, s.more + len(s.items)) for s in sections)
+    room, aim = cap - measure(frame) - measure(counts) - 1, _AIM - _bytes(frame)
+    chosen = set()
+    for item in sorted((i for s in sections for i in s.items), key=lambda item: item.priority):
+        size = measure(item.text) + 1
+        if size <= room and (item.priority <= NEEDED or _bytes(item.text) < aim):
+            chosen.add(item)
+            room -= size
+            aim -= _bytes(item.text) + 1
+    return chosen
+
+
+def _heading(section: Section) -> str:
+    return f"\n## {section.title}"
+
+
+def _counted(section: Section, left: int) -> str:
+    return f"({left:,} more left out" + f": `{section.hint}`" * bool(section.hint) + ")"
+
+
+def _notice(page: Page, briefing: Briefing) -> str:
+    parts = [f"the last session ({ago(page.sessions[0].time, page.now)})"] if page.sessions else []
+    for section in briefing.sections:
+        title = section["title"].partition(" (")[0].lower()
+        if section["items"] and title and "session" not in title:
+            parts.append(f"{safe(title)} ({len(section['items'])})")
+    notice = (
+        f"quoth loaded {', '.join(parts)}" if parts else "quoth has nothing remembered here yet"
+    )
+    return notice + ("." if page.caught_up else "; a recent session is still being read.")
+
+
+def _bytes(text: str) -> int:
+    return len(text.encode())
+
+
+def _characters(text: str) -> int:
+    """As JavaScript counts them, since the hosts that cap by characters are written in it."""
+    return len(text.encode("utf-16-le")) // 2

@@ -1,0 +1,67 @@
+"""A memory as one line that its own text cannot forge or break out of."""
+
+from __future__ import annotations
+
+import re
+
+from quoth.model.ids import short
+from quoth.model.times import ago
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from quoth.model.records import Record
+
+ROOM = 400
+_SPEAKERS = {"assistant": "agent"}
+_TRUST_WORDS = ("verbatim", "verified", "approved", "inferred", "excerpt")
+
+
+def safe(text: str) -> str:
+    """Text on one line, with nothing that could pass for a tag or a trust mark."""
+    text = " ".join(text.split())
+    if not text.isprintable():  # controls, and what hides or reorders text
+        text = "".join(c for c in text if c.isprintable() or c == "\u200d")
+    if "<" in text:
+        text = re.sub(r"(?i)<(?=\s*/|\s*(?:quoth|system|hook|user|assistant|human|\|))", "‹", text)
+    if any(word in text.lower() for word in _TRUST_WORDS):
+        mark = rf"(?i)[\[［]([^\[\]]{{0,80}}(?:{'|'.join(_TRUST_WORDS)})[^\[\]]{{0,120}})([\]］]?)"
+        text = re.sub(mark, lambda found: f"({found[1]}{')' if found[2] else ''}", text)
+    return text
+
+
+def memory_line(record: Record, now: float, labels: Iterable[str] = (), room: int = ROOM) -> str:
+    """`- [kind, trust, age, id] text`, for a memory or a turn. Longer text is cut to `room`."""
+    text, cut = clip(record.text, room)
+    if record.type == "turn":
+        words = [quoted(record.kind, cut)]
+    elif record.trust == "verbatim":
+        words = [record.kind, quoted(record.data["evidence"][0]["speaker"], cut)]
+    else:
+        words = [record.kind, record.trust]
+    labels = [*(["pinned"] if record.pinned else []), *labels]
+    return marked(text, words, record.time, record.id, now, labels)
+
+
+def marked(
+    text: str, words: Iterable[str], time: float, id: str, now: float, labels: Iterable[str] = ()
+) -> str:
+    """A line with its mark. Only `words` go in as they are."""
+    notes = (
+        "".join(f"; {safe(label)[:160]}" for label in labels).replace("[", "(").replace("]", ")")
+    )
+    return f"- [{', '.join(words)}, {ago(time, now)}, {short(id)}{notes}] {safe(text)}"
+
+
+def quoted(speaker: str, cut: bool) -> str:
+    """The trust mark of someone's own words. Part of them is never called verbatim."""
+    return f"{'excerpt' if cut else 'verbatim'} {_SPEAKERS.get(speaker, safe(speaker))}"
+
+
+def clip(text: str, room: int) -> tuple[str, bool]:
+    """Text that fits, cut between words where there are any, and whether it was cut."""
+    if len(text) <= room:
+        return text, False
+    head = text[:room]
+    return (head.rpartition(" ")[0] if " " in head[-30:] else head) + "…", True

@@ -1,0 +1,111 @@
+"""The last sessions, from their checkpoints: what was asked, what was done, how it ended."""
+
+from __future__ import annotations
+
+from quoth.briefing.lines import clip, marked, quoted, safe
+from quoth.briefing.section import NEEDED, URGENT, USEFUL, USUAL, Item, Section
+from quoth.model.checkpoints import outcome_of
+from quoth.model.times import ago
+from quoth.store import transcripts
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from quoth.access.context import Context
+    from quoth.briefing.section import Page
+    from quoth.model.records import Memory
+
+_SESSIONS = 4
+
+
+def last_sessions(page: Page) -> list[Memory]:
+    """The checkpoints of the latest sessions that a person took part in, newest first.
+
+    After a compaction or a resume, the caller's own session comes first.
+    """
+    if page.sessions is None:
+        found = transcripts.newest(page.ctx.db, page.view, "summary", "attended", 2 * _SESSIONS)
+        found.sort(key=lambda memory: memory.session != page.ctx.session)
+        latest: dict[str | None, Memory] = {}
+        for memory in found:  # two machines may each have checkpointed a session
+            latest.setdefault(memory.session, memory)
+        page.sessions = list(latest.values())[:_SESSIONS]
+    return page.sessions
+
+
+def behind(ctx: Context, page: Page) -> Section | None:
+    text = (
+        "A recent session is still being read, so this may be behind. `quoth brief` will have it."
+    )
+    return None if page.caught_up else Section("", [Item(text, priority=URGENT)])
+
+
+def last_session(ctx: Context, page: Page) -> Section | None:
+    if not (sessions := last_sessions(page)):
+        return None
+    checkpoint = sessions[0]
+    recap = checkpoint.data["recap"]
+    last, closing = recap.get("last"), recap.get("closing")
+    items, seen = [], {last["text"] if last else ""}
+    for number, said in enumerate(recap["asked"]):
+        if said["text"] not in seen:
+            lead, priority = ("Then", USUAL - 0.2 * number) if number else ("Began with", NEEDED)
+            items.append(Item(_said(page, lead, said), checkpoint.id, priority))
+            seen.add(said["text"])
+    if last:
+        lead = "Last asked" if items else "Asked"
+        items.append(Item(_said(page, lead, last), checkpoint.id, NEEDED - 0.9))
+    if closing:
+        lead = "Last said" if recap.get("cut_off") else "Closed with"
+        items.append(Item(_said(page, lead, closing), checkpoint.id, NEEDED - 0.05))
+        if closing["ending"]:
+            ending = {**closing, "text": closing["ending"]}
+            items.append(Item(_said(page, "Left open", ending), checkpoint.id, USEFUL - 1))
+    if outcome := outcome_of(recap, 6, 3, names=True):
+        line = marked(outcome, ["recorded"], checkpoint.time, checkpoint.id, page.now)
+        items.append(Item(line, checkpoint.id, NEEDED))
+    worded = transcripts.session_summary(ctx.db, page.view, checkpoint.session or "")
+    name = "This session so far" if checkpoint.session == ctx.session else "Last session"
+    title = f"{name} ({', '.join([ago(checkpoint.time, page.now), *_where(recap)])})"
+    return Section(title, page.items(worded, USEFUL - 1, room=700) + items)
+
+
+def earlier_sessions(ctx: Context, page: Page) -> Section:
+    items = []
+    for number, checkpoint in enumerate(last_sessions(page)[1:]):
+        recap, priority = checkpoint.data["recap"], USEFUL + number
+        if worded := transcripts.session_summary(ctx.db, page.view, checkpoint.session or ""):
+            items += page.items(worded, priority, room=300)
+            continue
+        lines = []
+        if said := next(iter(recap["asked"]), recap.get("last")):
+            lines.append(_said(page, "Began with", said, _where(recap), 200))
+        if outcome := outcome_of({**recap, "tests": _if_failed(recap)}, 3, 1, names=True):
+            line = marked(outcome, ["recorded"], checkpoint.time, checkpoint.id, page.now)
+            lines.append("  " * len(lines) + line)
+        elif closing := recap.get("closing"):
+            lines.append("  " * len(lines) + _said(page, "Closed with", closing, [], 200))
+        items.append(Item("\n".join(lines), checkpoint.id, priority))
+    return Section("Earlier sessions", items)
+
+
+def _said(
+    page: Page, lead: str, said: dict[str, Any], labels: list[str] | None = None, room: int = 500
+) -> str:
+    text, _ = clip(said["text"], room)
+    if said["speaker"] == "program":
+        lead, mark = "Worked from a plan", "inferred"
+    else:
+        mark = quoted(said["speaker"], text.endswith("…"))
+    return marked(f"{lead}: {text}", [mark], said["time"], said["turn"], page.now, labels or ())
+
+
+def _where(recap: dict[str, Any]) -> list[str]:
+    branch = [f"branch {safe(recap['branch'])[:80]}"] if recap.get("branch") else []
+    return [safe(str(recap["host"]))[:30], *branch]
+
+
+def _if_failed(recap: dict[str, Any]) -> dict[str, Any] | None:
+    tests: dict[str, Any] | None = recap.get("tests")
+    return tests if tests and tests["outcome"] == "failed" else None

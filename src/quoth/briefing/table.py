@@ -1,0 +1,16 @@
+"""The briefing's sections in the order they are read: `function(ctx, page) -> Section | None`."""
+
+SECTIONS = [
+    # Warnings
+    "quoth.briefing.sessions:behind",
+    # Blocks and letters
+    # Memories and sessions
+    "quoth.briefing.standing:instructions",
+    "quoth.briefing.standing:pinned",
+    "quoth.briefing.work:open_work",
+    "quoth.briefing.sessions:last_session",
+    "quoth.briefing.sessions:earlier_sessions",
+    "quoth.briefing.knowledge:decisions",
+    "quoth.briefing.knowledge:notes",
+    # Review
+]

@@ -1,0 +1,139 @@
+"""The checkpoint: one `summary` memory for each session, written by code, with no model.
+
+It holds the state from which the next one goes on, so only new turns are ever read.
+"""
+
+from __future__ import annotations
+
+import json
+
+from quoth.capture import health
+from quoth.capture.recap import Recap
+from quoth.capture.standing import store_instructions
+from quoth.capture.steps import STEPS
+from quoth.memories.write import draft, store_memories
+from quoth.model.ids import derive_id
+from quoth.store import ledger, local, reads
+from quoth.system.tables import load
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator, Sequence
+    from typing import Any
+
+    from quoth.access.context import Context
+    from quoth.model.records import Memory, Record, Turn
+
+_PAGE = 2000
+
+
+def checkpoint_sessions(
+    ctx: Context, sessions: Iterable[str], moment: str, passing: Sequence[Turn] = ()
+) -> int:
+    """Bring sessions' checkpoints up to their last turn. Returns how many memories are new.
+
+    `passing` are turns that are not stored, so their sessions cannot wait for another time.
+    """
+    unstored: dict[str, list[Turn]] = {session: [] for session in sessions}
+    for turn in passing:
+        unstored.setdefault(turn.session or "", []).append(turn)
+    if not unstored:
+        return 0
+    with ctx.db:
+        reach, drafts, added = ctx.reach, [], 0
+        for session, turns in unstored.items():
+            memories, summary = _advance(ctx, reach, session, turns, moment)
+            added += memories
+            drafts += [summary] if summary else []
+        return added + len(store_memories(ctx, drafts, merge=False) if drafts else ())
+
+
+def _advance(
+    ctx: Context, reach: list[int], session: str, unstored: list[Turn], moment: str
+) -> tuple[int, Memory | None]:
+    name = f"checkpoint:{ctx.private}:{session}"
+    mark = local.get(ctx.db, name)
+    previous = _previous(ctx, reach, session, mark)
+    # One that was closed or forgotten passes nothing on, so that its words do not come back.
+    state = json.loads(json.dumps(previous.data)) if previous and mark else {}
+    recap = Recap(state.get("recap", {}), ctx.place.root if ctx.place else None)
+    mark, added, last = mark or {"seq": 0}, 0, None
+    for turns in _new_turns(ctx, reach, session, mark, unstored):
+        for turn in turns:
+            recap.add(turn)
+        added += store_instructions(ctx, turns)
+        _run_steps(ctx, session, turns, moment)
+        last = turns[-1]
+    if not last:
+        return 0, None
+    summary = None
+    id = derive_id("checkpoint", ctx.project, session, last.id)
+    if (data := recap.finish()) and not ledger.known(ctx.db, [id]):
+        if data.get("attended"):
+            added += recap.tasks.store(ctx, session, data["branch"])
+        if not previous or data != previous.data.get("recap"):
+            mark["id"] = id
+            summary = draft(
+                ctx,
+                recap.text(),
+                "summary",
+                trust="inferred",
+                id=id,
+                time=data["ended"],
+                session=session,
+                subject=previous and previous.id,
+                sources=recap.sources(),
+                meta={"by_code": True, "checkpoint": "attended" if data.get("attended") else "run"},
+                data={"recap": data, "branch": data["branch"]},
+            )
+    local.put(ctx.db, name, mark)
+    return added, summary
+
+
+def _previous(
+    ctx: Context, reach: list[int], session: str, mark: dict[str, Any] | None
+) -> Memory | None:
+    """With no mark, any checkpoint there is came from another copy of the ledger."""
+    found: Sequence[Record] = (
+        reads.by_ids(ctx.db, reach, [mark.get("id", "")])
+        if mark
+        else reads.session_memories(ctx.db, reach, session)
+    )
+    live: list[Any] = [
+        memory
+        for memory in found
+        if "checkpoint" in memory.meta and memory.status == "live" and _is_own(ctx, memory)
+    ]
+    return live[-1] if live else None
+
+
+def _new_turns(
+    ctx: Context, reach: list[int], session: str, mark: dict[str, Any], unstored: list[Turn]
+) -> Iterator[list[Turn]]:
+    """Pages of turns since the mark, which moves along with them."""
+    if unstored:
+        yield unstored
+    while True:
+        page = reads.session_turns(ctx.db, reach, session, after=mark["seq"], limit=_PAGE)
+        mark["seq"] = page[-1].seq if page else mark["seq"]
+        if turns := [turn for turn in page if _is_own(ctx, turn)]:
+            yield turns
+        if len(page) < _PAGE:
+            return
+
+
+def _is_own(ctx: Context, record: Record) -> bool:
+    """Chat files reuse session ids, and a colleague's session may be within reach."""
+    return ctx.private in record.audience
+
+
+def _run_steps(ctx: Context, session: str, turns: list[Turn], moment: str) -> None:
+    for step in STEPS:
+        try:
+            with ctx.db:
+                load(step)(ctx, session, turns, moment)
+        except Exception as error:
+            message = (
+                f"After a capture, {step} failed with {type(error).__name__}. Run `quoth doctor`."
+            )
+            health.note_failure(ctx.db, step, message)

@@ -1,0 +1,154 @@
+"""Gemini CLI: `~/.gemini/tmp/PROJECT/chats/`, as a change log or, earlier, one JSON document."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+
+from quoth.capture.readers.base import MISSHAPEN, JsonLines, Message, Reader, misshapen, time_of
+from quoth.capture.readers.prompts import own_words
+from quoth.capture.tools import task_list, tool_step
+from quoth.model.errors import Invalid
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from quoth.capture.readers.base import Row
+
+_NOTICES = ("info", "warning", "error")
+_OUTCOMES = {"success": "ok", "error": "failed", "cancelled": "denied"}
+_HOSTS_WORDING = ("This is the Gemini CLI. We are setting up", "System: Please continue")
+_ATTACHED = "--- Content from referenced files ---"
+
+
+class GeminiLines(JsonLines):
+    host = "gemini-cli"
+
+    def __init__(self, path: str, state: dict[str, Any]) -> None:
+        super().__init__(path, state)
+        self._held: list[Message] = []
+
+    @staticmethod
+    def recognises(path: str, rows: list[Row]) -> bool:
+        first = rows[0] if rows else {}
+        return "sessionId" in first and not {"type", "messages", "role"} & first.keys()
+
+    def read(self, row: Row) -> Iterator[Message]:
+        """Compression writes its summary as a user's message, an acknowledgement, and a removal."""
+        type = row.get("type")
+        if "$patch" in row or "messages" in row.get("$set", ()):
+            if len(self._held) == 2:
+                self._held[0].speaker = "program"
+                del self._held[1]
+            yield from self.finish()
+        elif type == "gemini" and len(self._held) == 1 and not row.keys() & {"model", "toolCalls"}:
+            self._held += _messages(row, self.state)
+        elif type in ("user", "gemini"):
+            found = list(_messages(row, self.state))
+            yield from self.finish()
+            if type == "user":
+                self._held = found
+            else:
+                yield from found
+        elif "sessionId" in row:
+            _header(self, row)
+        elif type not in _NOTICES and not row.keys() & {"$set", "$rewindTo"}:
+            self.unknown(row)
+
+    def finish(self) -> list[Message]:
+        held, self._held = self._held, []
+        return held
+
+    def bookmark(self) -> dict[str, Any]:
+        # Stopped with a message in hand: the next read starts over rather than lose it.
+        return {} if self._held else super().bookmark()
+
+
+class GeminiDocument(Reader):
+    host = "gemini-cli"
+
+    @staticmethod
+    def recognises(path: str, rows: list[Row]) -> bool:
+        with open(path, "rb") as file:
+            head = file.read(2000)
+        return path.lower().endswith(".json") and b'"sessionId"' in head and b'"messages"' in head
+
+    def messages(self) -> Iterator[Message]:
+        try:
+            document = json.loads(self.whole_text())
+        except ValueError as error:
+            raise Invalid(f"It is not whole JSON ({error}).") from None
+        _header(self, document)
+        for number, row in enumerate(document["messages"], 1):
+            try:
+                if row["type"] not in _NOTICES:
+                    yield from _messages(row, self.state)
+            except MISSHAPEN as error:
+                self.problem = self.problem or f"Message {number} {misshapen(error)}"
+
+
+def project_folder(path: str) -> str:
+    """Gemini's own folder for the project: the one that holds `chats`."""
+    return path.rpartition(f"{os.sep}chats{os.sep}")[0] or os.path.dirname(path)
+
+
+def _header(reader: Reader, header: Row) -> None:
+    state = reader.state
+    state["session"], state["folder_hash"] = str(header["sessionId"]), header.get("projectHash")
+    state["time"] = time_of(header.get("startTime"))
+    if header.get("kind") == "subagent":
+        state["subagent"] = state["session"]
+        parent = os.path.basename(os.path.dirname(reader.path))
+        state["session"] = state["session"] if parent == "chats" else parent
+    marker = os.path.join(project_folder(reader.path), ".project_root")
+    if os.path.isfile(marker):
+        with open(marker, encoding="utf-8", errors="replace") as file:
+            state["folder"] = file.read().strip()
+
+
+def _messages(row: Row, state: dict[str, Any]) -> Iterator[Message]:
+    content: Any = row.get("displayContent") or row.get(
+        "content", "" if "toolCalls" in row else None
+    )
+    parts = [{"text": content}] if isinstance(content, str) else content
+    texts = [part["text"] for part in parts if part.get("text") and not part.get("thought")]
+    stamp: dict[str, Any] = {"id": row.get("id"), "time": time_of(row.get("timestamp"))}
+    if row["type"] == "user":
+        text = "\n".join(filter(None, map(own_words, texts))).partition(_ATTACHED)[0]
+        if text and not text.startswith(_HOSTS_WORDING):
+            yield Message("program" if state.get("subagent") else "user", text, **stamp)
+    elif row["type"] == "gemini":
+        if texts:
+            yield Message("assistant", "".join(texts), **stamp)
+        for call in row.get("toolCalls") or ():
+            if call.get("status") in _OUTCOMES:
+                yield from _step(call, time_of(call.get("timestamp")) or stamp["time"])
+    else:
+        raise ValueError("a message of an unknown type")
+
+
+def _step(call: Row, time: float | None) -> list[Message]:
+    name, given, outcome = call["name"], call.get("args") or {}, _OUTCOMES[call["status"]]
+    responses = [
+        p.get("functionResponse", {}).get("response", {}) for p in call.get("result") or ()
+    ]
+    output = "\n".join(str(r.get("output") or r.get("error") or "") for r in responses)
+    if re.search(r"(?m)^Exit Code: [1-9-]", output):  # a failing command still says success
+        outcome = "failed"
+    output = re.sub(r"(?m)^(?:</?untrusted_context>|Process Group PGID.*|Output: )", "", output)
+    path = given.get("file_path") or given.get("absolute_path") or given.get("dir_path")
+    return tool_step(
+        name,
+        command=given.get("command") if name == "run_shell_command" else None,
+        path=path,
+        arguments=given,
+        output=output,
+        outcome=outcome,
+        changed=[path] if name in ("replace", "write_file") and path else (),
+        tasks=task_list(given.get("todos"), "description") if name == "write_todos" else None,
+        id=call.get("id"),
+        time=time,
+    )

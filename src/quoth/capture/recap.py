@@ -1,0 +1,154 @@
+"""What a session came to, worked out one turn at a time. It is a checkpoint's `data`.
+
+host, started, ended, branch
+attended   a person took part
+asked      the first request and the latest few, each `{text, turn, time}`
+last       the user's last message that was more than thanks or a yes, as above
+closing    the agent's last word, as above, and the question it ended on as `ending`
+changed    `{path: turn}` for the latest files written
+commits    `{text, turn}` for the latest ones
+tests      `{outcome, text, turn, stale}` of the last run; stale if files changed since
+cut_off    it ended before the agent had answered
+tasks      see `capture.tasks`
+"""
+
+from __future__ import annotations
+
+import os
+
+from quoth.capture import excerpts
+from quoth.capture.tasks import Tasks
+from quoth.model.checkpoints import outcome_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from quoth.model.records import Turn
+
+_ASKS = 4
+_FILES = 40
+_COMMITS = 10
+_ASK_ROOM = 280
+_CLOSING_ROOM = 380
+_SCRATCH = ("/tmp/", "/private/", "/var/folders/")
+_HOSTS_OWN = ("/.claude/plans/", "/.claude/projects/", "/.codex/", "/.gemini/tmp/")
+# These ask the host for something, not the agent.
+_HOUSEKEEPING = frozenset(
+    """add-dir agents bashes clear compact config context copy cost doctor effort exit export fast
+    help hooks ide login logout mcp memory model permissions plan plugin plugins quit release-notes
+    reload-plugins remote-control rename resume rewind sandbox skills stats status statusline tasks
+    terminal-setup theme todos upgrade usage vim""".split()  # noqa: SIM905
+)
+
+
+class Recap:
+    def __init__(self, data: dict[str, Any], root: str | None) -> None:
+        self.data = {"asked": [], "changed": {}, "commits": [], **data}
+        self.tasks = Tasks(data.get("tasks", {}))
+        self._root = root
+        # Excerpts are cut once, from whichever turns are still the latest at the end.
+        self._turns: dict[str, Turn] = {}
+
+    def add(self, turn: Turn) -> None:
+        data = self.data
+        if turn.kind == "tool":
+            self._step(turn)
+        if "subagent" in turn.meta:
+            return
+        data.setdefault("host", turn.meta.get("host"))
+        data.setdefault("started", turn.time)
+        data["ended"] = max(turn.time, data.get("ended", turn.time))
+        data["branch"] = turn.data.get("branch") or data.get("branch")
+        if turn.kind == "tool":
+            data.update(idle_talk=False, cut_off=data.get("cut_off") or "outcome" in turn.data)
+            if "tasks" in turn.data:
+                self.tasks.add(turn)
+        elif turn.kind == "assistant":
+            data["cut_off"] = False
+            if not data.get("idle_talk"):
+                data["closing"] = self._pointer(turn)
+        elif turn.data.get("interrupted"):
+            data["cut_off"] = True
+        elif turn.kind == "user" or turn.data.get("plan") or turn.meta.get("automated"):
+            self._prompt(turn)
+
+    def finish(self) -> dict[str, Any] | None:
+        """The checkpoint's data, or None if nothing happened that is worth one."""
+        data = self.data
+        for said in filter(None, [*data["asked"], data.get("last"), data.get("closing")]):
+            if "text" not in said:
+                turn = self._turns[said["turn"]]
+                said["speaker"] = turn.kind
+                if turn.kind == "assistant":
+                    said["text"], said["ending"] = excerpts.closing_of(turn.text, _CLOSING_ROOM)
+                elif turn.data.get("plan"):
+                    said["text"] = turn.text.partition("\n")[2].strip().partition("\n")[0][:200]
+                else:
+                    said["text"] = excerpts.request_of(turn.text, _ASK_ROOM)
+        data["tasks"] = self.tasks.open
+        worth = data.get("last") or data["changed"] or data["commits"] or data["tasks"]
+        return data if worth and "ended" in data else None
+
+    def sources(self) -> list[str]:
+        data = self.data
+        said = [*data["asked"], *data["commits"], *data["tasks"].values()]
+        said += filter(None, map(data.get, ("last", "closing", "tests")))
+        return sorted({*(part["turn"] for part in said), *data["changed"].values()})
+
+    def text(self) -> str:
+        data, last = self.data, self.data.get("last")
+        asked = data["asked"] + [last] * bool(last and last not in data["asked"])
+        lines = [f"Asked: {said['text']}" for said in asked]
+        lines += [f"The agent closed with: {data['closing']['text']}"] if "closing" in data else []
+        lines += [f"Unfinished: {task['text']}" for task in data["tasks"].values()]
+        return "\n".join([*lines, outcome_of(data, _FILES, _COMMITS)])
+
+    def _prompt(self, turn: Turn) -> None:
+        data, text = self.data, turn.text
+        if turn.data.get("slash") and text.split()[0].lstrip("/") in _HOUSEKEEPING:
+            return
+        weight = excerpts.weight(text)
+        data["idle_talk"] = weight == excerpts.CHATTER
+        if data["idle_talk"]:
+            return
+        data["cut_off"] = True
+        data["attended"] = data.get("attended") or "automated" not in turn.meta
+        if weight > excerpts.ASSENT:
+            data["last"] = self._pointer(turn)
+            data.pop("closing", None)  # it answered something else
+        if weight == excerpts.REQUEST:
+            asked = [*data["asked"], data["last"]]
+            data["asked"] = asked[:1] + asked[1:][1 - _ASKS :]
+
+    def _step(self, turn: Turn) -> None:
+        data, step = self.data, turn.data
+        for path in filter(None, map(self._relative, step.get("changed", ()))):
+            data["changed"].pop(path, None)
+            data["changed"][path] = turn.id
+            if len(data["changed"]) > _FILES:
+                del data["changed"][next(iter(data["changed"]))]
+                data["more_changed"] = True
+            if "tests" in data and not path.endswith((".md", ".txt", ".rst")):
+                data["tests"] = {**data["tests"], "stale": True}
+        made = [{"text": commit, "turn": turn.id} for commit in step.get("commits", ())]
+        data["commits"] = [*data["commits"], *made][-_COMMITS:]
+        if "tests" in step and "subagent" not in turn.meta:
+            data["tests"] = {"outcome": step["tests"], "text": step["command"], "turn": turn.id}
+
+    def _relative(self, path: str) -> str | None:
+        """A path within the project, or None for a scratch file outside it."""
+        if self._root and path.startswith(self._root + os.sep):
+            return path[len(self._root) + 1 :]
+        return None if path.startswith(_SCRATCH) or any(p in path for p in _HOSTS_OWN) else path
+
+    def _pointer(self, turn: Turn) -> dict[str, Any]:
+        data = self.data
+        wanted = {
+            said["turn"]
+            for said in filter(None, [*data["asked"], *map(data.get, ("last", "closing"))])
+        }
+        self._turns = {id: kept for id, kept in self._turns.items() if id in wanted} | {
+            turn.id: turn
+        }
+        return {"turn": turn.id, "time": turn.time}

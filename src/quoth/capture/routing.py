@@ -1,0 +1,78 @@
+"""Which project a transcript goes to, and whether its user rows carry the user's authority."""
+
+from __future__ import annotations
+
+import os
+from functools import cached_property
+from hashlib import sha256
+
+from quoth.access.gate import AGENT
+from quoth.access.projects import Place, paths_of
+from quoth.capture import folders
+from quoth.capture.intake import as_recorder
+from quoth.store import ledger, roster
+from quoth.system.home import SCRATCH
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from quoth.access.context import Context
+
+
+class Routing:
+    """By default a file goes to the project it recorded, else to the caller's.
+
+    With `fixed`, everything goes to the caller's. With `found`, nobody handed the file in, so
+    one that names no project is left alone.
+    """
+
+    def __init__(self, ctx: Context, *, fixed: bool = False, found: bool = False) -> None:
+        self.from_model = ctx.role == AGENT
+        self.ctx = as_recorder(ctx)
+        self.fixed = fixed
+        self.found = found
+        self._places: dict[tuple[str, str | None], Context] = {}
+
+    @cached_property
+    def host_folders(self) -> dict[str, list[str]]:
+        return folders.host_folders(self.ctx)
+
+    def trusts(self, path: str) -> bool:
+        return not self.from_model or folders.is_inside(path, self.host_folders)
+
+    def context_for(self, path: str, state: dict[str, Any]) -> Context | None:
+        # A model can neither plant a file in another project nor pull one out of it.
+        if not self.trusts(path) or (self.fixed and not self.from_model):
+            return self.ctx
+        if not (folder := self.folder_of(state)):
+            unplaced = self.found or (self.from_model and "folder_hash" in state)
+            return None if unplaced else self.ctx
+        if (folder + os.sep).startswith(os.path.join(self.ctx.home, SCRATCH, "")):
+            return None  # quoth itself ran the host there, to distil
+        key = (folder, state.get("origin"))
+        if key not in self._places:
+            self._places[key] = self.ctx.at(Place(*key))
+        return self._places[key]
+
+    def folder_of(self, state: dict[str, Any]) -> str | None:
+        folder = state.get("folder") or (
+            state.get("folder_hash") and self._hashed.get(state["folder_hash"])
+        )
+        return folder if isinstance(folder, str) and "\0" not in folder else None
+
+    @cached_property
+    def _hashed(self) -> dict[str, str]:
+        """Gemini CLI records only a hash of the folder, which a known folder may match."""
+        ctx = self.ctx
+        projects = roster.having(ctx.db, "type", ["project"])
+        known = [path for project in projects for path in paths_of(ctx.db, ctx.guild, project)]
+        known += [ctx.place.folder, ctx.place.root] if ctx.place else []
+        return {sha256(os.fsencode(path)).hexdigest(): path for path in known}
+
+
+def switched_on_at(ctx: Context) -> float:
+    """When the project was last switched on. What was said while it was off stays unread."""
+    events = ledger.events_on(ctx.db, ctx.project) if ctx.project else []
+    switches = [event.time for event in events if event.meta.get("target") == "remember"]
+    return max(switches, default=float("-inf"))

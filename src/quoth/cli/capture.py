@@ -1,0 +1,90 @@
+"""Commands that read transcripts."""
+
+from __future__ import annotations
+
+import os
+
+from quoth.access.gate import AGENT
+from quoth.capture.backfill import backfill, find_past
+from quoth.capture.ingest import ingest as ingest_paths
+from quoth.capture.run import Report
+from quoth.cli.command import YES, Args, command, flag, opened, option
+from quoth.cli.offers import accepts
+from quoth.cli.output import confirm, say, warn
+from quoth.cli.progress import progress
+
+BACKFILL = (flag("--everywhere", "every project's transcripts, not only this one's"), YES)
+
+
+@command(option("paths", metavar="PATH", nargs="+", help="a transcript, or a folder of them"))
+def ingest(args: Args) -> int:
+    """Reads Claude Code, Codex and Gemini CLI transcripts, chat JSON Lines, text and Markdown.
+    Each goes to --project, else to the project it recorded, else to the current one."""
+    with opened(args) as ctx, progress("Reading") as update:
+        report = ingest_paths(ctx, args.paths, args.project, update)
+    return say_report(args, report)
+
+
+@command(*BACKFILL)
+def backfill_raw(args: Args) -> int:
+    """Makes them searchable with `search --deep`. No model is used."""
+    return _backfill(args, summaries=False)
+
+
+@command(*BACKFILL)
+def backfill_summaries(args: Args) -> int:
+    """Also keeps each one's checkpoint, instructions and unfinished tasks. No model is used."""
+    return _backfill(args, summaries=True)
+
+
+def _backfill(args: Args, *, summaries: bool) -> int:
+    with opened(args) as ctx:
+        paths = find_past(ctx, args.everywhere, unread=True)
+        if not paths:
+            say(args, Report().to_json(), "No past transcripts are left to read.")
+            return 0
+        warn(f"Found {amount(paths)}. Reading them spends no tokens.")
+        if args.everywhere and not confirm(args, "Remember every project they belong to?"):
+            return 1
+        with progress("Reading") as update:
+            return say_report(args, backfill(ctx, paths, summaries=summaries, progress=update))
+
+
+def offer_backfill(args: Args) -> None:
+    """For `quoth setup`. Only this project's: every project is the user's to ask for."""
+    with opened(args) as ctx:
+        paths = find_past(ctx, unread=True) if ctx.remembering else []
+        if paths and accepts(
+            args, f"Read this project's {amount(paths)}? No tokens are spent.", usual=True
+        ):
+            with progress("Reading") as update:
+                report = backfill(ctx, paths, progress=update)
+            warn(f"Read {_count(len(report.sessions), 'past session')}.")
+        if ctx.role != AGENT and (others := set(find_past(ctx, True, unread=True)) - set(paths)):
+            command = "`quoth backfill summaries --everywhere` reads them"
+            warn(f"Other projects have {amount(list(others))}; {command}.")
+
+
+def amount(paths: list[str]) -> str:
+    megabytes = sum(map(os.path.getsize, paths)) / 1e6
+    return f"{_count(len(paths), 'past transcript')} ({megabytes:.1f} MB)"
+
+
+def say_report(args: Args, report: Report) -> int:
+    lines = [
+        f"Read {_count(report.files, 'file')}: {_count(report.turns, 'new turn')} in "
+        f"{_count(len(report.sessions), 'session')}, and "
+        f"{_count(report.memories, 'new memory', 'new memories')}."
+    ]
+    for reason in dict.fromkeys(report.skipped.values()):
+        paths = [path for path, why in report.skipped.items() if why == reason]
+        others = f" and {len(paths) - 1:,} more" * (len(paths) > 1)
+        lines.append(f"Skipped {paths[0]}{others}: {reason}")
+    say(args, report.to_json(), "\n".join(lines))
+    for path, reason in report.failed.items():
+        warn(f"Cannot read {path}: {reason}")
+    return int(bool(report.failed))
+
+
+def _count(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
