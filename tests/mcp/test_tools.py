@@ -39,8 +39,8 @@ def test_a_long_memory_is_cut_in_lists_and_paged_by_id(tools):
 
 
 def test_sharing_and_rules_wait_for_the_user(tools):
-    assert tools("remember", text="Prefer tabs", shared=True)["status"] == "pending"
-    assert "@quoth approve" in tools("remember", text="Never push", kind="rule")["note"]
+    assert tools("remember", text="Prefer tabs", scope="guild")["status"] == "pending"
+    assert "waits for the user" in tools("remember", text="Never push", kind="rule")["note"]
     assert tools.texts("search", query="tabs push") == []
 
 

@@ -3,41 +3,55 @@
 from collections.abc import Sequence
 
 from quoth.access.context import Context
+from quoth.evidence.delivery import Check, recheck
 from quoth.mcp.tool import Json, shape
 from quoth.model.records import Memory, Record
 from quoth.model.times import to_iso
+from quoth.recall.hits import Hit
 
 EXCERPT = 600
 
+TEXT = shape(text="string")
 RECORD = shape(id="string", kind="string", text="string", trust="string", status="string")
-RECORDS = shape(results={"type": "array", "items": RECORD})
+RECORDS = shape(results={"type": "array", "items": shape(id="string", text="string")})
 OUTCOME = shape(id="string", status="string")
 
 _OUTCOMES = {
-    "pending": "This waits for the user, who can type `@quoth approve {id}`.",
+    "pending": "This waits for the user's review; they know it as {id}.",
     "rejected": "Not stored: the user has rejected this before.",
 }
 
 
 def listed(ctx: Context, records: Sequence[Record]) -> Json:
-    return {"results": [excerpt(record) for record in records]}
+    checks = recheck(ctx, records)
+    return {"results": [excerpt(record, checks[record.id]) for record in records]}
 
 
-def excerpt(record: Record, offset: int = 0, length: int = EXCERPT) -> Json:
-    """A memory or turn. `next_offset` is there when its text goes on."""
-    found: Json = {"id": record.id, "kind": "turn", "text": record.text[offset : offset + length]}
+def found(hit: Hit) -> Json:
+    """A long text is shown from where it matched."""
+    at = hit.text.find(hit.snippet.strip("… ")[:40]) if len(hit.text) > EXCERPT else 0
+    return excerpt(hit.record, hit.check, at if at > EXCERPT // 2 else 0)
+
+
+def excerpt(record: Record, check: Check, offset: int = 0, length: int = EXCERPT) -> Json:
+    """A memory or turn. `offset` and `next_offset` are there when its text is not whole."""
+    shown: Json = {"kind": "turn", "speaker": record.kind, "session": record.session}
     if isinstance(record, Memory):
-        found |= {"kind": record.kind, "trust": record.trust, "status": record.status}
-        found |= {"speaker": record.speaker, "pinned": record.pinned, "tags": record.tags}
-    else:
-        found |= {"speaker": record.kind, "session": record.session}
-    found["time"] = to_iso(int(record.time))
-    if offset + length < len(record.text):
-        found["next_offset"] = offset + length
-    return {name: value for name, value in found.items() if value or name == "text"}
+        shown = {"kind": record.kind, "trust": record.trust, "status": record.status}
+        shown |= {"speaker": record.speaker, "pinned": record.pinned, "tags": record.tags}
+    if check.withdrawn:
+        shown["trust"] = "withdrawn"
+    end = offset + length
+    shown |= {"labels": check.labels, "time": to_iso(int(record.time))}
+    shown |= {"offset": offset, "next_offset": end if end < len(record.text) else 0}
+    return {"id": record.id, "text": record.text[offset:end], **filled(shown)}
 
 
 def outcome(memory: Memory) -> Json:
     """What became of a write. The model has the text already."""
-    note = _OUTCOMES.get(memory.status, "").format(id=memory.id)
-    return {"id": memory.id, "status": memory.status} | ({"note": note} if note else {})
+    note = _OUTCOMES.get(memory.status, "").format(id=memory.id[:8])
+    return filled({"id": memory.id, "status": memory.status, "note": note})
+
+
+def filled(fields: Json) -> Json:
+    return {name: value for name, value in fields.items() if value}

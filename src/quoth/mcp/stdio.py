@@ -2,31 +2,38 @@
 
 import os
 from typing import Any
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 import anyio
-from anyio import from_thread
-from mcp import MCPError, types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
-from quoth.access.context import Context, open_context
+from quoth.access.context import Context, enter, open_home
+from quoth.access.guild import add_agent
+from quoth.access.identity import host_session, identify, inside_host
+from quoth.mcp.folders import folder_of, with_roots
 from quoth.mcp.server import Request, build_server
 from quoth.mcp.tool import Tool
-
-_ROOTS_SECONDS = 5
+from quoth.model.errors import Forbidden
+from quoth.store import local
 
 
 def local_server(project: str | None = None, agent: str | None = None) -> Server[Any]:
     """`project` and `agent` come from the host's configuration, which a person wrote."""
 
     def opener(request: Request, tool: Tool) -> Context:
-        meta: dict[str, Any] = dict(request.meta or {})
-        folder = project or _folder(_workspaces(meta) or from_thread.run(_roots, request))
-        return open_context("mcp", project=folder, agent=agent, session=meta.get("sessionId"))
+        if os.environ.get("QUOTH_DISABLE") == "1":
+            raise Forbidden("Memory is switched off here by QUOTH_DISABLE. Go on without it.")
+        base = open_home(None, role=identify("mcp"))
+        try:
+            return _enter(base, request, project, agent or os.environ.get("QUOTH_AGENT"))
+        except BaseException:
+            base.db.close()
+            raise
 
-    return build_server(opener)
+    server = build_server(opener)
+    if not project:
+        server.middleware.append(with_roots)
+    return server
 
 
 def serve(project: str | None, agent: str | None) -> None:
@@ -38,27 +45,23 @@ def serve(project: str | None, agent: str | None) -> None:
     anyio.run(run)
 
 
-def _folder(offered: list[str]) -> str:
-    """The folder the host was started in, unless the host names only others."""
-    here = os.path.realpath(os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd())
-    holds_here = (os.path.join(here, "").startswith(os.path.join(f, "")) for f in offered)
-    return here if not offered or any(holds_here) else offered[0]
+def _enter(base: Context, request: Request, project: str | None, agent: str | None) -> Context:
+    session = dict(request.meta or {}).get("sessionId")
+    # Where the hooks saw the session begin, so that they and the tools agree.
+    began = local.get(base.db, f"session:{session}") if session else None
+    folder = project or began or folder_of(request)
+    base = base.again(session=str(session) if session else host_session())
+    if not (agent or inside_host()) and os.path.dirname(folder) == folder:
+        return base.again(agent=_agent_of_client(base, request))
+    return enter(base, "mcp", folder, agent)
 
 
-def _workspaces(meta: dict[str, Any]) -> list[str]:
-    """Codex serves several sessions from one process, and names the folder in each call."""
-    return list(meta.get("x-codex-turn-metadata", {}).get("workspaces", ()))
-
-
-async def _roots(request: Request) -> list[str]:
-    capabilities = request.session.client_capabilities
-    if not (capabilities and capabilities.roots and request.session.can_send_request):
-        return []
-    try:
-        with anyio.fail_after(_ROOTS_SECONDS):
-            answer = await request.session.send_request(
-                types.ListRootsRequest(), types.ListRootsResult
-            )
-    except (MCPError, TimeoutError):
-        return []
-    return [url2pathname(urlsplit(str(root.uri)).path) for root in answer.roots]
+def _agent_of_client(ctx: Context, request: Request) -> str:
+    """A desktop app starts us in no folder. Its agent reads no project until a person says so."""
+    client = request.session.client_params
+    name = client.client_info.name[:40] if client else "mcp"
+    if not (agent := local.get(ctx.db, f"client:{name}")):
+        with ctx.db:
+            agent = local.get(ctx.db, f"client:{name}") or add_agent(ctx.db, ctx.guild, name)
+            local.put(ctx.db, f"client:{name}", agent)
+    return str(agent)
