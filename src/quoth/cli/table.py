@@ -81,6 +81,12 @@ GROUPS: dict[str, dict[str, tuple[str, str]]] = {
     "Connections": {
         # MCP, monitor, update
         "mcp": ("mcp:mcp", "Serve the memory tools to a host over stdio"),
+        "monitor enable": ("monitor:enable", "Record a client's calls to an OpenAI-style API"),
+        "monitor status": ("monitor:status", "Show the monitor's address and traces"),
+        "monitor disable": ("monitor:disable", "Stop the monitor and delete its traces"),
+        "update": ("update:update", "Upgrade quoth with the installer that installed it"),
+        "update status": ("update:status", "Show how the last update went"),
+        "update retry": ("update:retry", "Run a failed update again, in the background"),
     },
     "Moving data": {
         # Export, import, backup

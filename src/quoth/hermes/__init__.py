@@ -1,1 +1,1 @@
-"""The Hermes Agent door."""
+"""The Hermes Agent door: `plugin` runs inside Hermes, and asks `bridge` in quoth's interpreter."""

@@ -12,6 +12,7 @@ HOSTS = {
 # name: its `Wiring`
 WIRINGS = {
     **{name: f"quoth.hosts.wiring.{module}:WIRING" for name, module in HOSTS.items()},
+    "hermes": "quoth.hosts.wiring.hermes:WIRING",
 }
 
 _OWN = "quoth.hosts.steps"

@@ -76,12 +76,12 @@ def _start(home: str) -> None:
             return
         os.close(os.open(marker, os.O_CREAT | os.O_WRONLY, 0o600))
         os.utime(marker)
-        _detach(command)
+        detach(command)
     except OSError:
         pass  # the jobs stay queued, and `quoth status` shows them
 
 
-def _detach(command: list[str]) -> None:
+def detach(command: list[str]) -> None:
     if sys.platform == "linux":  # spares a hook the import of subprocess
         closed = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 1, 2)]
         os.posix_spawn(command[0], command, os.environ, file_actions=closed, setsid=True)

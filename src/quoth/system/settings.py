@@ -39,6 +39,11 @@ SETTINGS: dict[str, tuple[Any, tuple[Any, ...], str]] = {
     "distil.daily_tokens": (200_000, (), "Distillation waits for the next day past this many"),
     "distil.timeout_seconds": (180, (), "How long the back end may take over one answer"),
     # Hosts
+    # Monitor and Hermes
+    "monitor.endpoint": ("", (), "The API that the monitor forwards to; empty while it is off"),
+    "monitor.port": (0, (), "The monitor's loopback port; `quoth monitor enable` picks one"),
+    "monitor.project": ("", (), "The folder whose project gets the monitored conversations"),
+    "hermes.owner": ("", (), "Your own gateway accounts, as in `telegram:1234, slack:U0AB`"),
     # Sync
     # Server
     "server.max_body_mb": (10, (), "The largest request that the server reads, in megabytes"),

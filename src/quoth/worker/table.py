@@ -15,4 +15,5 @@ CHORES: list[str] = [
     "quoth.memories.forget:scrub_if_due",
     "quoth.capture.sweep:sweep",
     "quoth.capture.retention:expire_turns",
+    "quoth.monitor.control:revive",
 ]

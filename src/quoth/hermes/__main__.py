@@ -1,0 +1,3 @@
+from quoth.hermes.bridge import main
+
+main()

@@ -1,0 +1,134 @@
+"""quoth as Hermes's memory provider. Hermes makes one for each sender in each chat."""
+
+import json
+import logging
+import os
+import threading
+import time
+from contextlib import suppress
+from typing import Any, ClassVar
+
+from agent.memory_provider import MemoryProvider
+
+from . import process
+
+Json = dict[str, Any]
+
+_IDENTITY = ("platform", "user_id", "user_id_alt", "user_name", "chat_id", "chat_name", "chat_type")
+_READ_SECONDS = 6  # Hermes gives recall eight
+_WRITE_SECONDS = 40
+_MAX_UNSAVED = 200
+
+logger = logging.getLogger(__name__)
+
+
+class QuothProvider(MemoryProvider):  # type: ignore[misc]
+    name = "quoth"
+    tools: ClassVar[list[Json]] = []
+
+    def __init__(self) -> None:
+        self.profile = process.profile()
+        self.session = ""
+        self.origin: Json = {}
+        self.warn = logger.warning
+        self.lock = threading.Lock()
+        # A shared thread's history holds other people's messages, and compression rewrites it.
+        # So only exchanges that began here are stored, each under an id given at its start.
+        self.unsaved: list[Json] = []
+
+    def is_available(self) -> bool:
+        return os.environ.get("QUOTH_DISABLE") != "1"
+
+    def initialize(self, session_id: str, **given: Any) -> None:
+        self.session = session_id
+        self.profile = given.get("hermes_home") or self.profile
+        self.warn = given.get("warning_callback") or self.warn
+        self.origin = {name: str(given.get(name) or "") for name in _IDENTITY}
+        self.origin["workspace"] = process.workspace()
+        self.origin["primary"] = given.get("agent_context", "primary") == "primary"
+        self._try("start", _READ_SECONDS)
+
+    def system_prompt_block(self) -> str:
+        return self._try("brief", _READ_SECONDS) or ""
+
+    def get_tool_schemas(self) -> list[Json]:
+        QuothProvider.tools = self.tools or self._try("tools", _WRITE_SECONDS) or []
+        return self.tools
+
+    def handle_tool_call(self, tool_name: str, args: Json, **_: Any) -> str:
+        try:
+            result = self._ask("call", _WRITE_SECONDS, name=tool_name, arguments=args)
+        except process.Failed as error:
+            result = {"error": str(error)}
+        return json.dumps(result, ensure_ascii=False)
+
+    def on_turn_start(self, turn_number: int, message: str, **_: Any) -> None:
+        self.unsaved.append(self._exchange(message))
+        del self.unsaved[:-_MAX_UNSAVED]
+
+    def prefetch(self, query: str, *, session_id: str = "") -> str:
+        if self.unsaved:
+            self.unsaved[-1]["said"] = query  # the prompt, less any skill that Hermes put in it
+        return self._try("recall", _READ_SECONDS, prompt=query) or ""
+
+    def sync_turn(
+        self,
+        user_content: str,
+        assistant_content: str,
+        *,
+        session_id: str = "",
+        messages: list[Json] | None = None,
+    ) -> None:
+        waiting = (e for e in self.unsaved[::-1] if e["said"] == user_content and not e["reply"])
+        if not (exchange := next(waiting, None)):
+            self.unsaved.append(exchange := self._exchange(user_content) | {"said": user_content})
+        exchange["reply"] = assistant_content
+        self._save(messages or [])
+
+    def on_pre_compress(self, messages: list[Json]) -> str:
+        self._save(messages)
+        return ""
+
+    def on_session_end(self, messages: list[Json]) -> None:
+        self._save(messages)
+
+    def on_session_switch(self, new_session_id: str, **_: Any) -> None:
+        self.session = new_session_id
+
+    def _exchange(self, prompt: str) -> Json:
+        began = {"id": os.urandom(8).hex(), "session": self.session, "time": time.time()}
+        return began | {"prompt": prompt, "said": "", "reply": "", "steps": []}
+
+    def _save(self, messages: list[Json]) -> None:
+        """Store all that is unsaved. What fails to be stored goes again with the next."""
+        with self.lock:
+            if not (begun := list(self.unsaved)):
+                return
+            exchanges = [e | {"steps": _steps(e, list(messages))} for e in begun]
+            if self._try("capture", _WRITE_SECONDS, exchanges=exchanges) is not None:
+                for exchange, sent in zip(begun, exchanges, strict=True):
+                    # The last one may still be under way.
+                    if sent["reply"] or exchange is not begun[-1]:
+                        with suppress(ValueError):
+                            self.unsaved.remove(exchange)
+
+    def _ask(self, action: str, seconds: float, **details: Any) -> Any:
+        request = {"action": action, "session": self.session, "origin": self.origin, **details}
+        return process.ask(self.profile, request, seconds)
+
+    def _try(self, action: str, seconds: float, **details: Any) -> Any:
+        try:
+            return self._ask(action, seconds, **details)
+        except process.Failed as error:
+            self.warn(f"quoth: {error}")
+            return None
+
+
+def _steps(exchange: Json, messages: list[Json]) -> list[Json]:
+    """The tool calls and results between the exchange's prompt and the next one."""
+    prompts = [i for i, message in enumerate(messages) if message.get("role") == "user"]
+    for start, end in reversed(list(zip(prompts, [*prompts[1:], None], strict=False))):
+        if exchange["prompt"] and exchange["prompt"] in str(messages[start].get("content")):
+            between = messages[start + 1 : end]
+            return [m for m in between if m.get("tool_calls") or m.get("role") == "tool"]
+    return []

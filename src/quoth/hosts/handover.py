@@ -1,0 +1,23 @@
+"""Run by a new version just after it is installed: what is left of the old one makes way."""
+
+import sys
+from contextlib import suppress
+
+from quoth import __version__
+from quoth.hosts.wiring.hermes import refresh_plugins
+from quoth.monitor import control
+from quoth.system import link
+
+
+def take_over(home: str) -> None:
+    with suppress(link.NoWorker):
+        link.call(home, "stop", {}, timeout=5)
+    refresh_plugins()
+    if control.is_running(home):
+        control.stop(home)
+        control.start(home)
+
+
+if __name__ == "__main__":
+    take_over(sys.argv[1])
+    print(__version__)

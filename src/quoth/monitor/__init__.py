@@ -1,0 +1,1 @@
+"""A loopback pass-through to one OpenAI-compatible endpoint, which records what passes."""

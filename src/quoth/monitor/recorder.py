@@ -1,0 +1,118 @@
+"""The process that turns the relay's calls into traces and turns."""
+
+import json
+import os
+import pickle
+import sys
+import time
+from contextlib import suppress
+
+from quoth.access.context import Context, open_home
+from quoth.access.gate import PROGRAM
+from quoth.access.projects import Place
+from quoth.capture.intake import capture_messages
+from quoth.capture.readers.base import text_of
+from quoth.capture.readers.openai_chat import chat_messages
+from quoth.capture.retention import horizon
+from quoth.model.errors import Invalid, QuothError
+from quoth.model.ids import derive_id, new_id
+from quoth.model.redaction import MARK, redact, redact_all
+from quoth.model.times import to_iso
+from quoth.monitor import traces, wire
+from quoth.monitor.control import FAILURE
+from quoth.monitor.relay import MAX_RECORDED, Call
+from quoth.monitor.wire import Json
+from quoth.store import local
+from quoth.system.hermes import profile_of
+from quoth.worker.drain import explain
+
+_CONVERSATIONS = ("/chat/completions", "/responses")
+_REMEMBERED = 10_000
+_SHORTEST_CREDENTIAL = 8  # a dummy such as `none` is an ordinary word too
+_SPARE = 64 << 20  # room that is made at once, so that the folder is seldom listed
+
+
+class Recorder:
+    def __init__(self, home: str) -> None:
+        self.home = home
+        self.room = 0
+        # The API has no sessions. One is known by how it began and by the model's last reply.
+        self.sessions: dict[str, str] = {}
+
+    def record(self, call: Call) -> None:
+        with suppress(QuothError), open_home(self.home, role=PROGRAM) as base:
+            try:
+                self._record(base.at(Place(base.config["monitor.project"] or self.home)), call)
+            except Exception as error:
+                message = redact(f"The monitor could not record a call: {explain(error)}")
+                local.put(base.db, FAILURE, {"time": time.time(), "message": message})
+            else:
+                if local.get(base.db, FAILURE):
+                    local.delete(base.db, FAILURE)
+
+    def _record(self, ctx: Context, call: Call) -> None:
+        if not ctx.remembering:
+            return
+        trace: Json = {"time": to_iso(call.time), "method": call.method, "path": call.path}
+        trace["status"] = call.status
+        if call.method == "POST" and call.path.endswith(_CONVERSATIONS):
+            trace |= self._conversation(ctx, call)
+        if horizon(ctx) < call.time:  # where no turn is kept, no trace is
+            self.room -= traces.write(self.home, redact_all(trace))
+            if self.room < 0:
+                traces.prune(self.home, spare=_SPARE)
+                self.room = _SPARE
+
+    def _conversation(self, ctx: Context, call: Call) -> Json:
+        if max(len(call.request), len(call.response)) > MAX_RECORDED:
+            raise Invalid(f"it was over {MAX_RECORDED >> 20} MiB. It was passed on whole.")
+        request, body = (
+            _without(call, part.decode("utf-8", "replace"))
+            for part in (call.request, call.response)
+        )
+        if not 200 <= call.status < 300:
+            return {"request": request, "response": body}
+        sent = json.loads(request)
+        reply = json.loads(_without(call, json.dumps(wire.answered(body))))
+        finished = call.complete or wire.is_finished(body)
+        # Hermes's provider captures the same turns, and knows whose they are.
+        if finished and not profile_of(self.home):
+            self._capture(ctx, wire.asked(sent), reply, call.time)
+        return {"request": sent, "response": reply, "complete": finished}
+
+    def _capture(self, ctx: Context, asked: list[Json], reply: list[Json], when: float) -> None:
+        """Each request repeats the conversation, so only what follows the last reply is new."""
+        replies = (n + 1 for n, row in enumerate(asked) if row.get("role") == "assistant")
+        start = max(replies, default=0)
+        session = start and self.sessions.get(_mark(asked[:start]))
+        session = session or f"monitor-{new_id()}"
+        self.sessions[_mark(asked + reply)] = session
+        if len(self.sessions) > _REMEMBERED:
+            del self.sessions[next(iter(self.sessions))]
+        messages = chat_messages(asked + reply, new_id(), when, start)
+        ends = not any(row.get("tool_calls") for row in reply)
+        capture_messages(ctx, session, messages, host="monitor", checkpoint=ends)
+        ctx.wake_worker()
+
+
+def _mark(rows: list[Json]) -> str:
+    first = next((row for row in rows if row.get("role") == "user"), {})
+    last = rows[-1] if rows else {}
+    calls = [call.get("id") for call in last.get("tool_calls") or ()]
+    return derive_id(text_of(first.get("content")), calls or text_of(last.get("content")).strip())
+
+
+def _without(call: Call, text: str) -> str:
+    for credential in call.credentials:
+        if len(credential) >= _SHORTEST_CREDENTIAL:
+            text = text.replace(credential, MARK)
+    return text
+
+
+if __name__ == "__main__":
+    if hasattr(os, "nice"):
+        os.nice(10)
+    recorder = Recorder(sys.argv[1])
+    with suppress(EOFError):  # the monitor has stopped
+        while True:
+            recorder.record(pickle.load(sys.stdin.buffer))
