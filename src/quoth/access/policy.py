@@ -23,7 +23,8 @@ def needs_review(ctx: Context, memory: Memory, replaced: Sequence[Memory], *, wi
     """
     if memory.kind == "letter":
         return False
-    if widens or "proposes" in memory.meta or any("check" in old.data for old in replaced):
+    asks = "proposes" in memory.meta or memory.status == "pending"
+    if widens or asks or any("check" in old.data for old in replaced):
         return True
     if memory.speaker == "user":  # a person's own words, found by code
         return False

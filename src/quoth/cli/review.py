@@ -17,7 +17,7 @@ from quoth.recall import queue
 
 _PAGE = 20
 # What a card shows elsewhere, or what says nothing about a proposal's effect.
-_NOT_DETAILS = ("evidence", "label", "branch", "anchors")
+_NOT_DETAILS = ("evidence", "label", "branch", "anchors", "check")
 
 
 @command(option("-n", type=int, help=f"how many; {_PAGE} by default, or all with --json"))
@@ -94,6 +94,7 @@ def card(proposal: queue.Proposal) -> str:
         rows.append((proposal.action + "s", _cited(proposal.target)))
     if proposal.successor:
         rows.append(("by", _cited(proposal.successor)))
+    rows += [("note", label) for label in proposal.labels]
     rows += [("evidence", f'{e["speaker"]} said: "{e["quote"]}"') for e in memory.evidence]
     rows += [
         (name, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))

@@ -31,8 +31,11 @@ def forget(ctx: Context, *, seal: str | None = None, **what: Any) -> dict[str, A
     return erase(ctx, plan)
 
 
-def erase(ctx: Context, plan: Plan) -> dict[str, Any]:
-    """Carry a plan out, outside any transaction. Returns what went, and what is out of reach."""
+def erase(ctx: Context, plan: Plan, *, hurry: bool = False) -> dict[str, Any]:
+    """Carry a plan out, outside any transaction. Returns what went, and what is out of reach.
+
+    A hook is in a `hurry`, and leaves the rewriting of the files to the worker if there is one.
+    """
     ctx.caller.require_person("forget")
     with ctx.db:
         ledger.append(ctx.db, _tombstones(ctx, plan))
@@ -41,7 +44,7 @@ def erase(ctx: Context, plan: Plan) -> dict[str, Any]:
                 entities.set_fact(ctx.db, project, f"forgot:{session}", "yes", ctx.caller.id)
         _clear_bookkeeping(ctx, plan)
         local.put(ctx.db, _DUE, True)
-    clean = scrub(ctx)
+    clean = (hurry and ctx.config["worker.enabled"]) or scrub(ctx)
     ctx.wake_worker()
     busy = ["The store's files, until a long read ends. `quoth forget --scrub` tries again."]
     return plan.to_json() | {

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,7 +15,7 @@ from quoth.memories.read import get_record
 from quoth.model.errors import Ambiguous, Invalid, NotFound
 from quoth.model.ids import derive_id
 from quoth.model.records import Event, Memory, Record
-from quoth.store import erasure, roster
+from quoth.store import erasure, ledger, roster
 
 MIN_TEXT = 3
 # A memory shorter than this ("yes", "port 80") is too likely to be elsewhere by chance.
@@ -56,7 +55,7 @@ class Plan:
     def to_json(self) -> dict[str, Any]:
         return {
             "memories": [memory.to_json() for memory in self.memories],
-            "turns": Counter(record.type for record in self.records.values())["turn"],
+            "turns": sum(record.type == "turn" for record in self.records.values()),
             "passages": len(self.spans.keys() - self.records.keys()),
             "voided": len(self.voided),
             "left": self.left,
@@ -105,7 +104,9 @@ class _Planner:
         require_say(self.ctx, record, "forget")
         self.plan.records[record.id] = record
         quotes = record.evidence if isinstance(record, Memory) else []
-        for evidence in quotes:
+        events = ledger.events_on(self.ctx.db, record.id)
+        said_again = [event.meta["said"] for event in events if "said" in event.meta]
+        for evidence in quotes + said_again:
             if evidence.get("turn") and evidence.get("span"):
                 self._blank_quote(record, evidence)
         for text in dict.fromkeys([record.text, *(evidence["quote"] for evidence in quotes)]):
@@ -144,7 +145,8 @@ class _Planner:
     def finished(self) -> Plan:
         plan, db = self.plan, self.ctx.db
         for record in erasure.derived_from(db, self.reach, list(plan.spans)):
-            if any(opening in text for opening in self.openings for text in _texts(record)):
+            opens = any(opening in text for opening in self.openings for text in _texts(record))
+            if opens or "checkpoint" in record.meta:
                 self._add(record)
         fresh = list(plan.records)
         while fresh:

@@ -41,12 +41,13 @@ def pin(ctx: Context, id: str, pinned: bool = True) -> Memory:
         return memory if memory.pinned == pinned else _change(ctx, memory, action)
 
 
-def supersede(ctx: Context, id: str, text: str) -> Memory:
+def supersede(ctx: Context, id: str, text: str, *, only_propose: bool = False) -> Memory:
     """Replace a memory with a new one for the same readers. Returns the new one."""
     with ctx.db:
         old = in_status(ctx, id, "live", "closed")
         refuse_special(old.kind)
         kept = {name: old.data[name] for name in ("tags", "check") if name in old.data}
+        flags = {"keeps_pin": old.pinned, "pending": only_propose}
         new = draft(
             ctx,
             text,
@@ -54,7 +55,7 @@ def supersede(ctx: Context, id: str, text: str) -> Memory:
             subject=old.id,
             audience=old.readers,
             project=old.project,
-            meta={"importance": old.importance} | ({"keeps_pin": True} if old.pinned else {}),
+            meta={"importance": old.importance} | {name: True for name in flags if flags[name]},
             data=kept | ({"branch": ctx.branch} if ctx.branch else {}),
         )
         return store_memories(ctx, [new])[0]

@@ -8,6 +8,7 @@ from typing import Any
 from quoth.access import entities
 from quoth.access.audit import pair_in_words
 from quoth.access.context import Context
+from quoth.evidence.delivery import recheck
 from quoth.memories import review
 from quoth.memories.read import in_status
 from quoth.model.records import Memory
@@ -33,6 +34,7 @@ class Proposal:
         self.action: str = proposes.get("action", "replace" if memory.subject else "add")
         self.target = _memory(ctx, review.target_of(memory))
         self.successor = _memory(ctx, proposes.get("by"))
+        self.labels = recheck(ctx, [memory])[memory.id].labels
         near = [] if proposes or memory.kind == "block" else similar(ctx, memory.text)
         near = [other for other in near if other.id not in (memory.id, memory.subject)]
         self.contradicts = [other for other in near if _disagree(memory.text, other.text)]
@@ -41,6 +43,7 @@ class Proposal:
     def to_json(self) -> dict[str, Any]:
         return self.memory.to_json() | {
             "action": self.action,
+            "labels": self.labels,
             "proposed_by": self.author,
             "would_reach": self.audience,
             "target": self.target and self.target.to_json(),

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from quoth.store.database import Database
 
 _BATCH = 500
+_READER_MILLISECONDS = 3000
 
 
 def holding(db: Database, circles: Sequence[int], word: str) -> Iterator[Record]:
@@ -58,16 +59,29 @@ def purge(db: Database) -> bool:
 
     False when a long read by another process keeps the write-ahead log from being emptied.
     """
-    with db:
-        keywords.scrub(db)
-    if db.dialect != "sqlite":
-        return True
     try:
+        with db:
+            keywords.scrub(db)
+        if db.dialect != "sqlite":
+            return True
+        if not _empty_log(db):
+            return False
         # `secure_delete` misses the copies that a page keeps of rows moved out of it.
         db.run("VACUUM")
+        return _empty_log(db)
+    except StoreError as error:
+        if error.busy:
+            return False
+        raise
+
+
+def _empty_log(db: Database) -> bool:
+    wait = db.value("PRAGMA busy_timeout")
+    db.run(f"PRAGMA busy_timeout = {min(wait, _READER_MILLISECONDS):d}")  # writers wait meanwhile
+    try:
         return not db.value("PRAGMA wal_checkpoint(TRUNCATE)")
-    except StoreError:
-        return False
+    finally:
+        db.run(f"PRAGMA busy_timeout = {wait:d}")
 
 
 def _all(
