@@ -5,6 +5,7 @@ from typing import Any
 
 from quoth.access import agents, audit, registry, rights
 from quoth.access.context import Context
+from quoth.capture import discovery
 from quoth.memories.read import get_record
 
 Json = dict[str, Any]
@@ -55,6 +56,10 @@ class GuildClient:
     def projects(self) -> list[Json]:
         """The guild's projects."""
         return registry.list_projects(self._again())
+
+    def discover_projects(self) -> list[Json]:
+        """The projects in which the hosts' transcripts say they ran."""
+        return discovery.discover(self._again())
 
     def switch_project(self, project: str | None = None, *, on: bool) -> Json:
         """Remember a project, or stop. By default it is the one that was opened."""

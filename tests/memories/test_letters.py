@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 import quoth
 from quoth.memories.notes import Note, format_note, parse_note
 
-NOTE = "---\nfrom: audit\nto: shop\nseverity: action\nts: 2026-03-20T19:15+0800\n---\n\nTotals differ\n"
+HEADER = "from: audit\nto: shop\nseverity: action\nts: 2026-03-20T19:15+0800\n"
+NOTE = f"---\n{HEADER}---\n\nTotals differ\n"
 
 
 @pytest.fixture

@@ -30,6 +30,12 @@ def inside_host() -> bool:
     return any(os.environ.get(marker) for marker in HOST_MARKERS)
 
 
+def inside_shell_tool() -> bool:
+    """Whether a model's shell, and not the host itself, started this process."""
+    in_shell = any(map(os.environ.get, ("CODEX_THREAD_ID", "GEMINI_CLI_IN_SHELL")))
+    return in_shell or os.environ.get("AI_AGENT", "").endswith("_agent")
+
+
 def host_session() -> str | None:
     """The id of the host session that started this process, where the host tells."""
     return next(filter(None, map(os.environ.get, SESSION_MARKERS)), None)

@@ -65,7 +65,7 @@ def brief(
         raise Invalid(f"A briefing needs room for at least {SMALLEST_CAP} {unit}.")
     if not ctx.remembering:
         return Briefing()
-    page = Page(ctx, host, caught_up)
+    page = Page(ctx, host, caught_up, cap)
     sections = [section for entry in SECTIONS if (section := _section(ctx, page, entry))]
     measure = _bytes if unit == "bytes" else _characters
     chosen = _choose(sections, cap, measure)
@@ -123,7 +123,7 @@ def _choose(sections: list[Section], cap: int, measure: Callable[[str], int]) ->
         if size <= room and (item.priority <= NEEDED or _bytes(item.text) < aim):
             chosen.add(item)
             room -= size
-            aim -= _bytes(item.text) + 1
+            aim -= 0 if item.extra else _bytes(item.text) + 1
     return chosen
 
 

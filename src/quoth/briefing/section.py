@@ -20,9 +20,15 @@ URGENT, NEEDED, USEFUL, USUAL, SPARE = 0, 2, 4, 6, 8
 
 
 class Item:
-    """One line or more, already made safe. `id` is the memory that it shows, if any."""
+    """One line or more, already made safe. `id` is the memory that it shows, if any.
 
-    def __init__(self, text: str, id: str | None = None, priority: float = USUAL) -> None:
+    An `extra` one has a budget of its own: it counts against the cap, and not the aim.
+    """
+
+    def __init__(
+        self, text: str, id: str | None = None, priority: float = USUAL, *, extra: bool = False
+    ) -> None:
+        self.extra = extra
         self.text = text
         self.id = id
         self.priority = priority
@@ -53,7 +59,8 @@ class Section:
 class Page:
     """What the sections of one briefing share. `view` is the gate's answer, taken once."""
 
-    def __init__(self, ctx: Context, host: str | None, caught_up: bool) -> None:
+    def __init__(self, ctx: Context, host: str | None, caught_up: bool, cap: int) -> None:
+        self.cap = cap
         self.ctx = ctx
         self.now = time.time()
         self.view = ctx.view

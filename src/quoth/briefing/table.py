@@ -3,7 +3,8 @@
 SECTIONS = [
     # Warnings
     "quoth.briefing.sessions:behind",
-    # Blocks and letters
+    "quoth.briefing.blocks:core_blocks",
+    "quoth.briefing.mail:new_letters",
     # Memories and sessions
     "quoth.briefing.standing:instructions",
     "quoth.briefing.standing:pinned",
@@ -12,5 +13,4 @@ SECTIONS = [
     "quoth.briefing.sessions:earlier_sessions",
     "quoth.briefing.knowledge:decisions",
     "quoth.briefing.knowledge:notes",
-    # Review
 ]

@@ -46,7 +46,7 @@ def find_past(ctx: Context, everywhere: bool = False, *, unread: bool = False) -
     projects: dict[tuple[str, str | None], str | None] = {}
 
     def is_ours(path: str) -> bool:
-        state = _cursor(ctx, path).get("state") or _header(path)
+        state = _cursor(ctx, path).get("state") or header_of(path)
         if not (folder := routing.folder_of(state)):
             return False
         if (key := (folder, state.get("origin"))) not in projects:
@@ -69,7 +69,7 @@ def _cursor(ctx: Context, path: str) -> dict[str, Any]:
     return cursor
 
 
-def _header(path: str) -> dict[str, Any]:
+def header_of(path: str) -> dict[str, Any]:
     """What a file says about its session by the time of its first message."""
     state: dict[str, Any] = {}
     try:

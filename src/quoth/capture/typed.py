@@ -16,20 +16,34 @@ if TYPE_CHECKING:
     from quoth.capture.readers.base import Message, Reader
 
 
-def typed_messages(transcript: str) -> list[Message]:
-    """In order, and not yet redacted. A file that is missing or unreadable confirms nothing."""
+def user_messages(transcript: str, session: str) -> list[Message]:
+    """The user's messages in order, not yet redacted, with `typed` set on the confirmed ones.
+
+    A file that is missing, unreadable or another session's has none.
+    """
     try:
         name = format_of(transcript)
         if not name:
             return []
         reader: Reader = load(READERS[name])(transcript, {})
         said = [message for message in reader.messages() if message.speaker == "user"]
-        if reader.host != "gemini-cli":
-            return [message for message in said if message.typed]
-        # Gemini CLI marks nothing, but only an interactive prompt enters its log.
-        with open(os.path.join(project_folder(transcript), "logs.json"), "rb") as file:
-            log = [row for row in json.load(file) if row["sessionId"] == reader.state["session"]]
-        logged = {row["message"].strip() for row in log}
-        return [message for message in said if message.text in logged]
+        if session != reader.state["session"] and session not in os.path.basename(transcript):
+            return []
+        if reader.host == "gemini-cli":
+            logged = _gemini_log(transcript, reader.state["session"])
+            for message in said:
+                message.typed = message.text in logged
+        return said
     except (OSError, ValueError, KeyError, TypeError, Invalid):
         return []
+
+
+def _gemini_log(transcript: str, session: str) -> set[str]:
+    """Gemini CLI marks nothing, but only an interactive prompt enters its log."""
+    try:
+        with open(os.path.join(project_folder(transcript), "logs.json"), "rb") as file:
+            return {
+                row["message"].strip() for row in json.load(file) if row["sessionId"] == session
+            }
+    except FileNotFoundError:
+        return set()

@@ -69,6 +69,7 @@ GROUPS: dict[str, dict[str, tuple[str, str]]] = {
         "grant": ("agents:grant", "Give an agent a key or a clearance"),
         "revoke": ("agents:revoke", "Take a key or a clearance back"),
         "project list": ("projects:list_", "List the guild's projects"),
+        "projects discover": ("discover:discover", "Find the projects where a host has run"),
         "project on": ("projects:on", "Remember a project"),
         "project off": ("projects:off", "Stop remembering a project"),
         "project link": ("projects:link", "Make two projects one"),

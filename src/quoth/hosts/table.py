@@ -22,12 +22,13 @@ _OWN = "quoth.hosts.steps"
 STEPS: dict[str, list[str]] = {
     moment.START: [
         # The briefing
+        f"{_OWN}.review:announce",
         # Background work
     ],
     moment.PROMPT: [
-        # Chat commands, which block the prompt
+        f"{_OWN}.chat:note",
         # The briefing again, after compaction
-        # Letters and review
+        f"{_OWN}.letters:deliver",
         # Recall, in the room that is left
     ],
     moment.BEFORE_TOOL: [
@@ -37,12 +38,14 @@ STEPS: dict[str, list[str]] = {
         # Experiences
     ],
     moment.TURN_END: [
+        f"{_OWN}.chat:settle",
         # Capture
     ],
     moment.COMPACTION: [
         # Capture
     ],
     moment.SESSION_END: [
+        f"{_OWN}.chat:settle",
         # Capture
         # Background work
     ],

@@ -42,9 +42,9 @@ class Block:
         return latest | {name: vars(self)[name] for name in ("label", "text", "limit", "trust")}
 
 
-def list_blocks(ctx: Context) -> list[Block]:
+def list_blocks(ctx: Context, view: list[int] | None = None) -> list[Block]:
     """The five usual blocks, empty or not, and then the custom ones."""
-    view = ctx.view
+    view = ctx.view if view is None else view
     found: dict[str, list[Memory]] = {label: [] for label in LIMITS}
     for version in reversed(_versions(ctx, view, "live")):
         found.setdefault(version.data["label"], []).append(version)
