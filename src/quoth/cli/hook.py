@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 USAGE = f"""usage: quoth hook HOST [--home DIR] [--via NAME]
 
 Answer one hook event: the host's JSON on stdin, the answer on stdout. `quoth setup` writes
-this command into a host's settings. It always exits 0; `quoth status` shows what failed.
+this command into a host's settings. A fault still exits 0, and shows in `quoth status`.
 
   HOST        {", ".join(HOSTS)}
   --home DIR  the store, in place of QUOTH_HOME
@@ -48,7 +48,10 @@ def _read() -> bytes:
     return sys.stdin.buffer.read() if sys.stdin else b""
 
 
-def _write(answer: dict[str, Any]) -> None:
+def _write(answer: dict[str, Any] | str) -> None:
+    if isinstance(answer, str):
+        print(answer, file=sys.stderr)
+        raise SystemExit(2)
     if answer:
         print(json.dumps(answer), flush=True)
 

@@ -42,7 +42,11 @@ def dialect_of(host: str) -> Dialect:
 
 
 def answer_hook(
-    home: str, host: str, route: str, read: Callable[[], bytes], write: Callable[[Payload], None]
+    home: str,
+    host: str,
+    route: str,
+    read: Callable[[], bytes],
+    write: Callable[[Payload | str], None],
 ) -> None:
     """`route` names the file of hooks that this call came from."""
     try:
@@ -65,7 +69,7 @@ class _Hook:
         self.reply = dialect.reply_to(moment)
         self.base: Context | None = None
 
-    def answer(self, write: Callable[[Payload], None]) -> None:
+    def answer(self, write: Callable[[Payload | str], None]) -> None:
         try:
             self._run_steps()
         except (Exception, OutOfTime) as error:

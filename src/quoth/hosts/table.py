@@ -7,12 +7,17 @@ HOSTS = {
     "claude-code": "claude_code",
     "codex": "codex",
     "gemini-cli": "gemini_cli",
+    "opencode": "opencode",
+    "cursor": "cursor",
+    "windsurf": "windsurf",
+    "devin": "devin",
 }
 
 # name: its `Wiring`
 WIRINGS = {
     **{name: f"quoth.hosts.wiring.{module}:WIRING" for name, module in HOSTS.items()},
     "hermes": "quoth.hosts.wiring.hermes:WIRING",
+    "claude-desktop": "quoth.hosts.wiring.claude_desktop:WIRING",
 }
 
 _OWN = "quoth.hosts.steps"

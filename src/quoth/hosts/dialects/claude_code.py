@@ -28,6 +28,10 @@ class ClaudeCode(Dialect):
     def really(self, payload: Payload) -> str:
         if os.path.basename(text_at(payload, "transcript_path")).startswith("rollout-"):
             return "codex"  # which installs Claude Code's plugins
+        if "cursor_version" in payload or "workspace_roots" in payload:
+            return "cursor"
+        if os.environ.get("DEVIN_PROJECT_DIR") and not payload.get("transcript_path"):
+            return "devin"
         return self.host
 
     def refine(self, moment: Moment, payload: Payload) -> None:

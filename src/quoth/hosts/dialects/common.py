@@ -70,10 +70,10 @@ class Dialect:
         event = text_at(payload, self.event_field)
         if not event:
             raise Invalid(f"Its input has no {self.event_field}.")
-        if event not in self.events:
+        if not (kind := self.kind_of(event)):
             return None
         session = text_at(payload, *self.session_fields)
-        moment = Moment(self.events[event], self.host, event, session, self.folder(payload))
+        moment = Moment(kind, self.host, event, session, self.folder(payload))
         moment.transcript = text_at(payload, "agent_transcript_path", "transcript_path") or None
         moment.source = text_at(payload, "source")
         moment.subagent = bool(payload.get("agent_id"))
@@ -84,6 +84,9 @@ class Dialect:
         self.refine(moment, payload)
         moment.paths = [os.path.normpath(os.path.join(moment.folder, p)) for p in moment.paths]
         return moment
+
+    def kind_of(self, event: str) -> str | None:
+        return self.events.get(event)
 
     def folder(self, payload: Payload) -> str:
         return text_at(payload, "cwd") or os.getcwd()
@@ -98,8 +101,8 @@ class Dialect:
         cap = self.cap if moment.kind in self.injects else 0
         return Reply(cap, in_bytes=self.in_bytes, can_ask=self.can_ask(moment))
 
-    def render(self, moment: Moment, reply: Reply) -> Payload:
-        """The JSON to print. When it is empty, nothing is printed."""
+    def render(self, moment: Moment, reply: Reply) -> Payload | str:
+        """The JSON to print, if any; or a reason, for a host that blocks only by exit code."""
         answer: Payload = {"systemMessage": reply.notice} if reply.notice else {}
         if reply.verdict:
             return answer | self.render_verdict(moment, reply)

@@ -5,12 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from quoth.hosts.dialects.claude_code import DIALECT
-from quoth.hosts.files import Part, json_part
-from quoth.hosts.wiring.common import Wiring, folder_from, server_part, settings_in
-from quoth.hosts.wiring.edits import Settings, hook_groups, set_allowed, set_hooks
+from quoth.hosts.files import Part
+from quoth.hosts.wiring.common import Wiring, folder_from, hooks_part, server_part, settings_in
+from quoth.hosts.wiring.edits import Settings, hook_groups
 from quoth.hosts.wiring.launcher import HOOK_SECONDS, Launcher
-
-_PERMISSION = "mcp__quoth"
 
 
 def hook_entries(command: str) -> dict[str, Settings]:
@@ -34,17 +32,10 @@ class ClaudeCode(Wiring):
         return self.folder / "settings.json"
 
     def parts(self, launcher: Launcher) -> list[Part]:
-        def add(settings: Settings) -> None:
-            set_hooks(settings, hook_entries(launcher.hook(self.name, powershell=False)))
-            set_allowed(settings, _PERMISSION, allowed=True)
-
-        def remove(settings: Settings) -> None:
-            set_hooks(settings, {})
-            set_allowed(settings, _PERMISSION, allowed=False)
-
+        hooks = hook_entries(launcher.hook(self.name, powershell=False))  # it brings Git Bash
         state = self.folder if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
         return [
-            json_part(self.settings, "hooks and tool permission", add, remove),
+            hooks_part(self.settings, hooks, allow="mcp__quoth"),
             server_part(state / ".claude.json", self.server(launcher)),
         ]
 

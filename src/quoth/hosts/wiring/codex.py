@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from quoth.hosts.dialects.codex import DIALECT
-from quoth.hosts.files import Part, json_part, read_text, toml_part
-from quoth.hosts.wiring.common import Wiring, folder_from, settings_in
-from quoth.hosts.wiring.edits import hook_groups, set_hooks, set_server
+from quoth.hosts.files import Part, read_text, toml_part
+from quoth.hosts.wiring.common import Wiring, folder_from, hooks_part, settings_in
+from quoth.hosts.wiring.edits import hook_groups, set_server
 from quoth.hosts.wiring.launcher import HOOK_SECONDS, Launcher, is_our_hook
 
 _LAST_SECONDS = 3  # the most that it allows a hook at the end of a session
@@ -27,15 +27,7 @@ class Codex(Wiring):
         handler = {"type": "command", "command": launcher.hook(self.name), "timeout": HOOK_SECONDS}
         hooks = hook_groups(handler, DIALECT.matchers())
         hooks |= hook_groups({**handler, "timeout": _LAST_SECONDS}, {"SessionEnd": ""})
-        return [
-            json_part(
-                self.folder / "hooks.json",
-                "hooks",
-                lambda settings: set_hooks(settings, hooks),
-                lambda settings: set_hooks(settings, {}),
-            ),
-            self._server_part(launcher),
-        ]
+        return [hooks_part(self.folder / "hooks.json", hooks), self._server_part(launcher)]
 
     def server(self, launcher: Launcher) -> dict[str, Any]:
         passed_on = ["QUOTH_AGENT", "QUOTH_DISABLE"]

@@ -2,11 +2,12 @@
 
 import os
 import shutil
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from quoth.hosts.files import Part, json_part, parse_json, read_text
-from quoth.hosts.wiring.edits import set_server
+from quoth.hosts.wiring.edits import Settings, set_allowed, set_hooks, set_server
 from quoth.hosts.wiring.launcher import Launcher
 
 
@@ -18,12 +19,30 @@ def settings_in(path: Path) -> dict[str, Any]:
     return parse_json(path, read_text(path), comments=True)
 
 
-def server_part(path: Path, entry: dict[str, Any], *, comments: bool = False) -> Part:
+def hooks_part(
+    path: Path, hooks: dict[str, Settings], *, comments: bool = False, allow: str = ""
+) -> Part:
+    """`allow` is the line of `permissions.allow` that approves quoth's tools."""
+
+    def edit(settings: Settings, *, wired: bool) -> None:
+        set_hooks(settings, hooks if wired else {})
+        if allow:
+            set_allowed(settings, allow, allowed=wired)
+
+    what = "hooks and tool permission" if allow else "hooks"
+    return json_part(
+        path, what, partial(edit, wired=True), partial(edit, wired=False), comments=comments
+    )
+
+
+def server_part(
+    path: Path, entry: Settings, *, table: str = "mcpServers", comments: bool = False
+) -> Part:
     return json_part(
         path,
         "MCP server",
-        lambda settings: set_server(settings, entry),
-        lambda settings: set_server(settings, None),
+        lambda settings: set_server(settings, entry, table),
+        lambda settings: set_server(settings, None, table),
         comments=comments,
     )
 
@@ -32,10 +51,10 @@ class Wiring:
     name = ""
     title = ""
     programs: tuple[str, ...] = ()
-    # Of: briefing, recall, capture, rules, experiences, mcp
     supports: tuple[str, ...] = ("briefing", "recall", "capture", "rules", "experiences", "mcp")
     tested = False  # against the real program, and not only by its documentation
     unasked = True  # `setup` wires it when it is found, without being named
+    advice = ""  # what `setup` adds, when quoth cannot tell whether it has been followed
     needs_agent = False  # it works in no project, so it gets an agent of its own
 
     @property

@@ -30,13 +30,15 @@ class Launcher:
     def hook_words(self, host: str) -> list[str]:
         return [*self.program, "hook", host, "--home", Path(self.home).as_posix()]
 
-    def hook(self, host: str, *, powershell: bool = os.name == "nt") -> str:
+    def hook(
+        self, host: str, *, powershell: bool = os.name == "nt", blocks_by_exit: bool = False
+    ) -> str:
         """It succeeds even once quoth is uninstalled, or Gemini CLI would block every prompt."""
         words = self.hook_words(host)
         if not powershell:
-            return f"{shlex.join(words)} || true"
+            return shlex.join(words) + ("" if blocks_by_exit else " || true")
         quoted = [w if w.replace("-", "").isalpha() else _single_quoted(w) for w in words]
-        return f"& {' '.join(quoted)}; exit 0"
+        return f"& {' '.join(quoted)}; exit {'$LASTEXITCODE' if blocks_by_exit else 0}"
 
     def server(self) -> dict[str, Any]:
         """The entry for `mcpServers`. Some hosts pass a server none of their environment."""
