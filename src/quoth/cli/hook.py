@@ -6,9 +6,10 @@ import _signal  # type: ignore[import-not-found]  # `signal` builds enums at imp
 import json
 import sys
 
-from quoth.hosts.hook import OutOfTime, answer_hook, switched_on
+from quoth.hosts.hook import OutOfTime, answer_hook
 from quoth.hosts.table import HOSTS
 from quoth.system.home import find_home
+from quoth.system.switches import switched_on
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

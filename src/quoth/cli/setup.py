@@ -3,10 +3,12 @@
 import sys
 from contextlib import redirect_stdout
 
+from quoth.access.context import open_home
+from quoth.access.gate import PROGRAM
 from quoth.cli.command import YES, Args, command, flag, option
 from quoth.cli.offers import OFFERS, accepts
 from quoth.cli.output import plain, say, styled, warn
-from quoth.hosts.setup import Plan, carry_out, chosen_hosts, plan_setup
+from quoth.hosts.setup import Plan, carry_out, chosen_hosts, note_wiring, plan_setup
 from quoth.hosts.table import WIRINGS
 from quoth.model.errors import Invalid, QuothError
 from quoth.system.home import find_home
@@ -42,6 +44,7 @@ def setup(args: Args) -> int:
         if agreed:
             for plan in plans:
                 carry_out(plan)
+            _note(args, plans)
         for plan in plans:
             if plan.error:
                 warn(f"{plan.wiring.title}: {plan.error}")
@@ -80,6 +83,15 @@ def _agreed(args: Args, plans: list[Plan]) -> bool:
     return True
 
 
+def _note(args: Args, plans: list[Plan]) -> None:
+    try:
+        with open_home(None, role=PROGRAM) as ctx:
+            note_wiring(ctx, plans, remove=args.remove)
+    except QuothError:
+        if not args.remove:  # a broken store must not keep anyone from leaving
+            raise
+
+
 def _finish(args: Args, plans: list[Plan]) -> None:
     for plan in plans:
         for change in plan.changes:
@@ -93,5 +105,5 @@ def _finish(args: Args, plans: list[Plan]) -> None:
     for plan in plans:
         if obstacle := plan.wiring.obstacle():
             print(styled(f"\n{plan.wiring.title}: {obstacle[0]}. {obstacle[1]}", "yellow"))
-        if step := plan.wiring.left_to_do():
+        if step := plan.wiring.left_to_do() or (plan.changes and plan.wiring.advice):
             print(styled(f"\nLeft to you, for {plan.wiring.title}: {step}", "yellow"))

@@ -78,6 +78,11 @@ GROUPS: dict[str, dict[str, tuple[str, str]]] = {
     },
     "Hosts": {
         "setup": ("setup:setup", "Connect your agent hosts to quoth, or disconnect them"),
+        "hosts": ("hosts:hosts", "Show what each host supports and what is wired"),
+        "wire": ("hosts:wire", "Teach quoth in this repository's AGENTS.md"),
+        "skill install": ("hosts:skill_install", "Put quoth's skill in each host's skill folder"),
+        "skill list": ("hosts:skill_list", "Show which hosts have the skill"),
+        "mcp config": ("hosts:mcp_config", "Print the MCP settings to paste into a host"),
     },
     "Connections": {
         # MCP, monitor, update
@@ -108,6 +113,8 @@ GROUPS: dict[str, dict[str, tuple[str, str]]] = {
         "github remove": ("github:remove", "Stop a GitHub account from signing in"),
     },
     "Health and settings": {
+        "doctor": ("doctor:doctor", "Check everything, and give each fault's fix"),
+        "heal": ("doctor:heal", "Retry failed captures and jobs"),
         "stats": ("status:stats", "Count what is stored"),
         "config list": ("config:list_", "Show every setting"),
         "config set": ("config:set_", "Change a setting"),

@@ -22,7 +22,9 @@ STATS: list[str] = [
 
 # function(ctx) -> the Findings of `health.report`, for `doctor`. They run on a sound store only.
 CHECKS: list[str] = [
-    # Hosts
+    "quoth.health.doctor:store",
+    "quoth.health.doctor:environment",
+    "quoth.health.wiring:hosts",
     # Recall
     # Distillation
     # Sync

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 
 from quoth.access.context import enter, open_home
 from quoth.access.identity import identify
@@ -12,6 +11,7 @@ from quoth.hosts.moment import PROMPT, SESSION_END, START
 from quoth.hosts.table import HOSTS, STEPS
 from quoth.model.errors import Invalid, QuothError, StoreError
 from quoth.system.faults import note_fault
+from quoth.system.switches import switched_on
 from quoth.system.tables import load
 
 TYPE_CHECKING = False
@@ -28,10 +28,6 @@ _LAST_LOCK_SECONDS = 0.4  # hosts give the end of a session about a second
 
 class OutOfTime(BaseException):
     """Raised by the door's alarm, past any `except Exception` in a step."""
-
-
-def switched_on(variable: str) -> bool:
-    return os.environ.get(variable, "").strip().lower() not in ("", "0", "false", "no", "off")
 
 
 def dialect_of(host: str) -> Dialect:

@@ -4,12 +4,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from quoth.access import entities
+from quoth.access.context import Context
+from quoth.access.guild import add_agent
 from quoth.hosts import files
 from quoth.hosts.files import Change
 from quoth.hosts.table import WIRINGS
 from quoth.hosts.wiring.common import Wiring
 from quoth.hosts.wiring.launcher import Launcher
-from quoth.model.errors import Invalid, QuothError
+from quoth.model.errors import Invalid, NotFound, QuothError
+from quoth.store import local
 from quoth.system.tables import load
 
 _OTHER_NAMES = {"claude": "claude-code", "gemini": "gemini-cli", "cascade": "windsurf"}
@@ -63,6 +67,24 @@ def carry_out(plan: Plan) -> None:
             plan.error = str(error)
         except OSError as error:
             plan.error = f"Cannot write {change.part.path}: {error.strerror}. Check its folder."
+
+
+def note_wiring(ctx: Context, plans: list[Plan], *, remove: bool) -> None:
+    """Tell the store which hosts were wired, so that `doctor` can miss one."""
+    with ctx.db:
+        for wiring in (plan.wiring for plan in plans if not plan.error):
+            local.put(ctx.db, f"wired:{wiring.name}", not remove)
+            if wiring.needs_agent and not remove:
+                try:
+                    entities.find(ctx.db, "agent", wiring.name)
+                except NotFound:
+                    add_agent(ctx.db, ctx.guild, wiring.name)
+
+
+def mcp_snippet(host: str | None, home: str, agent: str | None) -> dict[str, Any] | str:
+    """The MCP settings of a host, or with no host named, in the form that most take."""
+    wiring = wiring_of(host) if host else Wiring()
+    return wiring.snippet(Launcher(home, agent or launcher_for(wiring, home).agent))
 
 
 def state_of(wiring: Wiring, home: str) -> str:

@@ -27,7 +27,7 @@ _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), sort_keys=
 
 def select(db: Database, where: str, parameters: Sequence[Any] = ()) -> list[Any]:
     """The records that meet an SQL condition. No gate: for use inside `store` only."""
-    return [_record(row) for row in db.rows(f"{_SELECT} WHERE {where}", parameters)]
+    return [from_row(row) for row in db.rows(f"{_SELECT} WHERE {where}", parameters)]
 
 
 def to_row(record: Record, circle: int) -> Row:
@@ -63,7 +63,7 @@ def digest(text: str) -> str:
     return derive_id(*text.split())
 
 
-def _record(row: Row) -> Record:
+def from_row(row: Row) -> Record:
     seq, id, type, kind, time, author, audience, project, session, subject, sources = row[:11]
     meta, status, trust, pinned, readers, data, text = row[11:]
     record = make_record(

@@ -16,8 +16,8 @@ class ClaudeDesktop(Wiring):
     supports = ("mcp",)
     needs_agent = True
     advice = (
-        "Restart it. It reads no project until you clear it for one: "
-        "`quoth agent clear claude-desktop PROJECT`."
+        "Restart it. It reads no project's memory until you let it: "
+        "`quoth grant claude-desktop --key AGENT --clearance PROJECT`."
     )
 
     @property

@@ -1,0 +1,53 @@
+"""The doctor and heal commands."""
+
+from quoth.access.gate import AGENT
+from quoth.access.identity import identify
+from quoth.cli.command import Args, command, flag, opened
+from quoth.cli.output import say
+from quoth.cli.status import say_finding
+from quoth.health import heal as healing
+from quoth.health.damage import use_salvage
+from quoth.health.doctor import examine
+from quoth.health.report import FAULT
+from quoth.model.errors import Forbidden
+from quoth.system.home import find_home
+
+
+@command(flag("--use-salvage", "replace a damaged store with what can be read from it"))
+def doctor(args: Args) -> int:
+    """It exits 1 on any fault. A damaged store is never overwritten."""
+    if args.use_salvage:
+        return _use_salvage(args)
+    findings = examine(find_home(), lambda: opened(args))
+    faults = sum(finding.level == FAULT for finding in findings)
+    if not args.json:
+        for finding in findings:
+            say_finding(finding)
+    data = {"ok": not faults, "findings": [finding.to_json() for finding in findings]}
+    say(args, data, f"{faults} {'fault' if faults == 1 else 'faults'}." if faults else "No faults.")
+    return int(bool(faults))
+
+
+def _use_salvage(args: Args) -> int:
+    if identify("cli") == AGENT:
+        raise Forbidden("An agent cannot replace the store. Ask the user to, in their terminal.")
+    saved, kept = use_salvage(find_home())
+    line = (
+        f"The store now holds {saved.memories:,} memories and {saved.turns:,} turns. The damaged "
+        f"file is kept as {kept}. `quoth backfill` reads the hosts' transcripts again."
+    )
+    say(args, {**saved._asdict(), "damaged": kept}, line)
+    return 0
+
+
+@command(flag("--force", "also retry what has used up its attempts"))
+def heal(args: Args) -> int:
+    """It exits 1 if something still fails."""
+    with opened(args) as ctx:
+        outcome = healing.heal(ctx, force=args.force)
+    if not args.json:
+        for problem in outcome.problems:
+            say_finding(problem)
+    line = f"Mended {outcome.mended}; {len(outcome.problems) or 'none'} still failing."
+    say(args, outcome.to_json(), line if outcome.mended or outcome.problems else "Nothing to heal.")
+    return int(bool(outcome.problems))
