@@ -153,6 +153,12 @@ class Context:
         marked = roster.having(self.db, f"forgot:{session}")
         return bool(marked) and self.project in roster.aliases(self.db, marked)
 
+    def concerns(self, project: str | None) -> bool:
+        """Whether the caller may hear how quoth is doing there. An agent: in its own project."""
+        if not project or self.role != AGENT:
+            return True
+        return project in roster.aliases(self.db, [self.project or ""])
+
     def again(self, **changes: Any) -> Context:
         """The same context with rights read afresh, and any of its fields changed."""
         names = ("role", "agent", "person", "project", "place", "chat", "session")

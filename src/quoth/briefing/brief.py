@@ -43,9 +43,15 @@ class Briefing:
         self.left_out: dict[str, str] = {}  # id: why, for those that were considered
         self.size = 0
         self.cap = 0
+        self.shown: list[tuple[Callable[[list[str]], object], list[str]]] = []
+
+    def delivered(self) -> None:
+        """The agent has it: letters in it count as read."""
+        for on_shown, ids in self.shown:
+            on_shown(ids)
 
     def to_json(self) -> dict[str, Any]:
-        return dict(vars(self))
+        return {name: value for name, value in vars(self).items() if name != "shown"}
 
 
 def brief(
@@ -55,9 +61,8 @@ def brief(
     *,
     host: str | None = None,
     caught_up: bool = True,
-    deliver: bool = False,
 ) -> Briefing:
-    """At most `cap` `characters` or `bytes`. It changes nothing, unless it is to `deliver`.
+    """At most `cap` `characters` or `bytes`. It changes nothing until it is `delivered`.
 
     `host` decides whose instruction files count as already read.
     """
@@ -81,8 +86,8 @@ def brief(
         ids = list(dict.fromkeys(item.id for item in items if item.id))
         briefing.ids += ids
         page.left_out |= {i.id: "no room" for i in section.items if i.id and i.id not in ids}
-        if deliver and ids and section.on_shown:
-            section.on_shown(ids)
+        if ids and section.on_shown:
+            briefing.shown.append((section.on_shown, ids))
     briefing.text = "\n".join([*lines, *[_EMPTY] * (not briefing.sections), _LESSON])
     briefing.notice = _notice(page, briefing)
     briefing.left_out, briefing.size, briefing.cap = page.left_out, measure(briefing.text), cap

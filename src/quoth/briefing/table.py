@@ -2,6 +2,7 @@
 
 SECTIONS = [
     # Warnings
+    "quoth.briefing.warnings:failures",
     "quoth.briefing.sessions:behind",
     "quoth.briefing.blocks:core_blocks",
     "quoth.briefing.mail:new_letters",

@@ -13,6 +13,7 @@ from quoth.capture.queue import CURSOR, is_behind
 from quoth.capture.readers.base import MISSHAPEN
 from quoth.capture.readers.table import READERS
 from quoth.capture.routing import Routing
+from quoth.capture.stubs import stubs_of, usual_database
 from quoth.model.errors import Forbidden
 from quoth.store import local, roster
 from quoth.system.tables import load
@@ -38,6 +39,7 @@ def find_past(ctx: Context, everywhere: bool = False, *, unread: bool = False) -
     roots = [root for some in folders.host_folders(ctx).values() for root in some]
     paths = [path for root in roots for path in folders.changed_since(root, 0)]
     paths = [path for path in paths if os.path.getsize(path)]
+    paths += stubs_of(ctx.home, usual_database()) if ctx.role != AGENT else []
     if unread:
         paths = [p for p in paths if is_behind(ctx, p) or _cursor(ctx, p).get("partial")]
     if everywhere:

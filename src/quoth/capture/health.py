@@ -12,20 +12,22 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from quoth.access.context import Context
     from quoth.store.database import Database
 
 FAILURES = "failure:capture:"
 
 
-def last_capture(db: Database) -> dict[str, Any] | None:
+def last_capture(ctx: Context) -> dict[str, Any] | None:
     """`{time, session, host, turns, outcome}`, where the outcome is `ok` or `failed`."""
-    last: dict[str, Any] | None = local.get(db, "capture:last")
-    return last
+    noted = local.under(ctx.db, "capture:last:")
+    seen = [last for project, last in noted.items() if ctx.concerns(project)]
+    return max(seen, key=lambda last: last["time"], default=None)
 
 
-def note_capture(db: Database, session: str, host: str, turns: int, outcome: str = "ok") -> None:
+def note_capture(ctx: Context, session: str, host: str, turns: int, outcome: str = "ok") -> None:
     last = {"session": session, "host": host, "turns": turns, "outcome": outcome}
-    local.put(db, "capture:last", {"time": time.time(), **last})
+    local.put(ctx.db, f"capture:last:{ctx.project or ''}", {"time": time.time(), **last})
 
 
 def note_failure(db: Database, what: str, message: str, **details: Any) -> None:

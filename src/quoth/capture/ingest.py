@@ -11,6 +11,7 @@ from quoth.capture.readers.text import SUFFIXES
 from quoth.capture.retention import expire_turns
 from quoth.capture.routing import Routing
 from quoth.capture.run import Report, Run
+from quoth.capture.stubs import stubs_of
 from quoth.model.errors import Forbidden, Invalid, NotFound
 
 TYPE_CHECKING = False
@@ -46,6 +47,8 @@ def ingest(
         path = os.path.realpath(os.path.expanduser(given))
         if os.path.isdir(path):
             files = dict.fromkeys(_walk(path, routing), False) | files
+        elif ctx.role != AGENT and (sessions := stubs_of(ctx.home, path)):
+            files |= dict.fromkeys(sessions, True)
         elif os.path.isfile(path):
             files[path] = True
         elif os.path.exists(path):

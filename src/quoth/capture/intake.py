@@ -53,7 +53,7 @@ def capture_messages(
         if checkpoint or passing:
             checkpoint_sessions(ctx, [session], "end" if checkpoint else "idle", passing)
         if added:
-            health.note_capture(ctx.db, session, host, len(added))
+            health.note_capture(ctx, session, host, len(added))
     return added
 
 

@@ -111,7 +111,7 @@ class Run:
                 health.clear_failure(db, path)
                 if problem:
                     health.note_failure(db, path, **problem)
-                    health.note_capture(db, os.path.basename(path), "", 0, "failed")
+                    health.note_capture(self._ctx, os.path.basename(path), "", 0, "failed")
         self._turns, self._settle, self._cursors, self._problems = {}, {}, {}, {}
         self._held = self._characters = 0
         if self.report.turns > before:
@@ -198,7 +198,7 @@ class Run:
         self.report.turns += len(added)
         self.report.sessions.update((ctx.project, t.session or "") for t in (*added, *passing))
         if taken := added or passing:
-            health.note_capture(ctx.db, taken[-1].session or "", taken[-1].meta["host"], len(taken))
+            health.note_capture(ctx, taken[-1].session or "", taken[-1].meta["host"], len(taken))
         sessions = self._settle.get(ctx, {})
         self.report.memories += checkpoint_sessions(ctx, sessions, self.moment or "idle", passing)
         for cursor in self._cursors.values():

@@ -12,6 +12,7 @@ from quoth.capture.queue import IDLE_SECONDS, SWEEP, is_behind, placed
 from quoth.capture.retention import horizon
 from quoth.capture.routing import Routing
 from quoth.capture.run import Run
+from quoth.capture.stubs import stubs_of, usual_database
 from quoth.model.times import DAY
 from quoth.store import jobs, local
 
@@ -68,6 +69,7 @@ def sweep(ctx: Context) -> bool:
     since = max(setting["since"], min(last, now) - 2 * IDLE_SECONDS)
     roots = [root for some in folders.host_folders(ctx).values() for root in some]
     changed = [path for root in roots for path in folders.changed_since(root, since)]
+    changed += stubs_of(ctx.home, usual_database(), since)
     queued = {job.key for job in jobs.queued(ctx.db)}
     behind = [path for path in changed if path not in queued and is_behind(ctx, path)]
     with ctx.db:

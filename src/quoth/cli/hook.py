@@ -9,7 +9,6 @@ import sys
 from quoth.hosts.hook import OutOfTime, answer_hook
 from quoth.hosts.table import HOSTS
 from quoth.system.home import find_home
-from quoth.system.switches import switched_on
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,9 +33,6 @@ def hook(words: list[str]) -> int:
     if hasattr(_signal, "alarm"):
         _signal.signal(_signal.SIGALRM, _out_of_time)
         _signal.alarm(_SECONDS)
-    if switched_on("QUOTH_DISABLE"):
-        _read()  # a host may take a closed pipe for a failure
-        return 0
     host, options = words[0].lower(), dict(zip(words[1::2], words[2::2], strict=False))
     home = find_home(options.get("--home"))
     if host not in HOSTS:

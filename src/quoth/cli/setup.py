@@ -5,7 +5,8 @@ from contextlib import redirect_stdout
 
 from quoth.access.context import open_home
 from quoth.access.gate import PROGRAM
-from quoth.cli.command import YES, Args, command, flag, option
+from quoth.briefing.brief import brief_now
+from quoth.cli.command import YES, Args, command, flag, opened, option
 from quoth.cli.offers import OFFERS, accepts
 from quoth.cli.output import plain, say, styled, warn
 from quoth.hosts.setup import Plan, carry_out, chosen_hosts, note_wiring, plan_setup
@@ -102,6 +103,9 @@ def _finish(args: Args, plans: list[Plan]) -> None:
             load(offer)(args)
         except QuothError as error:
             warn(str(error))
+    with opened(args) as ctx:
+        if briefing := brief_now(ctx).text:
+            print(f"\nThe next session here opens with:\n\n{plain(briefing)}")
     for plan in plans:
         if obstacle := plan.wiring.obstacle():
             print(styled(f"\n{plan.wiring.title}: {obstacle[0]}. {obstacle[1]}", "yellow"))

@@ -5,6 +5,7 @@ from typing import Any
 
 from quoth.access.context import Context
 from quoth.access.gate import PROGRAM
+from quoth.capture.sweep import retry_failures
 from quoth.health.report import Finding
 from quoth.health.status import status
 from quoth.model.errors import QuothError
@@ -30,6 +31,7 @@ def heal(ctx: Context, *, force: bool = False) -> Healed:
     worker = ctx.again(role=PROGRAM, agent=None, project=None, place=None, session=None)
     before = _failing(worker) + clear_faults(ctx.home)
     jobs.retry_failed(ctx.db, force=force)
+    retry_failures(worker)
     drain(worker)
     for chore in CHORES:
         if local.get(ctx.db, f"failure:{chore}"):
@@ -42,5 +44,4 @@ def heal(ctx: Context, *, force: bool = False) -> Healed:
 
 
 def _failing(ctx: Context) -> int:
-    failed = [job for job in jobs.queued(ctx.db) if job.error or job.given_up]
-    return len(failed) + len(local.under(ctx.db, "failure:"))
+    return len(jobs.failed(ctx.db)) + len(local.under(ctx.db, "failure:"))

@@ -62,7 +62,7 @@ def identity(ctx: Context, report: Report) -> None:
 
 
 def queue(ctx: Context, report: Report) -> None:
-    queued = jobs.queued(ctx.db)
+    queued = [job for job in jobs.queued(ctx.db) if ctx.concerns(job.arguments.get("project"))]
     failed = [job for job in queued if job.error or job.given_up]
     counts = {
         "waiting": len(queued) - len(failed),
@@ -84,8 +84,11 @@ def queue(ctx: Context, report: Report) -> None:
 
 def failures(ctx: Context, report: Report) -> None:
     for name, failure in local.under(ctx.db, "failure:").items():
-        subject = f"{name.removeprefix('quoth.')}, {ago(failure['time'], time.time())}"
-        report.problem(subject, failure["message"], "`quoth heal` tries it again.")
+        if ctx.concerns(failure.get("project")):
+            what = name.removeprefix("quoth.").partition(":")[0]
+            subject = f"{what}, {ago(failure['time'], time.time())}"
+            fix = "" if "`quoth " in failure["message"] else "`quoth heal` tries it again."
+            report.problem(subject, failure["message"], fix)
     _hook_faults(ctx.home, report)
 
 

@@ -4,7 +4,7 @@
 # command: keep its parts' imports and queries small.
 STATUS: list[str] = [
     "quoth.health.status:identity",
-    # Capture
+    "quoth.health.capture:last",
     "quoth.health.status:queue",
     # Recall
     # Review
@@ -15,7 +15,7 @@ STATUS: list[str] = [
 
 # The same, for `stats`. Count only what `ctx.view` covers.
 STATS: list[str] = [
-    # Records
+    "quoth.health.capture:records",
     # Recall
     # Spending
 ]

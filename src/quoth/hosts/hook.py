@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 
 from quoth.access.context import enter, open_home
-from quoth.access.identity import identify
+from quoth.access.identity import host_session, identify, inside_shell_tool
 from quoth.hosts import sessions
 from quoth.hosts.moment import PROMPT, SESSION_END, START
-from quoth.hosts.table import HOSTS, STEPS
+from quoth.hosts.table import HOSTS, RECORD, STEPS
 from quoth.model.errors import Invalid, QuothError, StoreError
 from quoth.system.faults import note_fault
 from quoth.system.switches import switched_on
@@ -45,14 +45,18 @@ def answer_hook(
     write: Callable[[Payload | str], None],
 ) -> None:
     """`route` names the file of hooks that this call came from."""
+    disabled = switched_on("QUOTH_DISABLE")
     try:
         payload = _parse(read())
         dialect = dialect_of(dialect_of(host).really(payload))
         moment = dialect.read(payload)
+        if disabled and moment and moment.session:  # or the sweep would capture it after all
+            load("quoth.capture.queue:skip_session")(home, moment.session)
     except (Exception, OutOfTime) as error:
-        note_fault(home, f"{host} hook", f"{_explain(error)} Run `quoth doctor`.")
+        if not disabled:
+            note_fault(home, f"{host} hook", f"{_explain(error)} Run `quoth doctor`.")
         return
-    if moment and (STEPS[moment.kind] or moment.kind in (START, PROMPT)):
+    if moment and not disabled:
         _Hook(home, route, dialect, moment).answer(write)
 
 
@@ -84,19 +88,31 @@ class _Hook:
         moment = self.moment
         wait = _LAST_LOCK_SECONDS if moment.kind == SESSION_END else _LOCK_SECONDS
         self.base = base = open_home(self.home, role=identify("hook"), wait=wait)
-        if moment.session and self._is_echo(base):
+        if not (ctx := self._enter(base)) or not ctx.remembering:
             return
-        folder = sessions.folder_of(base.db, moment)
-        ctx = enter(base.again(session=moment.session or None), "hook", folder, None)
-        if not ctx.remembering:
-            return
-        for step in STEPS[moment.kind]:
+        for step in [*STEPS[moment.kind], *[RECORD] * moment.only_record]:
             name = step.removeprefix("quoth.hosts.steps.")
             error = self._attempt(name, lambda: load(step)(ctx, moment, self.reply))  # noqa: B023
             if isinstance(error, StoreError) and not error.busy:
                 self._unreadable(str(error))
             if self.reply.verdict in ("block", "deny"):
                 return
+
+    def _enter(self, base: Context) -> Context | None:
+        """The session's project, unless this call is not to be answered."""
+        moment, by_model = self.moment, inside_shell_tool()
+        if moment.session and not by_model and self._is_echo(base):
+            return None
+        folder = sessions.folder_of(base.db, moment)
+        ctx = enter(base.again(session=moment.session or None), "hook", folder, None)
+        if not by_model:
+            moment.transcript = self.dialect.find_transcript(ctx.home, moment)
+            return ctx
+        # A model may have written the payload, so it opens no other project and vouches for no
+        # words. If it was a host that the model started, the sweep finds that session.
+        moment.transcript, moment.only_record = None, False
+        own = enter(base.again(session=host_session()), "cli", None, None)
+        return ctx if ctx.project == own.project else None
 
     def _is_echo(self, base: Context) -> bool:
         if self.moment.kind == START:

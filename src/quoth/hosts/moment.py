@@ -22,6 +22,7 @@ class Moment:
 
     transcript: str | None = None  # may lag behind, or not exist yet
     only_record = False  # the host keeps no transcript that can be read: this is all there is
+    compaction_mark = b""  # what the transcript gains at a compaction that fires no event
     source = ""  # at a start: startup, resume, clear, compact or fork
     subagent = False  # a subagent is acting; `session` is still its parent's
     attended: bool | None = None  # False when the host says that no person is there

@@ -24,6 +24,10 @@ def folder_of(db: Database, moment: Moment) -> str:
     return str(local.get(db, f"session:{moment.session}") or moment.folder)
 
 
+def has_begun(db: Database, moment: Moment) -> bool:
+    return bool(local.get(db, f"session:{moment.session}"))
+
+
 def is_echo(db: Database, moment: Moment, route: str) -> bool:
     """Whether the host runs two files of hooks, and the other one reached this session first."""
     first = local.get(db, f"hooked:{moment.session}")

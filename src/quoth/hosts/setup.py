@@ -7,6 +7,7 @@ from typing import Any
 from quoth.access import entities
 from quoth.access.context import Context
 from quoth.access.guild import add_agent
+from quoth.capture.queue import set_sweeping
 from quoth.hosts import files
 from quoth.hosts.files import Change
 from quoth.hosts.table import WIRINGS
@@ -79,6 +80,7 @@ def note_wiring(ctx: Context, plans: list[Plan], *, remove: bool) -> None:
                     entities.find(ctx.db, "agent", wiring.name)
                 except NotFound:
                     add_agent(ctx.db, ctx.guild, wiring.name)
+        set_sweeping(ctx, any(local.under(ctx.db, "wired:").values()))
 
 
 def mcp_snippet(host: str | None, home: str, agent: str | None) -> dict[str, Any] | str:

@@ -26,13 +26,14 @@ _OWN = "quoth.hosts.steps"
 # None runs in a project that is not remembered.
 STEPS: dict[str, list[str]] = {
     moment.START: [
-        # The briefing
+        f"{_OWN}.briefing:give",
         f"{_OWN}.review:announce",
+        f"{_OWN}.capture:wake_worker",
         # Background work
     ],
     moment.PROMPT: [
         f"{_OWN}.chat:note",
-        # The briefing again, after compaction
+        "quoth.hosts.compaction:brief_again",
         f"{_OWN}.letters:deliver",
         # Recall, in the room that is left
     ],
@@ -44,20 +45,24 @@ STEPS: dict[str, list[str]] = {
     ],
     moment.TURN_END: [
         f"{_OWN}.chat:settle",
-        # Capture
+        f"{_OWN}.capture:queue",
     ],
     moment.COMPACTION: [
-        # Capture
+        "quoth.hosts.compaction:note",
+        f"{_OWN}.capture:queue",
     ],
     moment.SESSION_END: [
         f"{_OWN}.chat:settle",
-        # Capture
+        f"{_OWN}.capture:queue",
         # Background work
     ],
     moment.SUBAGENT_START: [
         # What a subagent must know
     ],
     moment.SUBAGENT_END: [
-        # Capture
+        f"{_OWN}.capture:queue",
     ],
 }
+
+# The last step of each moment, where the hooks are all the record that a host gives.
+RECORD = f"{_OWN}.record:record"

@@ -104,5 +104,13 @@ def remove(db: Database, job: Job) -> None:
     db.run("DELETE FROM jobs WHERE id = ?", (job.id,))
 
 
+def failed(db: Database) -> list[Job]:
+    rows = db.rows(
+        f"SELECT {_COLUMNS} FROM jobs WHERE error IS NOT NULL OR attempts >= ? ORDER BY due",
+        (MAX_ATTEMPTS,),
+    )
+    return [Job(row) for row in rows]
+
+
 def queued(db: Database) -> list[Job]:
     return [Job(row) for row in db.rows(f"SELECT {_COLUMNS} FROM jobs ORDER BY due")]

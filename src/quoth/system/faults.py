@@ -38,10 +38,11 @@ def note_fault(home: str, name: str, message: str) -> None:
     _save(home, dict([*faults.items(), (name, fault)][-_MOST:]))
 
 
-def mark_told(home: str) -> None:
+def mark_told(home: str, before: float) -> None:
     """A briefing has reported them, so the next one need not."""
-    if faults := hook_faults(home):
-        _save(home, {name: {**fault, "told": True} for name, fault in faults.items()})
+    faults = hook_faults(home)
+    if not all(fault["told"] for fault in faults.values()):
+        _save(home, {name: {**f, "told": f["time"] <= before} for name, f in faults.items()})
 
 
 def clear_faults(home: str) -> int:

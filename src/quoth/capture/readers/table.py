@@ -6,7 +6,9 @@ READERS = {
     "codex": "quoth.capture.readers.codex:Codex",
     "gemini-cli": "quoth.capture.readers.gemini_cli:GeminiLines",
     "gemini-cli-json": "quoth.capture.readers.gemini_cli:GeminiDocument",
-    # Other hosts
+    "opencode": "quoth.capture.readers.opencode:OpenCode",
+    "cursor": "quoth.capture.readers.cursor:Cursor",
+    "windsurf": "quoth.capture.readers.windsurf:Windsurf",
     # Any program
     "chat": "quoth.capture.readers.chat:Chat",
     "text": "quoth.capture.readers.text:Text",
@@ -18,4 +20,6 @@ FOLDERS = {
     "claude-code": ("CLAUDE_CONFIG_DIR", "~/.claude", "projects"),
     "codex": ("CODEX_HOME", "~/.codex", "sessions"),
     "gemini-cli": ("GEMINI_CLI_HOME", "~", ".gemini/tmp"),
+    "cursor": ("", "~/.cursor", "projects"),
+    "windsurf": ("", "~/.windsurf", "transcripts"),
 }

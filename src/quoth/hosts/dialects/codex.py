@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from quoth.hosts.dialects.common import Dialect, patched_paths, text_at
+from quoth.hosts.dialects.common import Dialect, text_at
+from quoth.model.patches import patched_paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

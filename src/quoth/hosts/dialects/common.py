@@ -94,6 +94,9 @@ class Dialect:
     def refine(self, moment: Moment, payload: Payload) -> None:
         """Fill in what this host tells in a way of its own."""
 
+    def find_transcript(self, home: str, moment: Moment) -> str | None:
+        return moment.transcript
+
     def can_ask(self, moment: Moment) -> bool:
         return False
 
@@ -129,10 +132,3 @@ class Dialect:
         moment.output = text_at(payload, "error", "tool_response") or "\n".join(
             filter(None, streams)
         )
-
-
-def patched_paths(patch: str) -> list[str]:
-    """The files that an `apply_patch` text adds, changes, moves or deletes."""
-    headings = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
-    lines = (line.strip() for line in patch.splitlines() if line.startswith(headings))
-    return [line.partition(": ")[2] for line in lines]

@@ -37,6 +37,7 @@ class GeminiCli(Dialect):
         # Headless, the start hook's context leads the prompt. Its angle brackets are escaped.
         while moment.prompt.startswith("<hook_context>") and "</hook_context>" in moment.prompt:
             moment.prompt = moment.prompt.partition("</hook_context>")[2].lstrip()
+        moment.compaction_mark = b'"removeIds":["'
         moment.last_message = text_at(payload, "prompt_response")
         if moment.kind == moments.AFTER_TOOL:
             response = payload.get("tool_response")

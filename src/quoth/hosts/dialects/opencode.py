@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from quoth.capture import stubs
 from quoth.hosts import moment as moments
-from quoth.hosts.dialects.common import Dialect, patched_paths, text_at
+from quoth.hosts.dialects.common import Dialect, text_at
+from quoth.model.patches import patched_paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +23,11 @@ class OpenCode(Dialect):
         "read": "read",
     }
     injects = (moments.START, moments.PROMPT, moments.AFTER_TOOL, moments.SUBAGENT_START)
+
+    def find_transcript(self, home: str, moment: Moment) -> str | None:
+        if moment.kind in (moments.BEFORE_TOOL, moments.AFTER_TOOL) or not moment.session:
+            return None
+        return stubs.touch_stub(home, stubs.usual_database(), moment.session)
 
     def refine(self, moment: Moment, payload: Payload) -> None:
         if patch := text_at(payload.get("tool_input"), "patchText"):

@@ -1,0 +1,37 @@
+"""The briefing: at a start, and at the next prompt where no start follows a compaction."""
+
+from __future__ import annotations
+
+import time
+
+from quoth.briefing.brief import brief
+from quoth.capture.queue import catch_up
+from quoth.hosts import compaction
+from quoth.model.errors import QuothError
+from quoth.system.faults import mark_told, note_fault
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from quoth.access.context import Context
+    from quoth.hosts.moment import Moment
+    from quoth.hosts.reply import Reply
+
+_CATCH_UP_SECONDS = 1.0
+
+
+def give(ctx: Context, moment: Moment, reply: Reply) -> None:
+    try:
+        caught_up = catch_up(ctx, time.monotonic() + _CATCH_UP_SECONDS, moment.transcript)
+    except QuothError as error:  # a store that cannot be written can still be read
+        note_fault(ctx.home, f"{moment.host} {moment.event} hook (catching up)", str(error))
+        caught_up = False
+    unit, written = "bytes" if reply.in_bytes else "characters", time.time()
+    briefing = brief(ctx, reply.room, unit, host=moment.host, caught_up=caught_up)
+
+    def delivered() -> None:
+        mark_told(ctx.home, before=written)
+        briefing.delivered()
+        compaction.settle(ctx.db, moment)
+
+    if reply.add(briefing.text, delivered):
+        reply.notify(briefing.notice)
