@@ -61,8 +61,9 @@ def brief(
     *,
     host: str | None = None,
     caught_up: bool = True,
+    deliver: bool = False,
 ) -> Briefing:
-    """At most `cap` `characters` or `bytes`. It changes nothing until it is `delivered`.
+    """At most `cap` `characters` or `bytes`. It changes nothing, unless it is to `deliver`.
 
     `host` decides whose instruction files count as already read.
     """
@@ -91,6 +92,8 @@ def brief(
     briefing.text = "\n".join([*lines, *[_EMPTY] * (not briefing.sections), _LESSON])
     briefing.notice = _notice(page, briefing)
     briefing.left_out, briefing.size, briefing.cap = page.left_out, measure(briefing.text), cap
+    if deliver:
+        briefing.delivered()
     return briefing
 
 
