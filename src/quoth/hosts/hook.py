@@ -159,4 +159,11 @@ def _parse(raw: bytes) -> Payload:
 def _explain(error: BaseException) -> str:
     if isinstance(error, OutOfTime):
         return "It ran out of time."
-    return str(error) if isinstance(error, QuothError) else f"{type(error).__name__}: {error}"
+    if isinstance(error, QuothError | OSError):
+        return str(error)
+    # Its place and not its message, which may quote a prompt that `forget` could not reach here.
+    trace = error.__traceback__
+    while trace and trace.tb_next:
+        trace = trace.tb_next
+    place = f" at {trace.tb_frame.f_globals.get('__name__')}:{trace.tb_lineno}" if trace else ""
+    return f"{type(error).__name__}{place}. That is a bug in quoth; try `quoth update`."
