@@ -16,17 +16,16 @@ from quoth.access.context import Context, open_home
 from quoth.access.gate import PROGRAM
 from quoth.access.identity import HOST_MARKERS
 from quoth.model.errors import QuothError
-from quoth.model.redaction import redact
-from quoth.store import jobs, local
+from quoth.store import jobs
 from quoth.store.sqlite import FILE
 from quoth.system.link import STARTING_FILE, NoWorker
 from quoth.system.tables import load
-from quoth.worker.drain import explain, run_next_job
+from quoth.worker.chores import Chores
+from quoth.worker.drain import run_next_job
 from quoth.worker.listener import listening
 from quoth.worker.table import CALLS, CHORES
 
 _POLL_SECONDS = 5
-_CHORE_RETRY_SECONDS = 60
 _HANDOVER_SECONDS = 2
 
 
@@ -37,7 +36,7 @@ class Worker:
         self.stopping = False
         self.woken = threading.Event()
         self.calls: list[str] = []  # the ones being answered
-        self.resting: dict[str, float] = {}  # a chore that failed, and until when
+        self.chores = Chores(CHORES)
 
     def answer(self, request: dict[str, Any]) -> Any:
         self.last_used = time.monotonic()
@@ -74,21 +73,7 @@ class Worker:
                 self.woken.wait(min(max(left, 0.05), _POLL_SECONDS))
 
     def _step(self, ctx: Context) -> bool:
-        return run_next_job(ctx) or any(self._chore(ctx.again(), chore) for chore in CHORES)
-
-    def _chore(self, ctx: Context, chore: str) -> bool:
-        if self.resting.get(chore, 0) > time.monotonic():
-            return False
-        name = f"failure:{chore}"
-        try:
-            worked = bool(load(chore)(ctx))
-        except Exception as error:
-            self.resting[chore] = time.monotonic() + _CHORE_RETRY_SECONDS
-            local.put(ctx.db, name, {"time": time.time(), "message": redact(explain(error))})
-            return False
-        if local.get(ctx.db, name):
-            local.delete(ctx.db, name)
-        return worked
+        return run_next_job(ctx) or self.chores.run_some(ctx)
 
 
 def run(home: str) -> None:
