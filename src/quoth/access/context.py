@@ -55,6 +55,7 @@ class Context:
         place: Place | None = None,
         chat: str | None = None,
         session: str | None = None,
+        read_only: bool = False,
     ) -> None:
         self.db = db
         self.home = home
@@ -67,6 +68,7 @@ class Context:
         self.place = place
         self.chat = chat
         self.session = session
+        self.read_only = read_only  # then reading must leave no mark either
 
     @cached_property
     def caller(self) -> Caller:
@@ -161,7 +163,7 @@ class Context:
 
     def again(self, **changes: Any) -> Context:
         """The same context with rights read afresh, and any of its fields changed."""
-        names = ("role", "agent", "person", "project", "place", "chat", "session")
+        names = ("role", "agent", "person", "project", "place", "chat", "session", "read_only")
         fields = {name: getattr(self, name) for name in names} | changes
         return Context(self.db, self.home, self.config, self.guild, **fields)
 

@@ -94,7 +94,7 @@ def inbox(ctx: Context, *, everything: bool = False) -> list[Memory]:
 
 def mark_read(ctx: Context, shown: Iterable[Memory]) -> None:
     """Note that the agent has seen these. A person's look over its shoulder does not count."""
-    if not ctx.caller.is_person:
+    if not ctx.caller.is_person and not ctx.read_only:
         _mark(ctx, shown, "read")
 
 

@@ -12,6 +12,7 @@ from pydantic import AnyHttpUrl
 from quoth.access.context import Context
 from quoth.access.gate import PROGRAM
 from quoth.access.guild import Guild, local_guild
+from quoth.access.tokens import WRITE
 from quoth.model.errors import Invalid
 from quoth.store.database import Database
 from quoth.store.pool import SIZE, open_pool
@@ -77,6 +78,7 @@ class Service:
             role=token.role,
             agent=token.agent,
             person=token.person,
+            read_only=token.scope != WRITE,
         )
 
     def own_context(self, db: Database) -> Context:
