@@ -35,6 +35,11 @@ from quoth.model.records import Memory
 from quoth.recall import queue
 from quoth.recall.hits import Hits
 from quoth.recall.search import search
+from quoth.sync.background import join_sandbox
+from quoth.sync.backup import backup
+from quoth.sync.client import sync
+from quoth.sync.connection import adopt_environment
+from quoth.sync.export import export_to
 
 __all__ = [
     "Ambiguous",
@@ -63,10 +68,9 @@ def open(
 
     Inside an agent host only that project's agent can be opened; anything else raises Forbidden.
     """
-    return Client(
-        open_context("python", home=home, project=project, agent=agent, as_person=as_person),
-        named=bool(project or agent),
-    )
+    ctx = open_context("python", home=home, project=project, agent=agent, as_person=as_person)
+    join_sandbox(ctx)
+    return Client(ctx, named=bool(project or agent))
 
 
 class Client:
@@ -295,6 +299,19 @@ class Client:
         return rules.list_rules(self._ctx)
 
     # Export, import and sync
+
+    def export(self, path: Path, *, markdown: bool = False) -> None:
+        """Write what the caller may read: JSON Lines for `import_("quoth", ...)`, or Markdown."""
+        export_to(self._ctx, path, markdown=markdown)
+
+    def backup(self, path: Path | None = None) -> str:
+        """Copy the whole store to a new file, and return its path."""
+        return backup(self._ctx, path)
+
+    def sync(self) -> dict[str, Any]:
+        """Exchange records with the server: {pushed, pulled, dropped, refused}."""
+        adopt_environment(self._opened)
+        return vars(sync(self._ctx))
 
     def import_(
         self,

@@ -183,6 +183,8 @@ class Context:
 
     def __exit__(self, *_: object) -> None:
         self.db.close()
+        if self.db.grew and self.config["sync.url"]:
+            self.wake_worker()
 
 
 def open_context(

@@ -60,13 +60,16 @@ def load_caller(db: Database, role: str, id: str, lent: Iterable[str] = ()) -> C
     facts = merged_facts(db, selves)
     if "retired" in facts:
         return Caller(role, id, set(), set())
-    keys = {*selves, *roster.aliases(db, lent), *granted(db, facts, "key")}
+    people = roster.aliases(db, lent)
+    keys = {*selves, *people, *granted(db, facts, "key")}
     compartments = granted(db, facts, "clearance")
     if role == PERSON:
         owned = roster.aliases(db, roster.having(db, "root", selves))
         keys.update(owned)
         compartments.update(owned)
-    return Caller(role, id, keys, compartments)
+    caller = Caller(role, id, keys, compartments)
+    _add_team_rights(db, caller, people)
+    return caller
 
 
 def merged_facts(db: Database, ids: Collection[str]) -> dict[str, str]:
@@ -80,3 +83,19 @@ def granted(db: Database, facts: dict[str, str], right: str) -> set[str]:
     held = roster.aliases(db, roster.targets(facts, f"right:{right}:"))
     revoked = roster.targets(facts, f"revoked:{right}:")
     return held - roster.aliases(db, revoked) if revoked else held
+
+
+def _add_team_rights(db: Database, caller: Caller, people: set[str]) -> None:
+    """An agent working for a member reads the team's projects that both of them are cleared for.
+
+    A team's project is never an alias of a member's own, or being root of that would clear them.
+    """
+    member = merged_facts(db, people) if people else {}
+    if not (cleared := granted(db, member, "clearance")):
+        return
+    keys = granted(db, member, "key")
+    urls = set(roster.targets(merged_facts(db, caller.compartments), "url:"))
+    for project, facts in roster.facts_of(db, cleared).items():
+        if facts["root"] in keys and urls.intersection(roster.targets(facts, "url:")):
+            caller.keys.add(facts["root"])
+            caller.compartments.add(project)

@@ -61,7 +61,8 @@ def is_root(db: Database, person: str, entity: str) -> bool:
     """Whether this person may grant, revoke and transfer the entity's key."""
     selves = roster.aliases(db, [person])
     found = roster.facts_of(db, roster.aliases(db, [entity])).values()
-    return any(facts["root"] in selves for facts in found)
+    admins = {id for f in found if f["type"] == "team" for id in roster.targets(f, "admin:")}
+    return not selves.isdisjoint(admins | {facts["root"] for facts in found})
 
 
 def governs(ctx: Context, record: Record) -> bool:

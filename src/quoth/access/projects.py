@@ -102,7 +102,9 @@ def _recognise(db: Database, guild: Guild, place: Place, commit: str | None) -> 
         return project
     for project in _with_fact(db, guild, f"commit:{commit}") if commit else ():
         paths = paths_of(db, guild, project)
-        if paths and not any(map(os.path.exists, paths)):
+        # One known only from another machine may be a fork, which its origin then shows.
+        fork = not paths and place.url and roster.targets(roster.facts(db, project), "url:")
+        if not fork and not any(map(os.path.exists, paths)):
             return project
     return None
 

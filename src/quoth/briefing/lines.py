@@ -36,6 +36,8 @@ def memory_line(record: Record, now: float, labels: Iterable[str] = (), room: in
     text, cut = clip(record.text, room)
     if record.type == "turn":
         words = [quoted(record.kind, cut)]
+    elif record.colleague:
+        words = [record.kind, "colleague"]
     elif record.trust == "verbatim":
         words = [record.kind, quoted(record.data["evidence"][0]["speaker"], cut)]
     else:

@@ -7,6 +7,7 @@ SECTIONS = [
     "quoth.briefing.blocks:core_blocks",
     "quoth.briefing.mail:new_letters",
     # Memories and sessions
+    "quoth.briefing.team:their_rules",
     "quoth.briefing.standing:instructions",
     "quoth.briefing.standing:pinned",
     "quoth.briefing.work:open_work",

@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 from quoth.briefing.brief import CAP, brief_now
-from quoth.cli.command import Args, command, opened, option
+from quoth.briefing.team import handoff_lines, handoffs
+from quoth.cli.command import Args, command, flag, opened, option
 from quoth.cli.output import say
 
 
 @command(
     option("--max", type=int, default=CAP, metavar="N", help="at most this many bytes"),
     option("--host", metavar="NAME", help="leave out only what this host's instruction files say"),
+    flag("--team", "instead, where colleagues left off"),
 )
 def brief(args: Args) -> None:
     """It is what the next session here would open with."""
     with opened(args) as ctx:
+        if args.team:
+            found = handoffs(ctx)
+            return say(args, [memory.to_json() for memory in found], handoff_lines(found))
         briefing = brief_now(ctx, args.max, host=args.host)
     off = "This project is not remembered. `quoth project on` switches it on."
-    say(args, briefing.to_json(), briefing.text or off)
+    return say(args, briefing.to_json(), briefing.text or off)

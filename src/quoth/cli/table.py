@@ -95,11 +95,23 @@ GROUPS: dict[str, dict[str, tuple[str, str]]] = {
         "update retry": ("update:retry", "Run a failed update again, in the background"),
     },
     "Moving data": {
-        # Export, import, backup
+        "export": ("moving:export", "Write what you may read as JSON Lines or Markdown"),
+        "backup": ("moving:backup", "Copy the whole store to one file"),
+        "restore": ("moving:restore", "Put a backup in the store's place"),
         "import": ("importing:import_", "Bring in an export, or another product's memory"),
     },
     "Sync and teams": {
-        # Clients
+        "connect": ("sync:connect", "Keep this memory in step with a server"),
+        "disconnect": ("sync:disconnect", "Stop syncing; the memory stays here"),
+        "sync": ("sync:sync", "Exchange records with the server now"),
+        "team create": ("teams:create", "Start a team on the server"),
+        "team list": ("teams:list_", "Show your teams, their members and your invitations"),
+        "team invite": ("teams:invite", "Invite someone who has an account on the server"),
+        "team join": ("teams:join", "Accept an invitation"),
+        "team remove": ("teams:remove", "Remove a member; what they shared stays"),
+        "team add": ("teams:add", "Add a repository to the team's projects"),
+        "team grant": ("teams:grant", "Clear a member for a project"),
+        "team revoke": ("teams:revoke", "Take a member's clearance for a project away"),
     },
     "Server and web page": {
         # Serving

@@ -9,6 +9,7 @@ import os
 import time
 from functools import cached_property
 
+from quoth.access.colleagues import mark_colleagues
 from quoth.access.guild import local_guild
 from quoth.access.projects import paths_of
 from quoth.evidence import branches
@@ -60,12 +61,15 @@ def recheck(ctx: Context, records: Iterable[Record], seconds: float = _SECONDS) 
     records = list(records)
     checks = {record.id: Check() for record in records}
     memories = [record for record in records if record.type == "memory"]
+    mark_colleagues(ctx, memories)
     events = notes_on(ctx.db, [memory.id for memory in memories])
     deadline = time.monotonic() + seconds
     sites: dict[str | None, _Site | None] = {}
     for memory in memories:
         anchors, check = anchors_of(memory, events.get(memory.id, ())), checks[memory.id]
-        if memory.kind == "rule" and "check" in memory.data:
+        if memory.colleague:
+            check.labels.append(f"from {memory.colleague}, not the user")
+        elif memory.kind == "rule" and "check" in memory.data:
             check.labels.append(describe_check(memory.data["check"]))
         branch = memory.data.get("branch")
         elsewhere = branch not in (None, "", "HEAD") and branch != ctx.branch

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from quoth.access.colleagues import mark_colleagues
 from quoth.evidence.checks import Call
 from quoth.model.errors import StoreError
 from quoth.store import local
@@ -30,7 +31,9 @@ def broken_rule(
     rules = sorted(binding_rules(ctx.db, ctx.view), key=lambda r: bool(r.data["check"].get("ask")))
     for rule in rules:
         if pattern := call.breaks(rule.data["check"]):
-            return rule, pattern
+            mark_colleagues(ctx, [rule])
+            if not rule.colleague:  # only the user's own rules bind
+                return rule, pattern
     return None
 
 

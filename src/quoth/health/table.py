@@ -9,7 +9,7 @@ STATUS: list[str] = [
     # Recall
     # Review
     # Distillation
-    # Sync
+    "quoth.health.sync:status",
     "quoth.health.status:failures",
 ]
 
@@ -27,5 +27,4 @@ CHECKS: list[str] = [
     "quoth.health.wiring:hosts",
     # Recall
     # Distillation
-    # Sync
 ]

@@ -26,6 +26,7 @@ _OWN = "quoth.hosts.steps"
 # None runs in a project that is not remembered.
 STEPS: dict[str, list[str]] = {
     moment.START: [
+        f"{_OWN}.sync:fetch_news",
         f"{_OWN}.briefing:give",
         f"{_OWN}.review:announce",
         f"{_OWN}.capture:wake_worker",
@@ -33,6 +34,7 @@ STEPS: dict[str, list[str]] = {
     ],
     moment.PROMPT: [
         f"{_OWN}.chat:note",
+        f"{_OWN}.sync:require_server",
         "quoth.hosts.compaction:brief_again",
         f"{_OWN}.letters:deliver",
         # Recall, in the room that is left
@@ -46,6 +48,7 @@ STEPS: dict[str, list[str]] = {
     moment.TURN_END: [
         f"{_OWN}.chat:settle",
         f"{_OWN}.capture:queue",
+        f"{_OWN}.sync:push_from_sandbox",
     ],
     moment.COMPACTION: [
         "quoth.hosts.compaction:note",

@@ -5,6 +5,7 @@ An entry names a function `(ctx, source, options) -> Report`, and says what `sou
 
 FORMATS: dict[str, tuple[str, str]] = {
     # quoth's own
+    "quoth": ("ledger:import_ledger", "a file from `quoth export`"),
     # Other products
     "daimon": ("daimon:read", "its checkpoints folder"),
     "kiokuko": ("kiokuko:read", "kiokuko.db or a JSON export"),

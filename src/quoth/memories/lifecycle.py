@@ -53,8 +53,8 @@ def supersede(ctx: Context, id: str, text: str, *, only_propose: bool = False) -
             text,
             old.kind,
             subject=old.id,
-            audience=old.readers,
-            project=old.project,
+            audience=[pair if ctx.caller.may_read([pair]) else ctx.private for pair in old.readers],
+            project=ctx.project if old.colleague else old.project,
             meta={"importance": old.importance} | {name: True for name in flags if flags[name]},
             data=kept | ({"branch": ctx.branch} if ctx.branch else {}),
         )

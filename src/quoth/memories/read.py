@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from quoth.access.colleagues import mark_colleagues
 from quoth.evidence.audit import in_context
 from quoth.evidence.delivery import recheck
 from quoth.model import state
@@ -30,6 +31,7 @@ def get_record(ctx: Context, prefix: str) -> Record:
     if len(found) > 1:
         lines = "".join(f"\n  {r.id}  {' '.join(r.text.split())[:60]}" for r in found)
         raise Ambiguous(f"{prefix!r} matches several; type more of the id:{lines}")
+    mark_colleagues(ctx, found)
     return found[0]
 
 
@@ -67,9 +69,11 @@ def list_memories(
     if limit is not None and limit < 0:
         raise Invalid("The number of memories to list cannot be negative.")
     position = (before.time, before.seq) if before else None
-    return reads.memories(
+    found = reads.memories(
         ctx.db, ctx.view, kinds=kinds, status=status, limit=limit, before=position
     )
+    mark_colleagues(ctx, found)
+    return found
 
 
 def open_work(ctx: Context, limit: int | None = None) -> list[Memory]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from quoth.access.scopes import scope_pair
+from quoth.access.scopes import audience_for
 from quoth.evidence import shell
 from quoth.evidence.rules import stops
 from quoth.memories.read import list_memories
@@ -60,7 +60,7 @@ def add_rule(
 ) -> Memory:
     """Store a rule. One that is there in the same words is replaced, and keeps its patterns."""
     check = make_check(ctx, commands, paths, ask)
-    audience = [scope_pair(ctx, scope), *([ctx.private] if scope == "guild" else [])]
+    audience = audience_for(ctx, scope)
     rule = draft(ctx, text, "rule", audience=audience)
     if not check:
         return store_memories(ctx, [rule])[0]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from quoth.access.policy import needs_review, require_keys
-from quoth.access.scopes import scope_pair
+from quoth.access.scopes import audience_for
 from quoth.evidence.tying import anchors_at, retie, tie
 from quoth.model.audience import pair, unpair
 from quoth.model.errors import Forbidden, Invalid
@@ -42,7 +42,7 @@ def remember(
     refuse_special(kind)
     if importance is not None and not 1 <= importance <= 10:
         raise Invalid("Importance runs from 1 to 10.")
-    audience = [scope_pair(ctx, scope), *([ctx.private] if scope == "guild" else [])]
+    audience = audience_for(ctx, scope)
     anchors = anchors_at(ctx, files)
     data = {"tags": sorted(set(tags)), "anchors": anchors, "branch": ctx.branch}
     data = {name: value for name, value in data.items() if value}

@@ -66,6 +66,7 @@ class Record:
         self.trust: str = self.meta.get("trust", "")
         self.pinned = False
         self.readers = self.audience  # the audience once shares are applied
+        self.colleague: str | None = None  # their name, if the reader's colleague wrote it
 
     @property
     def forgotten(self) -> bool:
@@ -118,7 +119,8 @@ class Memory(Record):
     def speaker(self) -> str | None:
         """Who said it, when the text itself is a quote."""
         evidence = self.evidence
-        return evidence[0]["speaker"] if evidence and self.trust == "verbatim" else None
+        speaker = evidence[0]["speaker"] if evidence and self.trust == "verbatim" else None
+        return "colleague" if speaker == "user" and self.colleague else speaker
 
     @property
     def is_persons_words(self) -> bool:
@@ -144,6 +146,7 @@ class Memory(Record):
             "status": self.status,
             "pinned": self.pinned,
             "speaker": self.speaker,
+            "colleague": self.colleague,
             "importance": self.importance,
             "tags": self.tags,
             "branch": self.branch,

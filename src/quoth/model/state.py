@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 # action: (slot, rank). Where a slot ends in a colon, the event's `target` completes it.
 _ACTIONS = {
+    "held": ("review", -1),  # it came live from a source that cannot vouch for that
     "approved": ("review", 0),
     "rejected": ("review", 1),
     "closed": ("life", 0),
@@ -40,13 +41,19 @@ _ACTIONS = {
 
 
 def slot_of(action: str, target: str = "") -> str:
-    slot = _ACTIONS.get(action, (action, 0))[0]
+    slot = _ACTIONS.get(action, (f"unknown {action}", 0))[0]
     return (slot + target).removeprefix(":") if slot.endswith(":") else slot
 
 
 def heads(events: Iterable[Event]) -> dict[str, list[Event]]:
     """For each slot, the events that nothing follows, the winner last."""
-    events = list(events)
+    slots: dict[str, list[Event]] = {}
+    for event in sorted(events, key=lambda e: (_ACTIONS.get(e.kind, ("", 0))[1], e.id)):
+        slots.setdefault(slot_of(event.kind, event.meta.get("target", "")), []).append(event)
+    return {slot: latest for slot, written in slots.items() if (latest := _unfollowed(written))}
+
+
+def _unfollowed(events: list[Event]) -> list[Event]:
     standing = [event for event in events if not event.forgotten]
     followed = {earlier for event in standing for earlier in event.follows}
     # A voided event has no effect, but the order that ran through it still holds.
@@ -54,11 +61,7 @@ def heads(events: Iterable[Event]) -> dict[str, list[Event]]:
     while crossed := followed & bridges.keys():
         for voided in crossed:
             followed.update(bridges.pop(voided))
-    slots: dict[str, list[Event]] = {}
-    for event in sorted(standing, key=lambda e: (_ACTIONS.get(e.kind, ("", 0))[1], e.id)):
-        if event.id not in followed:
-            slots.setdefault(slot_of(event.kind, event.meta.get("target", "")), []).append(event)
-    return slots
+    return [event for event in standing if event.id not in followed]
 
 
 def winners(events: Iterable[Event]) -> dict[str, Event]:
@@ -77,7 +80,8 @@ def apply_events(record: Record, events: Sequence[Event]) -> None:
     elif actions.get("life") in ("closed", "superseded"):
         record.status = actions["life"]
     else:
-        record.status = "pending" if record.meta.get("pending") and not review else "live"
+        waits = review == "held" or (record.meta.get("pending") and not review)
+        record.status = "pending" if waits else "live"
     claimed = record.meta.get("trust", "")
     record.trust = "approved" if review == "approved" and claimed == "inferred" else claimed
     record.pinned = actions.get("pin") == "pinned"

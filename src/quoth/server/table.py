@@ -10,5 +10,7 @@ ROUTERS = [
     "quoth.server.api.letters:router",
     "quoth.server.api.tokens:router",
     # Sync and teams
+    "quoth.server.api.sync:router",
+    "quoth.server.api.teams:router",
     # The web page
 ]

@@ -22,6 +22,7 @@ class Database:
 
     def __init__(self) -> None:
         self._depth = 0
+        self.grew = False  # whether a record was appended through this connection
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         raise NotImplementedError

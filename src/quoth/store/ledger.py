@@ -93,6 +93,7 @@ def _append_batch(db: Database, batch: list[R]) -> list[R]:
     batch = [record for record in batch if record.id not in stored]
     if not batch:
         return []
+    db.grew = True
     ids = [record.id for record in batch]
     circles = {readers: circle_of(db, readers) for readers in {r.readers for r in batch}}
     for record in batch:

@@ -46,9 +46,16 @@ def targets(found: Facts, prefix: str) -> list[str]:
 
 def aliases(db: Database, subjects: Iterable[str]) -> set[str]:
     """These ids and every id that is linked to one, in either direction."""
-    found = set(subjects)
-    rows = db.rows("SELECT subject, slot FROM facts WHERE slot > 'link:' AND slot < 'link;'")
-    links = [{subject, slot.removeprefix("link:")} for subject, slot in rows]
-    while reached := [link for link in links if link & found and link - found]:
-        found.update(*reached)
+    found: set[str] = set()
+    reached = set(subjects)
+    while reached:
+        found |= reached
+        ids = list(reached)
+        links = db.rows(
+            f"""SELECT subject, slot FROM facts
+            WHERE subject IN ({marks(ids)}) AND slot > 'link:' AND slot < 'link;'
+            UNION ALL SELECT subject, slot FROM facts WHERE slot IN ({marks(ids)})""",
+            ids + [f"link:{id}" for id in ids],
+        )
+        reached = {end.removeprefix("link:") for link in links for end in link} - found
     return found

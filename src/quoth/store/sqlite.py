@@ -86,6 +86,17 @@ class Sqlite(Database):
             os.remove(path)
             raise
 
+    def replace_with(self, other: Sqlite) -> None:
+        """Take on another store's content in one step, which other processes then simply see."""
+        try:
+            other.connection.backup(self.connection)
+        except sqlite3.Error as error:
+            raise self._failure(error) from error
+
+    def is_whole(self) -> bool:
+        tables = self.column("SELECT name FROM sqlite_master")
+        return "derivations" in tables and self.column("PRAGMA quick_check") == ["ok"]
+
     def use_wal(self, wait: float) -> None:
         # Changing the journal mode does not wait for other processes as a write does.
         deadline = time.monotonic() + wait

@@ -8,6 +8,9 @@ import sys
 from quoth.model.errors import StoreError
 
 SCRATCH = "scratch"  # in the home folder: where back ends run, and nothing is captured
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
 
 
 def find_home(given: str | os.PathLike[str] | None = None) -> str:
@@ -37,12 +40,12 @@ def owner_only(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
-def write_private(path: str, text: str) -> None:
+def write_private(path: str, text: str | Iterable[str]) -> None:
     """Replace a file in one step, so that no reader sees half of it."""
     draft = f"{path}.{os.urandom(4).hex()}.tmp"
     try:
         with open(draft, "w", encoding="utf-8", newline="", opener=owner_only) as file:
-            file.write(text)
+            file.writelines([text] if isinstance(text, str) else text)
         os.replace(draft, path)
     finally:
         if os.path.exists(draft):

@@ -45,6 +45,10 @@ SETTINGS: dict[str, tuple[Any, tuple[Any, ...], str]] = {
     "monitor.project": ("", (), "The folder whose project gets the monitored conversations"),
     "hermes.owner": ("", (), "Your own gateway accounts, as in `telegram:1234, slack:U0AB`"),
     # Sync
+    "sync.url": ("", (), "The server to sync with; `quoth connect` sets it"),
+    "sync.send": ("memories", ("shared", "everything"), "What is sent; `everything` adds turns"),
+    "sync.skip_projects": ([], (), "Names of projects of which nothing is sent"),
+    "sync.team_brief": (False, (), "Let colleagues see where your last session left off"),
     # Server
     "server.max_body_mb": (10, (), "The largest request that the server reads, in megabytes"),
     "server.rate": (100, (), "Requests a second for one token, with bursts of ten times as many"),

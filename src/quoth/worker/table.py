@@ -13,6 +13,7 @@ CALLS: dict[str, str] = {}
 # is due. One that works from the ledger itself needs no job, so no door can forget to queue it.
 CHORES: list[str] = [
     "quoth.memories.forget:scrub_if_due",
+    "quoth.sync.background:sync_when_due",
     "quoth.capture.sweep:sweep",
     "quoth.capture.retention:expire_turns",
     "quoth.monitor.control:revive",

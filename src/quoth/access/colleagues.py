@@ -1,0 +1,48 @@
+"""A team as its members' agents meet it: where to share, and whose words are whose."""
+
+from __future__ import annotations
+
+from quoth.access.accounts import account_name
+from quoth.access.gate import merged_facts
+from quoth.model.audience import pair
+from quoth.store import local, roster
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from quoth.access.context import Context
+    from quoth.model.records import Record
+
+NAMES = "colleague:"  # + an author's id, in `store.local`
+
+
+def team_pairs(ctx: Context) -> list[str]:
+    """The audiences in which the caller's colleagues read about this project."""
+    own = merged_facts(ctx.db, roster.aliases(ctx.db, [ctx.project or ""]))
+    same = {id for slot in own if slot.startswith("url:") for id in roster.having(ctx.db, slot)}
+    found = roster.facts_of(ctx.db, same)
+    pairs = [pair(f["root"], id) for id, f in found.items() if f["root"] == f.get("guild")]
+    return sorted(one for one in pairs if ctx.caller.may_read([one]))
+
+
+def mark_colleagues(ctx: Context, records: Iterable[Record]) -> None:
+    """Set `colleague` on what other members wrote. Their words are never the user's."""
+    others = [record for record in records if record.author != ctx.agent]
+    if not others or not roster.having(ctx.db, "type", ["team"]):
+        return
+    selves = roster.aliases(ctx.db, [ctx.guild.person])
+    authors = roster.facts_of(ctx.db, {record.author for record in others})
+    names = {
+        author: _name(ctx, author, authors.get(author, {}).get("root"))
+        for author in {record.author for record in others}
+        if authors.get(author, {}).get("root") not in selves
+    }
+    for record in others:
+        record.colleague = names.get(record.author)
+
+
+def _name(ctx: Context, author: str, person: str | None) -> str:
+    """A server knows the account behind an author. A client has what the server told it."""
+    told = account_name(ctx.db, person) if person else local.get(ctx.db, NAMES + author)
+    return told or "a colleague"

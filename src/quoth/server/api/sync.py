@@ -1,0 +1,42 @@
+"""The one route through which clients sync."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, Field
+
+from quoth.server.auth import Credential, Reader, Serving, require_write
+from quoth.sync.pages import PAGE_RECORDS
+from quoth.sync.serve import answer
+
+router = APIRouter(prefix="/api", tags=["sync"])
+
+Id = Annotated[str, Field(pattern="^[0-9a-f]{16}$")]
+Cursor = Annotated[int, Field(ge=0, lt=2**53)]
+
+
+class Exchange(BaseModel):
+    client: Id = Field(description="Chosen by the client, and kept for as long as its cursors")
+    serial: Cursor = Field(0, description="From the last answer")
+    after: Cursor = Field(0, description="From the last answer")
+    rights: str = Field("", description="From the last answer")
+    people: list[Id] = Field([], max_length=10_000, description="The ids of the client's person")
+    guilds: list[Id] = Field([], max_length=10_000, description="The ids of the client's guild")
+    records: list[dict[str, Any]] = Field(
+        [], max_length=10 * PAGE_RECORDS, description="As in the lines of `quoth export`"
+    )
+
+
+@router.post("/sync")
+def sync(body: Exchange, ctx: Reader, token: Credential, service: Serving) -> JSONResponse:
+    """Push records and pull what is new. Ask again while `more` is true.
+
+    The answer has `records`, `refused` (reasons by id), `withdrawn` (ids no longer shared with
+    you), `colleagues` (names by author) and the next cursors; or only
+    `start_over` and `serial`, if the server was restored.
+    """
+    if body.records or body.people or body.guilds:
+        require_write(token)
+        service.written.set()
+    return JSONResponse(answer(ctx, vars(body)))

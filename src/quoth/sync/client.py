@@ -1,0 +1,168 @@
+"""A client's half of sync: push and pull from cursors until neither side has more.
+
+Cursors move only in the transaction that stores what they cover, so a sync may be cut off at
+any point, or run beside another.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from quoth.access.colleagues import NAMES
+from quoth.access.context import Context
+from quoth.access.gate import readable_circles
+from quoth.model.errors import Invalid, QuothError
+from quoth.model.ids import new_id
+from quoth.model.records import Record
+from quoth.store import exchange, local, reads, roster
+from quoth.sync import wire
+from quoth.sync.admission import store_arrivals
+from quoth.sync.erasure import drop_revoked, finish_forgetting
+from quoth.sync.handoff import share_handoffs
+from quoth.sync.outgoing import Outgoing
+from quoth.sync.pages import PAGE_CHARACTERS, PAGE_RECORDS, next_page, weight
+from quoth.sync.remote import saved_remote
+
+STATE = "sync"
+LAST_SYNC = "sync:time"
+REFUSED = "sync:refused:"
+FAILURE = "failure:sync"
+_START = {"serial": 0, "after": 0, "pushed": 0, "rights": "", "filter": ""}
+
+Post = Callable[[str, dict[str, Any]], Any]
+
+
+@dataclass
+class Report:
+    pushed: int = 0
+    pulled: int = 0
+    dropped: int = 0
+    refused: dict[str, str] = field(default_factory=dict)
+
+
+def sync(ctx: Context, post: Post | None = None, *, retry_refused: bool = True) -> Report:
+    """Exchange records until both sides are level. A failure is also noted for `quoth status`."""
+    report = Report()
+    try:
+        post = post or saved_remote(ctx.home, ctx.config["sync.url"])
+        share_handoffs(ctx)
+        while _exchange(ctx, post, report):
+            pass
+        # What has just arrived, a grant for one, may be what a refused record was waiting for.
+        if retry_refused or report.pulled:
+            for again in _refused_pages(ctx, skip=set() if report.pulled else set(report.refused)):
+                while _exchange(ctx, post, report, again):
+                    again = []
+    except QuothError as error:
+        if ctx.config["sync.url"]:
+            local.put(ctx.db, FAILURE, {"time": time.time(), "message": str(error)})
+        raise
+    report.refused = local.under(ctx.db, REFUSED)
+    with ctx.db:
+        local.put(ctx.db, LAST_SYNC, time.time())
+        local.delete(ctx.db, FAILURE)
+    return report
+
+
+def start_afresh(ctx: Context) -> None:
+    """Forget where sync stood, for a new server or none."""
+    with ctx.db:
+        for name in (
+            STATE,
+            LAST_SYNC,
+            FAILURE,
+            *(REFUSED + id for id in local.under(ctx.db, REFUSED)),
+        ):
+            local.delete(ctx.db, name)
+
+
+def is_behind(ctx: Context) -> bool:
+    return bool(local.get(ctx.db, STATE, _START)["pushed"] < reads.last_seq(ctx.db))
+
+
+def _exchange(ctx: Context, post: Post, report: Report, again: list[Record] | None = None) -> bool:
+    """One request. Returns whether another is needed."""
+    saved = local.get(ctx.db, STATE)
+    state = dict(saved or {**_START, "client": new_id()})
+    head = reads.last_seq(ctx.db)
+    outgoing = Outgoing(ctx)
+    if state["filter"] != outgoing.fingerprint:
+        state |= {"filter": outgoing.fingerprint, "pushed": 0}
+    if again:
+        records = outgoing(again)
+    else:
+        circles, turns = readable_circles(ctx.db, outgoing.person), outgoing.send == "everything"
+        records, state["pushed"] = next_page(
+            ctx.db, circles, state["pushed"], head, outgoing, turns=turns
+        )
+    too_large = {
+        r.id: "it is too large to send" for r in records if weight(r) > 2 * PAGE_CHARACTERS
+    }
+    is_first = not state["after"]
+    reply = post(
+        "sync",
+        {
+            **{name: state[name] for name in ("client", "serial", "after", "rights")},
+            "people": sorted(roster.aliases(ctx.db, [ctx.guild.person])) if is_first else [],
+            "guilds": sorted(roster.aliases(ctx.db, [ctx.guild.id])) if is_first else [],
+            "records": [wire.encode(r) for r in records if r.id not in too_large],
+        },
+    )
+    if reply.get("start_over"):
+        local.put(ctx.db, STATE, state | _START | {"serial": reply["serial"]})
+        return True
+    refused = reply["refused"] | too_large
+    arrivals = [_decode(item) for item in reply["records"]]
+    with ctx.db:
+        level = state["pushed"] == reads.last_seq(ctx.db)
+        added = store_arrivals(ctx, arrivals)
+        if level:  # what came from the server need not go back to it
+            state["pushed"] = reads.last_seq(ctx.db)
+        _note_refusals(ctx, records, refused)
+        for author, name in reply["colleagues"].items():
+            local.put(ctx.db, NAMES + author, name)
+        state |= {name: reply[name] for name in ("serial", "after", "rights")}
+        if local.get(ctx.db, STATE) == saved:
+            local.put(ctx.db, STATE, state)
+        dropped = drop_revoked(ctx, reply["withdrawn"]) if arrivals or reply["withdrawn"] else 0
+    finish_forgetting(ctx, added, dropped)
+    report.pushed += len(records) - len(refused)
+    report.pulled += len(added)
+    report.dropped += dropped
+    report.refused |= refused
+    return bool(reply["more"] or state["pushed"] < head)
+
+
+def _decode(item: Any) -> Record:
+    try:
+        return wire.decode(item)
+    except Invalid as error:
+        raise Invalid(f"The server sent a record, but {error}. Run `quoth update`.") from error
+
+
+def _note_refusals(ctx: Context, sent: list[Record], refused: dict[str, str]) -> None:
+    earlier = local.under(ctx.db, REFUSED)
+    for record in sent:
+        if record.id in refused:
+            local.put(ctx.db, REFUSED + record.id, refused[record.id])
+        elif record.id in earlier:
+            local.delete(ctx.db, REFUSED + record.id)
+
+
+def _refused_pages(ctx: Context, skip: set[str]) -> list[list[Record]]:
+    ids = [id for id in local.under(ctx.db, REFUSED) if id not in skip]
+    found = exchange.by_ids(ctx.db, ids)
+    for id in set(ids) - found.keys():  # dropped since
+        local.delete(ctx.db, REFUSED + id)
+    pages: list[list[Record]] = []
+    room = 0
+    for record in sorted(found.values(), key=lambda record: record.seq):
+        if weight(record) > room or len(pages[-1]) == PAGE_RECORDS:
+            pages.append([])
+            room = PAGE_CHARACTERS
+        pages[-1].append(record)
+        room -= weight(record)
+    return pages
