@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import time
 
-from quoth.hosts.hook import switched_on
 from quoth.model.errors import QuothError
 from quoth.store import local
+from quoth.system.switches import switched_on
 from quoth.system.tables import load
 
 TYPE_CHECKING = False
