@@ -1,0 +1,146 @@
+"""What the MCP server adds to the SDK's own cost, and the monitor to a first byte.
+
+usage: python benchmarks/connections.py [MEMORIES]
+"""
+
+import http.client
+import json
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections import defaultdict
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from statistics import median
+from urllib.parse import urlsplit
+
+from harness import Report, filled, texts
+
+STARTS, CALLS = 11, 101
+BARE_SERVER = """
+from mcp.server import MCPServer
+server = MCPServer("bare", log_level="ERROR")
+@server.tool()
+def echo(text: str) -> dict[str, str]:
+    return {"text": text}
+server.run()
+"""
+
+
+class Server:
+    """A stdio server, spoken to with no SDK, so that only its own time is counted."""
+
+    def __init__(self, bench, *argv):
+        started = time.perf_counter()
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        self.process = subprocess.Popen(argv, env=bench.env, cwd=bench.project, **pipes)
+        client = {"capabilities": {}, "clientInfo": {"name": "benchmark", "version": "1"}}
+        self.ask("initialize", protocolVersion="2025-11-25", **client)
+        self.send(method="notifications/initialized")
+        self.ask("tools/list")
+        self.start = (time.perf_counter() - started) * 1e3
+
+    def send(self, **message):
+        self.process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+        self.process.stdin.flush()
+
+    def ask(self, method, **params):
+        self.send(id=1, method=method, params=params)
+        return json.loads(self.process.stdout.readline())["result"]
+
+    def call(self, name, arguments):
+        started = time.perf_counter()
+        result = self.ask("tools/call", name=name, arguments=arguments)
+        if result.get("isError"):
+            sys.exit(f"{name} failed: {result}")
+        return (time.perf_counter() - started) * 1e3
+
+    def close(self):
+        self.process.communicate()
+
+
+def mcp(report, bench):
+    commands = ((bench.python, "-c", BARE_SERVER), (bench.quoth, "mcp"))
+    added = []
+    for _ in range(STARTS):
+        bare, ours = (Server(bench, *command) for command in commands)
+        added.append((ours.start - bare.start, bare.start))
+        bare.close()
+        ours.close()
+    more, base = map(median, zip(*added, strict=True))
+    report.figure("MCP start, added", more, "ms", at_most=100, note=f"the SDK alone: {base:.0f} ms")
+
+    bare, ours = (Server(bench, *command) for command in commands)
+    id = json.loads(bench.run("list", "-n", 1, "--json"))[0]["id"]
+    times = defaultdict(list)
+    for number, text in enumerate(texts(CALLS, seed=1)):
+        times["bare"].append(bare.call("echo", {"text": text}))
+        calls = {"whoami": {}, "get": {"id": id}, "open_work": {}, "recent_turns": {}, "inbox": {}}
+        calls |= {"block": {}, "remember": {"text": f"{text} ({number})"}}
+        calls |= {"search": {"query": text[:60]}, "briefing": {}}
+        for name, arguments in calls.items():
+            times[name].append(ours.call(name, arguments))
+    bare.close()
+    ours.close()
+    base = median(times.pop("bare"))
+    report.figure("A call to the SDK alone", base, "ms")
+    for name, taken in times.items():  # with the operation itself, store and all
+        own_target = name in ("search", "briefing")
+        report.figure(f"{name}, added", median(taken) - base, "ms", at_most=None if own_target else 5)
+
+
+class Model(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        body = b'data: {"choices": [{"delta": {"content": "Fine."}}]}\n\ndata: [DONE]\n\n'
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+def first_byte(connection, body):
+    started = time.perf_counter()
+    connection.request("POST", "/v1/chat/completions", body)
+    answer = connection.getresponse()
+    answer.read(1)
+    taken = time.perf_counter() - started
+    if b"Fine." not in answer.read():
+        sys.exit("The model's answer did not come through.")
+    return taken * 1e3
+
+
+def monitor(report, bench):
+    model = ThreadingHTTPServer(("127.0.0.1", 0), Model)
+    threading.Thread(target=model.serve_forever, daemon=True).start()
+    endpoint = f"http://127.0.0.1:{model.server_address[1]}/v1"
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    url = json.loads(bench.run("monitor", "enable", endpoint, "--port", port, "--json"))["url"]
+    try:
+        direct, through = (http.client.HTTPConnection(urlsplit(u).netloc) for u in (endpoint, url))
+        for count in (10, 4000):
+            rows = [{"role": "user", "content": "\n".join(texts(count))}]
+            body = json.dumps({"stream": True, "messages": rows}).encode()
+            added = [first_byte(through, body) - first_byte(direct, body) for _ in range(25)]
+            name = f"Monitor first byte, {len(body) / 1e3:.0f} kB, added"
+            report.figure(name, median(added), "ms", at_most=10)
+    finally:
+        bench.run("monitor", "disable")
+
+
+if __name__ == "__main__":
+    memories = int(sys.argv[1]) if sys.argv[1:] else 10_000
+    report = Report(f"MCP and the monitor, with {memories:,} memories")
+    with filled(memories) as bench:
+        bench.configure('worker.enabled = false\nrecall.profile = "off"\n')
+        mcp(report, bench)
+        monitor(report, bench)
+    sys.exit(report.finish())
