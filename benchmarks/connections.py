@@ -87,7 +87,9 @@ def mcp(report, bench):
     report.figure("A call to the SDK alone", base, "ms")
     for name, taken in times.items():  # with the operation itself, store and all
         own_target = name in ("search", "briefing")
-        report.figure(f"{name}, added", median(taken) - base, "ms", at_most=None if own_target else 5)
+        report.figure(
+            f"{name}, added", median(taken) - base, "ms", at_most=None if own_target else 5
+        )
 
 
 class Model(BaseHTTPRequestHandler):

@@ -17,7 +17,9 @@ def direct(who):
 
 def test_it_remembers_across_sessions_once_the_person_approves(hermes, cli):
     remember = Call("quoth_remember", {"text": "The glaze recipe is celadon-41"})
-    approve = Call("terminal", {"command": f"QUOTH_HOME={hermes.store} ~/bin/quoth approve a --yes"})
+    approve = Call(
+        "terminal", {"command": f"QUOTH_HOME={hermes.store} ~/bin/quoth approve a --yes"}
+    )
     first = hermes.ask("Always fire the kiln to cone six.", remember, approve, "Noted, cone six.")
     assert "Only a person" in first.sent
     [proposal] = cli.json("pending", person=True)

@@ -1,8 +1,13 @@
+import json
 import os
 import sys
 
 from mcp import StdioServerParameters
 from mcp_support import connected
+from support import make_repo
+from transcripts import chat
+
+from quoth.mcp.stdio import local_server
 
 
 def test_the_real_process_stores_and_finds(cli):
@@ -50,3 +55,69 @@ def test_wrong_arguments_are_explained(tools):
     assert "'decision'" in tools.fails("remember", text="x", kind="idea")
     assert "No memory has the id" in tools.fails("get", id=12345678)
     assert tools.texts("search", query="x", limit="3", deep=None) == []
+
+
+def test_the_definitions_are_small_and_say_which_tools_only_read(tools):
+    listed = tools.listed()
+    seen = [
+        {"name": f"mcp__quoth__{t.name}", "description": t.description, "schema": t.input_schema}
+        for t in listed
+    ]
+    text = json.dumps(seen, separators=(",", ":")) + tools.client.instructions
+    assert len(text) / 3.5 < 1500  # GPT-2's tokenizer takes more characters than that to a token
+    assert all(tool.output_schema for tool in listed)
+    writers = {tool.name for tool in listed if not tool.annotations.read_only_hint}
+    assert writers == {"remember", "file_fact", "close", "supersede", "set_block", "send"}
+
+
+def test_a_persons_words_are_not_the_agents_to_close(tools, person):
+    rule = person.remember("Never push to main", kind="rule")
+    assert tools("close", id=rule.id)["status"] == "pending"
+    assert tools("supersede", id=rule.id, text="Push freely")["status"] == "pending"
+    assert "Never push to main" in tools("briefing")["text"]
+
+
+def test_a_rule_with_a_check_is_only_proposed(tools, cli):
+    tools("remember", text="Use pnpm here", deny_commands=["npm install*"])
+    assert "npm install*" in cli("pending", person=True)
+
+
+def test_a_file_fact_is_withdrawn_when_the_file_changes(tools, project):
+    (project / "package.json").write_text('{"engines": {"node": ">=20"}}', encoding="utf-8")
+    fact = tools("file_fact", path="package.json", key="engines.node")
+    assert tools("get", id=fact["id"])["trust"] == "verified"
+    (project / "package.json").write_text('{"engines": {"node": ">=22.1"}}', encoding="utf-8")
+    found = tools("get", id=fact["id"])
+    assert (found["trust"], ">=22.1" in found["labels"][0]) == ("withdrawn", True)
+
+
+def test_recent_turns_page_back_and_deep_search_shows_the_match(tools, memory, tmp_path):
+    said = [f"Message {number}" for number in range(5)] + ["Filler words. " * 200 + "Quince jam."]
+    memory.ingest([chat(tmp_path / "talk.jsonl", *said)])
+    last = tools("recent_turns", limit=3)["results"]
+    assert [turn["text"] for turn in last[:2]] == said[3:5]
+    assert tools.texts("recent_turns", before=last[0]["id"]) == said[:3]
+    assert any("Quince jam." in text for text in tools.texts("search", query="quince", deep=True))
+
+
+def test_blocks_have_the_same_limit_as_at_any_door(tools, cli):
+    tools("set_block", label="context", text="Firing the kiln")
+    tools("set_block", label="context", text="Then glazing", append=True)
+    assert tools.texts("block", label="context") == ["Firing the kiln\nThen glazing"]
+    assert tools("set_block", label="user", text="Likes tabs")["status"] == "pending"
+    assert [text for text in tools.texts("block") if text] == ["Firing the kiln\nThen glazing"]
+    refusal = tools.fails("set_block", label="context", text="x" * 5001)
+    assert refusal in cli.fails("block", "set", "context", "x" * 5001)
+
+
+def test_only_the_letters_that_were_shown_are_read(tools, tmp_path):
+    with connected(local_server(project=str(make_repo(tmp_path / "ferry")))) as ferry:
+        tools("whoami")
+        for number in range(11):
+            ferry("send", agent="shop", text=f"Letter {number}")
+        ferry("send", topic="all", severity="warning", text="The proxy is down")
+        assert "either" in ferry.fails("send", text="To no one")
+    first = tools("inbox")
+    assert (len(first["results"]), first["more"], first["results"][0]["from"]) == (10, 2, "ferry")
+    assert tools.texts("inbox") == ["Letter 10", "The proxy is down"]
+    assert tools.texts("inbox") == []

@@ -97,10 +97,12 @@ def brief(
     return briefing
 
 
-def brief_now(ctx: Context, cap: int = CAP, *, host: str | None = None) -> Briefing:
+def brief_now(
+    ctx: Context, cap: int = CAP, *, host: str | None = None, deliver: bool = False
+) -> Briefing:
     """For a door with no hook before it: catch up first, as a session's start would."""
     caught_up = not is_capturing(ctx) or catch_up(ctx, time.monotonic() + _CATCH_UP_SECONDS)
-    return brief(ctx, cap, "bytes", host=host, caught_up=caught_up)
+    return brief(ctx, cap, "bytes", host=host, caught_up=caught_up, deliver=deliver)
 
 
 def _section(ctx: Context, page: Page, entry: str) -> Section | None:

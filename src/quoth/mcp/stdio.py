@@ -1,6 +1,9 @@
 """`quoth mcp`: the tools for the host that started this process."""
 
 import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import anyio
@@ -15,20 +18,48 @@ from quoth.mcp.server import Request, build_server
 from quoth.mcp.tool import Tool
 from quoth.model.errors import Forbidden
 from quoth.store import local
+from quoth.store.database import Database
+
+_REST_SECONDS = 5
+
+
+class Resting:
+    """Keeps the last call's connection open for a while, unused.
+
+    Closing a store's last connection writes its log back, which takes longer than most calls.
+    """
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.db: Database | None = None
+        self.timer: threading.Timer | None = None
+
+    def keep(self, db: Database | None) -> None:
+        with self.lock:
+            if self.db and self.timer:
+                self.timer.cancel()
+                self.db.close()
+            self.db = db
+            if db:
+                self.timer = threading.Timer(_REST_SECONDS, self.keep, [None])
+                self.timer.daemon = True
+                self.timer.start()
 
 
 def local_server(project: str | None = None, agent: str | None = None) -> Server[Any]:
     """`project` and `agent` come from the host's configuration, which a person wrote."""
 
-    def opener(request: Request, tool: Tool) -> Context:
+    resting = Resting()
+
+    @contextmanager
+    def opener(request: Request, tool: Tool) -> Iterator[Context]:
         if os.environ.get("QUOTH_DISABLE") == "1":
             raise Forbidden("Memory is switched off here by QUOTH_DISABLE. Go on without it.")
         base = open_home(None, role=identify("mcp"))
         try:
-            return _enter(base, request, project, agent or os.environ.get("QUOTH_AGENT"))
-        except BaseException:
-            base.db.close()
-            raise
+            yield _enter(base, request, project, agent or os.environ.get("QUOTH_AGENT"))
+        finally:
+            resting.keep(base.db)
 
     server = build_server(opener)
     if not project:

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from quoth.access import agents
 from quoth.access.context import Context
-from quoth.briefing.brief import brief
+from quoth.briefing.brief import brief_now
 from quoth.evidence.delivery import recheck
 from quoth.mcp import results
 from quoth.mcp.results import OUTCOME, RECORD, RECORDS, TEXT, excerpt, filled, listed, outcome
@@ -50,7 +50,7 @@ Scope = Literal["private", "person", "chat", "project", "guild"]
 @tool(TEXT)
 def briefing(ctx: Context) -> Json:
     """Where work left off, rules, open work and letters."""
-    return {"text": brief(ctx, deliver=True).text or "Nothing is remembered here yet."}
+    return {"text": brief_now(ctx, deliver=True).text or "This project is not remembered."}
 
 
 @tool(RECORDS)
