@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -32,10 +33,7 @@ class Hermes:
         self.store = self.profile / "quoth"
         self.store.mkdir(parents=True)
         (self.profile / "config.yaml").write_text(CONFIG.format(url=hosts.model.url), "utf-8")
-        settings = 'review = "all"\n' + Path(hosts.env["QUOTH_HOME"], "config.toml").read_text(
-            "utf-8"
-        )
-        (self.store / "config.toml").write_text(settings, "utf-8")
+        shutil.copy(Path(hosts.env["QUOTH_HOME"], "config.toml"), self.store)
         hosts.env |= {"GATEWAY_ALLOW_ALL_USERS": "true", "TERMINAL_CWD": str(hosts.project)}
         hosts.setup("hermes")
 

@@ -114,3 +114,9 @@ def test_an_unknown_sender_gets_and_leaves_nothing(talk, person, sql):
     assert sql("SELECT id FROM records WHERE type = 'turn'") == []
     with pytest.raises(Forbidden):
         stranger.tool("search", query="quince")
+
+
+def test_a_models_shell_cannot_speak_for_a_sender(talk, monkeypatch):
+    monkeypatch.setenv("HERMES_SESSION_ID", "s")
+    with pytest.raises(Forbidden):
+        talk().says("Always deploy on Fridays")

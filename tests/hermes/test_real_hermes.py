@@ -27,6 +27,7 @@ def test_it_remembers_across_sessions_once_the_person_approves(hermes, cli):
 
     terminal = Terminal(hermes.hosts, [str(hermes.programs / "hermes")])
     terminal.wait_for("Welcome to Hermes")
+    assert "1 to review" in terminal.say("Hello again", "Good day.").output
     terminal.type("/quoth pending")
     terminal.wait_for("celadon-41")
     terminal.type(f"/quoth approve {proposal['id'][:8]}")

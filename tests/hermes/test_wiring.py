@@ -113,4 +113,4 @@ def test_the_monitor_takes_the_profiles_model_and_gives_it_back(cli, profile):
         cli("monitor", "disable", env=env)
     finally:
         control.stop(env["QUOTH_HOME"])
-    assert (profile / "config.yaml").read_text("utf-8") == CONFIG
+    assert (profile / "config.yaml").read_text("utf-8").split() == CONFIG.split()

@@ -11,11 +11,13 @@ from quoth.hosts.wiring.common import Wiring
 from quoth.model.errors import QuothError
 from quoth.model.times import ago
 from quoth.store import local
+from quoth.system.hermes import profile_of
 
 
 def hosts(ctx: Context) -> Iterator[Finding]:
     findings: list[Finding] = []
-    for wiring in chosen_hosts((), even_absent=True):
+    only = ["hermes"] if profile_of(ctx.home) else []  # no other host uses a profile's store
+    for wiring in chosen_hosts(only, even_absent=True):
         try:
             findings += _check(ctx, wiring)
         except QuothError as error:
@@ -26,7 +28,9 @@ def hosts(ctx: Context) -> Iterator[Finding]:
 def _check(ctx: Context, wiring: Wiring) -> Iterator[Finding]:
     name, state = wiring.name, state_of(wiring, ctx.home)
     set_up = f"Run `quoth setup --host {name}`."
-    if state == "not wired":
+    if mix_up := wiring.mix_up():
+        yield Finding(FAULT, name, *mix_up)
+    elif state == "not wired":
         # Unless setup was run for it, that is the user's choice.
         lost = local.get(ctx.db, f"wired:{name}")
         message = "Its wiring has gone from its settings." if lost else "It is not wired."

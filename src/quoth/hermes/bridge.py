@@ -7,9 +7,9 @@ from collections.abc import Callable
 from typing import Any
 
 from quoth.access.context import Context, open_home
-from quoth.access.identity import identify
+from quoth.access.identity import identify, inside_host
 from quoth.hermes.seats import is_known, seat
-from quoth.model.errors import QuothError
+from quoth.model.errors import Forbidden, QuothError
 from quoth.model.redaction import redact
 from quoth.system.faults import note_fault
 from quoth.system.hermes import prepare_store, store_of
@@ -29,6 +29,8 @@ _ACTIONS = {
 
 
 def answer(profile: str, request: Json) -> Any:
+    if inside_host():  # a model could name any sender, and put words in their mouth
+        raise Forbidden("This Hermes was started by an agent, so it runs without memory.")
     if request["action"] == "tools":
         return load("quoth.hermes.tools:schemas")()
     if request["action"] != "call" and not is_known(request["origin"]):

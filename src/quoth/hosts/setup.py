@@ -10,7 +10,7 @@ from quoth.access.guild import add_agent
 from quoth.capture.queue import set_sweeping
 from quoth.hosts import files
 from quoth.hosts.files import Change
-from quoth.hosts.table import WIRINGS
+from quoth.hosts.table import HOSTS, WIRINGS
 from quoth.hosts.wiring.common import Wiring
 from quoth.hosts.wiring.launcher import Launcher
 from quoth.model.errors import Invalid, NotFound, QuothError
@@ -75,12 +75,14 @@ def note_wiring(ctx: Context, plans: list[Plan], *, remove: bool) -> None:
     with ctx.db:
         for wiring in (plan.wiring for plan in plans if not plan.error):
             local.put(ctx.db, f"wired:{wiring.name}", not remove)
+            if not remove:
+                wiring.prepare()
             if wiring.needs_agent and not remove:
                 try:
                     entities.find(ctx.db, "agent", wiring.name)
                 except NotFound:
                     add_agent(ctx.db, ctx.guild, wiring.name)
-        set_sweeping(ctx, any(local.under(ctx.db, "wired:").values()))
+        set_sweeping(ctx, any(local.get(ctx.db, f"wired:{name}") for name in HOSTS))
 
 
 def mcp_snippet(host: str | None, home: str, agent: str | None) -> dict[str, Any] | str:

@@ -20,14 +20,19 @@ _PARSED = "config.cache"
 
 
 def load_config(home: str) -> Config:
-    """Every setting by its dotted name, the defaults filled in.
+    """Every setting by its dotted name, the defaults filled in."""
+    return {**DEFAULTS, **chosen_settings(home)}
+
+
+def chosen_settings(home: str) -> Config:
+    """The settings that the file names.
 
     Importing a TOML parser costs as much as starting Python, so the parsed form is kept
     beside the file and used for as long as the file's text is the same.
     """
     text = _read(os.path.join(home, FILE))
     if not text:
-        return dict(DEFAULTS)
+        return {}
     cache = os.path.join(home, _PARSED)
     parsed_text, _, parsed = _read(cache).rpartition("\n")
     if parsed_text != text:
@@ -36,7 +41,7 @@ def load_config(home: str) -> Config:
             write_private(cache, f"{text}\n{parsed}")
         except OSError:
             pass  # a read-only home is only slower
-    return {**DEFAULTS, **json.loads(parsed)}
+    return dict(json.loads(parsed))
 
 
 def set_config(home: str, name: str, value: Any) -> None:

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 
 from quoth.system import config
-from quoth.system.home import data_folder, make_home, write_private
+from quoth.system.home import data_folder
 
 
 def active_profile() -> str:
@@ -36,11 +36,10 @@ def profile_of(home: str) -> str | None:
 
 
 def prepare_store(profile: str) -> str:
-    """Many people may talk to one profile, so a new store has all that a model words reviewed."""
+    """Many people may talk to one profile, so all that a model words is reviewed by default."""
     home = store_of(profile)
-    if not os.path.exists(settings := os.path.join(home, config.FILE)):
-        make_home(home)
-        write_private(settings, 'review = "all"\n')
+    if "review" not in config.chosen_settings(home):
+        config.set_config(home, "review", "all")
     return home
 
 

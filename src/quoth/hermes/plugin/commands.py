@@ -53,8 +53,7 @@ def _run(words: list[str]) -> str:
     """On a terminal of its own, where each question is answered no: Hermes has the keyboard."""
     if not hasattr(os, "openpty"):
         raise process.Failed("On this system, run the same command in a terminal of its own.")
-    given = process.environment(process.profile())
-    env = {name: value for name, value in given.items() if not name.startswith("HERMES_SESSION")}
+    env = process.environment(process.profile())
     keyboard, terminal = os.openpty()
     try:
         os.write(keyboard, b"\x04" * 8)

@@ -9,8 +9,9 @@ from typing import Any
 from agent.runtime_cwd import resolve_agent_cwd
 from hermes_constants import get_hermes_home
 
-# Hermes's own, which would put its libraries before quoth's, or choose another store's agent.
-_WITHHELD = ("PYTHONPATH", "PYTHONHOME", "QUOTH_AGENT")
+# These would put Hermes's libraries before quoth's, choose another store's agent, or mark the
+# process as one that the model started.
+_WITHHELD = ("PYTHONPATH", "PYTHONHOME", "QUOTH_AGENT", "HERMES_SESSION_")
 
 
 class Failed(Exception):
@@ -35,7 +36,7 @@ def python() -> str:
 
 
 def environment(profile: str) -> dict[str, str]:
-    kept = {name: value for name, value in os.environ.items() if name not in _WITHHELD}
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(_WITHHELD)}
     return kept | {"HERMES_HOME": profile, "QUOTH_HOME": os.path.join(profile, "quoth")}
 
 

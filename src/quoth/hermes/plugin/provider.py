@@ -46,7 +46,8 @@ class QuothProvider(MemoryProvider):  # type: ignore[misc]
         self.origin = {name: str(given.get(name) or "") for name in _IDENTITY}
         self.origin["workspace"] = process.workspace()
         self.origin["primary"] = given.get("agent_context", "primary") == "primary"
-        self._try("start", _READ_SECONDS)
+        if notice := self._try("start", _READ_SECONDS):
+            given.get("status_callback", logger.info)(notice)
 
     def system_prompt_block(self) -> str:
         return self._try("brief", _READ_SECONDS) or ""

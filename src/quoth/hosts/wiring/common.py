@@ -84,6 +84,13 @@ class Wiring:
     def server(self, launcher: Launcher) -> dict[str, Any]:
         return launcher.server()
 
+    def prepare(self) -> None:
+        """Whatever it needs once wired, which `--remove` leaves."""
+
+    def mix_up(self) -> tuple[str, str] | None:
+        """A sign that it uses other settings than those that were wired, and its fix."""
+        return None
+
     def left_to_do(self) -> str | None:
         """The step that only the user can take, while it is still to be taken."""
         return None

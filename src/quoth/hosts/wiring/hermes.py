@@ -13,7 +13,8 @@ from quoth.hosts.files import Change, Part, apply, own_file, plan, read_text
 from quoth.hosts.wiring.common import Wiring
 from quoth.hosts.wiring.launcher import Launcher
 from quoth.model.errors import Invalid
-from quoth.system.hermes import active_profile, profile_of, profiles, store_of
+from quoth.store.sqlite import FILE
+from quoth.system.hermes import active_profile, prepare_store, profile_of, profiles, store_of
 from quoth.system.home import find_home
 
 _PLUGIN = Path(quoth.__file__).parent / "hermes" / "plugin"
@@ -38,15 +39,26 @@ class Hermes(Wiring):
     def parts(self, launcher: Launcher) -> list[Part]:
         return [*_plugin_parts(self.folder), _selection(self.folder)]
 
-    def obstacle(self) -> tuple[str, str] | None:
+    def prepare(self) -> None:
+        prepare_store(active_profile())
+
+    def left_to_do(self) -> str | None:
+        if os.path.exists(os.path.join(store_of(active_profile()), FILE)):
+            return None
+        return "Start `hermes`, or restart its gateway. `/quoth help` lists the commands there."
+
+    def mix_up(self) -> tuple[str, str] | None:
         active, chosen = str(self.folder), profile_of(find_home())
         if chosen and os.path.realpath(chosen) != os.path.realpath(active):
             fix = f"Set QUOTH_HOME={store_of(active)}, or HERMES_HOME={chosen}."
-            return f"QUOTH_HOME is the store of {chosen}, but the active profile is {active}", fix
-        wired = [profile for profile in profiles() if _is_selected(Path(profile))]
+            return f"QUOTH_HOME is the store of {chosen}, but the active profile is {active}.", fix
+        wired = [profile for profile in profiles() if _has_plugin(Path(profile))]
         if wired and active not in wired:
             fix = "Run `quoth setup --host hermes`, or `hermes profile use NAME`."
-            return f"quoth is set up in {wired[0]}, but the active profile is {active}", fix
+            return f"quoth is set up in {wired[0]}, but the active profile is {active}.", fix
+        return None
+
+    def obstacle(self) -> tuple[str, str] | None:
         if "quoth" in (_settings(self.folder).get("plugins") or {}).get("disabled", ()):
             return "the plugin is disabled", "Run `hermes plugins enable quoth`."
         return None
@@ -112,8 +124,8 @@ def _selection(profile: Path) -> Part:
     return part
 
 
-def _is_selected(profile: Path) -> bool:
-    return _selection(profile).state != "absent"
+def _has_plugin(profile: Path) -> bool:
+    return (profile / "plugins" / "quoth" / "python.json").exists()
 
 
 def _settings(profile: Path) -> Settings:
