@@ -12,7 +12,7 @@ from quoth.access import entities
 from quoth.access.gate import AGENT, PERSON, load_caller, merged_facts, readable_circles
 from quoth.access.guild import estates_of, local_guild
 from quoth.access.identity import host_session, identify, inside_host
-from quoth.access.projects import Place, agent_of, project_at
+from quoth.access.projects import Place, agent_of, known_project, project_at
 from quoth.model.audience import PUBLIC, pair, unpair
 from quoth.model.errors import Forbidden
 from quoth.store import local, roster
@@ -239,18 +239,23 @@ def enter(base: Context, door: str, project: Path | None, agent: str | None) -> 
             return chosen
     elif project:
         chosen = base.at(Place(project))
-    if base.role != AGENT and not project and not chosen.project:
+    if base.role != AGENT:  # the named agent works in this folder's project if it is cleared to
+        there = (project or chosen.project) and known_project(base.db, base.guild, here)
+        if there in load_caller(base.db, AGENT, chosen.estate).compartments:
+            return chosen.again(project=there, place=here)
         return chosen
     own = base.at(here)
-    if chosen.agent in roster.aliases(base.db, [own.estate]):
-        return own
-    if base.role == AGENT:
+    if chosen.agent not in own.selves:
         raise Forbidden(
             "Inside an agent host, quoth acts as this project's agent only. "
             "To reach another, use `quoth send`, or ask the user to run this in their terminal."
         )
-    return chosen.again(project=own.project, place=here) if _cleared(chosen, own) else chosen
+    return own
 
 
-def _cleared(chosen: Context, own: Context) -> bool:
-    return own.project in load_caller(chosen.db, AGENT, chosen.estate).compartments
+def open_guild(door: str, *, project: Path | None = None, agent: str | None = None) -> Context:
+    """For work on the whole guild. A person's folder does not become a project by it."""
+    if identify(door) != PERSON or project or agent:
+        return open_context(door, project=project, agent=agent)
+    base, here = open_home(None, role=PERSON), Place(os.getcwd())
+    return base.again(project=known_project(base.db, base.guild, here), place=here)

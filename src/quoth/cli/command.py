@@ -6,7 +6,7 @@ import argparse
 import os
 import sys
 
-from quoth.access.context import open_context
+from quoth.access.context import open_context, open_guild
 from quoth.cli.table import COMMANDS
 from quoth.system.tables import load
 
@@ -81,3 +81,8 @@ def opened(args: Args) -> Context:
     if getattr(args, "everywhere", False) and ctx.caller.is_person:
         return ctx.again(agent=None)
     return ctx
+
+
+def opened_guild(args: Args) -> Context:
+    """For a command on the whole guild, which a person may run in any folder."""
+    return open_guild("cli", project=args.project, agent=args.agent)

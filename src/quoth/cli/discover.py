@@ -2,14 +2,14 @@
 
 from quoth.access import registry
 from quoth.capture import discovery
-from quoth.cli.command import Args, command, flag, opened
+from quoth.cli.command import Args, command, flag, opened_guild
 from quoth.cli.output import say_table
 
 
 @command(flag("--register", "switch on every new one"))
 def discover(args: Args) -> None:
     """It reads only where each transcript says it ran. `quoth backfill` reads the rest."""
-    with opened(args) as ctx:
+    with opened_guild(args) as ctx:
         found = discovery.discover(ctx)
         for entry in found:
             if args.register and entry["state"] == "new":

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from quoth.access.context import open_context
+from quoth.access.context import open_guild
 from quoth.cli.command import YES, Args, command, flag, option
 from quoth.cli.output import confirm, say, warn
 from quoth.memories import forget as eraser
@@ -26,7 +26,7 @@ _LISTED = 20
 def forget(args: Args) -> int:
     """`--project NAME|DIR` alone erases all of a project's memory. Nothing undoes this."""
     is_project = all(choice is None for choice in (args.id, args.session, args.text))
-    with open_context("cli", project=None if is_project else args.project, agent=args.agent) as ctx:
+    with open_guild("cli", project=None if is_project else args.project, agent=args.agent) as ctx:
         if args.scrub:
             ctx.caller.require_person("forget")
             if not eraser.scrub(ctx):

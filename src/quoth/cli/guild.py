@@ -5,7 +5,7 @@ from __future__ import annotations
 from quoth.access import agents, audit, founding
 from quoth.access.context import open_home
 from quoth.access.identity import identify
-from quoth.cli.command import ID, Args, command, flag, opened, option
+from quoth.cli.command import ID, Args, command, flag, opened, opened_guild, option
 from quoth.cli.output import say, say_table
 from quoth.memories.read import get_record
 
@@ -37,7 +37,7 @@ def init(args: Args) -> None:
 
 @command()
 def show(args: Args) -> None:
-    with opened(args) as ctx:
+    with opened_guild(args) as ctx:
         _say_fields(args, founding.describe_guild(ctx))
 
 
@@ -56,7 +56,7 @@ def whoami(args: Args) -> None:
 
 @command(ID)
 def access(args: Args) -> None:
-    with opened(args) as ctx:
+    with opened_guild(args) as ctx:
         found = audit.readers_of(ctx, get_record(ctx, args.id))
     lines = [f"  {reader['type']} {reader['name']}: {reader['why']}" for reader in found["readers"]]
     say(args, found, "\n".join([f"For {'; '.join(found['audience'])}. Read by:", *lines]))
@@ -67,7 +67,7 @@ def access(args: Args) -> None:
     option("-n", type=int, default=50, help="how many"),
 )
 def log(args: Args) -> None:
-    with opened(args) as ctx:
+    with opened_guild(args) as ctx:
         subject = get_record(ctx, args.id).id if args.id else None
         found = audit.log(ctx, subject=subject, limit=args.n)
     rows = [

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from quoth.access import registry
-from quoth.cli.command import YES, Args, command, opened, option
+from quoth.access.context import Context
+from quoth.cli.command import YES, Args, command, opened, opened_guild, option
 from quoth.cli.output import confirm, say, say_table, warn
 from quoth.model.ids import short
 
@@ -12,7 +13,7 @@ _PROJECT = option("which", metavar="PROJECT", nargs="?", help="a name, id or fol
 
 @command()
 def list_(args: Args) -> None:
-    with opened(args) as ctx:
+    with opened_guild(args) as ctx:
         found = registry.list_projects(ctx)
     rows = [
         (
@@ -28,7 +29,7 @@ def list_(args: Args) -> None:
 @command(_PROJECT)
 def on(args: Args) -> None:
     """With the setting `registered_only`, only projects switched on are remembered."""
-    with opened(args) as ctx:
+    with _opened(args) as ctx:
         project = registry.switch(ctx, args.which, on=True)
     say(args, project, f"{project['name']} is remembered, by the agent {project['agent']}.")
 
@@ -36,7 +37,7 @@ def on(args: Args) -> None:
 @command(_PROJECT)
 def off(args: Args) -> None:
     """Nothing is captured, stored or injected there."""
-    with opened(args) as ctx:
+    with _opened(args) as ctx:
         project = registry.switch(ctx, args.which, on=False)
     erase = f"`quoth forget --project {short(project['id'])}` erases what is stored"
     say(args, project, f"{project['name']} is no longer remembered. {erase}.")
@@ -45,7 +46,7 @@ def off(args: Args) -> None:
 @command(option("other", metavar="OTHER", help="a name, id or folder"), _PROJECT, YES)
 def link(args: Args) -> int:
     """Their agents become one, with the memory of both."""
-    with opened(args) as ctx:
+    with _opened(args) as ctx:
         ctx.caller.require_person("link projects")
         if not confirm(args, f"Join {args.other} and {args.which or 'this project'} for good?"):
             warn("Nothing was linked.")
@@ -53,3 +54,7 @@ def link(args: Args) -> int:
         project = registry.link(ctx, args.other, args.which)
     say(args, project, f"Linked: {', '.join(project['paths'])}.")
     return 0
+
+
+def _opened(args: Args) -> Context:
+    return opened_guild(args) if args.which else opened(args)

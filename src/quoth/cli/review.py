@@ -6,7 +6,7 @@ import json
 
 from quoth.access.context import Context
 from quoth.cli import keyboard
-from quoth.cli.command import ID, YES, Args, command, opened, option
+from quoth.cli.command import ID, YES, Args, command, opened_guild, option
 from quoth.cli.output import confirm, say, say_outcome, warn
 from quoth.memories import review as decide
 from quoth.model.errors import Invalid
@@ -22,7 +22,7 @@ _NOT_DETAILS = ("evidence", "label", "branch", "anchors", "check")
 
 @command(option("-n", type=int, help=f"how many; {_PAGE} by default, or all with --json"))
 def pending(args: Args) -> None:
-    with opened(args) as ctx:
+    with opened_guild(args) as ctx:
         found = queue.pending(ctx, _PAGE if args.n is None and not args.json else args.n)
         more = decide.count_waiting(ctx) - len(found)
     cards = [*map(card, found), *([f"{more} more wait; -n shows them."] if more else [])]
@@ -33,7 +33,7 @@ def pending(args: Args) -> None:
 
 @command(ID, option("--edit", metavar="TEXT", help="approve these words in its place"), YES)
 def approve(args: Args) -> int:
-    with opened(args) as ctx:
+    with opened_guild(args) as ctx:
         ctx.caller.require_person("approve a proposal")
         proposal = queue.proposal(ctx, args.id)
         if not confirm(args, f"{card(proposal)}\n\nApprove this?"):
@@ -46,7 +46,7 @@ def approve(args: Args) -> int:
 
 @command(ID, option("--reason", default="", help="why; it is kept in the history"), YES)
 def reject(args: Args) -> None:
-    with opened(args) as ctx:
+    with opened_guild(args) as ctx:
         memory = decide.reject(ctx, args.id, args.reason)
     say(args, memory.to_json(), f"Rejected {short(memory.id)}.")
 
@@ -54,7 +54,7 @@ def reject(args: Args) -> None:
 @command()
 def review(args: Args) -> None:
     """Keys: a approves, e edits and approves, r rejects, s skips, q quits."""
-    with opened(args) as ctx:
+    with opened_guild(args) as ctx:
         ctx.caller.require_person("review proposals")
         waiting = decide.waiting(ctx)[::-1]
         for number, memory in enumerate(waiting, 1):

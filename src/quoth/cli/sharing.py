@@ -7,7 +7,7 @@ import sys
 from quoth.access.audit import pair_in_words
 from quoth.access.context import Context
 from quoth.access.scopes import scope_pair
-from quoth.cli.command import ID, YES, Args, command, opened, option
+from quoth.cli.command import ID, YES, Args, command, opened, opened_guild, option
 from quoth.cli.output import confirm, say, warn
 from quoth.memories import curation, review
 from quoth.memories.read import in_status
@@ -21,14 +21,14 @@ _SCOPE = option("--scope", default="guild", help="with whom: guild (the default)
 @command(option("ids", metavar="ID", nargs="+", help="memories"), _SCOPE, YES)
 def share(args: Args) -> int:
     """Its quote goes with it; the conversation it came from does not."""
-    with opened(args) as ctx:
+    with opened_guild(args) as ctx:
         ctx.caller.require_person("share a memory")
         return _share(ctx, args, [in_status(ctx, id, "live") for id in args.ids])
 
 
 @command(ID)
 def unshare(args: Args) -> None:
-    with opened(args) as ctx:
+    with opened_guild(args) as ctx:
         memory = review.unshare(ctx, args.id)
     say(args, memory.to_json(), f"{short(memory.id)} is no longer shared.")
 

@@ -12,6 +12,7 @@ from quoth.access.policy import governs, require_say
 from quoth.access.registry import find_project
 from quoth.memories import board_folder
 from quoth.memories.read import get_record
+from quoth.model.audience import unpair
 from quoth.model.errors import Ambiguous, Invalid, NotFound
 from quoth.model.ids import derive_id
 from quoth.model.records import Event, Memory, Record
@@ -132,8 +133,7 @@ class _Planner:
         if len(projects) > 1 and not projects & here:
             raise Ambiguous("Several projects have such a session. Run this in the one you mean.")
         if len(projects) > 1:
-            view = set(self.ctx.view)
-            records = list(erasure.of_session(self.ctx.db, sorted(view), found[0]))
+            records = [r for r in records if here & {r.project, *(unpair(p)[1] for p in r.readers)}]
         self._add_all(records)
 
     def add_project(self, project: str) -> None:
