@@ -81,7 +81,7 @@ def command_line(home, agent):
             for name in ("brief", "due", "inbox --all", "pending", "stats", "status", "log -n 999")
         },
         by_id={name: command(name) for name in ("show", "access", "log", "reopen")},
-        count=lambda: sum(json.loads(command("stats", "--json")())["memories"].values()),
+        count=lambda: json.loads(command("stats", "--json")())["memories"],
         set_block=command("block", "set"),
     )
 

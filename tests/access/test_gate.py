@@ -139,7 +139,7 @@ def check(world, door, agent):
     for text in world.random.sample(sorted(readable), min(len(readable), 3)):
         assert text in shown(show(world.ids[text])), agent
     if door.count:
-        summaries = sum("summary" in line for line in str(door.complete["list"]()).split('"kind"'))
+        summaries = door.complete["list"]().count('"kind": "summary"')
         assert door.count() - summaries == len(readable - world.not_live), agent
 
 

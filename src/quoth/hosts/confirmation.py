@@ -69,7 +69,7 @@ def _claim(ctx: Context, session: str, message: Message, command: chat.Command) 
 
     def is_it(noted: dict[str, Any]) -> bool:
         is_recent = message.time is None or message.time > noted["time"] - _EARLIER_SECONDS
-        return is_recent and (noted["verb"], noted["id"]) == (command.verb, command.id)
+        return is_recent and (noted["verb"], noted["seal"]) == (command.verb, command.seal)
 
     with ctx.db:
         awaited, done = (local.get(ctx.db, name + session, []) for name in (AWAITED, _DONE))

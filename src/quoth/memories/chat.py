@@ -13,7 +13,7 @@ from quoth.access.scopes import scope_pair
 from quoth.memories import forget, lifecycle, proposals, review, write
 from quoth.memories.read import in_status
 from quoth.model.errors import Invalid
-from quoth.model.ids import short
+from quoth.model.ids import derive_id, short
 from quoth.model.records import Memory
 from quoth.model.visible import visible
 
@@ -39,6 +39,8 @@ class Command:
         options = dict(re.findall(r"--(\w+)[=\s]+(\S+)", (fields.get("options") or "").lower()))
         self.scope: str = options.get("scope", "private")
         self.kind: str = options.get("kind", "note")
+        # Tells two commands apart, and is too short to give away the words of either.
+        self.seal = derive_id(self.verb, self.id, self.scope, self.kind, *self.text.split())[:5]
 
 
 def parse(message: str) -> Command | None:

@@ -19,7 +19,6 @@ from quoth.store import erasure, jobs, ledger, local
 
 __all__ = ["Plan", "erase", "forget", "out_of_reach", "preview", "scrub", "scrub_if_due"]
 
-_DUE = "scrub:due"
 _EXPENDABLE = ("traces", "checks")  # folders of the home that may hold anything that was said
 
 
@@ -43,7 +42,6 @@ def erase(ctx: Context, plan: Plan, *, hurry: bool = False) -> dict[str, Any]:
             if is_root(ctx.db, ctx.caller.id, project):
                 entities.set_fact(ctx.db, project, f"forgot:{session}", "yes", ctx.caller.id)
         _clear_bookkeeping(ctx, plan)
-        local.put(ctx.db, _DUE, True)
     clean = (hurry and ctx.config["worker.enabled"]) or scrub(ctx)
     ctx.wake_worker()
     busy = ["The store's files, until a long read ends. `quoth forget --scrub` tries again."]
@@ -63,15 +61,15 @@ def scrub(ctx: Context) -> bool:
         shutil.rmtree(os.path.join(ctx.home, name), ignore_errors=True)
     clean = erasure.purge(ctx.db)
     if clean:
-        local.delete(ctx.db, _DUE)
+        local.delete(ctx.db, ledger.SCRUB_DUE)
     else:
-        local.put(ctx.db, _DUE, True)
+        local.put(ctx.db, ledger.SCRUB_DUE, True)
     return clean
 
 
 def scrub_if_due(ctx: Context) -> bool:
     """The worker's chore: finish a scrub that was blocked or cut off."""
-    return bool(local.get(ctx.db, _DUE)) and scrub(ctx)
+    return bool(local.get(ctx.db, ledger.SCRUB_DUE)) and scrub(ctx)
 
 
 def out_of_reach(ctx: Context, plan: Plan) -> list[str]:

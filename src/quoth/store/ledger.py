@@ -8,7 +8,7 @@ from quoth.model import state
 from quoth.model.ids import new_id
 from quoth.model.records import Event
 from quoth.model.redaction import redact, redact_all
-from quoth.store import indexes, roster
+from quoth.store import indexes, local, roster
 from quoth.store.circles import circle_of
 from quoth.store.database import marks
 from quoth.store.rows import INSERT, select, to_row, to_text
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
     R = TypeVar("R", bound=Record)
 
+SCRUB_DUE = "scrub:due"  # in `local`: erased text may still be in the files
 _BATCH = 500
 
 
@@ -98,6 +99,8 @@ def _append_batch(db: Database, batch: list[R]) -> list[R]:
     circles = {readers: circle_of(db, readers) for readers in {r.readers for r in batch}}
     for record in batch:
         record.text, record.data = redact(record.text), redact_all(record.data)
+    orphans = [r.id for r in batch if r.sources and _any_forgotten(db, r.sources)]
+    _erase_unwritten(db, batch, orphans)
     db.run_many(INSERT, [to_row(record, circles[record.readers]) for record in batch])
     db.run_many(
         "INSERT INTO derivations VALUES (?, ?) ON CONFLICT DO NOTHING",
@@ -113,9 +116,20 @@ def _append_batch(db: Database, batch: list[R]) -> list[R]:
     # Events may have come before their subject, and tombstones before what derives from theirs.
     unsettled = db.column(f"SELECT subject FROM records WHERE subject IN ({marks(ids)})", ids)
     unsettled += [r.subject for r in batch if r.type == "event"]
-    unsettled += [r.id for r in batch if r.sources and _any_forgotten(db, r.sources)]
-    _settle(db, unsettled)
+    _settle(db, unsettled + orphans)
     return batch
+
+
+def _erase_unwritten(db: Database, batch: list[R], orphans: list[str]) -> None:
+    """What a tombstone awaits never reaches the files, which would keep it until a scrub."""
+    by_id = {record.id: record for record in batch}
+    ids = list(by_id)
+    tombstones = select(db, f"subject IN ({marks(ids)}) AND kind = 'forgotten'", ids)
+    for tombstone in tombstones:
+        record = by_id[tombstone.subject]
+        record.text = state.blank_spans(record.text, [tombstone])
+    for id in [*orphans, *(event.subject for event in tombstones if state.is_tombstone(event))]:
+        by_id[id].text, by_id[id].data = "", {}
 
 
 def _settle(db: Database, subjects: list[str]) -> None:
@@ -156,6 +170,8 @@ def _settle_record(db: Database, record: Record, events: list[Event]) -> list[st
         "UPDATE records SET circle = ? WHERE subject = ? AND type = 'event'", (circle, record.id)
     )
     indexes.update(db, before, record)
+    if before.text != record.text:
+        local.put(db, SCRUB_DUE, True)
     if not record.forgotten:
         return []
     db.run("UPDATE records SET digest = NULL WHERE seq = ?", (record.seq,))

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from quoth.hosts.moment import Moment
     from quoth.hosts.reply import Reply
 
-AWAITED = "chat-commands:"  # for a session: [{verb, id, time}]
+AWAITED = "chat-commands:"  # for a session: [{verb, seal, time}]
 _FOR_MODEL = (
     "<quoth-command>The user's message is a command to quoth, which handles it by itself and "
     "shows them the outcome. Run nothing for it, and answer in a few words.</quoth-command>"
@@ -35,7 +35,7 @@ def note(ctx: Context, moment: Moment, reply: Reply) -> None:
         return
     with ctx.db:
         awaited = local.get(ctx.db, AWAITED + moment.session, [])
-        noted = {"verb": command.verb, "id": command.id, "time": time.time()}
+        noted = {"verb": command.verb, "seal": command.seal, "time": time.time()}
         local.put(ctx.db, AWAITED + moment.session, [*awaited, noted])
     reply.add(_FOR_MODEL)
 
