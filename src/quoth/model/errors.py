@@ -37,6 +37,7 @@ class Forbidden(QuothError):
 
 class StoreError(QuothError):
     busy = False  # another process held a lock for too long; the store itself is sound
+    unwritable = False
 
 
 class Unavailable(QuothError):

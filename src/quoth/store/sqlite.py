@@ -10,6 +10,7 @@ from quoth.model.errors import StoreError
 from quoth.store.database import Database
 from quoth.store.migrations import migrate, refuse_newer
 from quoth.system.home import make_home, owner_only
+from quoth.system.tables import load
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,18 +22,23 @@ if TYPE_CHECKING:
 FILE = "quoth.db"
 WAIT_SECONDS = 30.0
 
+_UNWRITABLE = (
+    "Make its folder writable, or set QUOTH_HOME. From a sandboxed shell, use quoth's MCP tools."
+)
 _ADVICE = {
     sqlite3.SQLITE_BUSY: "Another process is writing to it; try again.",
     sqlite3.SQLITE_FULL: "Free some disk space; nothing stored so far is lost.",
-    sqlite3.SQLITE_READONLY: "Make its folder writable, or set QUOTH_HOME.",
-    sqlite3.SQLITE_CANTOPEN: "Make its folder writable, or set QUOTH_HOME.",
+    sqlite3.SQLITE_IOERR: "Check the disk space and quota, then run `quoth doctor`.",
+    sqlite3.SQLITE_READONLY: _UNWRITABLE,
+    sqlite3.SQLITE_CANTOPEN: _UNWRITABLE,
 }
 
 
 class Sqlite(Database):
     dialect = "sqlite"
 
-    def __init__(self, path: str, wait: float = WAIT_SECONDS) -> None:
+    def __init__(self, path: str, wait: float = WAIT_SECONDS, *, frozen: bool = False) -> None:
+        """A `frozen` file is only read, with no locks and no side files."""
         super().__init__()
         self.path = path
         self.column_types = {
@@ -43,8 +49,9 @@ class Sqlite(Database):
         try:
             if not os.path.exists(path):  # SQLite gives its side files the same mode
                 os.close(owner_only(path, os.O_CREAT | os.O_WRONLY))
+            name = f"{load('pathlib:Path')(path).as_uri()}?immutable=1" if frozen else path
             self.connection = sqlite3.connect(
-                path, timeout=wait, isolation_level=None, check_same_thread=False
+                name, timeout=wait, isolation_level=None, check_same_thread=False, uri=frozen
             )
         except (OSError, sqlite3.Error) as error:
             raise self._failure(error) from error
@@ -121,6 +128,7 @@ class Sqlite(Database):
         advice = _ADVICE.get(code, "Run `quoth doctor`.")
         failure = StoreError(f"The store {self.path} failed: {error}. {advice}")
         failure.busy = code == sqlite3.SQLITE_BUSY
+        failure.unwritable = advice == _UNWRITABLE
         return failure
 
 
@@ -131,7 +139,17 @@ def _code(error: Exception) -> int:
 def open_store(home: str, wait: float = WAIT_SECONDS) -> Sqlite:
     """Open a home's store, creating or upgrading it. `wait` bounds each wait for a lock."""
     make_home(home)
-    db = Sqlite(os.path.join(home, FILE), wait)
+    path = os.path.join(home, FILE)
+    try:
+        return _prepared(Sqlite(path, wait), wait)
+    except StoreError as error:
+        if not error.unwritable or not os.path.exists(path) or os.path.exists(f"{path}-wal"):
+            raise
+    # SQLite makes side files even to read. With no log beside it, the file alone is the store.
+    return _prepared(Sqlite(path, frozen=True), wait)
+
+
+def _prepared(db: Sqlite, wait: float) -> Sqlite:
     try:
         refuse_newer(db)
         db.use_wal(wait)
