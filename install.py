@@ -1,0 +1,51 @@
+"""Install this checkout into an environment of its own, then run `quoth setup`.
+
+Arguments go to `quoth setup`. Running it again upgrades in place, and the hooks keep working.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+
+def main() -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit(f"quoth needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+    source = Path(__file__).resolve().parent
+    sys.dont_write_bytecode = True
+    sys.path.insert(0, str(source / "src"))
+    from quoth.system.home import data_folder
+
+    # Beside the store and not in it, so that removing either leaves the other.
+    folder = Path(data_folder(), "quoth-program")
+    programs = folder / ("Scripts" if os.name == "nt" else "bin")
+    print(f"Installing quoth into {folder}", flush=True)
+    if not shutil.which("pip", path=programs):
+        venv.create(folder, with_pip=True, symlinks=os.name != "nt")
+    python = shutil.which("python", path=programs) or sys.exit(f"{folder} has no Python.")
+    pip = [python, "-m", "pip", "--quiet", "--disable-pip-version-check"]
+    if subprocess.call([*pip, "install", str(source)]):
+        sys.exit("pip could not install quoth; its message is above. No host was changed.")
+    # Before Python 3.12 a new environment has setuptools, whose start-up file slows every hook.
+    subprocess.call([*pip, "uninstall", "--yes", "setuptools"], stderr=subprocess.DEVNULL)
+    quoth = Path(shutil.which("quoth", path=programs) or sys.exit("pip installed no command."))
+    put_on_path(quoth)
+    return subprocess.call([quoth, "setup", *sys.argv[1:]])
+
+
+def put_on_path(quoth: Path) -> None:
+    link = Path.home() / ".local" / "bin" / quoth.name
+    if os.name != "nt" and not os.path.lexists(link):
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(quoth)
+    found = shutil.which("quoth")
+    if not found or Path(found).resolve() != quoth.resolve():
+        folder = link.parent if link.resolve() == quoth.resolve() else quoth.parent
+        print(f"To type `quoth`, put {folder} first on your PATH.", flush=True)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
