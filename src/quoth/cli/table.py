@@ -131,6 +131,7 @@ GROUPS: dict[str, dict[str, tuple[str, str]]] = {
         "config list": ("config:list_", "Show every setting"),
         "config set": ("config:set_", "Change a setting"),
         "config unset": ("config:unset", "Give a setting its default again"),
+        "completion": ("completion:completion", "Print a completion script for your shell"),
     },
 }
 
