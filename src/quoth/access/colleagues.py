@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from quoth.access.accounts import account_name
 from quoth.access.gate import merged_facts
 from quoth.model.audience import pair
 from quoth.store import local, roster
+from quoth.system.tables import load
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,5 +44,9 @@ def mark_colleagues(ctx: Context, records: Iterable[Record]) -> None:
 
 def _name(ctx: Context, author: str, person: str | None) -> str:
     """A server knows the account behind an author. A client has what the server told it."""
-    told = account_name(ctx.db, person) if person else local.get(ctx.db, NAMES + author)
+    told = (
+        load("quoth.access.accounts:account_name")(ctx.db, person)
+        if person
+        else local.get(ctx.db, NAMES + author)
+    )
     return told or "a colleague"

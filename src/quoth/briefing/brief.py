@@ -10,6 +10,7 @@ from quoth.briefing.table import SECTIONS
 from quoth.capture.queue import catch_up, is_capturing
 from quoth.model.errors import Invalid, StoreError
 from quoth.model.times import ago
+from quoth.store.transcripts import MOST_COUNTED
 from quoth.system.tables import load
 
 TYPE_CHECKING = False
@@ -142,7 +143,8 @@ def _heading(section: Section) -> str:
 
 
 def _counted(section: Section, left: int) -> str:
-    return f"({left:,} more left out" + f": `{section.hint}`" * bool(section.hint) + ")"
+    number = f"over {MOST_COUNTED:,}" if left > MOST_COUNTED else f"{left:,}"
+    return f"({number} more left out" + f": `{section.hint}`" * bool(section.hint) + ")"
 
 
 def _notice(page: Page, briefing: Briefing) -> str:

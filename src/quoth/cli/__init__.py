@@ -1,12 +1,20 @@
 """The command-line door. It imports only the one command that was asked for."""
 
-from __future__ import annotations
-
+import gc
 import sys
+
+_YOUNG_OBJECTS = 50_000  # more than a short command makes, so it never stops to collect
 
 
 def main(argv: list[str] | None = None) -> int:
-    words = sys.argv[1:] if argv is None else argv
+    gc.set_threshold(_YOUNG_OBJECTS)
+    try:
+        return _run(sys.argv[1:] if argv is None else argv)
+    finally:
+        gc.freeze()  # or Python would search it all for cycles on the way out
+
+
+def _run(words: list[str]) -> int:
     if words[:1] == ["hook"]:
         from quoth.cli.hook import hook
 

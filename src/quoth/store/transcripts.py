@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from quoth.model.records import Memory, Turn
     from quoth.store.database import Database
 
+MOST_COUNTED = 10_000  # so that a briefing's cost does not grow with the store
 # What `newest` can narrow a kind to. `meta` is compact JSON.
 _ONLY = {
     "": ("", ()),
@@ -46,9 +47,10 @@ def newest(
 
 
 def count(db: Database, circles: Sequence[int], kinds: Sequence[str]) -> int:
-    """How many live memories of these kinds there are."""
-    sql = f"""SELECT COUNT(*) FROM records WHERE type = 'memory' AND status = 'live'
-        AND circle IN ({numbers(circles)}) AND kind IN ({marks(kinds)})"""
+    """How many live memories of these kinds there are, or some number past MOST_COUNTED."""
+    sql = f"""SELECT COUNT(*) FROM (SELECT 1 FROM records WHERE type = 'memory' AND status = 'live'
+        AND circle IN ({numbers(circles)}) AND kind IN ({marks(kinds)})
+        LIMIT {MOST_COUNTED + 1000}) AS counted"""
     return int(db.value(sql, kinds))
 
 

@@ -77,8 +77,7 @@ class OpenCode(Reader):
             if role == "assistant" and "completed" not in row["time"] and id == rows[-1][0]:
                 return  # still being written
             if role in ("user", "assistant") and row.get("summary") is not True:
-                parts = _parts(db, id) if table == "session" else row.get("content") or [row]
-                for number, part in enumerate(parts):
+                for number, part in enumerate(_parts(db, table, id, role, row)):
                     yield from self._part(role, part, f"{id}.{number}", created / 1000)
             read[session] = created
 
@@ -91,7 +90,9 @@ class OpenCode(Reader):
         return [Message("program" if by_program else role, part.get("text", ""), id=id, time=time)]
 
 
-def _parts(db: sqlite3.Connection, message: str) -> list[Row]:
+def _parts(db: sqlite3.Connection, table: str, message: str, role: str, row: Row) -> list[Row]:
+    if table == "session_v2":
+        return [row] if role == "user" else list(row["content"])
     rows = db.execute("SELECT data FROM part WHERE message_id = ? ORDER BY id", (message,))
     return [json.loads(data) for (data,) in rows]
 
