@@ -69,6 +69,7 @@ class Model:
         if not protocol:
             return "application/json", json.dumps({"input_tokens": 1, "totalTokens": 1})
         offers_tools = bool(body.get("tools")) or '"additional_tools"' in json.dumps(body)
+        offers_tools &= "format" not in (body.get("text") or {})  # Codex asking for a title
         (self.requests if offers_tools else self.asides).append(body)
         reply = self.script.pop(0) if offers_tools and self.script else self.aside
         events = protocol(reply(body) if callable(reply) else reply, self.tokens)
