@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from typing import Any, Self
 
 from quoth.access import agents
@@ -40,6 +41,7 @@ from quoth.sync.backup import backup
 from quoth.sync.client import sync
 from quoth.sync.connection import adopt_environment
 from quoth.sync.export import export_to
+from quoth.system.tables import load
 
 __all__ = [
     "Ambiguous",
@@ -173,9 +175,27 @@ class Client:
 
     # Recall
 
-    def search(self, query: str, *, limit: int = 10, deep: bool = False) -> Hits:
-        """Find memories, and with `deep` turns too."""
-        return search(self._ctx, query, limit=limit, deep=deep)
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        deep: bool = False,
+        as_of: datetime | None = None,
+        **options: Any,
+    ) -> Hits:
+        """Find memories, and with `deep` turns too. `as_of` searches as things stood then.
+
+        `options`: kinds, tags, file, session, since, until, history, mode, profile and rerank.
+        """
+        return search(self._ctx, query, limit=limit, deep=deep, as_of=as_of, **options)
+
+    def index(self, profile: str | None = None) -> int:
+        """Return once everything stored is embedded, with how many records that took.
+
+        It downloads the models if need be, and later searches run in this process.
+        """
+        return int(load("quoth.recall.indexing:index")(self._ctx, profile))
 
     # Review, letters and blocks
 

@@ -38,9 +38,13 @@ def unset(args: Args) -> None:
     _change(args, None)
 
 
-def _change(args: Args, value: object) -> None:
+def change(name: str, value: object) -> None:
     if identify("cli") == AGENT:  # or a model could switch review off
         raise Forbidden("An agent cannot change settings. Ask the user to, in their own terminal.")
-    set_config(find_home(), args.name, value)
+    set_config(find_home(), name, value)
+
+
+def _change(args: Args, value: object) -> None:
+    change(args.name, value)
     now = load_config(find_home()).get(args.name)
     say(args, {args.name: now}, f"{args.name} = {json.dumps(now)}")

@@ -1,22 +1,91 @@
-"""The search command."""
+"""The search command, and its mode."""
 
 from __future__ import annotations
 
+import time
+
 from quoth.cli.command import EVERYWHERE, Args, command, flag, opened, option
-from quoth.cli.output import say_table
+from quoth.cli.output import say, say_table, warn
 from quoth.model.ids import short
+from quoth.model.times import ago
 from quoth.recall import search as recall
+from quoth.recall.query import MODES
+from quoth.system.config import load_config
+from quoth.system.home import find_home
+from quoth.system.tables import load
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from quoth.recall.hits import Hit
+
+_MEANINGS = {
+    "curated": "search finds memories only",
+    "auto": "search falls through to turns when memories come back thin",
+    "deep": "search always covers memories and turns",
+}
+_FILTERS = ("kinds", "tags", "file", "session", "since", "until", "as_of", "history", "profile")
 
 
 @command(
-    option("query", metavar="QUERY", nargs="*", help="any text"),
+    option(
+        "query", metavar="QUERY", nargs="*", help="any text; put -- before one that starts with -"
+    ),
     flag("--deep", "search the conversations too"),
     option("-n", type=int, default=10, help="how many"),
+    option(
+        "--kind", dest="kinds", metavar="K", action="append", default=[], help="a kind or speaker"
+    ),
+    option("--tag", dest="tags", metavar="TAG", action="append", default=[], help="with this tag"),
+    option("--file", metavar="PATH", help="tied to this file or folder"),
+    option("--session", metavar="ID", help="from this session"),
+    option("--since", metavar="TIME", help="not before this ISO date or time"),
+    option("--until", metavar="TIME", help="not after this ISO date or time"),
+    option("--as-of", metavar="TIME", help="as things stood then"),
+    flag("--history", "closed and superseded memories too"),
+    option("--profile", metavar="NAME", help="use this embedding profile"),
+    flag("--explain", "show why each hit ranked where it did"),
     EVERYWHERE,
 )
 def search(args: Args) -> None:
+    """By meaning and by keyword. Dates such as "last week" or "in March" are understood."""
+    filters = {name: getattr(args, name) for name in _FILTERS}
     with opened(args) as ctx:
-        hits = recall.search(ctx, " ".join(args.query), limit=args.n, deep=args.deep)
-    rows = [(short(hit.id), hit.record.kind, hit.text) for hit in hits]
-    data = [hit.to_json() for hit in hits]
-    say_table(args, data, ("id", "kind", "text"), rows, "Nothing found.")
+        hits = recall.search(ctx, " ".join(args.query), limit=args.n, deep=args.deep, **filters)
+    if hits.note:
+        warn(hits.note)
+    data, now = [hit.to_json() for hit in hits], time.time()
+    if args.explain and hits:
+        return say(args, data, "\n\n".join(map(_explained, hits)))
+    rows = [
+        (short(hit.id), hit.kind, _standing(hit), ago(hit.record.time, now), _labelled(hit))
+        for hit in hits
+    ]
+    return say_table(args, data, ("id", "kind", "source", "age", "text"), rows, "Nothing found.")
+
+
+@command(option("mode", nargs="?", type=str.lower, choices=MODES, help="leave out to see it"))
+def mode(args: Args) -> None:
+    """curated: memories only. auto: turns too, when memories come back thin. deep: always both."""
+    if args.mode:
+        load("quoth.cli.config:change")("mode", args.mode)
+    now = load_config(find_home())["mode"]
+    say(args, {"mode": now}, f"{now}: {_MEANINGS[now]}.")
+
+
+def _standing(hit: Hit) -> str:
+    """A memory's trust, or the session of a turn."""
+    return hit.record.trust or (hit.session or "")[:12].replace(" ", "_")
+
+
+def _labelled(hit: Hit) -> str:
+    status, name = hit.record.status, hit.record.data.get("name") if hit.type == "turn" else None
+    labels = [status] * (status != "live") + hit.check.labels
+    return "".join(f"({label}) " for label in labels) + f"{name}: " * bool(name) + hit.snippet
+
+
+def _explained(hit: Hit) -> str:
+    parts = ", ".join(f"{name} {value:+.2f}" for name, value in hit.why.items())
+    return (
+        f"{short(hit.id)}  {hit.kind}  ({hit.source})\n  {_labelled(hit)}\n"
+        f"  score {hit.score:.2f}: {parts}; fit {hit.fit:.1f}"
+    )

@@ -22,7 +22,14 @@ GROUPS: dict[str, dict[str, tuple[str, str]]] = {
         "backfill summaries": ("capture:backfill_summaries", "Store and checkpoint past sessions"),
     },
     "Recall": {
-        # Modes and profiles
+        "mode": ("search:mode", "Show or set whether search reaches turns"),
+        "index": ("profiles:index", "Return once everything stored is embedded"),
+        "profile list": ("profiles:list_", "List the embedding profiles"),
+        "profile add": ("profiles:add", "Add a local model or an endpoint as a profile"),
+        "profile backfill": ("profiles:backfill", "Embed what a profile lacks"),
+        "profile compare": ("profiles:compare", "Show two profiles' hits side by side"),
+        "profile use": ("profiles:use", "Switch to a profile, or to keywords only"),
+        "profile drop": ("profiles:drop", "Delete a profile and its vectors"),
     },
     "Evidence and rules": {
         "verify": ("evidence:verify", "Check every stored quote against its turn"),

@@ -53,6 +53,13 @@ def begin(db: Database, moment: Moment, route: str) -> bool:
 def _prune(db: Database, now: float) -> None:
     for session, noted in local.under(db, "hooked:").items():
         if now - noted["time"] > _KEPT_SECONDS:
-            for prefix in ("session", "hooked", "compacted", "chat-commands", "chat-commands-done"):
+            for prefix in (
+                "session",
+                "hooked",
+                "compacted",
+                "shown",
+                "chat-commands",
+                "chat-commands-done",
+            ):
                 local.delete(db, f"{prefix}:{session}")
     local.put(db, "sessions-pruned", now)

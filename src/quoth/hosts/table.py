@@ -37,7 +37,7 @@ STEPS: dict[str, list[str]] = {
         f"{_OWN}.sync:require_server",
         "quoth.hosts.compaction:brief_again",
         f"{_OWN}.letters:deliver",
-        # Recall, in the room that is left
+        f"{_OWN}.recall:add",  # in the room that is left
     ],
     moment.BEFORE_TOOL: [
         f"{_OWN}.rules:enforce",

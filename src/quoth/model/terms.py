@@ -28,11 +28,19 @@ _UNSPACED = (
 )
 _HUMP = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 _LONGEST_WORD = 80
+_LONGEST_TITLE = 200
 
 
 def index_terms(text: str) -> str:
     """The text as the index should read it."""
     return _expanded(text, lambda run: " ".join([*run, *_pairs(run)]))
+
+
+def title(text: str) -> str:
+    """A short first line that is no sentence and has a blank line under it, as a report has."""
+    line, _, rest = text[:_LONGEST_TITLE].partition("\n")
+    stands_apart = rest.lstrip(" \r").startswith("\n")
+    return line if stands_apart and not line.rstrip().endswith((".", "!", "?", ":")) else ""
 
 
 def query_terms(query: str) -> list[str]:

@@ -17,7 +17,8 @@ class Hit:
     """A memory or turn that a search found.
 
     `session` and `turn` are the transcript's ids; a memory has the `turn` that it quotes.
-    `why` holds what each signal added to `score`, and `check` what a recheck found.
+    `why` holds what each signal added to `score`, `fit` how well it bears on the query whatever
+    else is stored (from 3, related; from 7, sure), and `check` what a recheck found.
     """
 
     def __init__(self, record: Record, found: dict[str, Any], check: Check) -> None:
@@ -32,6 +33,7 @@ class Hit:
         self.score: float = found["score"]
         self.snippet: str = found["snippet"]
         self.why: dict[str, Any] = found["why"]
+        self.fit: float = found["fit"]
 
     @property
     def source(self) -> str:
@@ -47,7 +49,7 @@ class Hit:
         return ", ".join(filter(None, parts))
 
     def to_json(self) -> dict[str, Any]:
-        shown = ("type", "turn", "score", "snippet", "source", "why")
+        shown = ("type", "turn", "score", "snippet", "source", "why", "fit")
         return {
             **self.record.to_json(),
             **{name: getattr(self, name) for name in shown},

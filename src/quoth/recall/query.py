@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from quoth.model.errors import Invalid
 from quoth.model.records import KINDS, SPEAKERS
-from quoth.model.times import from_iso
+from quoth.model.times import DAY, from_iso
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,6 +37,7 @@ class Query:
         history: bool = False,
         profile: str | None = None,
         rerank: bool = True,
+        purpose: str = "search",
     ) -> None:
         if not isinstance(text, str):
             raise Invalid("A query is a string.")
@@ -47,7 +48,7 @@ class Query:
         self.text = _storable(text[:MAX_QUERY]).strip()
         self.mode = mode
         self.limit = min(limit, MAX_LIMIT)
-        self.as_of, self.since, self.until = _seconds(as_of), _seconds(since), _seconds(until)
+        self.as_of, self.since, self.until = _end(as_of), _seconds(since), _end(until)
         self.kinds = [kind.strip().lower() for kind in _several(kinds)]
         if unknown := set(self.kinds) - {*KINDS, *SPEAKERS}:
             raise Invalid(
@@ -60,6 +61,7 @@ class Query:
         self.history = history
         self.profile = profile
         self.rerank = rerank
+        self.purpose = purpose  # or `prompt` or `similar`, which take only sure memories
 
 
 def _storable(text: str) -> str:
@@ -68,6 +70,13 @@ def _storable(text: str) -> str:
 
 def _several(values: Sequence[str]) -> Sequence[str]:
     return [values] if isinstance(values, str) else values
+
+
+def _end(moment: Moment) -> float | None:
+    """A bare date includes its whole day. Records' times are rounded to a millisecond."""
+    seconds = _seconds(moment)
+    whole_day = isinstance(moment, str) and len(moment.strip()) <= len("2026-03-20")
+    return None if seconds is None else round(seconds + whole_day * (DAY - 0.001), 3)
 
 
 def _seconds(moment: Moment) -> float | None:

@@ -1,43 +1,102 @@
-"""Search, as every door calls it."""
+"""Search, as every door calls it. The ranking runs in whichever process holds the models."""
 
 from __future__ import annotations
 
+import time
+
 from quoth.evidence.delivery import recheck
-from quoth.model.terms import query_terms
 from quoth.recall.hits import Hit, Hits
 from quoth.recall.query import Query
-from quoth.store import entries, keywords, reads
-from quoth.store.stems import stems
+from quoth.store import entries, reads
+from quoth.system import link
+from quoth.system.tables import load
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from quoth.access.context import Context
-    from quoth.model.records import Memory
+    from quoth.model.records import Memory, Record
+
+_START_SECONDS = 3.0
+_ANSWER_SECONDS = 15.0
+_PROMPT_SECONDS = 0.6
+_holding: set[str] = set()  # the homes whose models this process holds
 
 
 def search(ctx: Context, text: str, *, deep: bool = False, **options: Any) -> Hits:
     """Find memories and turns. `options` are those of `Query`; `deep` is the mode `deep`."""
-    mode = "deep" if deep else options.pop("mode", None) or ctx.config["mode"]
-    query, view = Query(text, **{**options, "mode": mode}), ctx.view
-    words = sorted(set(stems([" ".join(query_terms(query.text))])[0]))
-    scores: dict[int, float] = {}
-    for type in ("memory", "turn") if deep else ("memory",):
-        for ids in filter(None, keywords.index_of(ctx.db).occurrences(view, type, words)):
-            seqs = entries.live(ctx.db, view, map(int, ids.split(","))).values()
-            scores |= {seq: scores.get(seq, 0) + 1 / len(seqs) for seq in seqs}
-    best = sorted(scores, key=lambda seq: -scores[seq])[: query.limit]
-    records = reads.by_seqs(ctx.db, view, best)
-    checks, hits = recheck(ctx, records.values()), Hits()
-    for record in map(records.__getitem__, best):
-        found = {"score": scores[record.seq], "snippet": record.text[:240], "why": {}}
-        hits.append(Hit(record, {**found, "turn": record.meta.get("turn")}, checks[record.id]))
-    hits.keyword_only = True
+    options["mode"] = "deep" if deep else options.get("mode") or ctx.config["mode"]
+    query, view = Query(text, **options), ctx.view
+    if not query.limit or not any(character.isalnum() for character in query.text):
+        return Hits()
+    request = {"view": view, "query": vars(query)}
+    try:
+        answer = _ask_worker(ctx, request) if _has_worker(ctx) else _answer_here(ctx, request)
+    except link.NoWorker:
+        answer = _answer_here(ctx, {**request, "unreached": True})
+    records = _records(ctx, view, answer)
+    checks, found = recheck(ctx, records), {hit["seq"]: hit for hit in answer["hits"]}
+    hits = Hits(Hit(record, found[record.seq], checks[record.id]) for record in records)
+    hits.note, hits.keyword_only = answer["note"], answer["keyword_only"]
     return hits
 
 
 def similar(ctx: Context, text: str, *, limit: int = 3) -> list[Memory]:
     """Live memories on the same subject: possible duplicates or conflicts, for a person."""
-    found: list[Any] = [hit.record for hit in search(ctx, text, mode="curated", limit=limit)]
+    hits = search(ctx, text, limit=limit, purpose="similar", rerank=False)
+    found: list[Any] = [hit.record for hit in hits]
     return found
+
+
+def sure_memories(ctx: Context, text: str, kinds: list[str], limit: int) -> list[Record]:
+    """The memories worth showing unasked. It never waits for a worker or a model to start."""
+    query, view = Query(text, kinds=kinds, limit=limit, purpose="prompt"), ctx.view
+    if not entries.holding(ctx.db, view, "memory"):
+        return []
+    request, answer = {"view": view, "query": vars(query)}, None
+    try:
+        if ctx.home in _holding:
+            answer = _answer_here(ctx, request)
+        elif _has_worker(ctx) and ctx.config["recall.profile"] != "off":
+            answer = link.call(ctx.home, "search", request, _PROMPT_SECONDS)
+    except link.NoWorker:
+        ctx.wake_worker()
+    if answer and not answer["note"] and not answer["keyword_only"]:
+        return _records(ctx, view, answer)
+    found = _records(ctx, view, answer) if answer else []
+    found += load("quoth.recall.quick:sure_by_keyword")(ctx, view, query.text, kinds)
+    return list({memory.id: memory for memory in found}.values())[:limit]
+
+
+def hold_models(ctx: Context) -> None:
+    """From now on, search this store in this process, and never through its worker."""
+    _holding.add(ctx.home)
+
+
+def _has_worker(ctx: Context) -> bool:
+    return ctx.config["worker.enabled"] and ctx.db.dialect == "sqlite" and ctx.home not in _holding
+
+
+def _answer_here(ctx: Context, request: dict[str, Any]) -> Any:
+    return load("quoth.recall.engine:answer")(ctx, request)
+
+
+def _records(ctx: Context, view: list[int], answer: dict[str, Any]) -> list[Record]:
+    """They are read here and through the gate, whoever ranked them."""
+    seqs = [hit["seq"] for hit in answer["hits"]]
+    records = reads.by_seqs(ctx.db, view, seqs)
+    return [records[seq] for seq in seqs if seq in records and not records[seq].forgotten]
+
+
+def _ask_worker(ctx: Context, request: dict[str, Any]) -> Any:
+    """Start it if need be, since the next search will want it too."""
+    deadline = time.monotonic() + _START_SECONDS
+    while True:
+        try:
+            return link.call(ctx.home, "search", request, _ANSWER_SECONDS)
+        except link.NoWorker:
+            if time.monotonic() > deadline:
+                raise
+            ctx.wake_worker()
+            time.sleep(0.01)

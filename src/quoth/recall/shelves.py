@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from quoth.access.context import Context
 from quoth.store import entries, vectors
-from quoth.store.database import Database, Row
+from quoth.store.database import Database
 
 Floats = NDArray[np.float32]
 Rows = NDArray[np.intp]
@@ -24,6 +24,7 @@ Mask = NDArray[np.bool_]
 
 MAX_HELD_BYTES = 768 << 20
 _PAGE = 20_000
+_CODED = ("kind", "status", "session", "name")
 _COLUMNS = {
     "entry": np.int64,
     "seq": np.int64,
@@ -32,6 +33,7 @@ _COLUMNS = {
     "kind": np.int32,
     "status": np.int32,
     "session": np.int32,
+    "name": np.int32,
 }
 
 
@@ -54,7 +56,7 @@ class Shelf:
         # The rows before and after each row in its session, or the row itself at an end.
         self.before: Rows = np.empty(0, np.intp)
         self.after: Rows = np.empty(0, np.intp)
-        self.codes: dict[str, dict[str | None, int]] = {"kind": {}, "status": {}, "session": {}}
+        self.codes: dict[str, dict[str | None, int]] = {name: {} for name in _CODED}
         self._last_rows: dict[int, int] = {}
         self._last_entry = 0
         self._last_retired = 0
@@ -65,7 +67,7 @@ class Shelf:
         return len(self.present)
 
     def among(self, column: str, values: Sequence[str | None]) -> Mask:
-        """The rows whose kind, status or session is one of these."""
+        """The rows whose kind, status, session or name is one of these."""
         mask = np.zeros(len(self), bool)
         for value in values:
             mask |= self.columns[column] == self.codes[column].get(value, -1)
@@ -102,7 +104,7 @@ class Shelf:
         held = (block for _, blocks in self._blocks.values() for block in blocks)
         return 64 * len(self) + sum(block.vectors.nbytes for block in held)
 
-    def caught_up(self, db: Database, space: int | None) -> Self:
+    def caught_up(self, db: Database, spaces: Sequence[int]) -> Self:
         """The shelf as the store now stands, which later changes leave alone."""
         with self._lock:
             entry, retired, vector = entries.newest(db)
@@ -115,7 +117,7 @@ class Shelf:
                 self.present = self.present.copy()
                 self.present[self.locate(ids)[0]] = False
                 self._last_retired = retired
-            if space and not vectors.table_of(db).compares:
+            for space in () if vectors.table_of(db).compares else spaces:
                 self._add_vectors(db, space, vector)
             return copy.copy(self)
 
@@ -135,7 +137,7 @@ class Shelf:
         self.present = np.concatenate([self.present, np.ones(len(order), bool)])
         self._link(start)
 
-    def _as_columns(self, rows: list[Row]) -> dict[str, NDArray[Any]]:
+    def _as_columns(self, rows: list[tuple[Any, ...]]) -> dict[str, NDArray[Any]]:
         columns = {}
         for (name, type), values in zip(_COLUMNS.items(), zip(*rows, strict=True), strict=True):
             if (codes := self.codes.get(name)) is not None:
@@ -176,14 +178,14 @@ _sizes: dict[object, int] = {}
 _lock = threading.Lock()
 
 
-def shelf_of(ctx: Context, view: Sequence[int], type: str, space: int | None) -> Shelf:
-    """The turns or memories in these circles, with a space's vectors."""
+def shelf_of(ctx: Context, view: Sequence[int], type: str, spaces: Sequence[int]) -> Shelf:
+    """The turns or memories in these circles, with these spaces' vectors."""
     circles = tuple(entries.holding(ctx.db, view, type))
     key = (ctx.home, ctx.db.dialect, ctx.guild.machine, type, circles)
     with _lock:
         shelf = _held.setdefault(key, Shelf(circles, type))
         _held.move_to_end(key)
-    current = shelf.caught_up(ctx.db, space)
+    current = shelf.caught_up(ctx.db, spaces)
     with _lock:
         if key in _held:
             _sizes[key] = current.size()

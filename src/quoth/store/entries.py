@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from quoth.store.database import numbers
+from quoth.store.database import marks, numbers
 from quoth.store.rows import select
 
 TYPE_CHECKING = False
@@ -34,9 +34,9 @@ def newest(db: Database) -> tuple[int, int, int]:
 
 
 def added(db: Database, circle: int, type: str, after: int, until: int, limit: int) -> list[Row]:
-    """(id, seq, time, length, kind, status, session) of entries, in order."""
+    """(id, seq, time, length, kind, status, session, name) of entries, in order."""
     return db.rows(
-        """SELECT id, seq, time, length, kind, status, session FROM entries
+        """SELECT id, seq, time, length, kind, status, session, name FROM entries
         WHERE circle = ? AND type = ? AND id > ? AND id <= ? ORDER BY id LIMIT ?""",
         (circle, type, after, until, limit),
     )
@@ -46,13 +46,27 @@ def retired(db: Database, after: int, until: int) -> list[int]:
     return db.column("SELECT entry FROM retired_entries WHERE id > ? AND id <= ?", (after, until))
 
 
-def live(db: Database, circles: Circles, entries: Iterable[int]) -> dict[int, int]:
-    """The seq of each of these entries that is live and in the circles."""
-    return dict(
-        db.rows(
-            f"""SELECT id, seq FROM entries WHERE id IN ({numbers(entries)})
-            AND circle + 0 IN ({numbers(circles)}) AND status = 'live'"""
-        )
+def live(db: Database, circles: Circles, entries: Iterable[int], kinds: Sequence[str]) -> list[int]:
+    """The seqs of those entries that are live, in the circles and of the kinds."""
+    return db.column(
+        f"""SELECT seq FROM entries WHERE id IN ({numbers(entries)})
+        AND circle + 0 IN ({numbers(circles)}) AND status = 'live' AND kind IN ({marks(kinds)})""",
+        kinds,
+    )
+
+
+def records(db: Database, seqs: Iterable[int]) -> dict[int, Record]:
+    """Records by seq, with no gate: for embedding them, never for showing."""
+    return {record.seq: record for record in select(db, f"seq IN ({numbers(seqs)})")}
+
+
+def changed_since(db: Database, circles: Circles, moment: float) -> list[Record]:
+    """The memories of before a moment that something has happened to since."""
+    return select(
+        db,
+        f"""id IN (SELECT subject FROM records WHERE subject > '' AND type = 'event' AND time > ?)
+        AND type = 'memory' AND time <= ? AND circle + 0 IN ({numbers(circles)})""",
+        (moment, moment),
     )
 
 

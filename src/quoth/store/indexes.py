@@ -18,11 +18,12 @@ def add(db: Database, records: Sequence[Record]) -> dict[int, Record]:
     by_seq = {record.seq: record for record in records if _searchable(record)}
     if not by_seq:
         return {}
-    rows = db.rows(
-        f"""INSERT INTO entries (seq, circle, type, kind, status, session, time, length)
-        SELECT seq, circle, type, kind, status, session, time, LENGTH(text) FROM records
-        WHERE seq IN ({numbers(by_seq)}) ORDER BY seq RETURNING id, seq"""
+    db.run_many(
+        """INSERT INTO entries (kind, name, length, seq, circle, type, status, session, time)
+        SELECT ?, ?, ?, seq, circle, type, status, session, time FROM records WHERE seq = ?""",
+        [(_kind(r), _name(r), len(r.text), seq) for seq, r in sorted(by_seq.items())],
     )
+    rows = db.rows(f"SELECT id, seq FROM entries WHERE seq IN ({numbers(by_seq)})")
     added = {entry: by_seq[seq] for entry, seq in sorted(rows)}
     keywords.index_of(db).add(added)
     return added
@@ -59,3 +60,12 @@ def _retire(db: Database, record: Record) -> int:
 
 def _searchable(record: Record) -> bool:
     return record.type in ("turn", "memory") and bool(record.text)
+
+
+def _kind(record: Record) -> str:
+    return "checkpoint" if "checkpoint" in record.meta else record.kind
+
+
+def _name(record: Record) -> str | None:
+    name = record.data.get("name") if record.type == "turn" else None
+    return str(name)[:80] if name else None

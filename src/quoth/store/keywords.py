@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from quoth.model.terms import index_terms
+from quoth.model.terms import index_terms, title
 from quoth.system.tables import load
 
 TYPE_CHECKING = False
@@ -58,9 +58,9 @@ def index_of(db: Database) -> Fts5:
 
 
 def terms_of(record: Record) -> str:
-    """What a record is found by: its text, its speaker's name and its tags."""
+    """What a record is found by: its text, its speaker's name, its tags and, again, its title."""
     labels = [record.data.get("name", ""), *record.data.get("tags", ())]
-    return index_terms(" ".join([*map(str, labels), record.text]))
+    return index_terms(" ".join([*map(str, labels), record.text, *[title(record.text)] * 2]))
 
 
 def scrub(db: Database) -> None:

@@ -26,6 +26,12 @@ def data_folder() -> str:
     return os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
 
 
+def cache_folder() -> str:
+    """For what all of a user's stores share, and can be fetched again."""
+    usual = {"win32": data_folder(), "darwin": "~/Library/Caches"}.get(sys.platform, "~/.cache")
+    return os.path.expanduser(os.environ.get("XDG_CACHE_HOME") or usual)
+
+
 def make_home(home: str) -> None:
     try:
         os.makedirs(home, mode=0o700, exist_ok=True)

@@ -17,11 +17,7 @@ SETTINGS: dict[str, tuple[Any, tuple[Any, ...], str]] = {
     "recall.profile": ("default", (), "The embedding profile in use, or `off` for keywords only"),
     "recall.rerank": (True, (), "Have a second model read the best few hits and reorder them"),
     "recall.prompts": (True, (), "Add the memories that bear on a prompt to the agent's context"),
-    "recall.models": (
-        "",
-        (),
-        "A folder to read models from, as OWNER/NAME, instead of downloading",
-    ),
+    "recall.models": ("", (), "A folder that holds models as OWNER/NAME, to use with no download"),
     # Guild
     "review": ("shared", ("all",), "With `all`, every model-worded memory waits for a person"),
     "registered_only": (False, (), "Remember only projects switched on with `quoth project on`"),

@@ -7,7 +7,9 @@ JOBS: dict[str, str] = {
 }
 
 # name: function(ctx, request) -> JSON. Asked for through `system.link.call`.
-CALLS: dict[str, str] = {}
+CALLS: dict[str, str] = {
+    "search": "quoth.recall.engine:answer",
+}
 
 # function(ctx) -> whether it did anything. Run in order, a short slice at a time, when no job
 # is due. One that works from the ledger itself needs no job, so no door can forget to queue it.
@@ -17,4 +19,5 @@ CHORES: list[str] = [
     "quoth.capture.sweep:sweep",
     "quoth.capture.retention:expire_turns",
     "quoth.monitor.control:revive",
+    "quoth.recall.indexing:embed_some",  # last, since it may have hours of work
 ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from quoth.capture.readers.base import JsonLines, Message, text_of, time_of
-from quoth.capture.readers.prompts import interruption, own_words
+from quoth.capture.readers.prompts import interruption, is_from_host, own_words
 from quoth.capture.tools import task, task_list, tool_step
 
 TYPE_CHECKING = False
@@ -23,15 +23,6 @@ _BOOKKEEPING = frozenset(
 )
 _EDITORS = ("claude-vscode", "claude-desktop")
 _EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
-_HOSTS_WORDING = (
-    "This session is being continued from a previous conversation",
-    "Caveat: The messages below were generated",
-    "Base directory for this skill:",
-    "Implement the following plan:\n",
-    "Stop hook feedback:",
-    "<task-notification>",
-    "<teammate-message",
-)
 _REFUSALS = ("The user doesn't want to", "Claude requested permissions", "Permission to use")
 _OBJECTION = "To tell you how to proceed, the user said:\n"
 
@@ -105,7 +96,7 @@ class ClaudeCode(JsonLines):
                 yield Message(speaker, f"{name} {arguments}", data={"slash": True}, **stamp)
         elif first.startswith("<bash-input>"):
             yield from tool_step("shell", command=_inside(first, "bash-input"), outcome="", **stamp)
-        elif first.startswith(_HOSTS_WORDING) or row.get("planContent"):
+        elif is_from_host(first) or row.get("planContent"):
             plan = {"plan": True} if first.startswith("Implement the") else {}
             yield Message("program", "\n".join(texts), data=plan, **stamp)
         elif text := "\n".join(filter(None, map(own_words, texts))):

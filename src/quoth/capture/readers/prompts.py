@@ -13,6 +13,20 @@ if TYPE_CHECKING:
 # Hosts name their wrappers like `system-reminder` or `ide_selection`; HTML has no such tags.
 _WRAPPER = re.compile(r"\s*<([a-z]+(?:[-_][a-z]+)+|skill|INSTRUCTIONS)(?:\s[^<>]{0,500})?>")
 _ANYWHERE = ("system-reminder", "hook_context", "session_context")
+_HOSTS_WORDING = (
+    "This session is being continued from a previous conversation",
+    "Caveat: The messages below were generated",
+    "Base directory for this skill:",
+    "Implement the following plan:\n",
+    "Stop hook feedback:",
+    "<task-notification>",
+    "<teammate-message",
+)
+
+
+def is_from_host(text: str) -> bool:
+    """Whether a prompt opens as one that the host writes itself."""
+    return text.startswith(_HOSTS_WORDING)
 
 
 def own_words(text: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 
 from quoth.briefing.brief import brief
+from quoth.briefing.shown import note_shown
 from quoth.capture.queue import catch_up
 from quoth.hosts import compaction
 from quoth.model.errors import QuothError
@@ -31,6 +32,7 @@ def give(ctx: Context, moment: Moment, reply: Reply) -> None:
     def delivered() -> None:
         mark_told(ctx.home, before=written)
         briefing.delivered()
+        note_shown(ctx, briefing.ids, fresh=moment.source not in ("resume", "fork"))
         compaction.settle(ctx.db, moment)
 
     if reply.add(briefing.text, delivered):

@@ -4,7 +4,6 @@ The graph takes one text at a time. Activations are quantised per run, so in a b
 text's vector would depend on its neighbours; alone it does not, and nothing is padded.
 """
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -12,36 +11,33 @@ import numpy as np
 import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
-from safetensors.numpy import load_file
-
-from quoth.model.errors import Invalid
+from safetensors import safe_open
 
 RUNTIME = "com.microsoft"
 # Seven bits, since processors without VNNI overflow on products of full bytes.
 WEIGHT_RANGE = 63
 
 
-def convert(folder: Path, target: Path) -> None:
-    """Write the graph of the model in `folder`: token vectors, or a classifier's logits."""
-    config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
-    if config.get("model_type") != "bert" or config.get("hidden_act") != "gelu":
-        raise Invalid(
-            f"{folder} holds a {config.get('model_type')} model, and only BERT models are"
-            " converted. Put an ONNX export in it as model.onnx, or serve it from an endpoint."
-        )
-    weights = load_file(folder / "model.safetensors")
-    graph = _Graph({name.removeprefix("bert."): array for name, array in weights.items()}, config)
+def is_bert(config: dict[str, Any]) -> bool:
+    return config.get("model_type") == "bert" and config.get("hidden_act") == "gelu"
+
+
+def convert(weights: Path, config: dict[str, Any], target: Path) -> None:
+    """Write a model's graph, whose output is token vectors or a classifier's logits."""
+    graph = _Graph(weights, config)
     output = graph.embeddings()
     for layer in range(config["num_hidden_layers"]):
         output = graph.layer(output, f"encoder.layer.{layer}")
-    if "classifier.weight" in weights:
+    if "classifier.weight" in graph.names:
         output = graph.classifier(output)
-    onnx.save(graph.model(output), target)
+    target.write_bytes(graph.model(output).SerializeToString())
 
 
 class _Graph:
-    def __init__(self, weights: dict[str, NDArray[Any]], config: dict[str, Any]) -> None:
+    def __init__(self, weights: Path, config: dict[str, Any]) -> None:
         self.weights = weights
+        with safe_open(weights, "numpy") as file:
+            self.names = {name.removeprefix("bert."): name for name in file.keys()}  # noqa: SIM118
         self.config = config
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[TensorProto] = []
@@ -52,7 +48,8 @@ class _Graph:
         return name
 
     def weight(self, name: str) -> NDArray[np.float32]:
-        return self.weights[name].astype(np.float32)
+        with safe_open(self.weights, "numpy") as file:  # anew, so that read pages are let go
+            return np.asarray(file.get_tensor(self.names[name]), np.float32)
 
     def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
         name = f"node{len(self.nodes)}"
@@ -75,7 +72,7 @@ class _Graph:
         return self.node("LayerNormalization", total, gain, bias, epsilon=epsilon)
 
     def look_up(self, table: str, ids: str) -> str:
-        halves = self.constant(self.weights[f"embeddings.{table}.weight"].astype(np.float16))
+        halves = self.constant(self.weight(f"embeddings.{table}.weight").astype(np.float16))
         return self.node("Cast", self.node("Gather", halves, ids), to=TensorProto.FLOAT)
 
     def embeddings(self) -> str:

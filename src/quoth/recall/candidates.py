@@ -1,0 +1,88 @@
+"""A closer look at the best few rows: the reranker, and whether they bear on the query at all."""
+
+import math
+from collections.abc import Callable, Sequence
+from statistics import quantiles
+
+from quoth.model.records import Record
+
+Judge = Callable[[str, Sequence[str]], list[float]]
+
+RERANKER = 0.4  # for each logit
+# `fit` says how well a record bears on the query, whatever else is stored.
+LOOSE = 1.0  # may follow a related hit
+RELATED = 3.0  # worth showing to someone who asked
+GOOD = 5.0  # enough of an answer that turns need not be searched
+SURE = 7.0  # worth showing unasked
+_COVERAGE = 4.0
+_NO_ANSWER = -9.0  # what the reranker gives to text that is merely on the subject, at best
+_LONGEST_QUERY = 300
+_LEAD = 120
+_FEWEST_JUDGED = 4
+
+
+class Candidate:
+    """`margin` is None in a search by keyword, and `logit` until the reranker has read it."""
+
+    def __init__(
+        self, record: Record, why: dict[str, float], coverage: float, margin: float | None
+    ) -> None:
+        self.record = record
+        self.why = why
+        self.coverage = coverage
+        self.margin = margin
+        self.logit: float | None = None
+        self.timely = False  # the query names only a time, and this is of that time
+        self.passage = ""
+        self.lead = ""  # the turn before it
+        self.weights: dict[str, float] = {}
+        self.turn: str | None = record.meta.get("turn") if record.type == "turn" else None
+
+    @property
+    def score(self) -> float:
+        return sum(self.why.values())
+
+    @property
+    def fit(self) -> float:
+        if self.margin is None:  # words are all there is to go by
+            return RELATED + (SURE - RELATED) * self.coverage / 0.75
+        answers = 0 if self.logit is None else max(self.logit - _NO_ANSWER, 0) * 0.3
+        fit = self.margin + _COVERAGE * self.coverage + answers
+        return max(fit, GOOD) if self.timely or self.coverage > 0.99 else fit
+
+    def as_read(self) -> str:
+        """What the reranker is shown. A reply often means little without the words before it."""
+        name = self.record.data.get("name")
+        lead = self.lead if len(self.lead) <= _LEAD else self.lead[-_LEAD:].partition(" ")[2]
+        return f"{lead} {f'{name}: ' if name else ''}{self.passage}".strip()
+
+
+def rerank(judge: Judge, query: str, ranked: Sequence[Candidate], characters: int) -> None:
+    """Judge as many from the top as fit in the budget. The rest count as the poorer of those."""
+    query = query[:_LONGEST_QUERY]
+    texts: list[str] = []
+    for candidate in ranked:
+        text = candidate.as_read()
+        characters -= len(query) + len(text) + 30
+        if characters < 0 and len(texts) >= _FEWEST_JUDGED:
+            break
+        texts.append(text)
+    logits = judge(query, texts)
+    poor = quantiles(logits, n=5, method="inclusive")[0] if len(logits) > 1 else sum(logits)
+    for candidate, logit in zip(ranked, logits, strict=False):
+        candidate.logit = logit
+        candidate.why["reranker"] = RERANKER * (logit - poor)
+
+
+def related(ranked: Sequence[Candidate], among: int) -> list[Candidate]:
+    """Nothing, unless the best fit is more than chance would give among so many rows."""
+    if not ranked:
+        return []
+    by_words = any(candidate.margin is None for candidate in ranked)
+    chance = 0 if by_words else 0.35 * math.log(max(among / 30, 1))
+    best = max(candidate.fit for candidate in ranked)
+    if best < RELATED + chance:
+        return []
+    # A turn may matter for its place in a session; a memory stands alone.
+    least = LOOSE if ranked[0].record.type == "turn" else max(RELATED, best / 2)
+    return [c for c in ranked if c.fit >= least or (c.margin is None or c.coverage >= 0.5)]

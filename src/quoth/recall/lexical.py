@@ -1,0 +1,69 @@
+"""BM25 over a shelf, for each row and for each session as a whole."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from quoth.recall.shelves import Floats, Mask, Rows, Shelf
+from quoth.recall.words import rarity
+from quoth.store import keywords
+from quoth.store.database import Database
+
+_SATURATION = 1.6
+_LENGTH_BIAS = 0.85
+# Above BM25's 1: a long query, such as a whole bug report, is told by its rarest words.
+_RARITY_POWER = 1.5
+
+
+class Matches(NamedTuple):
+    own: Floats  # each row's score, the best being 1
+    session: Floats  # by session, the best being 1
+    coverage: Floats  # the share of the query's weight that each row holds
+    weights: dict[str, float]  # of the stems that were found
+
+
+def match(db: Database, shelf: Shelf, allowed: Mask, stems: dict[str, float]) -> Matches:
+    """Every count is taken over the allowed rows alone."""
+    session, length = shelf.columns["session"], shelf.columns["length"]
+    own, coverage = np.zeros((2, len(shelf)), np.float32)
+    session_length = np.bincount(session, length * allowed)
+    by_session = np.zeros(len(session_length), np.float32)
+    rows_in_all, sessions_in_all = int(allowed.sum()), int(np.count_nonzero(session_length))
+    characters = float(session_length.sum())
+    weights, asked = {}, 0.0
+    for stem, rows, counts in _postings(db, shelf, allowed, list(stems)):
+        rare = rarity(max(len(rows), 1), rows_in_all)
+        asked += stems[stem] * rare
+        if not len(rows):
+            continue
+        coverage[rows] += stems[stem] * rare
+        weights[stem] = weight = stems[stem] * rare**_RARITY_POWER
+        own[rows] += weight * _saturated(counts, length[rows] * (rows_in_all / characters))
+        in_session = np.bincount(session[rows], counts)
+        some = np.flatnonzero(in_session)
+        weight *= rarity(len(some), sessions_in_all) / rare
+        relative = session_length[some] * (sessions_in_all / characters)
+        by_session[some] += weight * _saturated(in_session[some], relative)
+    return Matches(_scaled(own), _scaled(by_session), coverage / (asked or 1), weights)
+
+
+def _postings(
+    db: Database, shelf: Shelf, allowed: Mask, stems: list[str]
+) -> Iterator[tuple[str, Rows, Any]]:
+    found = keywords.index_of(db).occurrences(shelf.circles, shelf.type, stems)
+    for stem, occurrences in zip(stems, found, strict=True):
+        ids = np.fromstring(occurrences, np.int64, sep=",")
+        starts = np.flatnonzero(np.diff(ids, prepend=-1))  # an entry's repeats lie together
+        rows, here = shelf.locate(ids[starts])
+        counts = np.diff(starts, append=len(ids))[here]
+        kept = allowed[rows]
+        yield stem, rows[kept], counts[kept]
+
+
+def _saturated(counts: Any, relative_length: Any) -> Any:
+    return counts / (counts + _SATURATION * (1 - _LENGTH_BIAS + _LENGTH_BIAS * relative_length))
+
+
+def _scaled(scores: Floats) -> Floats:
+    return scores / np.float32(scores.max() or 1)

@@ -1,0 +1,87 @@
+"""Making a model ready to run: fetched from Hugging Face or read from a folder, once."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from huggingface_hub import hf_hub_download
+from huggingface_hub.errors import EntryNotFoundError, RevisionNotFoundError
+
+from quoth.model.errors import QuothError, Unavailable
+from quoth.recall.models import bert, files
+from quoth.system.home import write_private
+
+_POOLING = "1_Pooling/config.json"
+_POOLING_MODES = {"pooling_mode_cls_token": "first", "pooling_mode_lasttoken": "last"}
+
+
+def prepare(config: dict[str, Any], model: str) -> None:
+    """Returns once the model is ready, whichever process does the work. Raises Unavailable."""
+    target = Path(files.prepared_folder(config, model))
+    own = files.own_folder(config, model)
+    try:
+        target.mkdir(parents=True, exist_ok=True)
+        with FileLock(target / "lock"):
+            if not files.manifest(str(target)):
+                _prepare(_Folder(Path(own)) if own else _Hub(model), target)
+    except QuothError:
+        raise
+    except Exception as error:  # the hub, the disk and three file formats each have their own
+        said = (str(error).strip() or type(error).__name__).splitlines()[0][:200].rstrip(".")
+        raise Unavailable(
+            f"The model {model} could not be {f'read from {own}' if own else 'downloaded'}"
+            f" ({said}). Search uses keywords until `quoth index` succeeds;"
+            " `quoth profile use off` keeps it that way."
+        ) from error
+
+
+class _Folder:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def find(self, name: str) -> Path | None:
+        return self.folder / name if (self.folder / name).is_file() else None
+
+    def need(self, *names: str) -> Path:
+        for name in names:
+            if found := self.find(name):
+                return found
+        raise FileNotFoundError(f"it has no {' or '.join(names)}")
+
+
+class _Hub(_Folder):
+    def __init__(self, model: str) -> None:
+        self.model = model
+        self.revision = files.REVISIONS.get(model)
+        try:
+            self._fetch("config.json")  # fails with the true cause if the hub is out of reach
+        except RevisionNotFoundError:  # a mirror may hold the main branch only
+            self.revision = None
+            self._fetch("config.json")
+
+    def find(self, name: str) -> Path | None:
+        try:
+            return self._fetch(name)
+        except EntryNotFoundError:
+            return None
+
+    def _fetch(self, name: str) -> Path:
+        return Path(hf_hub_download(self.model, name, revision=self.revision))
+
+
+def _prepare(source: _Folder, target: Path) -> None:
+    config = json.loads(source.need("config.json").read_bytes())
+    shutil.copyfile(source.need(files.TOKENIZER), target / files.TOKENIZER)
+    # Only BERT weights are converted. Any other model must come as an ONNX export.
+    graph = source.need(*files.WEIGHTS[0 if bert.is_bert(config) else 1 :])
+    if graph.suffix != ".onnx":
+        bert.convert(graph, config, target / "model.onnx")
+        graph = Path("model.onnx")
+    classifies = "Classification" in str(config.get("architectures"))
+    described = None if classifies else source.find(_POOLING)
+    modes = json.loads(described.read_bytes()) if described else {}
+    pooling = next((name for mode, name in _POOLING_MODES.items() if modes.get(mode)), "mean")
+    manifest = {"graph": str(graph), "pooling": pooling}
+    write_private(str(target / files.MANIFEST), json.dumps(manifest))

@@ -1,0 +1,106 @@
+"""Running a model on this machine with ONNX Runtime. A process loads each one once."""
+
+import os
+import sys
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, lru_cache
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from tokenizers import Tokenizer, Truncation
+
+from quoth.model.errors import Unavailable
+from quoth.recall.models import files
+
+Floats = NDArray[np.float32]
+
+_MAX_TOKENS = 320
+_MAX_THREADS = 6
+_loading: dict[str, threading.Lock] = {}
+
+
+class Model:
+    """Each run takes one text and one thread, so texts are spread over a pool."""
+
+    def __init__(self, folder: str, manifest: dict[str, str]) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False  # it would keep a plan for each length of text
+        options.log_severity_level = 3
+        self.session = onnxruntime.InferenceSession(
+            manifest["graph"], options, providers=["CPUExecutionProvider"]
+        )
+        self.inputs = [given.name for given in self.session.get_inputs()]
+        self.pooling = manifest["pooling"]
+        tokenizer = Tokenizer.from_file(os.path.join(folder, files.TOKENIZER))
+        tokenizer.padding, tokenizer.truncation = None, Truncation(_MAX_TOKENS)
+        self.tokenizer = tokenizer.compile()
+        # Every request is led by the same probe, which need not be computed each time.
+        self._probe = lru_cache(1)(self._vector)
+
+    def embed(self, texts: Sequence[str], *, idly: bool = False) -> Floats:
+        """A vector for each text. `idly` keeps to one thread, at a low priority."""
+        probe, *rest = texts
+        spread = map if len(rest) < 2 and not idly else _pool(idly).map
+        return np.array([self._probe(probe), *spread(self._vector, rest)])
+
+    def judge(self, query: str, passages: Sequence[str]) -> list[float]:
+        """For a reranker: the logit that each passage answers the query."""
+        outputs = _pool(False).map(self._run, [(query, passage) for passage in passages])
+        return [float(output.ravel()[0]) for output in outputs]
+
+    def _vector(self, text: str) -> Floats:
+        output = self._run(text)
+        if output.ndim == 1:  # the export pools by itself
+            return output
+        ends = {"first": output[:1], "last": output[-1:]}
+        pooled: Floats = ends.get(self.pooling, output).mean(axis=0)
+        return pooled
+
+    def _run(self, text: str | tuple[str, str]) -> Floats:
+        encoded = self.tokenizer.encode(text)
+        offered = {
+            "input_ids": encoded.ids,
+            "token_type_ids": encoded.type_ids,
+            "attention_mask": encoded.attention_mask,
+            "position_ids": range(len(encoded)),
+        }
+        given = {name: np.array([offered[name]], np.int64) for name in self.inputs}
+        output: Floats = self.session.run(None, given)[0][0]
+        return output
+
+
+def load_model(config: dict[str, Any], model: str) -> Model:
+    """Raises Unavailable if the model has not been prepared."""
+    folder = files.prepared_folder(config, model)
+    with _loading.setdefault(folder, threading.Lock()):
+        return _loaded(folder, model)
+
+
+@cache
+def _loaded(folder: str, model: str) -> Model:
+    if not (manifest := files.manifest(folder)):
+        raise Unavailable(f"The model {model} is not downloaded yet; `quoth index` waits for it.")
+    try:
+        return Model(folder, manifest)
+    except Exception as error:  # ONNX Runtime's errors share no other base
+        raise Unavailable(
+            f"The model {model} does not load. Delete {folder} and run `quoth index`."
+        ) from error
+
+
+@cache
+def _pool(idly: bool) -> ThreadPoolExecutor:
+    if idly:
+        return ThreadPoolExecutor(1, initializer=_step_back)
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return ThreadPoolExecutor(min(cores, _MAX_THREADS))
+
+
+def _step_back() -> None:
+    if sys.platform == "linux":  # elsewhere this would slow the whole process, queries and all
+        os.nice(15)

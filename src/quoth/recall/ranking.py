@@ -1,0 +1,119 @@
+"""The first ranking of a shelf: a weighted sum of signals, in standard deviations of meaning.
+
+The weights were fitted once, to all four public sets together; see docs/recall.md.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from quoth.model.times import DAY
+from quoth.recall.dates import Span
+from quoth.recall.lexical import Matches
+from quoth.recall.semantic import Nearness
+from quoth.recall.shelves import Floats, Mask, Rows, Shelf
+
+KEYWORDS = 1.7  # for the best match; up to 2.5 times as much in a long query
+SESSION_KEYWORDS = 1.1
+SESSION = 0.42  # of the session's best turn
+NEIGHBOURS = (0.2, 0.13, 0.04)  # of the turn before, the one before that, and the next
+SPEAKER = 2.1
+DATE = 3.2
+SUBSTANCE = 0.85  # for each factor of e by which a turn is shorter than _FULL_LENGTH
+SPEAKERS = {"assistant": -0.5, "tool": -0.5}
+SAME_SESSION = -0.1  # for each better hit from the session
+_FULL_LENGTH = 400
+_SHORTLIST = 4
+
+
+class Ranking:
+    """`signals` gives what each one adds for some rows; `best` picks rows by their sum."""
+
+    def __init__(
+        self,
+        shelf: Shelf,
+        allowed: Mask,
+        matches: Matches,
+        near: Nearness,
+        text: str,
+        span: Span | None,
+    ) -> None:
+        self.shelf, self.matches, self.near, self.span = shelf, matches, near, span
+        self.wordiness = 1 + 1.5 * float(np.clip((len(matches.weights) - 8) / 16, 0, 1))
+        embedded = ~np.isnan(near.margin)
+        # A row with no vector is taken to be as near in meaning as it is in words.
+        guess = matches.own * matches.coverage * max(float(near.standard.max()), 1)
+        self.meaning = np.where(embedded, near.standard, guess)
+        self.own = (self.meaning + KEYWORDS * self.wordiness * matches.own) * allowed
+        self.eligible = allowed & (embedded | (matches.coverage > 0))
+        if span and not matches.weights:
+            self.eligible |= allowed & (timeliness(shelf.columns["time"], span) == 1)
+        self.named = _named(shelf, text)
+        self.session_best = np.zeros(len(matches.session), np.float32)
+        if shelf.type == "turn":
+            np.maximum.at(self.session_best, shelf.columns["session"], self.own)
+
+    def signals(self, rows: Any) -> dict[str, Floats]:
+        shelf, columns, own = self.shelf, self.shelf.columns, self.own
+        found = {"meaning": self.meaning[rows], "keywords": own[rows] - self.meaning[rows]}
+        if self.span:
+            found["date"] = DATE * timeliness(columns["time"][rows], self.span)
+        if shelf.type == "memory":
+            return found
+        session, before = columns["session"][rows], shelf.before[rows]
+        nearby = (before, shelf.before[before], shelf.after[rows])
+        found["neighbours"] = sum(
+            share * own[at] for share, at in zip(NEIGHBOURS, nearby, strict=True)
+        )
+        words = SESSION_KEYWORDS * self.wordiness * self.matches.session
+        found["session"] = (SESSION * self.session_best + words)[session]
+        length = columns["length"][rows].clip(1, _FULL_LENGTH)
+        found["length"] = SUBSTANCE * np.log(length / _FULL_LENGTH)
+        kinds = [SPEAKERS.get(kind or "", 0) for kind in list(shelf.codes["kind"])]
+        found["speaker"] = np.array(kinds, np.float32)[columns["kind"][rows]]
+        if self.named.any():
+            found["speaker"] += SPEAKER * self.named[columns["name"][rows]]
+        return found
+
+    def best(self, count: int) -> Rows:
+        """Best first."""
+        scores = np.where(self.eligible, sum(self.signals(slice(None)).values()), -np.inf)
+        rows = _top(scores, count * _SHORTLIST)
+        if self.shelf.type == "turn":  # one long session must not fill the list
+            sessions = self.shelf.columns["session"][rows].tolist()
+            rows = rows[np.argsort(-scores[rows] - 3 * crowding(sessions), kind="stable")]
+        return rows[:count]
+
+
+def crowding(sessions: Sequence[object]) -> Floats:
+    """What each of some ranked turns loses for those of its session that are above it."""
+    seen: dict[object, int] = {}
+    above = []
+    for session in sessions:
+        above.append(seen.get(session, 0))
+        seen[session] = above[-1] + 1
+    return SAME_SESSION * np.array(above, np.float32)
+
+
+def timeliness(times: Any, span: Span) -> Floats:
+    """1 inside the span. It fades more slowly after it, since things are told afterwards."""
+    start, end = span
+    slack = (end - start) / 10
+    early, late = (start - times).clip(0) / (DAY + slack), (times - end).clip(0) / (4 * DAY + slack)
+    return np.asarray(np.exp(-(early + late).clip(max=50)), np.float32)
+
+
+def _named(shelf: Shelf, text: str) -> Floats:
+    """For each speaker's name, whether the query holds its first word."""
+    words = set(re.findall(r"\w+", text.casefold()))
+    firsts = [re.findall(r"\w+", (name or "").casefold())[:1] for name in list(shelf.codes["name"])]
+    return np.array([bool(words.intersection(first)) for first in firsts], np.float32)
+
+
+def _top(scores: Floats, count: int) -> Rows:
+    """The rows with the highest finite scores, the newer first among equals."""
+    least = np.partition(scores, -count)[-count] if count < len(scores) else -np.inf
+    rows = np.flatnonzero(scores >= least if np.isfinite(least) else np.isfinite(scores))[::-1]
+    return rows[np.argsort(-scores[rows], kind="stable")[:count]]
