@@ -56,6 +56,7 @@ __all__ = [
 ]
 
 Path = str | os.PathLike[str]
+_CONSOLIDATION = "quoth.capture.distillation.consolidation"  # too heavy to load unasked
 Memories = list[Memory]
 
 
@@ -305,6 +306,15 @@ class Client:
     def fact(self, path: str, key: str = "", value: str | None = None, *, line: str = "") -> Memory:
         """Store what a JSON, TOML or YAML file has at a key, or that a file has a line."""
         return grounding.add_fact(self._ctx, path, key, value, line=line)
+
+    def digest(self, session: str | None = None) -> str:
+        """What to ask a model about a session. Give its answer to `consolidate`."""
+        return str(load(f"{_CONSOLIDATION}:digest")(self._ctx, session)["digest"])
+
+    def consolidate(self, answer: str, session: str | None = None) -> Memories:
+        """Store what passes the evidence check, of a model's answer to a digest."""
+        kept: Memories = load(f"{_CONSOLIDATION}:submit")(self._ctx, answer, session)
+        return kept
 
     def verify(self) -> dict[str, Any]:
         """Check every stored quote against its turn."""

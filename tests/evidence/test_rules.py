@@ -1,5 +1,7 @@
+import time
+
 import pytest
-from hooks import hook
+from hooks import context, hook
 from hypothesis import given
 from hypothesis import strategies as st
 from support import git
@@ -143,3 +145,12 @@ def test_paths_hold_in_every_worktree(project, tmp_path):
 def test_any_line_is_read_to_its_end_and_what_precedes_it_still_counts(noise):
     assert breaks(f"npm install; {noise}", commands=["npm install"])
     assert not breaks(noise, commands=["npm install"], paths=["gen/**"])
+
+
+def test_rules_never_fade_and_subagents_get_them(person, monkeypatch):
+    with monkeypatch.context() as past:
+        past.setattr(time, "time", lambda: 1_500_000_000.0)
+        person.add_rule("Use pnpm here", commands=["npm install*"])
+    person.remember_many([f"Newer decision number {n}" for n in range(300)], "decision")
+    for answer in (hook("SessionStart", source="startup"), hook("SubagentStart", agent_id="a")):
+        assert "Use pnpm here" in context(answer)

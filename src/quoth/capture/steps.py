@@ -6,4 +6,7 @@
 # `compaction`, `idle`, `catch-up`, `sweep` or `ingest`. A step runs inside the capture's
 # transaction, maybe in a hook, so it queues a job for anything slow. If it raises, its writes
 # are undone, the failure is reported, and the capture stands.
-STEPS: list[str] = []
+STEPS: list[str] = [
+    "quoth.capture.experiences:learn",
+    "quoth.capture.distillation.queueing:queue_session",
+]

@@ -11,7 +11,7 @@ OFFERS: list[str] = [
     "quoth.cli.capture:offer_backfill",
     # Other products' stores
     # The embedding model
-    # Distillation
+    "quoth.cli.distillation:offer",
 ]
 
 

@@ -65,6 +65,21 @@ def list_(args: Args) -> None:
     say_table(args, found, ("id", "calls", "rule"), rows, "No rules here. See `quoth rule add -h`.")
 
 
+@command(option("id", metavar="ID", nargs="?", help="a rule, live or proposed"), *_PATTERNS)
+def test(args: Args) -> None:
+    """Give a rule's id, or patterns to try before you add them."""
+    with opened(args) as ctx:
+        had = get_memory(ctx, args.id).data.get("check", {}) if args.id else {}
+        commands = [*had.get("commands", ()), *args.deny_command]
+        check = rules.make_check(ctx, commands, [*had.get("paths", ()), *args.deny_path])
+        found = rules.try_check(ctx, check)
+    rows = [(short(m["turn"]), m["time"][:10], m["call"]) for m in found["matches"]]
+    total = f"It would have stopped {len(rows):,} of the last {found['calls']:,} calls."
+    say_table(args, found, ("turn", "day", "call"), rows, total)
+    if rows and not args.json:
+        print(total)
+
+
 @command(ID)
 def remove(args: Args) -> None:
     with opened(args) as ctx:

@@ -20,6 +20,7 @@ GROUPS: dict[str, dict[str, tuple[str, str]]] = {
         "ingest": ("capture:ingest", "Read transcripts, or folders of them"),
         "backfill raw": ("capture:backfill_raw", "Store the turns of this project's past sessions"),
         "backfill summaries": ("capture:backfill_summaries", "Store and checkpoint past sessions"),
+        "backfill distil": ("backfill_distil:distil", "Also have a model distil past sessions"),
     },
     "Recall": {
         "mode": ("search:mode", "Show or set whether search reaches turns"),
@@ -32,11 +33,14 @@ GROUPS: dict[str, dict[str, tuple[str, str]]] = {
         "profile drop": ("profiles:drop", "Delete a profile and its vectors"),
     },
     "Evidence and rules": {
+        "configure": ("distillation:configure", "Choose a model to distil sessions, or try it"),
+        "consolidate": ("distillation:consolidate", "For an agent: distil its own session"),
         "verify": ("evidence:verify", "Check every stored quote against its turn"),
         "anchor": ("grounding:anchor", "Tie a memory to a file or a symbol"),
         "fact": ("grounding:fact", "Store what a file says, for code to recheck"),
         "rule add": ("rules:add", "Add a rule, with the calls that it refuses"),
         "rule list": ("rules:list_", "List rules and how often each stopped a call"),
+        "rule test": ("rules:test", "Try a rule against the calls of past sessions"),
         "rule remove": ("rules:remove", "End a rule"),
     },
     "Review and sharing": {

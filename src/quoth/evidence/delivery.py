@@ -13,6 +13,7 @@ from quoth.access.colleagues import mark_colleagues
 from quoth.access.guild import local_guild
 from quoth.access.projects import paths_of
 from quoth.evidence import branches
+from quoth.evidence.expiry import has_expired
 from quoth.evidence.stamps import Stamps
 from quoth.model import state
 from quoth.model.times import DAY
@@ -71,6 +72,9 @@ def recheck(ctx: Context, records: Iterable[Record], seconds: float = _SECONDS) 
             check.labels.append(f"from {memory.colleague}, not the user")
         elif memory.kind == "rule" and "check" in memory.data:
             check.labels.append(describe_check(memory.data["check"]))
+        if memory.kind == "experience":
+            check.withdrawn = check.stale = has_expired(memory, events.get(memory.id, ()))
+            check.labels.append("expired" if check.withdrawn else "unverified historical example")
         branch = memory.data.get("branch")
         elsewhere = branch not in (None, "", "HEAD") and branch != ctx.branch
         if not (anchors or elsewhere or "fact" in memory.data):

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 
 QUOTED = "\u2423"  # stands for quoted text, which is data and never a command
-_KEYWORDS = frozenset(("!", "{", "}", "if", "then", "elif", "else", "do", "while", "until"))
+_KEYWORDS = ("!", "{", "}", "if", "then", "elif", "else", "fi", "do", "done", "while", "until")
 # A program that runs the rest of its line, and its options that take a value.
 _WRAPPERS = {
     "sudo": "-u -g -h -p -C -D", "doas": "-u", "env": "-u -C", "nice": "-n", "time": "-f -o",

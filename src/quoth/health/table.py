@@ -8,7 +8,7 @@ STATUS: list[str] = [
     "quoth.health.status:queue",
     # Recall
     # Review
-    # Distillation
+    "quoth.health.distillation:status",
     "quoth.health.sync:status",
     "quoth.health.status:failures",
 ]
@@ -17,7 +17,7 @@ STATUS: list[str] = [
 STATS: list[str] = [
     "quoth.health.capture:records",
     # Recall
-    # Spending
+    "quoth.health.distillation:stats",
 ]
 
 # function(ctx) -> the Findings of `health.report`, for `doctor`. They run on a sound store only.
@@ -26,5 +26,4 @@ CHECKS: list[str] = [
     "quoth.health.doctor:environment",
     "quoth.health.wiring:hosts",
     # Recall
-    # Distillation
 ]

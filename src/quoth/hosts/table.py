@@ -43,7 +43,7 @@ STEPS: dict[str, list[str]] = {
         f"{_OWN}.rules:enforce",
     ],
     moment.AFTER_TOOL: [
-        # Experiences
+        f"{_OWN}.experiences:remind",
     ],
     moment.TURN_END: [
         f"{_OWN}.chat:settle",
@@ -53,10 +53,12 @@ STEPS: dict[str, list[str]] = {
     moment.COMPACTION: [
         "quoth.hosts.compaction:note",
         f"{_OWN}.capture:queue",
+        f"{_OWN}.distillation:queue",
     ],
     moment.SESSION_END: [
         f"{_OWN}.chat:settle",
         f"{_OWN}.capture:queue",
+        f"{_OWN}.distillation:queue",
         # Background work
     ],
     moment.SUBAGENT_START: [

@@ -6,12 +6,14 @@ import os
 
 from quoth.access.scopes import audience_for
 from quoth.evidence import shell
+from quoth.evidence.checks import Call
 from quoth.evidence.rules import stops
 from quoth.memories.read import list_memories
 from quoth.memories.write import draft, store_memories
 from quoth.model.errors import Invalid
 from quoth.model.times import to_iso
 from quoth.store import reads
+from quoth.store.evidence import latest_turns
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from quoth.model.records import Memory
 
 MAX_PATTERN = 300
+MAX_TRIED = 20_000
 
 
 def make_check(
@@ -81,12 +84,26 @@ def add_rule(
         return store_memories(ctx, [rule], merge=False)[0]
 
 
+def try_check(ctx: Context, check: dict[str, Any]) -> dict[str, Any]:
+    """The calls of past sessions that a check would have stopped, newest first."""
+    if not check or not ctx.place:
+        raise Invalid("In a project, give the id of a rule that has a check, or a pattern to try.")
+    turns = latest_turns(ctx.db, ctx.view, ["tool"], limit=MAX_TRIED)
+    matches = []
+    for turn in turns:
+        command, edited = turn.data.get("command", ""), turn.data.get("changed", ())
+        if pattern := Call(ctx.place, ctx.place.root, command, edited).breaks(check):
+            where = {"turn": turn.id, "session": turn.session, "time": to_iso(turn.time)}
+            matches.append({**where, "call": command or " ".join(edited), "pattern": pattern})
+    return {"calls": len(turns), "matches": matches}
+
+
 def list_rules(ctx: Context) -> list[dict[str, Any]]:
     """The live rules, each with its `check`, whether it `binds`, and what it `stopped`."""
     found = []
     for rule in list_memories(ctx, kinds=["rule"]):
         stopped = stops(ctx, rule)
         stopped["last"] = [stop | {"time": to_iso(stop["time"])} for stop in stopped["last"]]
-        binds = "check" in rule.data and rule.trust == "approved"
+        binds = "check" in rule.data and rule.trust == "approved" and not rule.colleague
         found.append({"check": {}, **rule.to_json(), "binds": binds, "stopped": stopped})
     return found

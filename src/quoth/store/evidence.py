@@ -48,3 +48,11 @@ def latest_turns(
         AND {within(circles)} ORDER BY seq DESC LIMIT ?""",
         (after, *speakers, limit),
     )
+
+
+def sessions_by_age(db: Database, circles: Circles) -> list[str]:
+    """The sessions that have turns, by the time of their last."""
+    return db.column(
+        f"""SELECT session FROM records WHERE session IS NOT NULL AND type = 'turn'
+        AND {within(circles)} GROUP BY session ORDER BY MAX(time), session"""
+    )

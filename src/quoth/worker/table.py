@@ -4,6 +4,7 @@
 JOBS: dict[str, str] = {
     "capture": "quoth.capture.sweep:capture_job",
     "checkpoint": "quoth.capture.sweep:capture_job",
+    "distil": "quoth.capture.distillation.job:distil_job",
 }
 
 # name: function(ctx, request) -> JSON. Asked for through `system.link.call`.

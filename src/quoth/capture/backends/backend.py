@@ -17,6 +17,16 @@ MAX_ANSWER_TOKENS = 4096
 _SETTINGS = ("model", "url", "command", "prompt_by", "timeout_seconds")
 
 
+class BackendFailure(Unavailable):
+    def __init__(self, backend: str, what: str, said: str = "") -> None:
+        self.what = what
+        self.said = said
+        super().__init__(
+            f"The {backend} back end {what}{f': {said}' if said else ''}. "
+            "Try it with `quoth configure --test`, then run `quoth heal`."
+        )
+
+
 @dataclass(frozen=True)
 class Question:
     instructions: str
@@ -71,17 +81,13 @@ class Backend:
         write_private(os.path.join(self.home, CREDENTIALS), json.dumps(saved))
 
     def ask(self, question: Question) -> Answer:
-        """Raises Unavailable."""
+        """Raises BackendFailure."""
         answer: Answer = load(f"quoth.capture.backends.{BACKENDS[self.name][0]}")(self, question)
         return answer
 
-    def failure(self, what: str, said: str = "") -> Unavailable:
+    def failure(self, what: str, said: str = "") -> BackendFailure:
         """An error that is fit to store and show, with the gist of what the back end said."""
         secrets = [v for n, v in self.environment.items() if "KEY" in n or "TOKEN" in n]
         for secret in filter(None, (self.key, *secrets)):
             said = said.replace(secret, MARK)
-        said = " ".join(redact(said).split())[:200]
-        return Unavailable(
-            f"The {self.name} back end {what}{f': {said}' if said else ''}. "
-            "Try it with `quoth configure --test`, then run `quoth heal`."
-        )
+        return BackendFailure(self.name, what, " ".join(redact(said).split())[:200])

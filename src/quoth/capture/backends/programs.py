@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from quoth.capture.backends.backend import Backend
+from quoth.model.errors import Invalid
 from quoth.system.home import SCRATCH
 
 # What says whose account this is. All else comes from what `quoth configure` saved.
@@ -23,7 +24,10 @@ _ACCOUNT = (
 
 def program_of(backend: Backend) -> list[str]:
     line = backend.command or backend.name
-    words = shlex.split(line.replace("\\", "\\\\") if os.sep == "\\" else line)
+    try:
+        words = shlex.split(line.replace(os.sep, "/"))
+    except ValueError as error:
+        raise Invalid(f"Cannot read the command {line!r}: {error}. Check its quotes.") from None
     found = shutil.which(os.path.expanduser(words[0]), path=backend.environment.get("PATH"))
     if not found:
         raise backend.failure(f"needs the program {words[0]}, which was not found")

@@ -1,4 +1,4 @@
-"""The back ends, in the order in which they are detected."""
+"""The back ends, and what each takes from the environment when it is chosen."""
 
 # name: (its function(backend, question) -> Answer, the variables of the environment that it needs)
 BACKENDS: dict[str, tuple[str, tuple[str, ...]]] = {

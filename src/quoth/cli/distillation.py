@@ -1,0 +1,121 @@
+"""Commands on distillation."""
+
+import os
+from dataclasses import replace
+
+from quoth.access.context import Context, open_home
+from quoth.access.gate import AGENT
+from quoth.access.identity import identify
+from quoth.capture.backends.backend import CREDENTIALS, Backend
+from quoth.capture.backends.table import BACKENDS
+from quoth.capture.distillation import choosing, consolidation
+from quoth.cli.command import YES, Args, command, flag, opened, option
+from quoth.cli.offers import accepts
+from quoth.cli.output import confirm, say, say_memories
+from quoth.model.errors import Forbidden, Invalid
+from quoth.system.config import set_config
+
+_CHOICES = ("backend", "model", "url", "command", "prompt_by", "key_env", "env")
+
+
+@command(
+    option("--backend", choices=BACKENDS, help="by default, the first that this machine has"),
+    option("--model", default="", help="if not the back end's usual one"),
+    option("--url", default="", help="an API's address, such as http://localhost:8080/v1"),
+    option("--key-env", metavar="NAME", help="the variable that holds an API's key"),
+    option("--command", default="", help="a program and its arguments, as one word"),
+    option("--prompt-by", metavar="HOW", help="to a command: stdin, argument or file:FLAG"),
+    option("--env", action="append", default=[], metavar="NAME", help="a variable it needs"),
+    option("--daily-tokens", type=int, metavar="N", help="the most to spend in a day"),
+    flag("--test", "prove that it works; a new choice is saved only if it does"),
+    flag("--off", "stop distilling, and delete the saved key"),
+    YES,
+)
+def configure(args: Args) -> None:
+    """Redacted turns of your sessions are then sent to that model, which spends your tokens."""
+    with _as_owner() as ctx:
+        if args.off:
+            choosing.switch_off(ctx)
+            return say(args, {"backend": "off"}, "Distillation is off.")
+        cap = ctx.config["distil.daily_tokens"] if args.daily_tokens is None else args.daily_tokens
+        if cap < 0:
+            raise Invalid("The daily cap cannot be negative.")
+        is_on = ctx.config["distil.backend"] != "off"
+        is_new = any(getattr(args, name) for name in _CHOICES) or not is_on
+        backend = _chosen(ctx, args) if is_new else Backend.configured(ctx.home, ctx.config)
+        if is_new and not confirm(args, _question(backend.name, cap)):
+            return say(args, {"backend": ctx.config["distil.backend"]}, "Nothing was changed.")
+        if args.test:
+            choosing.prove(ctx, backend)
+        if is_new:
+            choosing.save(backend)
+        if args.daily_tokens is not None:
+            set_config(ctx.home, "distil.daily_tokens", cap)
+    lines = [f"Sessions are distilled through {backend.name}, with up to {cap:,} tokens a day."]
+    lines += [f"What it needs to sign in is in {os.path.join(ctx.home, CREDENTIALS)}."] * is_new
+    lines += ["It works." if args.test else "`quoth configure --test` tries it."]
+    found = backend.settings() | {"daily_tokens": cap, "tested": args.test}
+    return say(args, found, "\n".join(lines))
+
+
+def offer(args: Args) -> None:
+    """For `setup`."""
+    name = choosing.detect()
+    if not name or name == "openai" or identify("cli") == AGENT:
+        return None
+    with _as_owner() as ctx:
+        if ctx.config["distil.backend"] != "off":
+            return None
+        if not accepts(args, _question(name, ctx.config["distil.daily_tokens"]), usual=False):
+            return print("Distillation is off, so no tokens are spent. See `quoth configure`.")
+        timeout = ctx.config["distil.timeout_seconds"]
+        backend = choosing.complete(Backend(ctx.home, name, timeout_seconds=timeout))
+        choosing.prove(ctx, backend)
+        choosing.save(backend)
+    return print(f"Sessions are distilled through {name}. `quoth configure --off` stops that.")
+
+
+@command(
+    option("--submit", metavar="FILE", help="the JSON that the digest asks for; - for stdin"),
+    option("--session", metavar="ID", help="by default this one, or else the last"),
+)
+def consolidate(args: Args) -> None:
+    """Prints a digest; what the agent hands back passes the evidence check. No back end is used."""
+    with opened(args) as ctx:
+        if not args.submit:
+            found = consolidation.digest(ctx, args.session)
+            return say(args, found, found["digest"] or "Nothing new has been said.")
+        with open(0 if args.submit == "-" else args.submit, "rb") as file:
+            answer = file.read().decode("utf-8-sig", "replace")
+        return say_memories(args, consolidation.submit(ctx, answer, args.session), "Nothing kept.")
+
+
+def _as_owner() -> Context:
+    role = identify("cli")
+    if role == AGENT:
+        raise Forbidden("An agent cannot spend your tokens. Ask the user to run `quoth configure`.")
+    return open_home(None, role=role)
+
+
+def _chosen(ctx: Context, args: Args) -> Backend:
+    is_on = ctx.config["distil.backend"] != "off"
+    implied = "command" if args.command else "openai" if args.url else None
+    name = args.backend or implied or (ctx.config["distil.backend"] if is_on else choosing.detect())
+    if not name:
+        raise Invalid("Found no claude, codex or API key. Give a server's --url, or a --command.")
+    if args.key_env and not os.environ.get(args.key_env):
+        raise Invalid("--key-env takes the name of a variable that is set, such as MY_API_KEY.")
+    # With no back end named, what is not given stays as it is.
+    stays = is_on and not (args.backend or implied)
+    now = Backend.configured(ctx.home, ctx.config) if stays else Backend(ctx.home, name)
+    changes = {n: getattr(args, n) for n in ("model", "url", "command", "prompt_by")}
+    changes["key"] = os.environ.get(args.key_env or "", "").strip()
+    changes["timeout_seconds"] = ctx.config["distil.timeout_seconds"]
+    return choosing.complete(replace(now, **{n: v for n, v in changes.items() if v}), args.env)
+
+
+def _question(name: str, cap: int) -> str:
+    return (
+        f"Have {name} distil decisions and gotchas from your sessions? It is sent their redacted "
+        f"turns, and spends up to {cap:,} of your tokens a day."
+    )
