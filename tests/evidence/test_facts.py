@@ -15,8 +15,9 @@ def test_a_fact_is_live_until_the_file_says_otherwise(cli, project):
     assert fact["text"] == "`package.json` `engines.node` is `>=20`"
     assert (fact["trust"], fact["status"]) == ("verified", "live")
     write(project / "package.json", '{"engines": {"node": ">=22"}}')
-    for words in (("show", fact["id"]), ("list",)):
+    for words in (("show", fact["id"]), ("list",), ("brief",), ("search", "engines")):
         assert "withdrawn: it is now `>=22`" in cli(*words)
+    assert "verified" not in cli("list") + cli("brief")
     assert "is `>=22`" in cli.fails("fact", "package.json", "engines.node", ">=20")
     newer = cli.json("fact", "package.json", "engines.node", ">=22")
     assert [memory["id"] for memory in cli.json("list")] == [newer["id"]]

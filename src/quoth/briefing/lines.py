@@ -43,6 +43,8 @@ def memory_line(record: Record, now: float, labels: Iterable[str] = (), room: in
     else:
         words = [record.kind, record.trust]
     labels = [*(["pinned"] if record.pinned else []), *labels]
+    if any(label.startswith("withdrawn") for label in labels):
+        words = [record.kind, "no longer true"]
     return marked(text, words, record.time, record.id, now, labels)
 
 

@@ -68,7 +68,7 @@ class Page:
         self.offered: set[str] = set()
         self.sessions: list[Memory] | None = None  # see `sessions.last_sessions`
         self.left_out: dict[str, str] = {}  # id: why
-        self._files = InstructionFiles(ctx.place, host)
+        self.files: InstructionFiles | None = InstructionFiles(ctx.place, host)
 
     def items(
         self,
@@ -83,7 +83,8 @@ class Page:
         """
         fresh = list({m.id: m for m in memories if m.id not in self.offered}.values())
         self.offered.update(memory.id for memory in fresh)
-        self.left_out |= {m.id: "in an instruction file" for m in fresh if self._files.say(m.text)}
+        said = [memory for memory in fresh if self.files and self.files.say(memory.text)]
+        self.left_out |= {memory.id: "in an instruction file" for memory in said}
         fresh = [memory for memory in fresh if memory.id not in self.left_out]
         checks, items = recheck(self.ctx, fresh), list[Item]()
         for memory in fresh:

@@ -70,9 +70,10 @@ def say_memories(
     """With the `checks` of `evidence.delivery.recheck`, each is labelled with what they found."""
     now = time.time()
     labels = {id: "".join(f"({x}) " for x in check.labels) for id, check in (checks or {}).items()}
+    withdrawn = {id for id, check in (checks or {}).items() if check.withdrawn}
     rows = [
         (
-            *(short(m.id), m.kind, m.trust, ago(m.time, now)),
+            *(short(m.id), m.kind, "withdrawn" if m.id in withdrawn else m.trust, ago(m.time, now)),
             "(pinned) " * m.pinned + labels.get(m.id, "") + m.text,
         )
         for m in memories

@@ -62,7 +62,7 @@ STEPS: dict[str, list[str]] = {
         # Background work
     ],
     moment.SUBAGENT_START: [
-        # What a subagent must know
+        f"{_OWN}.subagent:give_rules",
     ],
     moment.SUBAGENT_END: [
         f"{_OWN}.capture:queue",

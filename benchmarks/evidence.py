@@ -1,0 +1,106 @@
+"""Hooks with 50 anchored memories and 100 rules, and how much of a transcript distillation sends.
+
+python benchmarks/evidence.py [--memories 100000]
+"""
+
+import argparse
+import json
+import shlex
+import sys
+import tarfile
+from pathlib import Path
+
+from harness import Bench, Report, data_folder, filled, interleave
+
+ANCHORED, RULES, EXPERIENCES = 50, 100, 100
+PREPARE = f"""
+import pathlib, quoth
+with quoth.open(as_person=True) as memory:
+    for n in range({ANCHORED}):
+        pathlib.Path(f"m{{n}}.py").write_text(f"def f():\\n    return {{n}}\\n")
+        memory.pin(memory.remember(f"Trap {{n}}", "gotcha", files=[f"m{{n}}.py::f"]).id)
+    for n in range({RULES} // 2):
+        memory.add_rule(f"Rule {{n}}", commands=[f"tool{{n}} install*"])
+        memory.add_rule(f"Path {{n}}", paths=[f"gen{{n}}/**"])
+"""
+LEARN = f"""
+import quoth
+from quoth.access.context import open_context
+from quoth.capture.intake import capture_messages
+from quoth.capture.tools import tool_step
+with open_context("python") as ctx:
+    for n in range({EXPERIENCES}):
+        name = "tool" + "".join(chr(97 + int(digit)) for digit in str(n))
+        error = name + ": command not found"
+        steps = tool_step("Bash", command=name, outcome="failed", output=error)
+        steps += tool_step("Bash", command="apt install " + name, outcome="ok")
+        capture_messages(ctx, name, steps + tool_step("Bash", command=name, outcome="ok"))
+"""
+# A back end that keeps what it is sent, and answers at the length that a model would.
+RECORDER = """
+import json, sys
+with open(sys.argv[1], "ab") as sent:
+    sent.write(prompt := sys.stdin.buffer.read())
+words = prompt.decode().rpartition("<session>")[2].split()
+notes = [{"kind": "decision", "text": " ".join(words[at : at + 30])} for at in (0, 50, 100, 150)]
+paragraph = " ".join(words[-100:])
+print(json.dumps({"memories": notes, "summary": paragraph, "context": paragraph}))
+"""
+
+
+def hooks(report: Report, bench: Bench) -> None:
+    bench.script(PREPARE + LEARN)
+
+    def shell(event: str, command: str, expect: str = "", **fields: str) -> object:
+        given = {"tool_name": "Bash", "tool_input": {"command": command}}
+        return bench.hook("codex", event, expect, **given | {"session_id": "codex"} | fields)
+
+    edit = {"tool_name": "Edit", "tool_input": {"file_path": str(bench.project / "src/a.py")}}
+    known = {"tool_response": "toolb: command not found", "session_id": "s{n}"}
+    timings = interleave(
+        {
+            "session start": bench.hook("claude-code", "SessionStart", "m0.py::f unchanged"),
+            "subagent start": bench.hook("claude-code", "SubagentStart", "Rule 49", agent_id="a"),
+            "before a command": shell("PreToolUse", "cd web && make test | tee log"),
+            "before an edit": bench.hook("claude-code", "PreToolUse", **edit),
+            "a refused command": shell("PreToolUse", "cd web && tool49 install x", "deny"),
+            "after a command": shell("PostToolUse", "make", tool_response="compiling\n" * 200),
+            "after a known error": shell("PostToolUse", "toolb", "apt install", **known),
+        }
+    )
+    for name, timing in timings.items():
+        report.process(name, timing, starts=5 if "start" in name else 3.5, mb=40)
+
+
+def distillation(report: Report, bench: Bench) -> None:
+    with tarfile.open(data_folder() / "transcripts.tar.gz") as archive:
+        archive.extractall(bench.user / "data", filter="data")
+    files = [p for p in (bench.user / "data").rglob("*.json*") if not p.name.startswith("manifest")]
+    sent = bench.user / "sent"
+    bench.run("ingest", *files)
+    command = shlex.join([bench.python, "-ISc", RECORDER, str(sent)])
+    bench.run("configure", "--command", command, "--daily-tokens", 10**9, "--yes")
+    done = json.loads(bench.run("backfill", "distil", "--everywhere", "--yes", "--json"))
+    share = 100 * sent.stat().st_size / sum(path.stat().st_size for path in files)
+    note = f"{done['sessions']} sessions, instructions and known memories included"
+    report.figure("distillation input", share, "% of bytes", at_most=5, note=note)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--memories", type=int, default=100_000)
+    count = parser.parse_args().memories
+    report = Report(f"Evidence: {count:,} memories, {ANCHORED} anchored, {RULES} rules")
+    with filled(count) as bench:
+        try:
+            hooks(report, bench)
+        finally:
+            for file in Path(bench.project).glob("m*.py"):
+                file.unlink()
+    with filled(0) as bench:
+        distillation(report, bench)
+    return report.finish()
+
+
+if __name__ == "__main__":
+    sys.exit(main())
