@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import time
+
 from quoth.access.scopes import SCOPES
 from quoth.cli.command import EVERYWHERE, ID, TEXT, Args, command, flag, opened, option, text_of
 from quoth.cli.output import say_memories, say_outcome
 from quoth.evidence.delivery import recheck
 from quoth.memories import lifecycle, read, write
 from quoth.model.records import KINDS, STATUSES
+from quoth.system.tables import load
 
+_CATCH_UP_SECONDS = 5
 _REASON = option("--reason", default="", help="why; it is kept in the memory's history")
 _LIST_LIMIT = 50
 
@@ -72,6 +76,8 @@ def close(args: Args) -> None:
 def reopen(args: Args) -> None:
     """An agent needs evidence: an anchor that still holds, or a quote."""
     with opened(args) as ctx:
+        if args.quote:  # it may have been said a moment ago
+            load("quoth.capture.queue:catch_up")(ctx, time.monotonic() + _CATCH_UP_SECONDS)
         say_outcome(args, lifecycle.reopen(ctx, args.id, args.reason, args.quote), "Reopened")
 
 

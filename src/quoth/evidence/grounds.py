@@ -36,6 +36,6 @@ def grounds_to_reopen(ctx: Context, memory: Memory, quote: str = "") -> dict[str
         return {"holding": holding or [memory.data["fact"]]}
     raise Forbidden(
         "Reopening needs evidence: an anchor that still holds, or --quote with words that the "
-        "user or a tool said after it was closed, in a turn that has been captured. "
+        "user or a tool said after it was closed. "
         f"Or ask the user to run `quoth reopen {short(memory.id)}`."
     )

@@ -1,23 +1,29 @@
 """Anchors for what texts name, wherever a name means just one thing in the project."""
 
+from __future__ import annotations
+
 import os
 import time
-from collections.abc import Sequence
-from contextlib import suppress
 from functools import cached_property
 
 from quoth.evidence import files
-from quoth.evidence.anchors import Anchor, Tree
-from quoth.evidence.syntax import SOURCE_ENDINGS
+from quoth.evidence.languages import SOURCE_ENDINGS
 from quoth.model.errors import Invalid
-from quoth.system.git import run_git
+from quoth.system.git import find_checkout, run_git
+from quoth.system.tables import load
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from quoth.evidence.anchors import Anchor, Tree
+
+    Mentions = tuple[list[str], list[str]]
 
 _PER_MEMORY = 3
 _SEARCHED = 200  # symbols in one write
 _MAX_FILES = 12  # a word in more files than this is too common to say what a memory is about
 _SECONDS = 1.5
-
-Mentions = tuple[list[str], list[str]]
 
 
 def anchors_for(root: str, named: Sequence[Mentions]) -> list[list[Anchor]]:
@@ -28,7 +34,7 @@ def anchors_for(root: str, named: Sequence[Mentions]) -> list[list[Anchor]]:
 
 class _Names:
     def __init__(self, root: str, symbols: list[str]) -> None:
-        self.tree = Tree(root)
+        self.root = root
         self.words = list(dict.fromkeys(map(_last_word, symbols)))[:_SEARCHED]
         self.deadline = time.monotonic() + _SECONDS
 
@@ -44,28 +50,39 @@ class _Names:
         targets += [(file, None) for file in named.values() if file not in dict(targets)]
         anchors = []
         for target in list(dict.fromkeys(targets))[:_PER_MEMORY]:
-            with suppress(Invalid):
+            try:
                 anchors.append(self.tree.anchor(*target))
+            except Invalid:
+                continue
         return anchors
 
     def _file(self, path: str) -> str | None:
-        root = self.tree.root
+        root = self.root
         if not os.path.isfile(os.path.join(root, path)):
             same_name = self._by_name.get(path.rpartition("/")[2], ())
             found = [file for file in same_name if file.endswith(f"/{path}")]
             if len(found) != 1 or not os.path.isfile(os.path.join(root, found[0])):
                 return None
             path = found[0]
-        with suppress(Invalid):
+        try:
             return files.inside(root, path)
-        return None
+        except Invalid:
+            return None
 
     def _defining(self, symbol: str, paths: list[str]) -> list[tuple[str, str]]:
         found = []
         for path in paths if len(paths) <= _MAX_FILES else ():
-            with suppress(Invalid):
+            try:
                 found += [(path, name) for name in self.tree.outline(path).named(symbol)]
+            except Invalid:
+                continue
         return found
+
+    @cached_property
+    def tree(self) -> Tree:
+        """Loaded only once a name has led to a file, since parsers are slow to import."""
+        tree: Tree = load("quoth.evidence.anchors:Tree")(self.root)
+        return tree
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
@@ -87,7 +104,9 @@ class _Names:
         return found
 
     def _git(self, *arguments: str) -> str:
-        return run_git(self.tree.root, *arguments, timeout=_SECONDS) or ""
+        if not find_checkout(self.root):
+            return ""
+        return run_git(self.root, *arguments, timeout=_SECONDS) or ""
 
 
 def _last_word(symbol: str) -> str:

@@ -5,6 +5,7 @@ from codecs import BOM_UTF8
 from functools import cached_property
 
 from quoth.evidence import documents, shapes, syntax
+from quoth.evidence.languages import grammar_of
 from quoth.model.errors import Invalid
 from quoth.model.ids import derive_id
 
@@ -114,7 +115,7 @@ class _Document(Outline):
 
 def outline(path: str, content: bytes) -> Outline:
     content = content.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n")
-    if grammar := syntax.grammar_of(path, content):
+    if grammar := grammar_of(path, content):
         return _Code(path, content, grammar)
     try:
         return _Document(path, content)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 # Only these speak for themselves. A tool's output can be cited, but is never a verbatim memory.
 VOICES = ("user", "assistant")
 MAX_QUOTE = 1200
+_TRIES = 5  # in one turn, which may be a pasted log that repeats itself
 _SHORTEST_CLAIM = 6  # letters; anything shorter is found everywhere
 
 
@@ -61,7 +62,7 @@ def find_quote(claim: str, turns: Iterable[Turn], speakers: Sequence[str] = VOIC
     pattern = re.compile(r"(?i)(?<![a-z0-9])" + r"[\W_]+".join(words) + "(?![a-z0-9])")
     likely.reverse()
     for turn in sorted(likely, key=lambda turn: speakers.index(turn.kind)):
-        for match in pattern.finditer(turn.text):
+        for match, _ in zip(pattern.finditer(turn.text), range(_TRIES), strict=False):
             if quote := widen(turn, match.span()):
                 return quote
     return None

@@ -5,9 +5,8 @@ from __future__ import annotations
 import time
 
 from quoth.access.colleagues import mark_colleagues
+from quoth.evidence import tallies
 from quoth.evidence.checks import Call
-from quoth.model.errors import StoreError
-from quoth.store import local
 from quoth.store.evidence import binding_rules
 
 TYPE_CHECKING = False
@@ -40,21 +39,14 @@ def broken_rule(
 def note_stop(ctx: Context, rule: Memory, pattern: str) -> None:
     """Only the pattern's place in the rule is kept: the call itself is in the session's turns."""
     stop = {"time": time.time(), "session": ctx.session, "pattern": patterns(rule).index(pattern)}
-    try:
-        with ctx.db:
-            tally = local.get(ctx.db, f"stopped:{rule.id}", {"count": 0, "last": []})
-            tally = {"count": tally["count"] + 1, "last": [stop, *tally["last"]][:_KEPT]}
-            local.put(ctx.db, f"stopped:{rule.id}", tally)
-    except StoreError:
-        pass  # the rule binds all the same
+    tallies.add(ctx.home, rule.id, stop)
 
 
 def stops(ctx: Context, rule: Memory) -> dict[str, Any]:
     """`{count, last: [{time, session, pattern}]}` on this machine, newest first."""
-    tally: dict[str, Any] = local.get(ctx.db, f"stopped:{rule.id}", {"count": 0, "last": []})
-    for stop in tally["last"]:
-        stop["pattern"] = patterns(rule)[stop["pattern"]]
-    return tally
+    found = tallies.entries(ctx.home, rule.id)
+    last = [stop | {"pattern": patterns(rule)[stop["pattern"]]} for stop in found[::-1][:_KEPT]]
+    return {"count": len(found), "last": last}
 
 
 def patterns(rule: Memory) -> list[str]:

@@ -7,26 +7,6 @@ from importlib import import_module
 
 from tree_sitter import Language, Node, Parser
 
-# grammar: the endings of its files. `package.function` where a package holds several.
-_GRAMMARS = {
-    "bash": "sh bash",
-    "c": "c",
-    "c_sharp": "cs",
-    "cpp": "h cc cpp cxx hh hpp hxx",
-    "go": "go",
-    "java": "java",
-    "javascript": "js jsx mjs cjs",
-    "php.language_php": "php",
-    "python": "py pyi",
-    "ruby": "rb rake",
-    "rust": "rs",
-    "typescript.language_tsx": "tsx",
-    "typescript.language_typescript": "ts mts cts",
-}
-_BY_ENDING = {ending: name for name, endings in _GRAMMARS.items() for ending in endings.split()}
-SOURCE_ENDINGS = (*_BY_ENDING, "kt", "swift", "scala", "ex", "lua", "pl", "proto")
-_BY_INTERPRETER = {"sh": "bash", "bash": "bash", "python": "python", "node": "javascript"}
-
 _DEFINES = re.compile(
     r"(\w+_)?(function|method|constructor|class|struct|union|enum|interface|trait|impl|record|type"
     r"|type_alias|module|mod|namespace|macro|delegate)"
@@ -53,12 +33,6 @@ class Definition:
         self.nodes = [node]
         while (before := node.prev_sibling) and before.type in ("attribute_item", "decorator"):
             self.nodes.insert(0, node := before)
-
-
-def grammar_of(path: str, content: bytes) -> str | None:
-    interpreter = re.match(rb"#!\S*/(?:env +)?([a-z]+)", content)
-    by_first_line = _BY_INTERPRETER.get(interpreter[1].decode()) if interpreter else None
-    return _BY_ENDING.get(path.rpartition(".")[2].lower(), by_first_line)
 
 
 def parse(grammar: str, content: bytes) -> Node:

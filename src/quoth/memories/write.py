@@ -43,8 +43,9 @@ def remember(
     if importance is not None and not 1 <= importance <= 10:
         raise Invalid("Importance runs from 1 to 10.")
     audience = audience_for(ctx, scope)
-    anchors = anchors_at(ctx, files)
-    data = {"tags": sorted(set(tags)), "anchors": anchors, "branch": ctx.branch}
+    # Far from the project's folder, on a server, files can only be noted.
+    tied = {"anchors": anchors_at(ctx, files)} if ctx.place else {"files": list(files)}
+    data = {"tags": sorted(set(tags)), "branch": ctx.branch, **tied}
     data = {name: value for name, value in data.items() if value}
     meta = {} if importance is None else {"importance": importance}
     return store_memories(
@@ -83,14 +84,18 @@ def draft(ctx: Context, text: str, kind: str, *, trust: str | None = None, **fie
     return Memory(kind=kind, text=redact(text).strip(), **(defaults | fields))
 
 
-def store_memories(ctx: Context, drafts: Sequence[Memory], *, merge: bool = True) -> list[Memory]:
+def store_memories(
+    ctx: Context, drafts: Sequence[Memory], *, merge: bool = True, tied: bool = False
+) -> list[Memory]:
     """Store drafts under the review policy, and return each as it now stands.
 
     With `merge`, a draft whose text is already there gives that memory instead of a second one.
+    `tied` says that `evidence.tying.tie` has seen them, as it should before a lock is taken.
     """
     if not ctx.remembering:
         raise Forbidden("This project is not remembered. The user can run `quoth project on`.")
-    tie(ctx, drafts)
+    if not tied:
+        tie(ctx, drafts)
     fresh: dict[object, Memory] = {}
     with ctx.db:
         reach = ctx.reach

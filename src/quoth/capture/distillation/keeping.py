@@ -53,7 +53,7 @@ class Keeper:
         same = reads.same_text(self.ctx.db, self.ctx.view, memory.text)
         if any(other.time >= memory.time for other in same):  # whatever became of that one stands
             return []
-        [new] = store_memories(self.ctx, [memory])
+        [new] = store_memories(self.ctx, [memory], tied=True)
         if not old or new.id == old.id or new.status != "live":
             return [new]
         # An old session never overrides a newer one.

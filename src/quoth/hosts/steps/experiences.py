@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import time
 
-from quoth.evidence import expiry, failures
-from quoth.store import local, reads
+from quoth.evidence import expiry, failures, tallies
+from quoth.store import reads
 from quoth.store.evidence import notes_on
 from quoth.system.tables import load
 
@@ -28,8 +28,7 @@ def remind(ctx: Context, moment: Moment, reply: Reply) -> None:
     met = failures.matching(known, moment.command, moment.output)
     if not met or expiry.has_expired(met, notes_on(ctx.db, [met.id]).get(met.id, ())):
         return
-    shown = f"experience:{met.id}"
-    if local.get(ctx.db, shown) != moment.session:
+    if moment.session not in tallies.entries(ctx.home, met.id):
         line = load("quoth.briefing.lines:memory_line")(met, time.time(), room=2000)
         text = f"<quoth-experience>\n{_HEADING}\n{line}\n</quoth-experience>"
-        reply.add(text, lambda: local.put(ctx.db, shown, moment.session))
+        reply.add(text, lambda: tallies.add(ctx.home, met.id, moment.session))
