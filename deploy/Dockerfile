@@ -8,7 +8,7 @@ RUN pip install --no-cache-dir "/source[server]" \
     && install -d -o quoth -m 700 /data
 
 # The settings, the embedding models and, unless QUOTH_DATABASE is set, the store.
-ENV QUOTH_HOME=/data/home HF_HOME=/data/models
+ENV QUOTH_HOME=/data/home XDG_CACHE_HOME=/data/cache
 VOLUME /data
 USER quoth
 EXPOSE 7468

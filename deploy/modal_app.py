@@ -22,7 +22,7 @@ image = (
     modal.Image.debian_slim(python_version="3.13")
     .add_local_dir(source, "/source", copy=True, ignore=~wanted)
     .run_commands("pip install '/source[server]'")
-    .env({"QUOTH_HOME": HOME, "HF_HOME": "/data/models"})
+    .env({"QUOTH_HOME": HOME, "XDG_CACHE_HOME": "/data/cache"})
 )
 volume = modal.Volume.from_name("quoth", create_if_missing=True)
 app = modal.App("quoth")

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 from contextlib import closing, contextmanager
+from pathlib import Path
 
 import httpx
 import httpx2
@@ -60,6 +61,13 @@ class Server:
         self.service.close()
 
 
+def _settle(home):
+    """A home with no settings of its own gets no models."""
+    if not (settings := Path(home, "config.toml")).exists():
+        settings.parent.mkdir(exist_ok=True)
+        settings.write_text('[recall]\nprofile = "off"\n', encoding="utf-8")
+
+
 @contextmanager
 def running(app, listener):
     """Any ASGI application, served by a thread."""
@@ -77,6 +85,7 @@ def running(app, listener):
 @contextmanager
 def serving(home, database=None, port=0):
     """A server in this process. Give the same home and port again to restart it."""
+    _settle(home)
     with bind(LOOPBACK, port) as listener:
         url = address_of(listener)
         server = Server(Service(str(home), database, url), url)
@@ -87,6 +96,7 @@ def serving(home, database=None, port=0):
 @contextmanager
 def serving_process(home, database=None, port=0, env=None, log=None):
     """`quoth serve` itself. `server.process` may be killed."""
+    _settle(home)
     command = [sys.executable, "-m", "quoth", "serve", "--json", "--port", str(port)]
     command += ["--database", database] if database else []
     env = {**os.environ, "QUOTH_HOME": str(home), **(env or {})}

@@ -8,6 +8,7 @@ from starlette.types import Lifespan
 from quoth import __version__
 from quoth.server.auth import RequireToken
 from quoth.server.errors import Problem, handle_errors
+from quoth.server.health import Health
 from quoth.server.limits import BodyLimit
 from quoth.server.service import Service
 from quoth.server.table import ROUTERS
@@ -26,7 +27,7 @@ def create_app(
         docs_url=None,  # these pages would load scripts from another site
         redoc_url=None,
     )
-    app.state.service = service
+    app.state.service, app.state.health = service, Health(service)
     handle_errors(app)
     for router in routers:
         app.include_router(load(router))

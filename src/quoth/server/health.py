@@ -1,23 +1,52 @@
-"""Whether this replica can serve."""
+"""Whether this replica can serve, and how far its index has got."""
 
+import time
 from typing import Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 
 from quoth import __version__
-from quoth.server.auth import Serving
+from quoth.recall.state import index_state
 from quoth.server.service import Service
-from quoth.store import reads
+from quoth.server.table import CHORES
+from quoth.store import jobs, local
+from quoth.store.database import Database
+
+_COUNTING_SHARE = 0.01  # of the time, however often a load balancer asks
 
 router = APIRouter(tags=["health"])
 
 
+class Health:
+    """What anyone may know of a server: no names, and not how much it holds."""
+
+    def __init__(self, service: Service) -> None:
+        self.service = service
+        self._index: dict[str, Any] = {}
+        self._fresh_until = 0.0
+
+    async def read(self) -> dict[str, Any]:
+        return await self.service.run(self._read)
+
+    def _read(self, db: Database) -> dict[str, Any]:
+        if (began := time.monotonic()) > self._fresh_until:
+            state = index_state(self.service.own_context(db), whole=True)
+            self._index = {name: state[name] for name in ("profile", "ready", "waiting")}
+            self._fresh_until = began + (time.monotonic() - began) / _COUNTING_SHARE
+        failed = local.under(db, "failure:")
+        failing = [chore.rpartition(":")[2] for chore in CHORES if chore in failed]
+        return {
+            "status": "degraded" if failing else "ok",
+            "version": __version__,
+            "database": db.dialect,
+            "index": self._index,
+            "jobs": len(jobs.queued(db)),
+            "failing": failing,
+        }
+
+
 @router.get("/health")
-async def health(service: Serving) -> dict[str, Any]:
-    """Answers 503 when the database cannot be reached."""
-    await service.run(reads.last_seq)
-    return {"status": "ok", "version": __version__}
-
-
-async def index_state(service: Service) -> dict[str, Any]:
-    return {"records": await service.run(reads.last_seq)}
+async def health(request: Request) -> dict[str, Any]:
+    """Answers 503 when the database cannot be reached. A `degraded` server still serves."""
+    own: Health = request.app.state.health
+    return await own.read()

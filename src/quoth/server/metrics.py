@@ -16,9 +16,8 @@ from prometheus_client import (
 )
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from quoth.server.auth import Credential, Serving
+from quoth.server.auth import Credential
 from quoth.server.errors import refusal
-from quoth.server.health import index_state
 
 log = logging.getLogger("quoth.server")
 router = APIRouter(tags=["health"])
@@ -36,7 +35,10 @@ class Metrics:
         self.seconds = Histogram(
             "quoth_request_seconds", "Time taken to answer", ("method", "route"), registry=own
         )
-        self.index = Gauge("quoth_index", "The counts that /health gives", ("count",), registry=own)
+        self.waiting = Gauge("quoth_index_waiting", "Records not embedded yet", registry=own)
+        self.ready = Gauge("quoth_index_ready", "1 once the models are there", registry=own)
+        self.jobs = Gauge("quoth_jobs", "Jobs in the queue", registry=own)
+        self.failures = Gauge("quoth_failures", "Background work that is failing", registry=own)
 
 
 class Observe:
@@ -103,10 +105,12 @@ def _place_of(error: BaseException) -> str:
 
 
 @router.get("/metrics", response_class=Response)
-async def metrics(request: Request, service: Serving, _: Credential) -> Response:
+async def metrics(request: Request, _: Credential) -> Response:
     """This replica's metrics, in Prometheus's text format. Any token may read them."""
     own: Metrics = request.app.state.metrics
-    for name, count in (await index_state(service)).items():
-        if isinstance(count, int):
-            own.index.labels(name).set(count)
+    state = await request.app.state.health.read()
+    own.waiting.set(state["index"]["waiting"])
+    own.ready.set(state["index"]["ready"])
+    own.jobs.set(state["jobs"])
+    own.failures.set(len(state["failing"]))
     return Response(generate_latest(own.registry), media_type=CONTENT_TYPE_LATEST)

@@ -14,10 +14,12 @@ from quoth.access.gate import PROGRAM
 from quoth.access.guild import Guild, local_guild
 from quoth.access.tokens import WRITE
 from quoth.model.errors import Invalid
+from quoth.server.table import CHORES
 from quoth.store.database import Database
 from quoth.store.pool import SIZE, open_pool
 from quoth.store.tokens import Token
 from quoth.system.config import load_config
+from quoth.worker.chores import Chores
 
 T = TypeVar("T")
 
@@ -32,6 +34,7 @@ class Service:
         self.url = url and _origin(url)  # where clients reach it
         self.config = load_config(home) | {"worker.enabled": False}  # it does its own jobs
         self.pool = open_pool(home, database)
+        self.chores = Chores(CHORES)
         self.written = threading.Event()  # wakes the background work
         # Requests queue here and not in threads, which those that hold a connection need.
         self.turns = anyio.Semaphore(SIZE - _KEPT_FOR_BACKGROUND)

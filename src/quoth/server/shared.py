@@ -8,6 +8,7 @@ from starlette.routing import Route
 
 from quoth.server.app import create_app
 from quoth.server.auth import MCP_PATH
+from quoth.server.background import working
 from quoth.server.metrics import Metrics, Observe
 from quoth.server.oauth.routes import add_oauth
 from quoth.server.remote_mcp import RemoteMcp
@@ -20,7 +21,8 @@ def create_server(service: Service) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         async with mcp.manager.run():
-            yield
+            with working(service):
+                yield
 
     app = create_app(service, lifespan=lifespan)
     app.router.routes.append(Route(MCP_PATH, mcp))

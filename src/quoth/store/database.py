@@ -51,6 +51,13 @@ class Database:
     def run(self, sql: str, parameters: Sequence[Any] = ()) -> None:
         self.rows(sql, parameters)
 
+    def claim(self, name: str) -> bool:
+        """Take some work from every other machine, until `release` or this connection's end."""
+        return True
+
+    def release(self, name: str) -> None:
+        """Let go of what `claim` took."""
+
     def define(self, statement: str) -> None:
         """Run one statement of a migration."""
         self.run(statement)

@@ -39,6 +39,7 @@ _SETTINGS = {
 # Writers take turns. Otherwise one could commit a low `seq` after a cursor had passed it.
 _BEGIN = """BEGIN ISOLATION LEVEL READ COMMITTED;
     SELECT pg_advisory_xact_lock(hashtext('quoth'), hashtext(current_schema()))"""
+_LOCK = "hashtext(?), hashtext(current_schema())"
 # What SQLite means by these words: text in byte order, and numbers of 64 bits.
 _AS_IN_SQLITE = {"TEXT": 'TEXT COLLATE "C"', "INTEGER": "BIGINT", "REAL": "DOUBLE PRECISION"}
 
@@ -81,6 +82,13 @@ class Postgres(Database):
                     copy.write_row(row)
         except psycopg.Error as error:
             raise failure(error) from error
+
+    def claim(self, name: str) -> bool:
+        return bool(self.value(f"SELECT pg_try_advisory_lock({_LOCK})", (name,)))
+
+    def release(self, name: str) -> None:
+        if not self.connection.closed:
+            self.run(f"SELECT pg_advisory_unlock({_LOCK})", (name,))
 
     def define(self, statement: str) -> None:
         if "CREATE TABLE" in statement or "ADD COLUMN" in statement:
