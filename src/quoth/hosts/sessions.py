@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 from quoth.hosts.moment import START
@@ -44,13 +45,35 @@ def begin(db: Database, moment: Moment, route: str) -> bool:
             return False
         local.put(db, f"session:{moment.session}", folder_of(db, moment))
         local.put(db, f"hooked:{moment.session}", {"route": route, "time": now})
+        if process := _host_process():
+            local.put(db, f"process:{process}", {"session": moment.session, "time": now})
         local.put(db, f"started:{moment.host}", now)
         if abs(now - local.get(db, "sessions-pruned", 0)) > _PRUNE_EVERY_SECONDS:
             _prune(db, now)
     return True
 
 
+def session_in(db: Database, process: int, since: float) -> str | None:
+    """The session that a host's process began last. Its MCP server is not told of a new one."""
+    noted = local.get(db, f"process:{process}")
+    is_its_own = noted and noted["time"] > since - _SAME_START_SECONDS  # ids are used again
+    return str(noted["session"]) if is_its_own else None
+
+
+def _host_process() -> str | None:
+    """Claude Code tells its id. Other hosts are the parent of the shell that ran this hook."""
+    try:
+        with open(f"/proc/{os.getppid()}/stat", "rb") as file:
+            above = file.read().rpartition(b")")[2].split()[1].decode()
+    except OSError:
+        above = None
+    return os.environ.get("CLAUDE_PID") or above
+
+
 def _prune(db: Database, now: float) -> None:
+    for process, noted in local.under(db, "process:").items():
+        if now - noted["time"] > _KEPT_SECONDS:
+            local.delete(db, f"process:{process}")
     for session, noted in local.under(db, "hooked:").items():
         if now - noted["time"] > _KEPT_SECONDS:
             for prefix in (

@@ -39,6 +39,8 @@ def excerpt(record: Record, check: Check, offset: int = 0, length: int = EXCERPT
     if isinstance(record, Memory):
         shown = {"kind": record.kind, "trust": record.trust, "status": record.status}
         shown |= {"speaker": record.speaker, "pinned": record.pinned, "tags": record.tags}
+    if record.colleague:  # whose words and approval are not the user's
+        shown |= {"trust": "colleague", "speaker": None, "from": record.colleague}
     if check.withdrawn:
         shown["trust"] = "withdrawn"
     end = offset + length

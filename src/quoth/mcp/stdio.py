@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -13,6 +14,7 @@ from mcp.server.stdio import stdio_server
 from quoth.access.context import Context, enter, open_home
 from quoth.access.guild import add_agent
 from quoth.access.identity import host_session, identify, inside_host
+from quoth.hosts.sessions import session_in
 from quoth.mcp.folders import folder_of, with_roots
 from quoth.mcp.server import Request, build_server
 from quoth.mcp.tool import Tool
@@ -21,6 +23,7 @@ from quoth.store import local
 from quoth.store.database import Database
 
 _REST_SECONDS = 5
+_STARTED = time.time()
 
 
 class Resting:
@@ -81,7 +84,8 @@ def _enter(base: Context, request: Request, project: str | None, agent: str | No
     # Where the hooks saw the session begin, so that they and the tools agree.
     began = local.get(base.db, f"session:{session}") if session else None
     folder = project or began or folder_of(request)
-    base = base.again(session=str(session) if session else host_session())
+    session = session or session_in(base.db, os.getppid(), _STARTED) or host_session()
+    base = base.again(session=session and str(session))
     if not (agent or inside_host()) and os.path.dirname(folder) == folder:
         return base.again(agent=_agent_of_client(base, request))
     return enter(base, "mcp", folder, agent)
