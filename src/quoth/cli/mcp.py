@@ -1,10 +1,16 @@
 """The command that a host starts to get quoth's tools."""
 
+import gc
+
 from quoth.cli.command import Args, command
-from quoth.mcp.stdio import serve
 
 
 @command()
 def mcp(args: Args) -> None:
     """A host starts this and talks to it on stdin and stdout; `quoth setup` registers it."""
+    gc.disable()  # the SDK's import makes many objects and no garbage
+    from quoth.mcp.stdio import serve
+
+    gc.freeze()
+    gc.enable()
     serve(args.project, args.agent)

@@ -11,6 +11,9 @@ from quoth.hosts.wiring.edits import hook_groups, set_server
 from quoth.hosts.wiring.launcher import HOOK_SECONDS, Launcher, is_our_hook
 
 _LAST_SECONDS = 3  # the most that it allows a hook at the end of a session
+# By default it starts a turn without any server that is not up in a second, and importing the
+# MCP SDK can take that long. The odd number tells our value from one that the user chose.
+_GRACE, _GRACE_MS = "mcp_optional_startup_grace_ms", 5001
 
 
 class Codex(Wiring):
@@ -38,7 +41,9 @@ class Codex(Wiring):
         }
 
     def snippet(self, launcher: Launcher) -> str:
-        return self._server_part(launcher).add("")
+        # Pasted below another table, a top-level setting would become that table's.
+        text = self._server_part(launcher).add("")
+        return text[text.index("[") :]
 
     def left_to_do(self) -> str | None:
         path = self.folder / "hooks.json"
@@ -60,12 +65,16 @@ class Codex(Wiring):
         return tomllib.loads(read_text(self.folder / "config.toml").removeprefix("\ufeff"))
 
     def _server_part(self, launcher: Launcher) -> Part:
-        return toml_part(
-            self.folder / "config.toml",
-            "MCP server",
-            lambda config: set_server(config, self.server(launcher), "mcp_servers"),
-            lambda config: set_server(config, None, "mcp_servers"),
-        )
+        def add(config: dict[str, Any]) -> None:
+            config.setdefault(_GRACE, _GRACE_MS)
+            set_server(config, self.server(launcher), "mcp_servers")
+
+        def remove(config: dict[str, Any]) -> None:
+            if config.get(_GRACE) == _GRACE_MS:
+                del config[_GRACE]
+            set_server(config, None, "mcp_servers")
+
+        return toml_part(self.folder / "config.toml", "MCP server", add, remove)
 
 
 WIRING = Codex()
