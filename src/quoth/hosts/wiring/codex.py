@@ -65,16 +65,25 @@ class Codex(Wiring):
         return tomllib.loads(read_text(self.folder / "config.toml").removeprefix("\ufeff"))
 
     def _server_part(self, launcher: Launcher) -> Part:
-        def add(config: dict[str, Any]) -> None:
-            config.setdefault(_GRACE, _GRACE_MS)
-            set_server(config, self.server(launcher), "mcp_servers")
+        return toml_part(
+            self.folder / "config.toml",
+            "MCP server",
+            lambda config: set_server(config, self.server(launcher), "mcp_servers"),
+            lambda config: set_server(config, None, "mcp_servers"),
+        )
 
-        def remove(config: dict[str, Any]) -> None:
-            if config.get(_GRACE) == _GRACE_MS:
-                del config[_GRACE]
-            set_server(config, None, "mcp_servers")
 
-        return toml_part(self.folder / "config.toml", "MCP server", add, remove)
+def _with_grace(part: Part) -> Part:
+    """As the first line, the one place where a top-level setting is sure to be one."""
+
+    def line(text: str) -> str:
+        return f"{_GRACE} = 5000  # for quoth" + ("\r\n" if "\r\n" in text else "\n")
+
+    def add(text: str) -> str:
+        text = part.add(text)
+        return text if _GRACE in tomllib.loads(text) else line(text) + text
+
+    return replace(part, add=add, remove=lambda text: part.remove(text.replace(line(text), "")))
 
 
 WIRING = Codex()
