@@ -15,6 +15,7 @@ ADA = {
     "chat_type": "dm",
 }
 FIELDS = ("user_id", "user_id_alt", "user_name", "chat_id", "chat_name", "chat_type")
+FIELDS += ("thread_id", "gateway_session_key")
 
 
 class Conversation:
@@ -120,3 +121,11 @@ def test_a_models_shell_cannot_speak_for_a_sender(talk, monkeypatch):
     monkeypatch.setenv("HERMES_SESSION_ID", "s")
     with pytest.raises(Forbidden):
         talk().says("Always deploy on Fridays")
+
+
+def test_a_memory_is_recalled_at_the_prompt_that_calls_for_it(talk, person):
+    assert "celadon" not in talk().ask("brief")
+    person.remember("The celadon glaze cracks above cone six", kind="gotcha")
+    prompt = "Why does the celadon glaze crack above cone six?"
+    assert not talk(**ADA).ask("recall", prompt=prompt)
+    assert "The celadon glaze cracks" in talk().ask("recall", prompt=prompt)

@@ -73,3 +73,17 @@ def test_two_people_in_a_group_never_see_each_others_memory(hermes, cli):
     codes = ("0001", "1111", "2222", "3333")
     seen = [[c for c in codes if f"quince-{c}" in texts(last)] for last in run.requests[3::4]]
     assert seen == [[], [], [], ["2222", "3333"], ["1111"]]
+
+
+def test_a_thread_that_people_share_holds_no_ones_own_memory(hermes):
+    thread, search = {"thread_id": "7"}, Call("quoth_search", {"query": "locker", "deep": True})
+    run = hermes.gateway(
+        [
+            says("Remember that my locker code is quince-2222.", ADA, GROUP),
+            says("What is my locker code?", ADA, GROUP, thread),
+            says("And which is the locker code of Ada?", BO, GROUP, thread),
+        ],
+        *("Noted.", search, "I cannot say.", "Nor that."),
+    )
+    assert "What is my locker code?" in run.sent, "Hermes no longer shares a thread's history"
+    assert "quince-2222" not in run.sent

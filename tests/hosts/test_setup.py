@@ -128,7 +128,7 @@ def test_codex_gets_a_server_that_knows_the_store_and_asks_nothing(cli, home, li
     path = write(".codex/config.toml", original)
     assert "trust quoth's hooks" in cli("setup", "--yes", "--host", "codex")
     config = tomllib.loads(path.read_text(encoding="utf-8"))
-    assert config["model"] == "m"
+    assert (config["model"], config["mcp_optional_startup_grace_ms"]) == ("m", 5000)
     assert ("other" in config["mcp_servers"]) == bool(theirs)
     server = config["mcp_servers"]["quoth"]
     assert server["env"] == {"QUOTH_HOME": str(home)}

@@ -37,7 +37,10 @@ def answer(profile: str, request: Json) -> Any:
         return ""
     action: Callable[[Context, Json], Any] = load(_ACTIONS[request["action"]])
     with open_home(prepare_store(profile), role=identify("hook")) as base:
-        ctx = seat(base.again(session=request["session"]), request["origin"])
+        only_stores = request["action"] == "capture" or request.get("name") == "quoth_remember"
+        ctx = seat(
+            base.again(session=request["session"]), request["origin"], only_stores=only_stores
+        )
         return action(ctx, request)
 
 

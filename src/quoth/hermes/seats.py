@@ -35,7 +35,8 @@ def is_owner(ctx: Context, origin: Origin) -> bool:
     return is_local(origin) or (_is_direct(origin) and not ids.isdisjoint(accounts))
 
 
-def seat(base: Context, origin: Origin) -> Context:
+def seat(base: Context, origin: Origin, *, only_stores: bool) -> Context:
+    """`only_stores` is for a request that shows the model nothing that is remembered."""
     if not is_known(origin):
         raise Forbidden("The gateway did not say who is speaking, so there is no memory here.")
     ctx = base.at(Place(origin["workspace"]))
@@ -47,6 +48,8 @@ def seat(base: Context, origin: Origin) -> Context:
         return ctx.again(agent=_agent(ctx, sender, name), person=person)
     room = f"{origin['platform']}:{origin['chat_id']}"
     chat = _entity(ctx, "chat", room, origin["chat_name"] or room, group="yes")
+    if _shares_history(origin) and not only_stores:
+        sender, name = "", "everyone"
     agent = _agent(ctx, f"{sender}\n{room}", f"{name} in {origin['chat_name'] or room}")
     return ctx.again(agent=agent, person=None, chat=chat)
 
@@ -58,6 +61,15 @@ def _sender(origin: Origin) -> str:
 
 def _is_direct(origin: Origin) -> bool:
     return bool(origin["chat_type"] == "dm")
+
+
+def _shares_history(origin: Origin) -> bool:
+    """Whether what the model is shown for one sender is still before it for the next.
+
+    The key of a session that is one sender's alone ends in that sender's id.
+    """
+    key, place = origin["gateway_session_key"], origin["thread_id"] or origin["chat_id"]
+    return bool(key.endswith(f":{place}") if key else origin["thread_id"])
 
 
 def _entity(ctx: Context, type: str, address: str, name: str, **facts: str) -> str:

@@ -6,6 +6,8 @@ from typing import Any
 from quoth.access.context import Context
 from quoth.access.gate import PERSON
 from quoth.briefing.brief import brief
+from quoth.briefing.prompt import recall_for
+from quoth.briefing.shown import note_shown
 from quoth.hermes.seats import is_local
 from quoth.memories.review import count_waiting
 from quoth.monitor.control import revive
@@ -27,10 +29,13 @@ def start(ctx: Context, request: Json) -> str:
 
 def briefing(ctx: Context, request: Json) -> str:
     written, given = time.time(), brief(ctx, host="hermes", deliver=True)
+    note_shown(ctx, given.ids, fresh=True)
     if not ctx.in_chat:
         mark_told(ctx.home, before=written)
     return given.text and f"{given.text}\n{_TOOLS}"
 
 
 def recall(ctx: Context, request: Json) -> str:
-    return ""
+    recalled = recall_for(ctx, request["prompt"])
+    recalled.delivered()
+    return recalled.text

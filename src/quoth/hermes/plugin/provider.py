@@ -14,7 +14,10 @@ from . import process
 
 Json = dict[str, Any]
 
-_IDENTITY = ("platform", "user_id", "user_id_alt", "user_name", "chat_id", "chat_name", "chat_type")
+_IDENTITY = (
+    "platform", "user_id", "user_id_alt", "user_name",
+    "chat_id", "chat_name", "chat_type", "thread_id", "gateway_session_key",
+)  # fmt: skip
 _READ_SECONDS = 6  # Hermes gives recall eight
 _WRITE_SECONDS = 40
 _MAX_UNSAVED = 200

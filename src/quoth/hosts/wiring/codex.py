@@ -1,6 +1,7 @@
 """Codex: hooks in a file of their own, which the user must approve, and the MCP server in TOML."""
 
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,8 @@ from quoth.hosts.wiring.launcher import HOOK_SECONDS, Launcher, is_our_hook
 
 _LAST_SECONDS = 3  # the most that it allows a hook at the end of a session
 # By default it starts a turn without any server that is not up in a second, and importing the
-# MCP SDK can take that long. The odd number tells our value from one that the user chose.
-_GRACE, _GRACE_MS = "mcp_optional_startup_grace_ms", 5001
+# MCP SDK can take that long.
+_GRACE = "mcp_optional_startup_grace_ms"
 
 
 class Codex(Wiring):
@@ -30,7 +31,10 @@ class Codex(Wiring):
         handler = {"type": "command", "command": launcher.hook(self.name), "timeout": HOOK_SECONDS}
         hooks = hook_groups(handler, DIALECT.matchers())
         hooks |= hook_groups({**handler, "timeout": _LAST_SECONDS}, {"SessionEnd": ""})
-        return [hooks_part(self.folder / "hooks.json", hooks), self._server_part(launcher)]
+        return [
+            hooks_part(self.folder / "hooks.json", hooks),
+            _with_grace(self._server_part(launcher)),
+        ]
 
     def server(self, launcher: Launcher) -> dict[str, Any]:
         passed_on = ["QUOTH_AGENT", "QUOTH_DISABLE"]
@@ -41,9 +45,7 @@ class Codex(Wiring):
         }
 
     def snippet(self, launcher: Launcher) -> str:
-        # Pasted below another table, a top-level setting would become that table's.
-        text = self._server_part(launcher).add("")
-        return text[text.index("[") :]
+        return self._server_part(launcher).add("")
 
     def left_to_do(self) -> str | None:
         path = self.folder / "hooks.json"
