@@ -15,11 +15,13 @@ if TYPE_CHECKING:
 
 ROOM = 400
 _SPEAKERS = {"assistant": "agent"}
-_TRUST_WORDS = ("verbatim", "verified", "approved", "inferred", "excerpt")
+_TRUST_WORDS = ("verbatim", "verified", "approved", "inferred", "excerpt", "recorded", "pasted")
 
 
 def safe(text: str) -> str:
-    """Text on one line, with nothing that could pass for a tag or a trust mark."""
+    """Text on one line, with nothing that could pass for a heading, a tag or a trust mark."""
+    if "# " in text:
+        text = re.sub(r"(?m)^#{1,6} |(?<=\s)#{2,6} ", "", text)
     text = " ".join(text.split())
     if not text.isprintable():  # controls, and what hides or reorders text
         text = "".join(c for c in text if c.isprintable() or c == "\u200d")
@@ -64,8 +66,10 @@ def quoted(speaker: str, cut: bool) -> str:
 
 
 def clip(text: str, room: int) -> tuple[str, bool]:
-    """Text that fits, cut between words where there are any, and whether it was cut."""
+    """Text that fits, cut after a sentence or a word where it can be, and whether it was cut."""
     if len(text) <= room:
         return text, False
     head = text[:room]
+    if (stop := max(map(head.rfind, (". ", "? ", ".\n", "?\n", "。")))) > room // 3:
+        return head[: stop + 1] + " …", True
     return (head.rpartition(" ")[0] if " " in head[-30:] else head) + "…", True

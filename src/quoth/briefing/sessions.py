@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from quoth.model.records import Memory
 
 _SESSIONS = 4
+_NOT_TYPED = {"plan": "Worked from a plan", "program": "A program asked"}
 
 
 def last_sessions(page: Page) -> list[Memory]:
@@ -49,7 +50,7 @@ def last_session(ctx: Context, page: Page) -> Section | None:
     last, closing = recap.get("last"), recap.get("closing")
     items, seen = [], {last["text"] if last else ""}
     for number, said in enumerate(recap["asked"]):
-        if said["text"] not in seen:
+        if said["text"] not in seen and not (number and said.get("pasted")):
             lead, priority = ("Then", USUAL - 0.2 * number) if number else ("Began with", NEEDED)
             items.append(Item(_said(page, lead, said), checkpoint.id, priority))
             seen.add(said["text"])
@@ -80,32 +81,39 @@ def earlier_sessions(ctx: Context, page: Page) -> Section:
             continue
         lines = []
         if said := next(iter(recap["asked"]), recap.get("last")):
-            lines.append(_said(page, "Began with", said, _where(recap), 200))
-        if outcome := outcome_of({**recap, "tests": _if_failed(recap)}, 3, 1, names=True):
+            lines.append(_said(page, "Began with", said, _where(recap)[1:], 220))
+        # Commits say what was done better than the files do, and an old test run says nothing.
+        done = {
+            "commits": recap["commits"],
+            "changed": () if recap["commits"] else recap["changed"],
+        }
+        if outcome := outcome_of(
+            {**recap, **done, "tests": None, "cut_off": False}, 3, 2, names=True
+        ):
             line = marked(outcome, ["recorded"], checkpoint.time, checkpoint.id, page.now)
             lines.append("  " * len(lines) + line)
         elif closing := recap.get("closing"):
-            lines.append("  " * len(lines) + _said(page, "Closed with", closing, [], 200))
+            lines.append("  " * len(lines) + _said(page, "Closed with", closing, [], 260))
         items.append(Item("\n".join(lines), checkpoint.id, priority))
     return Section("Earlier sessions", items)
 
 
 def _said(
-    page: Page, lead: str, said: dict[str, Any], labels: list[str] | None = None, room: int = 500
+    page: Page, lead: str, said: dict[str, Any], labels: list[str] | None = None, room: int = 700
 ) -> str:
     text, _ = clip(said["text"], room)
-    if said["speaker"] == "program":
-        lead, mark = "Worked from a plan", "inferred"
+    if said["speaker"] in _NOT_TYPED:
+        lead, mark = _NOT_TYPED[said["speaker"]], "inferred"
     else:
-        mark = quoted(said["speaker"], text.endswith("…"))
+        mark = quoted(said["speaker"], "…" in text)
+    if said.get("pasted"):  # the user's message, but not the user's words
+        lead, mark = (
+            f"{lead.replace('Asked', 'Began with').replace('asked', 'sent')} a paste",
+            "pasted",
+        )
     return marked(f"{lead}: {text}", [mark], said["time"], said["turn"], page.now, labels or ())
 
 
 def _where(recap: dict[str, Any]) -> list[str]:
     branch = [f"branch {safe(recap['branch'])[:80]}"] if recap.get("branch") else []
     return [safe(str(recap["host"]))[:30], *branch]
-
-
-def _if_failed(recap: dict[str, Any]) -> dict[str, Any] | None:
-    tests: dict[str, Any] | None = recap.get("tests")
-    return tests if tests and tests["outcome"] == "failed" else None

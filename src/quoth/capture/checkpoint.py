@@ -56,7 +56,7 @@ def _advance(
     previous = _previous(ctx, reach, session, mark)
     # One that was closed or forgotten passes nothing on, so that its words do not come back.
     state = json.loads(json.dumps(previous.data)) if previous and mark else {}
-    recap = Recap(state.get("recap", {}), ctx.place.root if ctx.place else None)
+    recap = Recap(state.get("recap", {}))
     mark, added, last = mark or {"seq": 0}, 0, None
     for turns in _new_turns(ctx, reach, session, mark, unstored):
         for turn in turns:

@@ -27,11 +27,19 @@ _ASSENTS = _PLEASANTRIES | frozenset(
 )
 _ERRANDS = _ASSENTS | frozenset(
     """add also amend branch change changes changed commit commits could create everything git i
-    make me merge message new open our pr push rebase stage to too we with""".split()  # noqa: SIM905
+    make me merge ship lint message new open our pr push rebase stage to too we with""".split()  # noqa: SIM905
+)
+VERBS = (
+    "add|answer|ask|avoid|branch|build|bump|bypass|call|change|check|comment|commit|create|delete"
+    "|deploy|disable|document|drop|edit|enable|follow|force|format|generate|give|go|hardcode|import"
+    "|include|install|keep|leave|let|lint|log|make|mention|merge|mock|modify|name|open|pass|pin"
+    "|prefer|prefix|push|put|read|rebase|remove|reply|respond|return|run|send|set|show|sign|skip"
+    "|squash|start|stick|stop|store|tell|test|touch|treat|update|use|verify|wrap|write"
 )
 # A line that a program wrote: a prompt, a log, a stack frame, a diff, a table.
 _PASTED = re.compile(
-    r"""(?m)^(?:[ \t]*(?:[$❯➜%⏺⎿│┃┌└├|{}<@]|\[(?!Image)[^\]\n]{1,40}\][ :]|[-=+*_─━]{3}|\#{1,6}\ )
+    r"""(?m)^(?:[ \t]*(?:[$❯➜%⏺⎿│┃┌└├|{}<•⨯✓✗]|@@|diff\ --git|.{1,200}\{\\?$
+        |\[(?!Image)[^\]\n]{1,40}\][ :]|[-=+*_─━]{3}|\#{1,6}\ )
     |[ \t]*(?:\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d
         |(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FAIL(?:ED)?)\b|npm\ [A-Z])
     |[ \t]*(?:Traceback|File\ "|at\ \S+\ \(|\S{1,200}:\d+[:,]
@@ -42,15 +50,23 @@ _PASTED = re.compile(
 _LOOK = 3000  # characters from either end of a message
 
 
+def stands_alone(text: str) -> bool:
+    """Whether a request makes sense without the turns around it."""
+    leans = r"(?i)(?:yes|yeah|no|nope|still|but|so|and|or|same|that|it|put it)\b"
+    return len(text) >= 40 and "\n" not in text and not re.match(leans, text)
+
+
 def weight(text: str) -> int:
     """How much a user's message says about the work, from CHATTER to REQUEST."""
     if len(text) > 120:
         return REQUEST
+    if text.startswith("/") and " " not in text:
+        return ERRAND
     words = set(re.findall(r"[^\W\d_]+", text.lower().replace("[redacted]", "")))
     for level, vocabulary in enumerate((_PLEASANTRIES, _ASSENTS, _ERRANDS)):
         if words <= vocabulary:
             return level if words or not any(map(str.isdigit, text)) else ASSENT
-    return REQUEST
+    return REQUEST if len(words) > 2 or not text.isascii() or len(text) > 20 else ERRAND
 
 
 def pasted_from(text: str) -> int:
@@ -59,20 +75,74 @@ def pasted_from(text: str) -> int:
     return found.start() if found else len(text)
 
 
-def request_of(text: str, room: int) -> str:
-    """What the user wrote, without the log or listing that they pasted before or after it."""
-    start = pasted_from(text[:_LOOK])
-    if start or not (last := text.rpartition("\n\n")[2]) or _PASTED.search(last) or last == text:
-        return _opening(text[: start or _LOOK], room)
-    return _opening(last[:_LOOK], room)
+def request_of(text: str, room: int) -> tuple[str, bool]:
+    """What the user wrote around whatever they pasted, and whether it is all a paste."""
+    paste = pasted_from(text[:_LOOK])
+    head = text[: min(paste, _LOOK)].strip()
+    last = text[-_LOOK:].rpartition("\n\n")[2].strip() if "\n\n" in text else ""
+    # A long text in Markdown that does not open with a request is another program's report.
+    report = len(text) > 600 and ("**" in text or "\n#" in text) and not _asks(head)
+    own_head = bool(head) and not report and _is_own(head)
+    own_last = _is_own(last) and pasted_from(last) == len(last) and len(last) <= room
+    if len(text) <= room:
+        return text.rstrip("\\ \n") or text, not (head or own_last)
+    if not own_head:
+        return (
+            (last, False)
+            if own_last and _asks(last) and not report
+            else (_start(text, room // 2), True)
+        )
+    opening = _opening(head, room).rstrip("\\ \n")
+    if own_last and last not in opening and (paste < len(text) or "?" in last):
+        return f"{opening} … {last}", False
+    # Words that only hand something over mean little without the start of it.
+    if opening.endswith(":") or len(opening) < 40:
+        return _start(text, max(len(opening) + 120, room * 2 // 3)), False
+    return opening, False
+
+
+def _is_own(text: str) -> bool:
+    """Whether a passage opens as someone talking to the agent, not as a report or a log."""
+    line = text[:400].partition("\n")[0]
+    return bool(
+        _asks(line)
+        or re.search(r"(?i)\b(?:i|i'[dm]|we|you|my|our|me|please|let'?s|ok|okay)\b", line)
+        or (line.rstrip(" \\").endswith(":") and line.count(" ") > 2)
+        or (line[:1].islower() and line.count(" ") > 1 and " --" not in line and "=" not in line)
+        or (line[:1].isalpha() and (not line[0].isascii() or len(line) > 60))
+    )
+
+
+def _asks(text: str) -> bool:
+    line = text[:400].partition("\n")[0]
+    return bool(
+        "?" in line
+        or re.search(
+            r"(?i)\b(?:can (?:you|we)|please|let'?s|(?:i|we)(?:'d like| want| need))\b", line
+        )
+        or re.match(
+            rf"(?i)(?:{VERBS}|fix|implement|look|review|find|explain|replace) (?!is )", line
+        )
+    )
+
+
+def _start(text: str, room: int) -> str:
+    if len(text) <= room:
+        return text
+    head = text[:room]
+    return (head.rsplit(None, 1)[0] if " " in head[-30:] else head) + "…"
 
 
 def closing_of(text: str, room: int) -> tuple[str, str]:
     """How the agent's message begins, and the question or next step that it ends on."""
+    if cheer := re.match(r"(?:Perfect|Excellent|Great|Done|Awesome)[!.]\s+(?=[A-Z].{30})", text):
+        text = text[cheer.end() :]
+    if len(text) <= room:
+        return text, ""
     opening = _opening(text[:_LOOK], room)
     last = text[-_LOOK:].rstrip().rpartition("\n\n")[2]
     spans = sentences(last) if "\n" not in last.strip() else []
-    cue = r"(?i)\?\W{0,3}$|^\W{0,3}(?:next|remaining|still|todo|left to|the next|one remaining)\b"
+    cue = r"(?i)\?\W{0,3}$|^\W{0,3}(?:if you want|(?:the )?next|(?:one )?remaining|still|todo)\b"
     spans = [(start, end) for start, end in spans if re.search(cue, last[start:end])]
     ending = last[spans[0][0] : spans[-1][1]] if spans else ""
     return opening, "" if ending in opening or not 25 < len(ending) <= room else ending
@@ -83,7 +153,7 @@ def _opening(text: str, room: int) -> str:
     spans = sentences(text)
     prose = [span for span in spans if not text.startswith(("#", "|", "---"), span[0])] or spans
     if not prose:
-        return text.strip()[:room] + "…" * (len(text.strip()) > room)
+        return _start(text.strip(), room)
     start = prose[0][0]
     spans = [span for span in spans if span[0] >= start]
     fit = list(takewhile(lambda span: span[1] - start <= room and _is_prose(text, span), spans))
@@ -91,9 +161,9 @@ def _opening(text: str, room: int) -> str:
     while len(fit) > 1 and _only_announces(text[fit[-1][0] : fit[-1][1]]):
         fit.pop()
     end = fit[-1][1] if fit else start
-    if end - start < 25 and len(spans) > len(fit) and spans[len(fit)][1] - start > room:
-        return text[start : start + room].rsplit(" ", 1)[0] + "…"
-    return text[start : max(end, spans[0][1])][:room]
+    if end - start < 60 and len(spans) > len(fit) and spans[len(fit)][1] - start > room:
+        return _start(text[start:], room)
+    return _start(text[start : max(end, spans[0][1])], room)
 
 
 def _is_prose(text: str, span: Span) -> bool:
@@ -101,7 +171,9 @@ def _is_prose(text: str, span: Span) -> bool:
 
 
 def _gap(text: str, spans: list[Span], n: int) -> bool:
-    """Whether a block of code lies between a sentence and the one before."""
+    """Whether to stop before a sentence: code lies between, or a new part of the text begins."""
+    if text.startswith("#", spans[n][0]) and spans[n][0] - spans[0][0] > 110:
+        return True
     between = text[spans[n - 1][1] : spans[n][0]]
     return len(between) > 400 or "```" in between or ">" in between
 

@@ -97,8 +97,13 @@ def to_turns(
         meta["automated"] = True
     if state.get("subagent"):
         meta["subagent"] = state["subagent"]
+    state["branch"] = data.get("branch") or state.get("branch")
     if state.get("branch") not in (None, "HEAD") and speaker != "tool":
         data = {**data, "branch": state["branch"]}
+    if "files" in data:
+        roots = (ctx.place and ctx.place.root, state.get("folder"))
+        paths = [_relative(path, roots) for path in data["files"]]
+        data = {**data, "files": paths} | ({"changed": paths} if "changed" in data else {})
     fields = {"author": ctx.estate, "audience": [ctx.private], "project": ctx.project}
     envelope: dict[str, Any] = {"id": id, "kind": speaker, "time": when, **fields}
     return [Turn(session=session, meta=meta, text=text, data=data, **envelope)]
@@ -117,6 +122,14 @@ def store_turns(ctx: Context, turns: Sequence[Turn]) -> tuple[list[Turn], list[T
     for turn in passing:
         turn.text, turn.data = redact(turn.text), redact_all(turn.data)
     return ledger.append(ctx.db, [t for t in first.values() if t.time >= oldest]), passing
+
+
+def _relative(path: str, roots: Iterable[object]) -> str:
+    """From the project's root, or in a transcript made elsewhere, from the session's folder."""
+    for root in roots:
+        if root and path.startswith((f"{root}/", f"{root}\\")):
+            return path[len(str(root)) + 1 :].replace("\\", "/")
+    return path
 
 
 def _part_namesakes(ctx: Context, turns: list[Turn]) -> None:

@@ -2,7 +2,7 @@
 
 host, started, ended, branch
 attended   a person took part
-asked      the first request and the latest few, each `{text, turn, time}`
+asked      the first request, and the latest few that led to changes, each `{text, turn, time}`
 last       the user's last message that was more than thanks or a yes, as above
 closing    the agent's last word, as above, and the question it ended on as `ending`
 changed    `{path: turn}` for the latest files written
@@ -14,8 +14,6 @@ tasks      see `capture.tasks`
 
 from __future__ import annotations
 
-import os
-
 from quoth.capture import excerpts
 from quoth.capture.tasks import Tasks
 from quoth.model.checkpoints import outcome_of
@@ -26,11 +24,11 @@ if TYPE_CHECKING:
 
     from quoth.model.records import Turn
 
-_ASKS = 4
+_ASKS = 3
 _FILES = 40
 _COMMITS = 10
-_ASK_ROOM = 280
-_CLOSING_ROOM = 380
+_ASK_ROOM = 320
+_CLOSING_ROOM = 480
 _SCRATCH = ("/tmp/", "/private/", "/var/folders/")
 _HOSTS_OWN = ("/.claude/plans/", "/.claude/projects/", "/.codex/", "/.gemini/tmp/")
 # These ask the host for something, not the agent.
@@ -43,10 +41,9 @@ _HOUSEKEEPING = frozenset(
 
 
 class Recap:
-    def __init__(self, data: dict[str, Any], root: str | None) -> None:
+    def __init__(self, data: dict[str, Any]) -> None:
         self.data = {"asked": [], "changed": {}, "commits": [], **data}
         self.tasks = Tasks(data.get("tasks", {}))
-        self._root = root
         # Excerpts are cut once, from whichever turns are still the latest at the end.
         self._turns: dict[str, Turn] = {}
 
@@ -83,9 +80,10 @@ class Recap:
                 if turn.kind == "assistant":
                     said["text"], said["ending"] = excerpts.closing_of(turn.text, _CLOSING_ROOM)
                 elif turn.data.get("plan"):
+                    said["speaker"] = "plan"
                     said["text"] = turn.text.partition("\n")[2].strip().partition("\n")[0][:200]
                 else:
-                    said["text"] = excerpts.request_of(turn.text, _ASK_ROOM)
+                    said["text"], said["pasted"] = excerpts.request_of(turn.text, _ASK_ROOM)
         data["tasks"] = self.tasks.open
         worth = data.get("last") or data["changed"] or data["commits"] or data["tasks"]
         return data if worth and "ended" in data else None
@@ -94,7 +92,8 @@ class Recap:
         data = self.data
         said = [*data["asked"], *data["commits"], *data["tasks"].values()]
         said += filter(None, map(data.get, ("last", "closing", "tests")))
-        return sorted({*(part["turn"] for part in said), *data["changed"].values()})
+        todos = [task["id"] for task in data["tasks"].values()]  # forgetting one erases it here too
+        return sorted({*(part["turn"] for part in said), *data["changed"].values(), *todos})
 
     def text(self) -> str:
         data, last = self.data, self.data.get("last")
@@ -117,13 +116,16 @@ class Recap:
         if weight > excerpts.ASSENT:
             data["last"] = self._pointer(turn)
             data.pop("closing", None)  # it answered something else
-        if weight == excerpts.REQUEST:
-            asked = [*data["asked"], data["last"]]
-            data["asked"] = asked[:1] + asked[1:][1 - _ASKS :]
+            data["last"]["weighty"] = weight == excerpts.REQUEST and excerpts.stands_alone(text)
+        if weight == excerpts.REQUEST and not data["asked"]:
+            data["asked"] = [data["last"]]
 
     def _step(self, turn: Turn) -> None:
         data, step = self.data, turn.data
-        for path in filter(None, map(self._relative, step.get("changed", ()))):
+        for path in filter(_is_work, step.get("changed", ())):
+            last, asked = data.get("last"), data["asked"]
+            if last and last["weighty"] and last["turn"] not in [said["turn"] for said in asked]:
+                data["asked"] = asked[:1] + [*asked[1:], last][1 - _ASKS :]
             data["changed"].pop(path, None)
             data["changed"][path] = turn.id
             if len(data["changed"]) > _FILES:
@@ -132,15 +134,10 @@ class Recap:
             if "tests" in data and not path.endswith((".md", ".txt", ".rst")):
                 data["tests"] = {**data["tests"], "stale": True}
         made = [{"text": commit, "turn": turn.id} for commit in step.get("commits", ())]
-        data["commits"] = [*data["commits"], *made][-_COMMITS:]
+        kept = data["commits"][: -1 if made and "--amend" in step["command"] else None]
+        data["commits"] = [*kept, *made][-_COMMITS:]
         if "tests" in step and "subagent" not in turn.meta:
             data["tests"] = {"outcome": step["tests"], "text": step["command"], "turn": turn.id}
-
-    def _relative(self, path: str) -> str | None:
-        """A path within the project, or None for a scratch file outside it."""
-        if self._root and path.startswith(self._root + os.sep):
-            return path[len(self._root) + 1 :]
-        return None if path.startswith(_SCRATCH) or any(p in path for p in _HOSTS_OWN) else path
 
     def _pointer(self, turn: Turn) -> dict[str, Any]:
         data = self.data
@@ -152,3 +149,8 @@ class Recap:
             turn.id: turn
         }
         return {"turn": turn.id, "time": turn.time}
+
+
+def _is_work(path: str) -> bool:
+    """Paths in the project are relative, so this leaves out only scratch files beyond it."""
+    return not (path.startswith(_SCRATCH) or any(part in path for part in _HOSTS_OWN))

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from quoth.capture.excerpts import pasted_from
+from quoth.capture.excerpts import VERBS, pasted_from
 from quoth.evidence.quotes import Quote, widen, words_of
 from quoth.evidence.sentences import sentences
 from quoth.memories.write import draft, store_memories
@@ -35,14 +35,7 @@ _OPENER = (
     r"(?:(?:and|also|but|oh|ok|okay|so|no|nope|yes|yeah|please|pls|btw|by the way|fyi|just|again"
     r"|important|note|ps|one more thing|actually|great|good|thanks|hey)\b[\s,:!.–—-]*){0,4}"
 )
-_VERBS = (
-    "add|answer|ask|avoid|branch|build|bump|bypass|call|change|check|comment|commit|create|delete"
-    "|deploy|disable|document|drop|edit|enable|follow|force|format|generate|give|go|hardcode|import"
-    "|include|install|keep|leave|let|lint|log|make|mention|merge|mock|modify|name|open|pass|pin"
-    "|prefer|prefix|push|put|read|rebase|remove|reply|respond|return|run|send|set|show|sign|skip"
-    "|squash|start|stick|stop|store|tell|test|touch|treat|update|use|verify|wrap|write"
-)
-_ORDER = rf"(?:please )?(?:always|never|only|don'?t|do not|no|{_VERBS})\b"
+_ORDER = rf"(?:please )?(?:always|never|only|don'?t|do not|no|{VERBS})\b"
 # After `always` or `never`, a word that makes it a remark and not an order.
 _REMARK = (
     r"(?:\w+[^e\W]ed|\w{2,}ing|\w+[^su\W]s|mind|been|seen|heard|thought|had|was|were|got|knew|saw"
@@ -58,12 +51,13 @@ _LASTING = (
     rf"{_OPENER}(?:{_ADVERB}|(?:don'?t|do not) ever \w|under no circumstances)",
     rf"^{_OPENER}{_ORDER}.*(?:[,;:–—-]|\band|\bbut) (?:please )?(?:{_ADVERB}|never \w+[.!]?$)",
     rf"(?:^{_OPENER}|[,;:–—-] |\bremember (?:that )?)(?:{_SCOPE},? )?"
-    rf"(?:we (?:always|never) (?:{_VERBS})\b|(?:you|we) (?:should|must) {_ADVERB}"
+    rf"(?:we (?:always|never) (?:{VERBS})\b|(?:you|we) (?:should|must) {_ADVERB}"
     rf"|i (?:always|never) want\b|(?:i want you to|make sure (?:to|you)|be sure to) {_ADVERB})",
     r"\b(?:from now on|from here on)\b",
     rf"(?:^{_OPENER}|[,;–—-] )(?:going forward|in(?: the)? future|for (?:the )?future(?: \w+)?"
     rf"|in general|as a(?: general)? rule|by default)[,:]? (?:{_ORDER}|you should|i want you)",
-    rf"^{_OPENER}{_ORDER}.*\b(?:going forward|(?:in|for) (?:all )?future \w+|ever again|any ?more"
+    rf"^{_OPENER}{_ORDER}.*\b(?:going forward|(?:in|for) (?:all )?future (?!ref|use|read)\w+"
+    r"|ever again|any ?more"
     r"|(?:before|after|with|on|for) (?:every|each) (?:commit|push|pr|release|merge))\b",
     rf"^{_OPENER}(?:whenever|every time|each time|any ?time) you [^,]{{3,100}}, {_ORDER}",
     rf"^{_OPENER}(?:remember|keep in mind)(?: that |[:,] )(?!when\b|how\b|what\b)\w+ \w+ \w",

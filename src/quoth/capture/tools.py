@@ -7,9 +7,10 @@ The turn's `data` holds whichever of these apply:
     path      the file or folder it was given
     outcome   `ok`, `failed` or `denied`; absent when the transcript does not say
     error     the telling part of a failure's output
-    changed   the files it wrote
+    changed   the files it wrote; once stored, those in the project are relative to its root
     files     the files it wrote or was given
     commits   `HASH subject` for each commit it made
+    branch    the branch it switched to or committed on
     tests     `passed` or `failed`, when the command ran tests and the output shows which
     tasks     a change to the agent's task list: `{items: [{key, text, open}], whole}`
 """
@@ -83,6 +84,7 @@ def tool_step(
         "changed": worked and list(map(str, changed)),
         "files": list(map(str, changed or ([path] if path and not command else ()))),
         "commits": command and _commits(command, output),
+        "branch": command and _branch(command, output),
         "tests": command and _tests(command, output, outcome),
         "tasks": worked and tasks,
     }
@@ -132,6 +134,16 @@ def _commits(command: str, output: str) -> list[str]:
         return []
     made = re.findall(r"(?m)^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.+)", redact(output))
     return [f"{hash} {subject[:200]}" for hash, subject in made[-10:]]
+
+
+def _branch(command: str, output: str) -> str | None:
+    if "git " not in command or not re.search("checkout|switch|commit", command):
+        return None
+    moved = r"(?m)^(?:Switched to (?:a new )?branch '(\S+)'|\[(\S+) [0-9a-f]{7,40}\] )"
+    found = re.findall(moved, output[:5000])
+    return (
+        "".join(found[-1]) if found and "git -C" not in command and "cd " not in command else None
+    )
 
 
 def _tests(command: str, output: str, outcome: str) -> str | None:

@@ -18,7 +18,8 @@ def outcome_of(data: dict[str, Any], files: int, commits: int, *, names: bool = 
         earlier = f" (and {len(made) - commits} earlier)" * (len(made) > commits)
         parts.append(f"Committed {'; '.join(made[-commits:])}{earlier}")
     if tests := data.get("tests"):
-        command = tests["text"] if len(tests["text"]) <= 70 and "\n" not in tests["text"] else ""
+        command = tests["text"].partition(" 2>&1")[0].partition(" | ")[0]
+        command = command if len(command) <= 70 and "\n" not in command else ""
         run = f"Last test run {tests['outcome']}" + f" (`{command}`)" * bool(command)
         parts.append(run + ", before the last edits" * bool(tests.get("stale")))
     if data.get("cut_off"):
@@ -31,4 +32,4 @@ def outcome_of(data: dict[str, Any], files: int, commits: int, *, names: bool = 
 def _tail(path: str) -> str:
     """A path short enough for a briefing: as it is, or its last two parts."""
     parts = path.replace("\\", "/").split("/")
-    return path if len(path) <= 40 and parts[0] else "/".join(parts[-2:])
+    return path if len(path) <= 48 and parts[0] else "/".join(parts[-2:])

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from quoth.capture.readers.base import Row
 
 _ENVELOPES = ("session_meta", "event_msg", "response_item")
-_BOOKKEEPING = ("turn_context", "compacted", "token_usage_record", "world_state", "reasoning")
+_BOOKKEEPING = ("turn_context", "token_usage_record", "world_state", "reasoning")
 _CALLS = ("function_call", "custom_tool_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
 _HEADER = ("session", "subagent", "automated", "attended")
@@ -47,6 +47,8 @@ class Codex(JsonLines):
             self._header(payload)
         elif type == "event_msg":
             yield from self._event(payload, time_of(row.get("timestamp")))
+        elif type == "compacted":
+            self.state["expected"] = []
         elif type == "response_item" or type in (*_CALLS, *_OUTPUTS, "message"):
             yield from self._item(payload, time_of(row.get("timestamp")), bare=payload is row)
         elif type not in _BOOKKEEPING and "record_type" not in row:
@@ -78,7 +80,7 @@ class Codex(JsonLines):
     def _event(self, event: Row, time: float | None) -> Iterator[Message]:
         type, state = event["type"], self.state
         if type == "task_started":
-            state.update(turn=event.get("turn_id"), count=0, expected=0, heard=False)
+            state.update(turn=event.get("turn_id"), count=0, expected=[], heard=False)
             # These ids sort by time, so a turn younger than the thread is no longer the copy.
             if "own" in state and str(state["turn"]) > state["thread"]:
                 state.update(state["own"])
@@ -94,8 +96,9 @@ class Codex(JsonLines):
             yield from self._patch(event, event["call_id"], event.get("success", True), time)
         elif type == "turn_aborted":
             yield interruption(**self._stamp(time))
-        elif type == "task_complete" and state.get("expected") and not state.get("heard"):
-            raise ValueError("a whole turn whose events are not known")
+        elif type == "task_complete" and not state.get("heard"):
+            if len(state.get("expected", ())) == 2:
+                raise ValueError("a prompt and its answer, and no event for either")
 
     def _completed(self, item: Row, time: float | None) -> Iterator[Message]:
         type = item["type"]
@@ -163,7 +166,7 @@ class Codex(JsonLines):
         elif type == "message" and item["role"] in ("user", "assistant"):
             text = text_of(item["content"])
             if not bare:
-                self.state["expected"] = True
+                self.state["expected"] = sorted({*self.state.get("expected", ()), item["role"]})
                 self.state["unknown"] = self.state.get("unknown") or item["role"] == "assistant"
             elif item["role"] == "assistant":
                 yield Message("assistant", text)
