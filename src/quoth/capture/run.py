@@ -28,7 +28,11 @@ if TYPE_CHECKING:
 
 _BATCH_TURNS = 2000
 _BATCH_CHARACTERS = 4 << 20
-_HURRIED_TURNS = 200
+_BATCH_FILES = 500
+_HURRY = 0.1  # before a deadline, batches are this much smaller
+_STORED_ELSEWHERE = (
+    "A turn is stored once, and these are in another project. See `quoth project link`."
+)
 
 
 class Report:
@@ -70,30 +74,28 @@ class Run:
     def read(self, routing: Routing, path: str, *, named: bool = True) -> bool:
         """Read one file. False if time ran out. Unless `named`, it need not be a transcript."""
         self._ctx = routing.ctx
-        stamp, finished = stamp_of(path), True
-        cursor = self._cursor(routing, path)
+        stamp, cursor, finished = stamp_of(path), self._cursor(routing, path), True
+        changed = stamp != cursor.get("stamp") and (stamp or self.asked)
         try:
-            if stamp != cursor.get("stamp") and (stamp or self.asked):
+            if changed:
                 finished = self._read(routing, path, cursor)
-                self.report.files += 1
-                cursor["stamp"] = stamp if finished else None
-            elif cursor.get("unsettled"):
-                self._place(routing, path, cursor, cursor["state"])
-            else:
-                self.report.files += bool(stamp)
-                return True
         except (*MISSHAPEN, OSError) as error:
-            reason = f"{error.strerror}." if isinstance(error, OSError) else str(error)
+            cursor["partial"] = True
             if isinstance(error, NotATranscript) and not named:
                 self.report.skipped[path] = "It is not a transcript."
             else:
+                reason = f"{error.strerror}." if isinstance(error, OSError) else str(error)
                 self._fail(routing, path, reason)
-            cursor = {**cursor, "stamp": stamp, "partial": True}
-        if routing.trusts(path):  # or a model could make the real reading seem done
-            self._cursors[path] = cursor
-        self.on_progress(self.report.bytes + (stamp or [0])[0])
-        self.report.bytes += (stamp or [0])[0]
-        if len(self._cursors) >= _BATCH_TURNS // 4:
+        due = self.moment and cursor.get("unsettled")
+        if due and (ctx := self._place(routing, path, cursor)):
+            self._settle.setdefault(ctx, {}).update(dict.fromkeys(cursor["unsettled"]))
+        # A model's reading of a file must not make the real one seem done.
+        if (changed or due) and routing.trusts(path):
+            self._cursors[path] = cursor | {"stamp": stamp if finished else None}
+        self.report.files += bool(stamp) and path not in self.report.skipped
+        self.report.bytes += stamp[0] if stamp else 0
+        self.on_progress(self.report.bytes)
+        if len(self._cursors) >= _BATCH_FILES:
             self.flush()
         return finished
 
@@ -118,13 +120,21 @@ class Run:
             self._ctx.wake_worker()
 
     def _cursor(self, routing: Routing, path: str) -> dict[str, Any]:
-        """Where to go on from. One who asks gets whatever an earlier reading passed over."""
+        """Where to go on from: `{format, state, stamp, project, unsettled, partial, unplaced}`.
+
+        `unsettled` are sessions that lack a checkpoint. A `partial` reading passed over something,
+        which one who asks gets after all. An `unplaced` file waits for a hook to name its project.
+        """
         cursor: dict[str, Any] = local.get(routing.ctx.db, CURSOR + path, {})
-        elsewhere = cursor.get("project") != routing.ctx.project and (
-            routing.fixed or not cursor.get("state", {}).get("folder")
+        moved = cursor.get("project") not in (None, routing.ctx.project)
+        if self.asked and moved and (routing.fixed or not routing.folder_of(cursor["state"])):
+            if load(READERS[cursor["format"]]).lasting_ids:
+                self.report.skipped[path] = _STORED_ELSEWHERE
+            return {}
+        again = (self.asked and cursor.get("partial")) or (
+            cursor.get("unplaced") and not routing.found
         )
-        again = self.asked and (cursor.get("partial") or elsewhere)
-        return {} if again or (cursor.get("unplaced") and not routing.found) else cursor
+        return {} if again else cursor
 
     def _read(self, routing: Routing, path: str, cursor: dict[str, Any]) -> bool:
         cursor["format"] = cursor.get("format") or format_of(path)
@@ -134,34 +144,21 @@ class Run:
         reader: Reader = load(READERS[cursor["format"]])(path, state)
         options = {"lasting_ids": reader.lasting_ids, "trusted": routing.trusts(path)}
         modified, session, finished = os.path.getmtime(path), None, True
-        ctx, since = None, float("-inf")
-        batch = _HURRIED_TURNS if self.deadline else _BATCH_TURNS
         for message in reader.messages():
             if session != state["session"]:
-                session = state["session"]
-                if not (ctx := self._place(routing, path, cursor, state)):
+                if not (ctx := self._place(routing, path, cursor)):
                     return True
-                since = since if self.asked else switched_on_at(ctx)
+                session, into = state["session"], ctx
+                since = float("-inf") if self.asked else switched_on_at(ctx)
+                cursor["unsettled"] = sorted({*cursor.get("unsettled", ()), session})
             state["time"] = state.get("time") or modified
-            if not ctx or (message.time or modified) < since:
+            if (message.time or modified) < since:
                 cursor["partial"] = True
-                continue
-            self._turns.setdefault(ctx, []).extend(
-                to_turns(ctx, message, state, reader.host, **options)
-            )
-            self._held += 1
-            self._characters += len(message.text)
-            if self._held >= batch or self._characters >= _BATCH_CHARACTERS:
-                later = self._settle.pop(ctx, {})  # checkpoints wait for the end of the file
-                self._settle[ctx] = {s: None for s in later if s not in cursor["unsettled"]}
-                self.flush()
-                self._settle[ctx] = dict.fromkeys(cursor["unsettled"] if self.moment else ())
+            elif self._hold(into, to_turns(into, message, state, reader.host, **options)):
                 self.on_progress(self.report.bytes + state.get("offset", 0))
-                if self.deadline and time.monotonic() > self.deadline:
-                    finished = False
-                    break
-        if not ctx and cursor.get("unsettled"):
-            self._place(routing, path, cursor, state)
+            if self.deadline and time.monotonic() > self.deadline:
+                finished = False
+                break
         cursor["state"] = reader.bookmark()
         if reader.problem:
             cursor["partial"] = True
@@ -170,10 +167,20 @@ class Run:
             self._problems[path] = None
         return finished
 
-    def _place(
-        self, routing: Routing, path: str, cursor: dict[str, Any], state: dict[str, Any]
-    ) -> Context | None:
-        """The context that a file's session is stored in, if it may be. Plans its checkpoint."""
+    def _hold(self, ctx: Context, turns: list[Turn]) -> bool:
+        """Add turns to the batch. True if that filled it, so that it was stored."""
+        self._turns.setdefault(ctx, []).extend(turns)
+        self._held += len(turns)
+        self._characters += sum(len(turn.text) for turn in turns)
+        share = _HURRY if self.deadline else 1
+        if self._held < _BATCH_TURNS * share and self._characters < _BATCH_CHARACTERS * share:
+            return False
+        self.flush()
+        return True
+
+    def _place(self, routing: Routing, path: str, cursor: dict[str, Any]) -> Context | None:
+        """The context that a file's session is stored in, if it may be stored."""
+        state = cursor["state"]
         ctx = routing.context_for(path, state)
         if not ctx or not ctx.remembering:
             why = "Its project is not remembered." if ctx else "Its project is not known."
@@ -183,10 +190,6 @@ class Run:
             why = "It ran with QUOTH_DISABLE."
         else:
             cursor["project"] = ctx.project
-            sessions = list({*cursor.get("unsettled", ()), state["session"]})
-            cursor["unsettled"] = sessions
-            if self.moment:
-                self._settle.setdefault(ctx, {}).update(dict.fromkeys(sessions))
             return ctx
         self.report.skipped[path] = why
         cursor.clear()

@@ -17,6 +17,10 @@ GROUPS: dict[str, dict[str, tuple[str, str]]] = {
         "pin": ("memories:pin", "Keep a memory in every briefing"),
     },
     "Capture": {
+        "demo": (
+            "demo:demo",
+            "Show capture, briefing and search on a sample, in a throwaway store",
+        ),
         "ingest": ("capture:ingest", "Read transcripts, or folders of them"),
         "backfill raw": ("capture:backfill_raw", "Store the turns of this project's past sessions"),
         "backfill summaries": ("capture:backfill_summaries", "Store and checkpoint past sessions"),

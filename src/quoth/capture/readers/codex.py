@@ -96,9 +96,8 @@ class Codex(JsonLines):
             yield from self._patch(event, event["call_id"], event.get("success", True), time)
         elif type == "turn_aborted":
             yield interruption(**self._stamp(time))
-        elif type == "task_complete" and not state.get("heard"):
-            if len(state.get("expected", ())) == 2:
-                raise ValueError("a prompt and its answer, and no event for either")
+        elif type == "task_complete" and state.get("expected", [])[1:] and not state.get("heard"):
+            raise ValueError("a prompt and its answer, and no event for either")
 
     def _completed(self, item: Row, time: float | None) -> Iterator[Message]:
         type = item["type"]

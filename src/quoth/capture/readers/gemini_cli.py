@@ -7,7 +7,7 @@ import os
 import re
 
 from quoth.capture.readers.base import MISSHAPEN, JsonLines, Message, Reader, misshapen, time_of
-from quoth.capture.readers.prompts import own_words
+from quoth.capture.readers.prompts import is_wrapped, own_words
 from quoth.capture.tools import task_list, tool_step
 from quoth.model.errors import Invalid
 
@@ -64,7 +64,7 @@ class GeminiLines(JsonLines):
 
     def bookmark(self) -> dict[str, Any]:
         # Stopped with a message in hand: the next read starts over rather than lose it.
-        return {} if self._held else super().bookmark()
+        return super().bookmark() | ({"seal": None} if self._held else {})
 
 
 class GeminiDocument(Reader):
@@ -119,7 +119,8 @@ def _messages(row: Row, state: dict[str, Any]) -> Iterator[Message]:
     if row["type"] == "user":
         text = "\n".join(filter(None, map(own_words, texts))).partition(_ATTACHED)[0]
         if text and not text.startswith(_HOSTS_WORDING):
-            yield Message("program" if state.get("subagent") else "user", text, **stamp)
+            human = not (state.get("subagent") or is_wrapped(text))
+            yield Message("user" if human else "program", text, **stamp)
     elif row["type"] == "gemini":
         if texts:
             yield Message("assistant", "".join(texts), **stamp)

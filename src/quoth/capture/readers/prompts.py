@@ -10,8 +10,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-# Hosts name their wrappers like `system-reminder` or `ide_selection`; HTML has no such tags.
-_WRAPPER = re.compile(r"\s*<([a-z]+(?:[-_][a-z]+)+|skill|INSTRUCTIONS)(?:\s[^<>]{0,500})?>")
+_WRAPPER = re.compile(
+    r"\s*<((?:ide|local|bash|command|system|hook|subagent|teammate|turn|environment|permissions)"
+    r"[-_][a-z_-]{1,40}|user[-_](?:prompt-submit-hook|instructions|shell_command|action)"
+    r"|task-notification|skill)(?:\s[^<>]{0,500})?>"
+)
 _ANYWHERE = ("system-reminder", "hook_context", "session_context")
 _HOSTS_WORDING = (
     "This session is being continued from a previous conversation",
@@ -40,6 +43,13 @@ def own_words(text: str) -> str:
             break
         start = end + len(opening[1]) + 3
     return text[start:].strip()
+
+
+def is_wrapped(text: str) -> bool:
+    """Whether a row is one block with a tag like a host's. Unless it is known to be typed, it
+    is kept as a program's, since hosts add new kinds of notice all the time."""
+    opening = re.match(r"<([a-z]+(?:[-_][a-z]+)+)[ >]", text)
+    return bool(opening and text.endswith(f"</{opening[1]}>"))
 
 
 def without(text: str, opening: str, closing: str) -> str:
