@@ -36,7 +36,7 @@ def test_a_turn_is_stored_and_the_checkpoint_waits_for_the_end(hook, worker, mem
     session = Claude(project, path=project / "elsewhere.jsonl").user("Weigh the quince crop")
     queue_capture(hook, str(session.agent("It is 4 kg.").path))
     drain(worker)
-    assert (last_capture(hook.db)["turns"], memory.list()) == (2, [])
+    assert (last_capture(hook)["turns"], memory.list()) == (2, [])
     helper = session.path.with_suffix("") / "subagents" / "agent-1.jsonl"
     Claude(project, path=helper, sessionId=session.id, isSidechain=True).user("Go").edit("crop.py")
     queue_capture(hook, str(session.path), "end")
@@ -115,7 +115,7 @@ def test_a_failed_capture_is_kept_until_it_heals(hook, worker, memory, project):
     write_rows(session.path, [{"type": "utterance", "sessionId": session.id, "text": "Hello"}])
     queue_capture(hook, str(session.path), "end")
     drain(worker)
-    assert last_capture(hook.db)["outcome"] == "failed"
+    assert last_capture(hook)["outcome"] == "failed"
     assert retry_failures(worker) == (0, 1)
     session.path.unlink()
     session.user("Weigh the quince crop")

@@ -152,7 +152,7 @@ def test_what_was_set_aside_does_not_come_back(cli, home, project, keep, kind, a
         assert not [m for m in person.list(kind) if word in m.text]
         person.ingest([session.user("Now fix the footer links").agent("Fixed.").path])
         assert not [m for m in person.list(kind) if word in m.text]
-        if action == "forget":
+        if action == "forget" or kind == "rule":
             assert word not in person.brief()
             assert not [m for m in person.list() if word in m.text]
 

@@ -9,7 +9,7 @@ from support import needs
 from transcripts import SAMPLES, Claude, chat, write_rows
 
 import quoth
-from quoth.capture.typed import typed_messages
+from quoth.capture.typed import user_messages
 
 ASKED = "The add test fails. Please fix it, and remember that we never use tabs."
 
@@ -17,6 +17,10 @@ ASKED = "The add test fails. Please fix it, and remember that we never use tabs.
 @pytest.fixture
 def turns(sql):
     return lambda: sql("SELECT kind, text FROM records WHERE type = 'turn' ORDER BY seq")
+
+
+def typed(path, session):
+    return [message.text for message in user_messages(str(path), session) if message.typed]
 
 
 def said(turns, speaker):
@@ -38,7 +42,7 @@ def test_a_recorded_session_reads_the_same_whole_or_row_by_row(
     rows = (SAMPLES / sample).read_bytes().splitlines(keepends=True)
     growing = project / "growing.jsonl"
     for number, row in enumerate(rows):
-        if b"Summary: the add" in row or b'"content":[{"text":"[vendor' in row:
+        if b'"content":[{"text":"[vendor' in row or row.startswith(b'{"$patch":{"removeIds"'):
             continue  # Gemini CLI writes a compression's three rows at once
         growing.write_bytes(b"".join(rows[:number]) + row[:20])
         memory.ingest([growing], project=project)
@@ -71,14 +75,14 @@ def test_only_a_humans_rows_are_the_users(memory, project, turns):
     write_rows(session.path, [{"type": "attachment", "attachment": queued, **session.fields}], "a")
     memory.ingest([session.path])
     assert said(turns, "user") == ["one", "two", "three", "four", "five"]
-    assert [message.text for message in typed_messages(str(session.path))] == ["one", "three"]
+    assert typed(session.path, session.id) == ["one", "two", "three"]
 
 
 def test_an_old_version_marks_no_origin_so_confirms_nothing(memory, project, turns):
     session = Claude(project, entrypoint=None).row("user", "Fix the cart")
     memory.ingest([session.path])
     assert said(turns, "user") == ["Fix the cart"]
-    assert typed_messages(str(session.path)) == []
+    assert typed(session.path, session.id) == []
 
 
 def test_a_fork_adds_only_its_own_rows(memory, project, turns):
@@ -132,9 +136,9 @@ def test_gemini_clis_older_document_and_its_log(memory, project, turns):
     path.write_text(json.dumps({"sessionId": "s", "messages": messages}, indent=2), "utf-8")
     memory.ingest([path])
     assert turns() == [("user", "Fix it")]
-    assert typed_messages(str(path)) == []
+    assert typed(path, "s") == []
     write_rows(project / "gemini" / "logs.json", [[{"sessionId": "s", "message": "Fix it"}]])
-    assert [message.text for message in typed_messages(str(path))] == ["Fix it"]
+    assert typed(path, "s") == ["Fix it"]
 
 
 def test_a_chat_keeps_its_ids_names_and_times(memory, project):

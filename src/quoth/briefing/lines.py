@@ -36,7 +36,9 @@ def safe(text: str) -> str:
 def memory_line(record: Record, now: float, labels: Iterable[str] = (), room: int = ROOM) -> str:
     """`- [kind, trust, age, id] text`, for a memory or a turn. Longer text is cut to `room`."""
     text, cut = clip(record.text, room)
-    if record.type == "turn":
+    if record.type == "turn" and record.kind in ("tool", "program"):
+        words = [record.kind, "recorded"]
+    elif record.type == "turn":
         words = [quoted(record.kind, cut)]
     elif record.colleague:
         words = [record.kind, "colleague"]

@@ -9,7 +9,7 @@ import json
 
 from quoth.capture import health
 from quoth.capture.recap import Recap
-from quoth.capture.standing import store_instructions
+from quoth.capture.standing import instructions_in, store_instructions
 from quoth.capture.steps import STEPS
 from quoth.memories.write import draft, store_memories
 from quoth.model.ids import derive_id
@@ -60,8 +60,9 @@ def _advance(
     mark, added, last = mark or {"seq": 0}, 0, None
     for turns in _new_turns(ctx, reach, session, mark, unstored):
         for turn in turns:
-            recap.add(turn)
-        added += store_instructions(ctx, turns)
+            instructions = instructions_in(turn)
+            recap.add(turn, [quote.text for quote in instructions])
+            added += store_instructions(ctx, instructions)
         _run_steps(ctx, session, turns, moment)
         last = turns[-1]
     if not last:

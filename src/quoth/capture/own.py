@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import re
 
+from quoth.model.records import KINDS, SPEAKERS
+
 # Whatever quoth injects is wrapped in a tag that starts like this.
 _BLOCK = (
     r"(?s)(?:<|&lt;)(quoth[\w-]{0,30})(?:>|&gt;| [^<>\n]{0,200}>).{0,50000}?(?:<|&lt;)/\1(?:>|&gt;)"
 )
-_TRUST = "(?:verbatim|verified|approved|inferred|excerpt)"
-_AGE = r"(?:\d+[a-z]+ ago|just now)"
-# A line of a briefing or of recall, or a row of `quoth search` or `quoth list`.
-_LINE = (
-    rf"(?m)^[^\n\[]{{0,12}}\[[^\]\n]{{0,200}}{_AGE}, [0-9a-f]{{8}}\b.*\n?"
-    rf"|^[ \t>]*[0-9a-f]{{8}}  +\w+  +(?:\w+  +)?(?:{_TRUST}|{_AGE})  .*\n?"
-)
+# A line of a briefing or of recall.
+_LINE = r"(?m)^[^\n\[]{0,12}\[[^\]\n]{0,200}(?:\d[a-z]+ ago|just now), [0-9a-f]{8}\b.*\n?"
+# A row of `quoth search` or `quoth list`.
+_ROW = rf"(?m)^[ \t>]{{0,8}}[0-9a-f]{{8}}  +(?:{'|'.join((*KINDS, *SPEAKERS, 'turn'))})  .*\n?"
 _COMMAND = r"(?:^|[;&|(]\s*|\b(?:uvx|run|-m) )(?:\w+=\S* )*(?:\S*[/\\])?quoth(?:\.exe)?(?: |$)"
 
 
@@ -23,7 +22,7 @@ def without_own_output(text: str) -> str:
         text = re.sub(_BLOCK, "", text)
     if " ago" in text or "just now" in text:
         text = re.sub(_LINE, "", text)
-    return text
+    return re.sub(_ROW, "", text) if "  " in text else text
 
 
 def is_own_tool(tool: str, command: str | None) -> bool:

@@ -2,7 +2,8 @@
 
 host, started, ended, branch
 attended   a person took part
-asked      the first request, and the latest few that led to changes, each `{text, turn, time}`
+asked      the first request, and the latest few that led to changes, each
+               `{text, speaker, turn, time}`
 last       the user's last message that was more than thanks or a yes, as above
 closing    the agent's last word, as above, and the question it ended on as `ending`
 changed    `{path: turn}` for the latest files written
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from quoth.model.records import Turn
 
 _ASKS = 3
+_HELD = 100
 _FILES = 40
 _COMMITS = 10
 _ASK_ROOM = 320
@@ -45,9 +47,9 @@ class Recap:
         self.data = {"asked": [], "changed": {}, "commits": [], **data}
         self.tasks = Tasks(data.get("tasks", {}))
         # Excerpts are cut once, from whichever turns are still the latest at the end.
-        self._turns: dict[str, Turn] = {}
+        self._whole: dict[str, str] = {}
 
-    def add(self, turn: Turn) -> None:
+    def add(self, turn: Turn, instructions: list[str]) -> None:
         data = self.data
         if turn.kind == "tool":
             self._step(turn)
@@ -64,26 +66,24 @@ class Recap:
         elif turn.kind == "assistant":
             data["cut_off"] = False
             if not data.get("idle_talk"):
-                data["closing"] = self._pointer(turn)
+                data["closing"] = self._pointer(turn, turn.text)
         elif turn.data.get("interrupted"):
             data["cut_off"] = True
         elif turn.kind == "user" or turn.data.get("plan") or turn.meta.get("automated"):
-            self._prompt(turn)
+            self._prompt(turn, instructions)
 
     def finish(self) -> dict[str, Any] | None:
         """The checkpoint's data, or None if nothing happened that is worth one."""
         data = self.data
-        for said in filter(None, [*data["asked"], data.get("last"), data.get("closing")]):
+        for said in self._quoted():
             if "text" not in said:
-                turn = self._turns[said["turn"]]
-                said["speaker"] = turn.kind
-                if turn.kind == "assistant":
-                    said["text"], said["ending"] = excerpts.closing_of(turn.text, _CLOSING_ROOM)
-                elif turn.data.get("plan"):
-                    said["speaker"] = "plan"
-                    said["text"] = turn.text.partition("\n")[2].strip().partition("\n")[0][:200]
+                whole = self._whole[said["turn"]]
+                if said["speaker"] == "assistant":
+                    said["text"], said["ending"] = excerpts.closing_of(whole, _CLOSING_ROOM)
+                elif said["speaker"] == "plan":
+                    said["text"] = whole.partition("\n")[2].strip().partition("\n")[0][:200]
                 else:
-                    said["text"], said["pasted"] = excerpts.request_of(turn.text, _ASK_ROOM)
+                    said["text"], said["pasted"] = excerpts.request_of(whole, _ASK_ROOM)
         data["tasks"] = self.tasks.open
         worth = data.get("last") or data["changed"] or data["commits"] or data["tasks"]
         return data if worth and "ended" in data else None
@@ -103,18 +103,20 @@ class Recap:
         lines += [f"Unfinished: {task['text']}" for task in data["tasks"].values()]
         return "\n".join([*lines, outcome_of(data, _FILES, _COMMITS)])
 
-    def _prompt(self, turn: Turn) -> None:
+    def _prompt(self, turn: Turn, instructions: list[str]) -> None:
         data, text = self.data, turn.text
         if turn.data.get("slash") and text.split()[0].lstrip("/") in _HOUSEKEEPING:
             return
+        for instruction in instructions:  # each is a memory of its own, which can be closed
+            text = " … ".join(filter(None, map(str.strip, text.split(instruction))))
         weight = excerpts.weight(text)
+        data["attended"] = data.get("attended") or "automated" not in turn.meta
         data["idle_talk"] = weight == excerpts.CHATTER
         if data["idle_talk"]:
             return
         data["cut_off"] = True
-        data["attended"] = data.get("attended") or "automated" not in turn.meta
         if weight > excerpts.ASSENT:
-            data["last"] = self._pointer(turn)
+            data["last"] = self._pointer(turn, text)
             data.pop("closing", None)  # it answered something else
             data["last"]["weighty"] = weight == excerpts.REQUEST and excerpts.stands_alone(text)
         if weight == excerpts.REQUEST and not data["asked"]:
@@ -139,16 +141,17 @@ class Recap:
         if "tests" in step and "subagent" not in turn.meta:
             data["tests"] = {"outcome": step["tests"], "text": step["command"], "turn": turn.id}
 
-    def _pointer(self, turn: Turn) -> dict[str, Any]:
+    def _pointer(self, turn: Turn, text: str) -> dict[str, Any]:
+        self._whole[turn.id] = text
+        if len(self._whole) > _HELD:
+            wanted = {turn.id, *(said["turn"] for said in self._quoted())}
+            self._whole = {id: whole for id, whole in self._whole.items() if id in wanted}
+        speaker = "plan" if turn.data.get("plan") else turn.kind
+        return {"turn": turn.id, "time": turn.time, "speaker": speaker}
+
+    def _quoted(self) -> list[dict[str, Any]]:
         data = self.data
-        wanted = {
-            said["turn"]
-            for said in filter(None, [*data["asked"], *map(data.get, ("last", "closing"))])
-        }
-        self._turns = {id: kept for id, kept in self._turns.items() if id in wanted} | {
-            turn.id: turn
-        }
-        return {"turn": turn.id, "time": turn.time}
+        return [*data["asked"], *filter(None, map(data.get, ("last", "closing")))]
 
 
 def _is_work(path: str) -> bool:

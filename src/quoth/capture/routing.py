@@ -7,7 +7,7 @@ from functools import cached_property
 from hashlib import sha256
 
 from quoth.access.gate import AGENT
-from quoth.access.projects import Place, paths_of
+from quoth.access.projects import Place, agent_of, known_project, paths_of
 from quoth.capture import folders
 from quoth.capture.intake import as_recorder
 from quoth.store import ledger, roster
@@ -52,8 +52,23 @@ class Routing:
             return None  # quoth itself ran the host there, to distil
         key = (folder, state.get("origin"))
         if key not in self._places:
-            self._places[key] = self.ctx.at(Place(*key))
+            self._places[key] = self._at(Place(*key))
         return self._places[key]
+
+    def _at(self, place: Place) -> Context:
+        """A folder that is gone may be recorded with several origins, as its remote moved."""
+        ctx, bare = self.ctx, Place(place.folder)
+        if place.checkout or not place.url:
+            return ctx.at(place)
+        if not (there := known_project(ctx.db, ctx.guild, bare)):
+            return ctx.at(place)
+        project = known_project(ctx.db, ctx.guild, place)
+        if project and project != there:
+            return ctx.again(
+                project=project, agent=agent_of(ctx.db, ctx.guild, project), place=place
+            )
+        moved = not project and place.url.endswith(f"/{place.name.lower()}")
+        return ctx.at(bare if moved else place)
 
     def folder_of(self, state: dict[str, Any]) -> str | None:
         folder = state.get("folder") or (

@@ -38,6 +38,7 @@ _OPENER = (
 _ORDER = rf"(?:please )?(?:always|never|only|don'?t|do not|no|{VERBS})\b"
 # After `always` or `never`, a word that makes it a remark and not an order.
 _REMARK = (
+    r"(?!embed|process|focus|alias)"
     r"(?:\w+[^e\W]ed|\w{2,}ing|\w+[^su\W]s|mind|been|seen|heard|thought|had|was|were|got|knew|saw"
     r"|did|said|done|made|ran|went|felt|found|forgot|wrote|a|an|the|so|too|in|on|at|to|with|of|for"
     r"|and|or|is|i|it|that|this|there|here|when|if|good|nice|great|happy|glad|true|false|null|empty"
@@ -49,11 +50,12 @@ _WE = r"we (?:only |don'?t |do not )?"
 _LASTING = (
     rf"^{_OPENER}(?:(?:{_SCOPE}|here|(?:when|whenever|before|after|for|in|if|on) [^,]{{3,80}}),? )?"
     rf"{_OPENER}(?:{_ADVERB}|(?:don'?t|do not) ever \w|under no circumstances)",
-    rf"^{_OPENER}{_ORDER}.*(?:[,;:–—-]|\band|\bbut) (?:please )?(?:{_ADVERB}|never \w+[.!]?$)",
+    rf"^{_OPENER}{_ORDER}.*(?:[,;–—-]|\band|\bbut) (?:please )?(?:{_ADVERB}|never \w+[.!]?$)",
     rf"(?:^{_OPENER}|[,;:–—-] |\bremember (?:that )?)(?:{_SCOPE},? )?"
     rf"(?:we (?:always|never) (?:{VERBS})\b|(?:you|we) (?:should|must) {_ADVERB}"
     rf"|i (?:always|never) want\b|(?:i want you to|make sure (?:to|you)|be sure to) {_ADVERB})",
-    r"\b(?:from now on|from here on)\b",
+    rf"(?:^{_OPENER}|[,;:–—-] |\band )from (?:now|here) on\b.{{8}}",
+    rf"^{_OPENER}(?:{_ORDER}|let'?s|we|you|i(?:'d like| want))\b.* from (?:now|here) on\b",
     rf"(?:^{_OPENER}|[,;–—-] )(?:going forward|in(?: the)? future|for (?:the )?future(?: \w+)?"
     rf"|in general|as a(?: general)? rule|by default)[,:]? (?:{_ORDER}|you should|i want you)",
     rf"^{_OPENER}{_ORDER}.*\b(?:going forward|(?:in|for) (?:all )?future (?!ref|use|read)\w+"
@@ -90,10 +92,10 @@ def instructions_in(turn: Turn) -> list[Quote]:
     return list({span[0]: quote for span, quote in found.items()}.values())
 
 
-def store_instructions(ctx: Context, turns: list[Turn]) -> int:
+def store_instructions(ctx: Context, quotes: list[Quote]) -> int:
     """Keep each instruction once; saying it again only makes it recent. Returns the new ones."""
     added = 0
-    for quote in (quote for turn in turns for quote in instructions_in(turn)):
+    for quote in quotes:
         # One id for the memory and for the repeat, so that a second reading makes neither.
         id, turn = derive_id("instruction", quote.turn.id, quote.span[0]), quote.turn
         if ledger.known(ctx.db, [id]):
@@ -146,7 +148,9 @@ def _typed_parts(text: str) -> list[tuple[int, int]]:
 
 
 def _is_lasting(sentence: str) -> bool:
-    plain = re.sub(r'`[^`]*`|"[^"]*"|“[^”]*”', "it_", sentence[: _LONGEST + 1].lower())
+    plain = re.sub(
+        r'`[^`]*`|"[^"]*"|“[^”]*”|(?<= )\'[^\']*\'', "it_", sentence[: _LONGEST + 1].lower()
+    )
     plain = " ".join(plain.replace("’", "'").replace("*", "").split())
     return (
         (plain.count(" ") >= 2 or not plain.isascii())
