@@ -36,7 +36,7 @@ def test_secrets_reach_no_file(cli, memory, home, project):
 
 def test_private_text_reaches_no_file(memory, home, project):
     private = "<private>codename\n\nMarzipan</private>"
-    session = Claude(project).user(f"Never mention {private} in commits.")
+    session = Claude(project).user(f"Fix the cart. Never mention {private} in commits.")
     (project / "notes.md").write_text(f"{'word ' * 238}{private}", "utf-8")
     memory.ingest([session.agent(f"I will keep {private} quiet.").path, project / "notes.md"])
     assert "I will keep [redacted] quiet." in memory.brief()
@@ -110,6 +110,35 @@ def test_an_agent_cannot_pull_in_another_projects_transcript(cli, memory, projec
     cli("ingest", theirs, ours, "--project", project, env=INSIDE_HOST)
     assert memory.search("medlar", deep=True) == []
     assert [rule.speaker for rule in memory.list("rule")] == ["user"]
+
+
+def test_a_folder_that_is_gone_keeps_one_project_though_its_remote_moved(memory, project, sql):
+    for number, owner in enumerate(("old", "new", "old")):
+        git = {"repository_url": f"git@example.com:{owner}/ferry.git"}
+        meta = {"id": str(number), "cwd": "/gone/ferry", "source": "cli", "git": git}
+        said = {"type": "user_message", "message": "Weigh the quince crop"}
+        rows = [{"type": "session_meta", "payload": meta}, {"type": "event_msg", "payload": said}]
+        memory.ingest([write_rows(project / f"{number}.jsonl", rows)])
+    assert sql("SELECT COUNT(*), COUNT(DISTINCT project) FROM records WHERE type = 'turn'") == [
+        (3, 1)
+    ]
+
+
+def test_ingesting_into_a_second_project_says_why_nothing_came(cli, project, tmp_path):
+    path = Claude(make_repo(tmp_path / "other")).user("Weigh the quince crop").path
+    assert "the projects they recorded: other" in cli("ingest", path)
+    assert "are in another project" in cli("ingest", path, "--project", project)
+
+
+def test_reading_expired_turns_again_does_not_set_the_checkpoint_back(home, project):
+    set_config(str(home), "keep_turns", 30)
+    session = Claude(project, days_ago=40).user("Weigh the quince crop").agent("4 kg.")
+    session.user("Price the damson jam")
+    session.time += 39 * 86_400
+    with quoth.open() as memory:
+        memory.ingest([session.user("Count the medlar trees").path])
+        memory.ingest([shutil.copy(session.path, project)])
+        assert "Last asked: Count the medlar trees" in memory.brief()
 
 
 def test_a_project_that_is_off_stores_nothing(cli, home, project):

@@ -78,6 +78,12 @@ def test_only_a_humans_rows_are_the_users(memory, project, turns):
     assert typed(session.path, session.id) == ["one", "two", "three"]
 
 
+def test_an_unknown_wrapper_is_kept_but_is_the_users_only_if_typed(memory, project, turns):
+    wrapped = "<my_task>Fix the cart</my_task>"
+    memory.ingest([Claude(project).user(wrapped).row("user", wrapped).path])
+    assert turns() == [("user", wrapped), ("program", wrapped)]
+
+
 def test_an_old_version_marks_no_origin_so_confirms_nothing(memory, project, turns):
     session = Claude(project, entrypoint=None).row("user", "Fix the cart")
     memory.ingest([session.path])

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from quoth.model.records import Memory
 
 _SESSIONS = 4
+_QUIET_SECONDS = 600
 _NOT_TYPED = {"plan": "Worked from a plan", "program": "A program asked"}
 
 
@@ -63,11 +64,15 @@ def last_session(ctx: Context, page: Page) -> Section | None:
         if closing["ending"]:
             ending = {**closing, "text": closing["ending"]}
             items.append(Item(_said(page, "Left open", ending), checkpoint.id, USEFUL - 1))
-    if outcome := outcome_of(recap, 6, 3, names=True):
+    own = checkpoint.session == ctx.session
+    outcome = outcome_of({**recap, "cut_off": False} if own else recap, 6, 3, names=True)
+    if page.now - checkpoint.time < _QUIET_SECONDS:
+        outcome = outcome.replace("Cut off before", "Cut off, or still running, before")
+    if outcome:
         line = marked(outcome, ["recorded"], checkpoint.time, checkpoint.id, page.now)
         items.append(Item(line, checkpoint.id, NEEDED))
     worded = transcripts.session_summary(ctx.db, page.view, checkpoint.session or "")
-    name = "This session so far" if checkpoint.session == ctx.session else "Last session"
+    name = "This session so far" if own else "Last session"
     title = f"{name} ({', '.join([ago(checkpoint.time, page.now), *_where(recap)])})"
     return Section(title, page.items(worded, USEFUL - 1, room=700) + items)
 
@@ -94,7 +99,7 @@ def earlier_sessions(ctx: Context, page: Page) -> Section:
             lines.append("  " * len(lines) + line)
         elif closing := recap.get("closing"):
             lines.append("  " * len(lines) + _said(page, "Closed with", closing, [], 260))
-        items.append(Item("\n".join(lines), checkpoint.id, priority))
+        items += [Item("\n".join(lines), checkpoint.id, priority)] * bool(lines)
     return Section("Earlier sessions", items)
 
 

@@ -65,6 +65,7 @@ def _advance(
             added += store_instructions(ctx, instructions)
         _run_steps(ctx, session, turns, moment)
         last = turns[-1]
+        mark["time"] = recap.data.get("ended", 0)
     if not last:
         return 0, None
     summary = None
@@ -112,7 +113,9 @@ def _new_turns(
     ctx: Context, reach: list[int], session: str, mark: dict[str, Any], unstored: list[Turn]
 ) -> Iterator[list[Turn]]:
     """Pages of turns since the mark, which moves along with them."""
-    if unstored:
+    # Nothing says whether an unstored turn was read before, but its time.
+    newest = mark.get("time", float("-inf"))
+    if unstored := [turn for turn in unstored if turn.time >= newest or "subagent" in turn.meta]:
         yield unstored
     while True:
         page = reads.session_turns(ctx.db, reach, session, after=mark["seq"], limit=_PAGE)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 CURSOR = "transcript:"  # + path: how far a file has been read
 SWEEP = "capture:sweep"  # {on, since}: sessions from before `since` wait for `quoth backfill`
 IDLE_SECONDS = 300
+_FEW = 20
 _SKIPPED = "skipped"
 _FORGOTTEN_AFTER = 2 * DAY
 
@@ -58,7 +59,7 @@ def catch_up(ctx: Context, deadline: float, transcript: str | None = None) -> bo
     behind = [path for path in dict.fromkeys([*watched, *nearby]) if is_behind(ctx, path)]
     done = not behind or load("quoth.capture.sweep:read_behind")(ctx, behind, watched, deadline)
     quiet = [path for path, seen in watched.items() if now - seen > _FORGOTTEN_AFTER]
-    if done and (behind or quiet):
+    if done and (behind or quiet or len(nearby) > _FEW):
         with ctx.db:
             local.put(ctx.db, looked, now - 5)  # some file systems round their times
             for path in quiet:

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 _ASKS = 3
 _HELD = 100
+_NOD = 120
 _FILES = 40
 _COMMITS = 10
 _ASK_ROOM = 320
@@ -46,6 +47,7 @@ class Recap:
     def __init__(self, data: dict[str, Any]) -> None:
         self.data = {"asked": [], "changed": {}, "commits": [], **data}
         self.tasks = Tasks(data.get("tasks", {}))
+        self._instructed = False
         # Excerpts are cut once, from whichever turns are still the latest at the end.
         self._whole: dict[str, str] = {}
 
@@ -65,7 +67,9 @@ class Recap:
                 self.tasks.add(turn)
         elif turn.kind == "assistant":
             data["cut_off"] = False
-            if not data.get("idle_talk"):
+            # The answer to a lone instruction counts when it is more than "Noted".
+            answers = self._instructed and len(turn.text) > _NOD and not data.get("last")
+            if answers or not data.get("idle_talk"):
                 data["closing"] = self._pointer(turn, turn.text)
         elif turn.data.get("interrupted"):
             data["cut_off"] = True
@@ -86,7 +90,11 @@ class Recap:
                     said["text"], said["pasted"] = excerpts.request_of(whole, _ASK_ROOM)
         data["tasks"] = self.tasks.open
         worth = data.get("last") or data["changed"] or data["commits"] or data["tasks"]
-        return data if worth and "ended" in data else None
+        return (
+            data
+            if (worth or ("closing" in data and self._instructed)) and "ended" in data
+            else None
+        )
 
     def sources(self) -> list[str]:
         data = self.data
@@ -112,6 +120,7 @@ class Recap:
         weight = excerpts.weight(text)
         data["attended"] = data.get("attended") or "automated" not in turn.meta
         data["idle_talk"] = weight == excerpts.CHATTER
+        self._instructed = bool(instructions)
         if data["idle_talk"]:
             return
         data["cut_off"] = True
@@ -136,6 +145,7 @@ class Recap:
             if "tests" in data and not path.endswith((".md", ".txt", ".rst")):
                 data["tests"] = {**data["tests"], "stale": True}
         made = [{"text": commit, "turn": turn.id} for commit in step.get("commits", ())]
+        made = [commit for commit in made if commit not in data["commits"]]
         kept = data["commits"][: -1 if made and "--amend" in step["command"] else None]
         data["commits"] = [*kept, *made][-_COMMITS:]
         if "tests" in step and "subagent" not in turn.meta:

@@ -62,7 +62,8 @@ _LASTING = (
     r"|ever again|any ?more"
     r"|(?:before|after|with|on|for) (?:every|each) (?:commit|push|pr|release|merge))\b",
     rf"^{_OPENER}(?:whenever|every time|each time|any ?time) you [^,]{{3,100}}, {_ORDER}",
-    rf"^{_OPENER}(?:remember|keep in mind)(?: that |[:,] )(?!when\b|how\b|what\b)\w+ \w+ \w",
+    rf"^{_OPENER}remember(?: that |(?: this)?: )\w+ \w+ \w",
+    rf"^{_OPENER}(?:remember|keep in mind)(?: that|[:,])? (?:we|our|i prefer|always|never)\b",
     rf"^{_OPENER}remember to (?:always|never)\b",
     rf"^{_OPENER}(?:(?:new|house|general|standing|project) )?(?:rule|convention|policy): \w",
     rf"^{_OPENER}{_SCOPE},? (?:{_WE}(?:use|prefer|write|keep)|use|prefer|don'?t)\b",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from quoth.access.entities import name_of
 from quoth.access.gate import AGENT
 from quoth.capture.backfill import backfill, find_past
 from quoth.capture.ingest import ingest as ingest_paths
@@ -22,7 +23,12 @@ def ingest(args: Args) -> int:
     Each goes to --project, else to the project it recorded, else to the current one."""
     with opened(args) as ctx, progress("Reading") as update:
         report = ingest_paths(ctx, args.paths, args.project, update)
-    return say_report(args, report)
+        others = {project for project, _ in report.sessions if project} - {ctx.project}
+        names = {name_of(ctx.db, project) for project in others if ctx.role != AGENT}
+    code = say_report(args, report)
+    if names and not args.json:
+        say(args, None, f"Some went to the projects they recorded: {', '.join(sorted(names))}.")
+    return code
 
 
 @command(*BACKFILL)

@@ -93,6 +93,8 @@ def redact(text: str) -> str:
     if not text.isascii():  # neither database stores half a surrogate pair, or NUL
         text = text.encode("utf-8", "replace").decode("utf-8")
     text = text.replace("\0", "")
+    if len(text) < 8 or (len(text) < _SHORTEST_TOKEN and text.isidentifier()):
+        return text
     # Taking one secret out can bare another that was glued to it.
     for _ in range(8):
         text, before = _redact_once(text), text
@@ -116,8 +118,6 @@ def redact_all(value: Any) -> Any:
 
 
 def _redact_once(text: str) -> str:
-    if len(text) < 8:
-        return text
     lowered = text.lower()
     if "<private" in lowered:
         text = _without_private(text)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from quoth.capture.readers.base import JsonLines, Message, text_of, time_of
-from quoth.capture.readers.prompts import interruption, is_from_host, own_words
+from quoth.capture.readers.prompts import interruption, is_from_host, is_wrapped, own_words
 from quoth.capture.tools import task, task_list, tool_step
 
 TYPE_CHECKING = False
@@ -100,8 +100,9 @@ class ClaudeCode(JsonLines):
             plan = {"plan": True} if first.startswith("Implement the") else {}
             yield Message("program", "\n".join(texts), data=plan, **stamp)
         elif text := "\n".join(filter(None, map(own_words, texts))):
-            speaker = "user" if by_human else "program"
-            yield Message(speaker, text, typed=by_human and _confirmed(row), **stamp)
+            typed = by_human and _confirmed(row)
+            speaker = "user" if typed or (by_human and not is_wrapped(text)) else "program"
+            yield Message(speaker, text, typed=typed, **stamp)
 
     def _by_human(self, row: Row) -> bool:
         origin = row.get("origin") or {}

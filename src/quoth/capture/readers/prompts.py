@@ -22,6 +22,13 @@ _HOSTS_WORDING = (
     "Base directory for this skill:",
     "Implement the following plan:\n",
     "Stop hook feedback:",
+    "Operation stopped by hook",
+    "UserPromptSubmit operation blocked by hook",
+    "Unknown slash command:",
+    "Unknown skill:",
+    "Continue from where you left off.",
+    "Tool loaded.",
+    "[Image: ",
     "<task-notification>",
     "<teammate-message",
 )
