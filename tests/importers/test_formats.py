@@ -11,6 +11,8 @@ from support import files_holding, make_repo
 
 import quoth
 from quoth.importers.daimon import text_key
+from quoth.memories.blocks import list_blocks
+from quoth.memories.forget import forget
 
 
 def append(path, *rows):
@@ -146,3 +148,56 @@ def test_a_slug_that_fits_two_folders_is_not_placed(person, notes, tmp_path):
     notes.parent.rename(notes.parent.with_name(notes.parent.name.replace("shop", "ferry-api")))
     report = person.import_("claude-memory", "~/.claude")
     assert (len(report.unplaced), report.added) == (1, {})
+
+
+def test_a_file_fact_is_verified_here_or_closed(owner, samples, project, texts):
+    (project / "package.json").write_text('{"engines": {"node": "20"}}', encoding="utf-8")
+    owner.import_("kiokuko", samples / "hermes-kiokuko/0.1.25")
+    [fact] = owner.list("fact")
+    assert (fact.text, fact.trust) == ("`package.json` `engines.node` is `20`", "verified")
+    (project / "package.json").write_text('{"engines": {"node": "22"}}', encoding="utf-8")
+    assert owner.show(fact.id)["recheck"]["withdrawn"]
+    with quoth.open(project, home=project.parent / "second") as second:
+        second.import_("kiokuko", samples / "hermes-kiokuko/0.1.25")
+        assert second.list("fact") == []
+
+
+@pytest.mark.parametrize(("as_person", "live"), [(True, 3), (False, 1)])
+def test_blocks_are_the_persons_and_keep_to_their_limit(as_person, live, samples, project):
+    source = samples / "yaucca/0.10.0/yaucca.db"
+    change(source, f"UPDATE blocks SET value = '{'long ' * 3000}' WHERE label = 'patterns'")
+    with quoth.open(project, as_person=as_person) as client:
+        assert client.import_("yaucca", source).pending == 3 - live
+        assert sum(bool(block.text) for block in list_blocks(client._ctx)) == live
+        assert [len(m.text) for m in client.list("note") if "block" in m.tags] == [14_999]
+
+
+def test_haeres_notes_become_posts(person, samples):
+    board = samples / "haeres/0.1.0/ACTA"
+    (board / "picture.md").write_bytes(b"\x89PNG\0")
+    assert "picture.md" in str(person.import_("haeres", board))
+    assert (len(person.list("letter")), len(person.list("letter", status="closed"))) == (5, 1)
+    assert {post.data["topic"] for post in person.list("letter")} >= {"all", "finance"}
+    (board / "plain-note.md").rename(board / ".archive/plain-note.md")
+    assert not person.import_("haeres", board).added
+    assert len(person.list("letter")) == 4
+
+
+def test_what_is_forgotten_here_stays_forgotten(person, notes, home):
+    person.import_("claude-memory", notes)
+    forget(person._ctx, id=person.list()[0].id)
+    (notes / "tests.md").write_text("Use a real database. Always.", encoding="utf-8")
+    assert not person.import_("claude-memory", notes).added
+    assert not files_holding(home, "real database")
+
+
+def test_setup_offers_to_import_and_only_a_yes_switches_off(cli, notes):
+    settings = notes.parents[2] / "settings.json"
+    settings.write_text('{"theme": "dark"}', encoding="utf-8")
+    assert "Imported 1" in cli("setup", "--host", "claude-code", "--yes")
+    assert "autoMemoryEnabled" not in settings.read_text("utf-8")
+    done = cli.run("setup", "--host", "claude-code", person=True, stdin="y\n" + "n\n" * 5)
+    assert "Import the" not in done.stderr
+    assert json.loads(settings.read_bytes())["autoMemoryEnabled"] is False
+    cli("setup", "--remove", "--yes")
+    assert settings.read_text("utf-8") == '{"theme": "dark"}'

@@ -17,6 +17,7 @@ SAMPLES = [
     ("kiokuko", "hermes-kiokuko/0.1.25", KIOKUKO),
     ("yaucca", "yaucca/0.10.0/yaucca.db", YAUCCA),
     ("yaucca", "yaucca/0.1.0", YAUCCA),
+    ("haeres", "haeres/0.1.0/ACTA", {"letter": 6}),
     ("letta", "letta/handmade-v1.af", {"block": 2}),
     ("letta", "letta/handmade-v2.af", {"block": 2, "turn": 1}),
     ("letta", "letta/handmade-v2-double-encoded.af", {"block": 2, "turn": 1}),

@@ -10,6 +10,7 @@ from quoth.cli.output import plain
 OFFERS: list[str] = [
     "quoth.cli.capture:offer_backfill",
     # Other products' stores
+    "quoth.cli.moving_in:offer",
     # The embedding model
     "quoth.cli.distillation:offer",
 ]

@@ -11,6 +11,7 @@ from quoth.capture.queue import set_sweeping
 from quoth.hosts import files
 from quoth.hosts.files import Change
 from quoth.hosts.table import HOSTS, WIRINGS
+from quoth.hosts.wiring import own_memory
 from quoth.hosts.wiring.common import Wiring
 from quoth.hosts.wiring.launcher import Launcher
 from quoth.model.errors import Invalid, NotFound, QuothError
@@ -55,6 +56,8 @@ def launcher_for(wiring: Wiring, home: str) -> Launcher:
 def plan_setup(wiring: Wiring, home: str, *, remove: bool = False) -> Plan:
     try:
         parts = wiring.parts(launcher_for(wiring, home))
+        if remove and wiring.name == "claude-code" and own_memory.receipt(home).exists():
+            parts.insert(0, own_memory.switch())
         return Plan(wiring, [change for p in parts if (change := files.plan(p, remove=remove))])
     except QuothError as error:
         return Plan(wiring, error=str(error))

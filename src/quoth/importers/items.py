@@ -25,8 +25,8 @@ class Origin:
 class Item:
     """A memory, or a turn if `kind` is a speaker.
 
-    `scope` is who could read it in the source: `agent`, `owner`, `guild`, or `person:ID` or
-    `chat:ID` with the source's id. `origin` narrows that to a project.
+    `scope` is who could read it in the source: `agent`, `owner`, `owner-project`, `guild`,
+    `board`, or `person:ID` or `chat:ID` with the source's id. `origin` narrows that to a project.
     """
 
     key: Key

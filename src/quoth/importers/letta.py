@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 from urllib.parse import quote
 
+from quoth.importers.blocks import block
 from quoth.importers.items import FORGOTTEN, Item, Items, Origin, Skip, Source, each
 from quoth.importers.opening import Row, existing, fetch, is_url, moment, read_json
 from quoth.importers.writing import product
@@ -96,17 +97,15 @@ class _Agent:
         yield from each(messages, self.message, "message")
 
     def item(self, key: tuple[Any, ...], kind: str, text: str, row: Row) -> Item:
-        at = moment(row.get("updated_at") or row.get("created_at"), self.undated)
+        at = moment(row.get("created_at"), self.undated)
         return Item((self.id, *key), kind, text, at, self.origin)
 
     def block(self, row: Row) -> Items:
-        item = self.item(("block", row["label"]), "block", row["value"], row)
-        item.data = {name: row.get(name) for name in ("label", "description", "limit", "read_only")}
-        item.mutable = True
-        yield item
+        at = moment(row.get("updated_at") or row.get("created_at"), self.undated)
+        yield block(self.id, row["label"], row["value"], at, "owner-project", self.origin)
 
     def passage(self, row: Row) -> Items:
-        item = self.item((row["id"],), "note", row["text"], row | {"updated_at": None})
+        item = self.item((row["id"],), "note", row["text"], row)
         item.data["tags"] = row.get("tags")
         yield FORGOTTEN if row.get("is_deleted") else item
 
@@ -119,6 +118,6 @@ class _Agent:
         else:
             self.at_once[sent := row.get("created_at")] += 1
             key = ("message", sent, self.at_once[sent])
-            item = self.item(key, row["role"], text, row | {"updated_at": None})
+            item = self.item(key, row["role"], text, row)
             item.session = f"letta-{self.id}"
             yield item

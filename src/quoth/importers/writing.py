@@ -7,11 +7,14 @@ from typing import Any
 
 from quoth.access import entities
 from quoth.access.context import Context
-from quoth.access.gate import AGENT, PROGRAM
+from quoth.access.gate import AGENT
+from quoth.access.policy import may_change
+from quoth.importers.facts import check_fact
 from quoth.importers.items import Item, Key, Origin, Skip, Source
 from quoth.importers.placing import place_all
 from quoth.importers.report import Options, Report
 from quoth.memories.write import MAX_TEXT, draft, store_memories
+from quoth.model.audience import PUBLIC, pair
 from quoth.model.ids import derive_id
 from quoth.model.records import SPEAKERS, Event, Memory, Record, Turn
 from quoth.model.redaction import redact
@@ -46,7 +49,7 @@ class _Import:
                 elif reason := self.obstacle(item):
                     self.report.skipped[reason] += 1
                 else:
-                    groups[item.origin, item.scope].append(item)
+                    groups[item.origin, self.scope(item)].append(item)
             for (origin, scope), items in groups.items():
                 self.take(self.at(origin), origin, scope, items)
             self.options.progress(read := read + len(batch))
@@ -57,6 +60,8 @@ class _Import:
             return "no text"
         if len(item.text) > MAX_TEXT:
             return f"longer than {MAX_TEXT:,} characters"
+        if item.scope == "board" and not self.ctx.caller.may_read([pair(self.ctx.guild.id)]):
+            return "a post, and this agent does not hold the guild's key"
         if not (origin := item.origin):
             return None if self.ctx.remembering else "this project is not remembered"
         if origin not in self.places:
@@ -80,7 +85,8 @@ class _Import:
         return derive_id("import", self.format, self.ctx.guild.person, *key, *more)
 
     def take(self, ctx: Context, origin: Origin | None, scope: str, items: list[Item]) -> None:
-        by_id = {self.id(item.key): item for item in items}
+        forgotten = set(filter(ctx.forgot, {item.session for item in items} - {None}))
+        by_id = {self.id(item.key): item for item in items if item.session not in forgotten}
         known = ledger.known(ctx.db, list(by_id))
         # Only what the caller may read is ever changed, whatever ids a file makes up.
         standing = {r.id: r for r in reads.by_ids(ctx.db, ctx.reach, list(known))}
@@ -94,21 +100,32 @@ class _Import:
         if self.options.dry_run:
             self.report.pending += sum(self.waits(item) for item in new.values())
             return
+        for item in new.values():
+            check_fact(ctx, item)
         with ctx.db:
-            holder = self.holder(ctx, origin, scope)
-            said = {id: item for id, item in new.items() if item.kind in SPEAKERS}
-            ledger.append(ctx.db, [self.turn(holder, id, item) for id, item in said.items()])
-            changed = {id: by_id[id] for id, r in standing.items() if self.may_change(r)} | new
+            place = self.audience(ctx, origin, scope)
+            changed = {id: by_id[id] for id, r in standing.items() if _may_change(ctx, r)} | new
             ledger.append(ctx.db, [e for id, i in changed.items() for e in self.events(id, i)])
-            drafts: dict[Context, list[Memory]] = defaultdict(list)
+            turns, drafts = [], defaultdict(list)
             for id, item in new.items():
-                if id not in said:
+                fields = place | {
+                    "id": id,
+                    "time": item.time,
+                    "session": item.session and str(item.session),
+                }
+                if item.kind in SPEAKERS:
+                    turns.append(self.turn(item, fields))
+                else:
                     # What waits for review reaches the person's other agents only once approved.
-                    writer = ctx if self.waits(item) and ":" not in scope else holder
-                    old = replaced.get(id) or self.predecessor(ctx, item)
-                    drafts[writer].append(self.memory(holder, id, item, old))
-            for writer, memories in drafts.items():
-                stored = store_memories(writer.again(place=None), memories, merge=False)
+                    kept = ":" in scope or (scope != "agent" and not self.waits(item))
+                    fields["subject"] = replaced.get(id) or self.predecessor(ctx, item)
+                    drafts[place["audience"][0] * kept].append(self.memory(item, fields))
+            ledger.append(ctx.db, turns)
+            for kept_for, memories in drafts.items():
+                # With no place they get no anchors: today's code is not what they spoke of.
+                stored = store_memories(
+                    ctx.again(place=None), memories, merge=False, kept_for=kept_for
+                )
                 self.report.pending += sum(memory.status == "pending" for memory in stored)
 
     def edit(self, ctx: Context, first: Record, item: Item) -> tuple[str, str] | None:
@@ -129,67 +146,49 @@ class _Import:
         hidden = ledger.known(ctx.db, [id]) and not reads.by_ids(ctx.db, ctx.reach, [id])
         return None if hidden else id
 
-    def waits(self, item: Item) -> bool:
-        reviewed = item.kind == "rule" or self.ctx.config["review"] == "all"
-        return item.status == "pending" or (reviewed and item.kind not in SPEAKERS)
+    def scope(self, item: Item) -> str:
+        """Only a person's import keeps an audience wider than one agent.
 
-    def may_change(self, record: Record) -> bool:
-        own_words = isinstance(record, Memory) and record.is_persons_words
-        return self.ctx.caller.is_person or not own_words
-
-    def holder(self, ctx: Context, origin: Origin | None, scope: str) -> Context:
-        """A context whose private pair is the item's audience.
-
-        Only a person's import keeps an audience wider than one agent.
+        Anyone may post to the board, though, and anyone may propose a block.
         """
-        type, _, id = scope.partition(":")
-        if id:
-            key = self.id((type, id))
-            if not roster.facts(ctx.db, key):
-                name = f"{self.format} {id[:24]}"
-                entities.create(ctx.db, type, name, ctx.guild.person, key, guild=ctx.guild.id)
-        elif scope == "agent" or not ctx.caller.is_person:
-            return ctx
-        else:
-            key = ctx.guild.id if scope == "guild" else ctx.guild.person
-        return ctx.again(role=PROGRAM, agent=key, project=ctx.project if origin else None)
+        wide = item.scope in ("owner", "owner-project", "guild") and item.kind != "block"
+        return "agent" if wide and not self.ctx.caller.is_person else item.scope
 
-    def turn(self, holder: Context, id: str, item: Item) -> Turn:
+    def waits(self, item: Item) -> bool:
+        if item.kind in (*SPEAKERS, "letter"):
+            return False
+        proposed = self.scope(item).startswith("owner") and not self.ctx.caller.is_person
+        reviewed = item.kind == "rule" or self.ctx.config["review"] == "all"
+        return item.status == "pending" or proposed or reviewed
+
+    def audience(self, ctx: Context, origin: Origin | None, scope: str) -> dict[str, Any]:
+        """The `audience` and `project` of records in a scope."""
+        if scope == "agent":
+            return {"audience": [ctx.private], "project": ctx.project}
+        type, _, id = scope.partition(":")
+        key = ctx.guild.person if scope.startswith("owner") else ctx.guild.id
+        if id and not roster.facts(ctx.db, key := self.id((type, id))):
+            name = f"{self.format} {id[:24]}"
+            entities.create(ctx.db, type, name, ctx.guild.person, key, guild=ctx.guild.id)
+        project = ctx.project if origin or scope == "owner-project" else None
+        return {"audience": [pair(key, project or PUBLIC)], "project": project}
+
+    def turn(self, item: Item, fields: dict[str, Any]) -> Turn:
         # A file that an agent hands in cannot speak for the user.
         speaker = "program" if item.kind == "user" and self.ctx.role == AGENT else item.kind
-        return Turn(
-            id=id,
-            kind=speaker,
-            time=item.time,
-            author=self.ctx.caller.id,
-            audience=[holder.private],
-            project=holder.project,
-            session=item.session and str(item.session),
-            meta={"host": self.format},
-            text=item.text,
-        )
+        author, meta = self.ctx.caller.id, {"host": self.format}
+        return Turn(kind=speaker, text=item.text, author=author, meta=meta, **fields)
 
-    def memory(self, holder: Context, id: str, item: Item, replaces: str | None) -> Memory:
+    def memory(self, item: Item, fields: dict[str, Any]) -> Memory:
         meta: dict[str, Any] = {"imported": self.format}
         if isinstance(item.importance, int):
             meta["importance"] = min(max(item.importance, 1), 10)
         if item.status == "pending":
             meta["pending"] = True
-        data = item.data | {"source": _filled(item.claims)}
-        data["tags"] = sorted({str(tag) for tag in item.data.get("tags") or ()})
-        return draft(
-            holder,
-            item.text,
-            item.kind,
-            trust="inferred",
-            id=id,
-            time=item.time,
-            author=self.ctx.caller.id,
-            session=item.session and str(item.session),
-            subject=replaces,
-            meta=meta,
-            data=_filled(data),
-        )
+        tags = sorted({str(tag) for tag in item.data.get("tags") or ()})
+        data = _filled(item.data | {"source": _filled(item.claims), "tags": tags})
+        trust = "verified" if "fact" in data else "inferred"
+        return draft(self.ctx, item.text, item.kind, trust=trust, meta=meta, data=data, **fields)
 
     def events(self, id: str, item: Item) -> list[Event]:
         """They follow nothing, and have ids of their own, so that a later choice here stands."""
@@ -203,6 +202,10 @@ class _Import:
             Event(id=derive_id(id, kind), kind=kind, time=at, author=author, subject=id, meta=meta)
             for kind, meta in happened.items()
         ]
+
+
+def _may_change(ctx: Context, record: Record) -> bool:
+    return isinstance(record, Memory) and may_change(ctx, record, "close")
 
 
 def _filled(values: dict[str, Any]) -> dict[str, Any]:

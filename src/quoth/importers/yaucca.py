@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+from quoth.importers.blocks import block
 from quoth.importers.items import Item, Items, Origin, Source, each
 from quoth.importers.opening import Row, Tables, existing, fetch, is_url, moment, read_json
 from quoth.importers.writing import product
@@ -56,13 +57,7 @@ def _source(blocks: Iterable[Row], passages: Callable[[], Iterable[Row]]) -> Sou
 
 def _block(row: Row) -> Items:
     updated = moment(row.get("updated_at"), time.time())
-    data = {
-        "label": row["label"],
-        "description": row.get("description"),
-        "limit": row.get("char_limit") or row.get("limit"),
-    }
-    key = ("block", row["label"])
-    yield Item(key, "block", row["value"], updated, scope="guild", mutable=True, data=data)
+    yield block("", row["label"], row["value"], updated, "owner")
 
 
 def _passage(row: Row) -> Items:

@@ -85,12 +85,18 @@ def draft(ctx: Context, text: str, kind: str, *, trust: str | None = None, **fie
 
 
 def store_memories(
-    ctx: Context, drafts: Sequence[Memory], *, merge: bool = True, tied: bool = False
+    ctx: Context,
+    drafts: Sequence[Memory],
+    *,
+    merge: bool = True,
+    tied: bool = False,
+    kept_for: str = "",
 ) -> list[Memory]:
     """Store drafts under the review policy, and return each as it now stands.
 
     With `merge`, a draft whose text is already there gives that memory instead of a second one.
     `tied` says that `evidence.tying.tie` has seen them, as it should before a lock is taken.
+    An import passes `kept_for`, the pair that its drafts already had: keeping it widens nothing.
     """
     if not ctx.remembering:
         raise Forbidden("This project is not remembered. The user can run `quoth project on`.")
@@ -103,7 +109,7 @@ def store_memories(
         for memory in drafts:
             require_keys(ctx, memory)
             wanted = memory.audience
-            _hold_for_review(ctx, reach, memory)
+            _hold_for_review(ctx, reach, memory, kept_for)
             twin = _twin(ctx, reach, memory, wanted) if merge else None
             if not twin:
                 key = (memory.kind, wanted, memory.subject, *memory.text.split())
@@ -134,18 +140,19 @@ def take_effect(ctx: Context, memory: Memory) -> None:
         ledger.happen(ctx.db, memory.id, "pinned", author, session=session)
 
 
-def _hold_for_review(ctx: Context, reach: list[int], memory: Memory) -> None:
+def _hold_for_review(ctx: Context, reach: list[int], memory: Memory, kept_for: str) -> None:
     if ctx.caller.is_person and memory.trust == "approved" and "proposes" not in memory.meta:
         return
-    wider = [pair for pair in memory.audience if not ctx.owns([pair])]
+    wider = [pair for pair in memory.audience if pair != kept_for and not ctx.owns([pair])]
     ids = [id for id in (memory.subject, *memory.meta.get("also_replaces", ())) if id]
     replaced = reads.by_ids(ctx.db, reach, ids) if ids else []
     old = [record for record in replaced if isinstance(record, Memory)]
+    old = [m for m in old if m.readers != (kept_for,) or m.is_persons_words]
     if needs_review(ctx, memory, old, widens=bool(wider)):
         # Until it is approved, a proposal reaches no further than its author.
         memory.meta |= {"pending": True} | ({"shares": wider} if wider else {})
         memory.status = "pending"
-        memory.audience = memory.readers = (ctx.private,)
+        memory.audience = memory.readers = (kept_for or ctx.private,)
 
 
 def _twin(ctx: Context, reach: list[int], memory: Memory, wanted: Audience) -> Memory | None:
