@@ -130,6 +130,7 @@ GROUPS: dict[str, dict[str, tuple[str, str]]] = {
     },
     "Server and web page": {
         # Serving
+        "ui": ("ui:ui", "Open the web page: see, search and review the memory"),
         "serve": ("serve:serve", "Run the server: REST, remote MCP, sync and the web page"),
         "token create": ("tokens:create", "Make a token for a person, an agent or a sandbox"),
         "token list": ("tokens:list_", "List the server's tokens and sign-ins"),

@@ -13,7 +13,7 @@ from quoth.memories.write import draft, store_memories
 from quoth.model.errors import Invalid
 from quoth.model.times import to_iso
 from quoth.store import reads
-from quoth.store.evidence import latest_turns
+from quoth.store.evidence import binding_rules, latest_turns
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -98,10 +98,13 @@ def try_check(ctx: Context, check: dict[str, Any]) -> dict[str, Any]:
     return {"calls": len(turns), "matches": matches}
 
 
-def list_rules(ctx: Context) -> list[dict[str, Any]]:
-    """The live rules, each with its `check`, whether it `binds`, and what it `stopped`."""
+def list_rules(ctx: Context, *, binding: bool = False) -> list[dict[str, Any]]:
+    """The live rules, each with its `check`, whether it `binds`, and what it `stopped`.
+
+    With `binding`, only those that bind.
+    """
     found = []
-    for rule in list_memories(ctx, kinds=["rule"]):
+    for rule in binding_rules(ctx.db, ctx.view) if binding else list_memories(ctx, kinds=["rule"]):
         stopped = stops(ctx, rule)
         stopped["last"] = [stop | {"time": to_iso(stop["time"])} for stop in stopped["last"]]
         binds = "check" in rule.data and rule.trust == "approved" and not rule.colleague

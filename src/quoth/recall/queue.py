@@ -36,7 +36,7 @@ class Proposal:
         self.successor = _memory(ctx, proposes.get("by"))
         self.labels = recheck(ctx, [memory])[memory.id].labels
         near = [] if proposes or memory.kind == "block" else similar(ctx, memory.text)
-        near = [other for other in near if other.id not in (memory.id, memory.subject)]
+        near = [m for m in near if m.id not in (memory.id, memory.subject) and m.kind != "summary"]
         self.contradicts = [other for other in near if _disagree(memory.text, other.text)]
         self.resembles = [other for other in near if other not in self.contradicts]
 

@@ -15,6 +15,7 @@ ROUTERS = [
     "quoth.server.api.sync:router",
     "quoth.server.api.teams:router",
     # The web page
+    "quoth.server.web.routes:router",
 ]
 
 # As in `worker.table`, less those that serve a person at this machine.

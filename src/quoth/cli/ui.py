@@ -1,0 +1,49 @@
+"""The local web page."""
+
+import os
+import sys
+import threading
+import webbrowser
+
+from quoth.access.gate import PERSON
+from quoth.access.identity import identify
+from quoth.cli.command import Args, command, flag, option
+from quoth.cli.output import say
+from quoth.model.errors import Forbidden
+from quoth.server.listen import LOOPBACK, address_of, bind, web_server
+from quoth.server.web.local import local_app
+from quoth.system.home import find_home
+
+
+@command(
+    option("--port", type=int, default=0, metavar="N", help="by default, any free one"),
+    flag("--no-open", "print the link and open no browser"),
+)
+def ui(args: Args) -> None:
+    """It listens on loopback until Ctrl-C. Each link signs in one browser, once."""
+    if identify("cli") != PERSON:
+        raise Forbidden(
+            "Only a person can open the page. Ask the user to run `quoth ui` in their own terminal."
+        )
+    with bind(LOOPBACK, args.port) as listener:
+        app, entrance = local_app(find_home(None), address_of(listener))
+
+        def print_links() -> None:
+            while True:
+                link = entrance.new_link()
+                say(args, {"url": link}, f"Open {link}\nEnter gives a new link; Ctrl-C stops.")
+                sys.stdout.flush()
+                if not os.read(sys.stdin.fileno(), 1024):  # unbuffered: no lock is held at exit
+                    return
+
+        threading.Thread(target=print_links, daemon=True).start()
+        if not args.no_open:  # a browser's launcher may not return
+            threading.Thread(
+                target=webbrowser.open, args=[entrance.new_link()], daemon=True
+            ).start()
+        try:
+            web_server(app).run([listener])
+        except KeyboardInterrupt:
+            pass
+        finally:
+            entrance.service.close()

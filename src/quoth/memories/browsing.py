@@ -1,0 +1,173 @@
+"""Reads for a person who is looking around: projects, sessions, lineage and activity."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+from quoth.access.agents import members
+from quoth.access.context import Context
+from quoth.access.gate import granted
+from quoth.access.projects import Place, paths_of
+from quoth.model import state
+from quoth.model.errors import NotFound
+from quoth.model.ids import short
+from quoth.model.records import Memory, Turn
+from quoth.store import browsing, ledger, local, reads, roster
+
+_LONGEST_LINEAGE = 20
+
+
+def project_names(ctx: Context) -> dict[str, str]:
+    """The person's projects by id. Namesakes are told apart by their folders."""
+    ctx.caller.require_person("list the guild's projects")
+    names = {id: facts.get("name", "") for id, facts in members(ctx, "project").items()}
+
+    def folder_above(id: str) -> str:
+        paths = paths_of(ctx.db, ctx.guild, id)
+        return os.path.basename(os.path.dirname(paths[0])) if paths else short(id)
+
+    labels = names
+    for apart in (folder_above, short):
+        uses = Counter(labels.values())
+        alike = [id for id, label in labels.items() if uses[label] > 1]
+        labels = labels | {id: f"{names[id]} ({apart(id)})" for id in alike}
+    return dict(sorted(labels.items(), key=lambda item: item[1].casefold()))
+
+
+def latest_project(ctx: Context, projects: dict[str, str]) -> str | None:
+    """Of these, the one that was worked in last."""
+    for memory in reads.memories(ctx.db, ctx.view, limit=1):
+        for id in roster.aliases(ctx.db, [memory.project or ""]) & projects.keys():
+            return id
+    return next(iter(projects), None)
+
+
+def beside(ctx: Context, project: str) -> Context:
+    """The person's context beside a project's agent, and in its folder if that is here."""
+    ctx.caller.require_person("look into a project")
+    ids = roster.aliases(ctx.db, [project])
+    agents = roster.facts_of(ctx.db, roster.having(ctx.db, "project", ids))
+    own = [id for id in agents if id in ctx.caller.keys]
+    if not own:
+        raise NotFound("You have no such project. Choose one from the list.")
+    agent = min(own, key=lambda id: ("retired" in agents[id], id))
+    # On a server, the folders that other people's records name are not theirs to look into.
+    is_local = local.get(ctx.db, "guild")["id"] == ctx.guild.id
+    folders = filter(os.path.isdir, paths_of(ctx.db, ctx.guild, project) if is_local else ())
+    return ctx.again(agent=agent, project=project, place=next(map(Place, folders), None))
+
+
+@dataclass
+class Session:
+    """`recap` is its checkpoint's data, and `summary` a model's words, where it has them."""
+
+    id: str
+    time: float
+    recap: dict[str, Any]
+    summary: str
+    turns: int
+    memories: list[Memory]
+    memory_count: int
+
+
+def sessions(
+    ctx: Context, *, limit: int, before: Memory | None = None, memories: int = 4
+) -> tuple[list[Session], Memory | None]:
+    """A page of the project's sessions, newest first, and the `before` of the next page."""
+    view, here = ctx.view, roster.aliases(ctx.db, [ctx.project or ""])
+    position = (before.time, before.seq) if before else None
+    found = reads.memories(ctx.db, view, kinds=["summary"], before=position, limit=limit + 1)
+    ids = dict.fromkeys(m.session for m in found[:limit] if m.session and m.project in here)
+    page = [_session(ctx, view, id, memories) for id in ids]
+    return page, found[limit - 1] if found[limit:] else None
+
+
+def session(
+    ctx: Context, id: str, *, after: int = 0, around: str = "", limit: int
+) -> tuple[Session, list[Turn]]:
+    """A session, and its turns past the seq `after`, or from a little before the turn `around`."""
+    view = ctx.view
+    found = _session(ctx, view, id, limit)
+    if not (found.turns or found.memory_count or found.time):
+        raise NotFound("Nothing is stored from that session. It may have been forgotten.")
+    for turn in reads.by_ids(ctx.db, view, [around]):
+        after = [*reads.turns_before(ctx.db, view, id, turn.seq, 5), turn][0].seq - 1
+    return found, reads.session_turns(ctx.db, view, id, after=after, limit=limit)
+
+
+def get_memories(ctx: Context, ids: Sequence[str]) -> list[Memory]:
+    """Those of these whole ids that the caller may read."""
+    return _memories(ctx, ctx.reach, ids)
+
+
+def lineage(ctx: Context, memory: Memory) -> list[tuple[Memory, Memory | None]]:
+    """What a memory replaced and what replaced it, oldest first, each with its predecessor."""
+    reach = ctx.reach
+    earlier = [memory]
+    while len(earlier) < _LONGEST_LINEAGE and (
+        old := _memories(ctx, reach, [earlier[0].subject or ""])
+    ):
+        earlier[:0] = old
+    chain: list[tuple[Memory, Memory | None]] = list(zip(earlier, [None, *earlier], strict=False))
+    seen, waiting = {m.id for m in earlier}, [memory]
+    while waiting and len(chain) < 2 * _LONGEST_LINEAGE:
+        last = waiting.pop(0)
+        later = set(state.successors(ledger.events_on(ctx.db, last.id))) - seen
+        for new in _memories(ctx, reach, sorted(later)):
+            chain.append((new, last))
+            seen.add(new.id)
+            waiting.append(new)
+    return chain
+
+
+def was_read(ctx: Context, letter: Memory) -> bool:
+    """Whether an agent has been shown a letter that has passed the gate."""
+    return any(event.kind == "read" for event in ledger.events_on(ctx.db, letter.id))
+
+
+def activity(ctx: Context, periods: int, days: int, kind: str | None = None) -> dict[date, int]:
+    """How many live memories date from each of the last periods of so many days, by its first."""
+    dates = [date.today() + timedelta(1 + back * days) for back in range(-periods, 1)]
+    times = [datetime.combine(day, time()).timestamp() for day in dates]
+    return dict(zip(dates, browsing.count_between(ctx.db, ctx.view, times, kind), strict=False))
+
+
+def rights_held(ctx: Context, agent: str, facts: dict[str, str]) -> dict[str, set[str]]:
+    """An agent's `key`s and `clearance`s, and those of them that are its `own` for good."""
+    own = roster.aliases(ctx.db, [agent, facts.get("project", agent)])
+    held = {right: granted(ctx.db, facts, right) for right in ("key", "clearance")}
+    return {"own": own, **{right: roster.aliases(ctx.db, ids) for right, ids in held.items()}}
+
+
+def people(ctx: Context) -> list[dict[str, str]]:
+    """The people and chats that the guild's agents talk to, its owner first."""
+    ctx.caller.require_person("list the guild's members")
+    own = roster.aliases(ctx.db, [ctx.guild.person])
+    found = [
+        {"name": facts.get("name", ""), "role": "owner" if id in own else type}
+        for type in ("person", "chat")
+        for id, facts in members(ctx, type).items()
+    ]
+    return sorted(found, key=lambda member: member["role"] != "owner")
+
+
+def _memories(ctx: Context, reach: list[int], ids: Sequence[str]) -> list[Memory]:
+    found = reads.by_ids(ctx.db, reach, ids)
+    return [record for record in found if isinstance(record, Memory) and not record.forgotten]
+
+
+def _session(ctx: Context, view: list[int], id: str, memories: int) -> Session:
+    summaries = browsing.session_summaries(ctx.db, view, id)
+    recaps = [m.data["recap"] for m in summaries if "recap" in m.data]
+    worded = [m.text for m in summaries if "recap" not in m.data]
+    return Session(
+        id,
+        max((summary.time for summary in summaries), default=0),
+        recaps[-1] if recaps else {},
+        worded[-1] if worded else "",
+        browsing.count_turns(ctx.db, view, id),
+        *browsing.contributed(ctx.db, view, id, memories),
+    )

@@ -1,0 +1,1 @@
+"""The web page: where a person sees, reviews and trusts the memory."""

@@ -1,0 +1,70 @@
+"""Remembered text as HTML. Each function escapes all of it, and adds only tags of its own."""
+
+import re
+import time
+from collections.abc import Callable, Iterable
+from difflib import SequenceMatcher
+
+from markupsafe import Markup, escape
+
+from quoth.model.terms import query_terms
+from quoth.model.times import ago, from_iso, to_iso
+
+_MARKDOWN = re.compile(r"(?<!`)`([^`\n]{1,300})`(?!`)|\*\*([^*\n]{1,300})\*\*")
+_MOST_WORDS_COMPARED = 2000
+
+
+def prose(text: str, plain: Callable[[str], str] = str) -> Markup:
+    """Code spans and bold, as agents write them. Never a link or an image."""
+    parts, at = [], 0
+    for match in _MARKDOWN.finditer(text):
+        inner = _tag("code", plain(match[1])) if match[1] else _tag("b", prose(match[2], plain))
+        parts += [plain(text[at : match.start()]), inner]
+        at = match.end()
+    return Markup().join([*parts, plain(text[at:])])
+
+
+def marked(text: str, query: str) -> Markup:
+    """Prose with the query's words highlighted."""
+    if not (terms := sorted(query_terms(query), key=len, reverse=True)[:20]):
+        return prose(text)
+    # A Latin word is marked whole, if it starts so. Unspaced scripts have no such ends.
+    words = (f"(?<![a-z]){re.escape(t)}[a-z]*" if t.isascii() else re.escape(t) for t in terms)
+    split = re.compile(f"(?i)({'|'.join(words)})").split
+
+    def highlight(plain: str) -> Markup:
+        return Markup().join(_tag("mark", p) if n % 2 else p for n, p in enumerate(split(plain)))
+
+    return prose(text, highlight)
+
+
+def diff(old: str, new: str) -> Markup:
+    """The new text, with the words that went and came."""
+    before, after = (re.findall(r"\w+|\s+|.", text) for text in (old, new))
+    steps: Iterable[tuple[str, int, int, int, int]] = [("replace", 0, len(before), 0, len(after))]
+    if len(before) + len(after) <= 2 * _MOST_WORDS_COMPARED:
+        matcher = SequenceMatcher(str.isspace, before, after)
+        steps = matcher.get_opcodes() if matcher.ratio() > 0.4 else steps
+    parts: list[str] = []
+    for step, *ends in steps:
+        went, came = "".join(before[ends[0] : ends[1]]), "".join(after[ends[2] : ends[3]])
+        parts += [came] if step == "equal" else [_tag("del", went), _tag("ins", came)]
+    return Markup().join(parts)
+
+
+def clip(text: str, length: int) -> str:
+    return text if len(text) <= length else text[:length].rstrip() + "…"
+
+
+def when(moment: float | str) -> Markup:
+    seconds = from_iso(moment) if isinstance(moment, str) else moment
+    age = ago(seconds, time.time())
+    return Markup('<time datetime="{}">{}</time>').format(to_iso(round(seconds)), age)
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def _tag(name: str, text: str) -> Markup:
+    return Markup(f"<{name}>{escape(text)}</{name}>") if text else Markup()

@@ -1,0 +1,68 @@
+"""One memory: its evidence, lineage and readers, and what a person can do to it."""
+
+from fastapi import Response
+from fastapi.responses import RedirectResponse
+
+from quoth.access import audit
+from quoth.memories import browsing, lifecycle, review
+from quoth.memories.read import describe, get_record
+from quoth.model.records import Memory
+from quoth.server.web.guard import Field, Visit, new_router
+from quoth.server.web.page import Page, link
+
+router = new_router()
+
+
+@router.get("/memory/{id}")
+def memory(page: Visit, id: str) -> Response:
+    ctx, record = page.ctx, get_record(page.ctx, id)
+    if not isinstance(record, Memory):
+        session = link("/session", id=record.session, project=record.project, around=record.id)
+        return RedirectResponse(f"{session}#turn-{record.id}", 303)
+    return page.show(
+        "memory",
+        memory=record,
+        about=describe(ctx, record.id),
+        lineage=browsing.lineage(ctx, record),
+        access=audit.readers_of(ctx, record),
+        events=audit.log(ctx, subject=record.id),
+    )
+
+
+@router.post("/memory/{id}/close")
+def close(page: Visit, id: str, reason: Field = "") -> Response:
+    return _back(page, lifecycle.close(page.ctx, id, reason), "closed")
+
+
+@router.post("/memory/{id}/reopen")
+def reopen(page: Visit, id: str) -> Response:
+    return _back(page, lifecycle.reopen(page.ctx, id), "reopened")
+
+
+@router.post("/memory/{id}/supersede")
+def supersede(page: Visit, id: str, text: Field = "") -> Response:
+    return _back(page, lifecycle.supersede(page.ctx, id, text), "superseded")
+
+
+@router.post("/memory/{id}/pin")
+def pin(page: Visit, id: str) -> Response:
+    return _back(page, lifecycle.pin(page.ctx, id), "pinned")
+
+
+@router.post("/memory/{id}/unpin")
+def unpin(page: Visit, id: str) -> Response:
+    return _back(page, lifecycle.pin(page.ctx, id, False), "unpinned")
+
+
+@router.post("/memory/{id}/share")
+def share(page: Visit, id: str, scope: Field = "guild") -> Response:
+    return _back(page, review.share(page.ctx, [id], scope)[0], "shared")
+
+
+@router.post("/memory/{id}/unshare")
+def unshare(page: Visit, id: str) -> Response:
+    return _back(page, review.unshare(page.ctx, id), "unshared")
+
+
+def _back(page: Page, memory: Memory, done: str) -> Response:
+    return page.go(f"/memory/{memory.id}", done)

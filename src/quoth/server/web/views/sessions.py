@@ -1,0 +1,41 @@
+"""A project's sessions, and one of them with its conversation."""
+
+from fastapi import Response
+
+from quoth.memories import browsing
+from quoth.memories.read import get_memory
+from quoth.model.errors import NotFound
+from quoth.server.web.guard import Offset, Visit, new_router
+
+router = new_router()
+
+_SESSIONS = 20
+_TURNS = 150
+
+
+@router.get("/sessions")
+def timeline(page: Visit, project: str = "", before: str = "") -> Response:
+    ctx, chosen = page.in_project(project)
+    last = get_memory(page.ctx, before) if before else None
+    sessions, older = browsing.sessions(ctx, limit=_SESSIONS, before=last) if ctx else ([], None)
+    return page.show("sessions", sessions=sessions, older=older, **chosen)
+
+
+@router.get("/session")
+def session(
+    page: Visit, id: str, project: str = "", after: Offset = 0, around: str = ""
+) -> Response:
+    try:
+        ctx = browsing.beside(page.ctx, project)
+        found, turns = browsing.session(ctx, id, after=after, around=around, limit=_TURNS + 1)
+    except NotFound:  # a chat's session, or a colleague's, is not the project agent's
+        found, turns = browsing.session(page.ctx, id, after=after, around=around, limit=_TURNS + 1)
+        project = ""
+    return page.show(
+        "session",
+        session=found,
+        project=project,
+        turns=turns[:_TURNS],
+        is_start=not (after or around),
+        later=turns[_TURNS - 1].seq if turns[_TURNS:] else None,
+    )

@@ -1,0 +1,40 @@
+"""The reads that only browsing needs."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from quoth.model.records import Memory
+from quoth.store.database import Database, numbers
+from quoth.store.reads import within
+from quoth.store.rows import select
+
+
+def count_turns(db: Database, circles: Sequence[int], session: str) -> int:
+    sql = f"""SELECT COUNT(*) FROM records
+        WHERE session = ? AND type = 'turn' AND status = 'live' AND {within(circles)}"""
+    return int(db.value(sql, (session,)))
+
+
+def count_between(
+    db: Database, circles: Sequence[int], times: Sequence[float], kind: str | None = None
+) -> list[int]:
+    """How many live memories date from between each time and the next."""
+    sql = f"""SELECT COUNT(*) FROM records WHERE type = 'memory' AND status = 'live'
+        AND circle IN ({numbers(circles)}) AND time >= ? AND time < ?"""
+    sql, kinds = (f"{sql} AND kind = ?", [kind]) if kind else (sql, [])
+    return [int(db.value(sql, (*ends, *kinds))) for ends in pairwise(times)]
+
+
+def contributed(
+    db: Database, circles: Sequence[int], session: str, limit: int
+) -> tuple[list[Memory], int]:
+    """The first memories of a session, its summaries aside, and how many there are."""
+    where = f"""session = ? AND type = 'memory' AND kind <> 'summary' AND status <> 'forgotten'
+        AND {within(circles)}"""
+    count = int(db.value(f"SELECT COUNT(*) FROM records WHERE {where}", (session,)))
+    return select(db, f"{where} ORDER BY seq LIMIT ?", (session, limit)), count
+
+
+def session_summaries(db: Database, circles: Sequence[int], session: str) -> list[Memory]:
+    where = "session = ? AND type = 'memory' AND kind = 'summary' AND status = 'live'"
+    return select(db, f"{where} AND {within(circles)} ORDER BY seq", (session,))
