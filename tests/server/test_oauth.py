@@ -1,5 +1,8 @@
 import anyio
+import re
+
 import pytest
+from browsing import Visitor
 from mcp.client.auth import OAuthClientProvider
 from mcp.shared.auth import AuthorizationCodeResult, OAuthClientMetadata
 from serving import serving
@@ -88,6 +91,16 @@ def test_the_allow_list_is_empty_at_first_and_goes_by_id(own_server, github, cli
     assert "signed in as <strong>ada" in sign_in().text
     github.user = {"id": 9, "login": "ada"}
     assert "quoth github allow 9" in sign_in().text
+
+
+def test_github_also_signs_a_person_in_to_the_page(own_server, cli):
+    with Visitor(own_server.url) as visitor:
+        [href] = re.findall(r'href="([^"]+)">Sign in with GitHub', visitor.get("/").text)
+        assert visitor.get(href).status_code == 403
+        cli("github", "allow", "4471", "--person", "ada")
+        assert "Sign out" in visitor.read(href)
+        cli("github", "remove", "4471")
+        assert visitor.get("/").status_code == 401
 
 
 def test_a_github_sign_in_ends_in_the_browser_that_began_it(own_server, cli):

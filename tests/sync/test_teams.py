@@ -1,6 +1,8 @@
 import json
 
+import re
 import pytest
+from browsing import Visitor
 from support import files_holding, make_repo
 
 import quoth
@@ -157,3 +159,19 @@ def test_colleagues_see_a_shared_quote_and_an_opted_in_handoff_but_no_turn(team,
         person.forget(session="chat")
     assert [one.sync().refused for one in team] == [{}, {}]
     assert files_holding(member.home, "damson") == []
+
+
+def test_the_page_lets_an_admin_clear_a_member_and_share(team, server):
+    admin, member = team
+    id = admin.remember("for the team: quince4471", as_person=True).id
+    admin.sync()
+    with Visitor(server.url) as admins, Visitor(server.url) as members:
+        admins.post("/enter", data={"token": server.token("admin")})
+        members.post("/enter", data={"token": server.token("member")})
+        [grant] = re.findall(r'formaction="(/team/grant[^"]+)"', admins.read("/guild"))
+        assert "With my team" in admins.read(f"/memory/{id}")
+        admins.submit(f"/memory/{id}/share", scope="team").raise_for_status()
+        assert members.submit(grant).status_code == 403
+        assert "quince4471" not in members.read("/search")
+        admins.submit(grant).raise_for_status()
+        assert "from admin" in members.read(f"/memory/{id}")

@@ -18,9 +18,12 @@ from quoth.server.oauth.clients import REQUEST_SECONDS, find_request
 from quoth.server.oauth.github import GitHub
 from quoth.server.oauth.pages import PageRoute
 from quoth.server.service import Service
+from quoth.server.web.entrance import open_session
+from quoth.server.web.sign_in import signed_in
 from quoth.store.database import Database
 
 CONSENT_COOKIE = "quoth_consent"
+PAGE = "page"  # in place of an app's request: the person wants the web page
 CALLBACK_PATH = "/oauth/github/callback"
 
 router = APIRouter(prefix="/oauth", route_class=PageRoute, include_in_schema=False)
@@ -70,11 +73,14 @@ async def from_github(
                 f"GitHub account {id} may not sign in here. The server's operator can allow it "
                 f"with `quoth github allow {id} --person NAME`."
             )
+        if request == PAGE:
+            return open_session(db, find_account(db, name), f"github:{id}")
         details = {"request": request, "through": f"github:{id}"}
         guild, days = find_account(db, name), REQUEST_SECONDS / DAY
         return create_token(db, guild, kind="consent", days=days, details=details)[0]
 
-    answer = _to_consent(service, request, await service.run(sign_in))
+    secret = await service.run(sign_in)
+    answer = signed_in(http, secret) if request == PAGE else _to_consent(service, request, secret)
     answer.delete_cookie("quoth_github", "/oauth")
     return answer
 

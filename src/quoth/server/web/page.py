@@ -58,11 +58,9 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+_TEXT = (text.prose, text.marked, text.diff, text.clip, text.when, text.counted)
 _TEMPLATES.filters.update(
-    {
-        f.__name__: f
-        for f in (text.prose, text.marked, text.diff, text.clip, text.when, text.counted)
-    },
+    {f.__name__: f for f in _TEXT},
     short=short,
     outcome=lambda recap: outcome_of(recap, 4, 2, names=True) if recap else "",
     number="{:,}".format,

@@ -4,11 +4,12 @@ from typing import Literal
 
 from fastapi import Response
 
-from quoth.access import rights
+from quoth.access import rights, teams
 from quoth.access.agents import members
 from quoth.memories import board_folder, browsing, letters
 from quoth.memories.read import get_memory, list_memories
 from quoth.memories.rules import list_rules
+from quoth.model.errors import Invalid
 from quoth.server.web.guard import Field, Offset, Visit, new_router
 
 router = new_router()
@@ -29,6 +30,10 @@ def agents(page: Visit, row: Offset = 0, column: Offset = 0) -> Response:
         held={id: browsing.rights_held(ctx, id, facts) for id, facts in shown.items()},
         columns={r: list(all.items())[column : column + _COLUMNS] for r, all in columns.items()},
         members=browsing.people(ctx),
+        teams=[
+            teams.describe_team(ctx, id) | {"changes": not page.local and teams.is_admin(ctx, id)}
+            for id in teams.teams_of(ctx)
+        ],
         rows=_steps(row, _ROWS, len(everyone)),
         sideways=_steps(column, _COLUMNS, max(map(len, columns.values()))),
     )
@@ -47,6 +52,17 @@ def change(
     operation, done = (rights.grant, "granted") if action == "grant" else (rights.revoke, "revoked")
     operation(page.ctx, agent, **{f"{right}s": [target]})
     return page.go("/guild", done, row=row, column=column)
+
+
+@router.post("/team/{action}/{team}/{member}/{project}")
+def clear(
+    page: Visit, action: Literal["grant", "revoke"], team: str, member: str, project: str
+) -> Response:
+    if page.local:
+        raise Invalid("A team is changed on its server. Use `quoth team grant` or `revoke`.")
+    held = action == "grant"
+    teams.set_clearance(page.ctx, teams.find_team(page.ctx, team), member, project, held=held)
+    return page.go("/guild", "granted" if held else "revoked")
 
 
 @router.get("/guild/letters")

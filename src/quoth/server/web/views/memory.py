@@ -4,6 +4,7 @@ from fastapi import Response
 from fastapi.responses import RedirectResponse
 
 from quoth.access import audit
+from quoth.access.colleagues import team_pairs
 from quoth.memories import browsing, lifecycle, review
 from quoth.memories.read import describe, get_record
 from quoth.model.records import Memory
@@ -25,6 +26,7 @@ def memory(page: Visit, id: str) -> Response:
         about=describe(ctx, record.id),
         lineage=browsing.lineage(ctx, record),
         access=audit.readers_of(ctx, record),
+        in_team=bool(team_pairs(ctx.again(project=record.project))),
         events=audit.log(ctx, subject=record.id),
     )
 
