@@ -1,6 +1,6 @@
-import anyio
 import re
 
+import anyio
 import pytest
 from browsing import Visitor
 from mcp.client.auth import OAuthClientProvider

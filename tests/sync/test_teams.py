@@ -1,6 +1,6 @@
 import json
-
 import re
+
 import pytest
 from browsing import Visitor
 from support import files_holding, make_repo
@@ -162,7 +162,7 @@ def test_colleagues_see_a_shared_quote_and_an_opted_in_handoff_but_no_turn(team,
 
 
 def test_the_page_lets_an_admin_clear_a_member_and_share(team, server):
-    admin, member = team
+    admin, _ = team
     id = admin.remember("for the team: quince4471", as_person=True).id
     admin.sync()
     with Visitor(server.url) as admins, Visitor(server.url) as members:

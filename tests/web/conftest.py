@@ -36,9 +36,10 @@ def browser():
 
 @pytest.fixture
 def tab(browser, entrance):
-    """A signed-in tab. Any dialog, script error, policy breach or outside request fails the test."""
+    """A signed-in tab. A dialog, script error, policy breach or outside request is a failure."""
     own, faults = entrance.service.url, []
     context = browser.new_context(base_url=own)
+    context.set_default_timeout(20_000)
     tab = context.new_page()
     tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
     tab.on("pageerror", lambda error: faults.append(str(error)))

@@ -40,7 +40,7 @@ def session(person, project):
 @pytest.fixture
 def every_view(person, memory, project, tmp_path):
     """The paths of all views, on a store with markup wherever a person or agent can put it."""
-    said = Claude(project, gitBranch=NAME).user(f"Fix refunds {MARKUP} please. {RULE}")
+    said = Claude(project, gitBranch=NAME).user(f"Fix refunds {MARKUP} please").user(RULE)
     person.ingest([said.shell(f"echo {MARKUP}").edit(f"{project}/{NAME}").agent(MARKUP).path])
     quoth.open(make_repo(tmp_path / NAME)).disconnect()
     rename_agent(person._ctx, "shop", f"{NAME} agent")

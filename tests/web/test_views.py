@@ -2,6 +2,7 @@
 
 import re
 from html import unescape
+from pathlib import Path
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -37,7 +38,8 @@ def test_the_briefing_says_what_was_left_out_and_delivers_nothing(
     with quoth.open(make_repo(tmp_path / "ferry")) as ferry:
         letters.send(ferry._ctx, "shop", "Mind the tide")
     shown = words(visitor.read("/", project=id))
-    assert "Mind the tide" in shown and "in an instruction file" in shown and "no room" in shown
+    assert "Mind the tide" in shown and "in an instruction file" in shown
+    assert re.search(r"Decisions[a-z ,]* \d+ more", shown)
     assert len(letters.inbox(memory._ctx)) == 1
 
 
@@ -63,6 +65,17 @@ def test_paging_reaches_everything_once(visitor, memory, project):
             path = unescape("".join(re.findall(r'href="([^"]+)">Older', html)))
         assert len(seen) == len(set(seen)) == count
     assert "Sessions captured 25 in the past month" in words(visitor.read("/status"))
+
+
+def test_an_imported_session_has_its_pages(visitor, project):
+    with quoth.open(project) as client:
+        client.import_(
+            "claude-mem", Path(__file__).parents[1] / "importers/samples/claude-mem/13.15.3"
+        )
+        [gotcha] = client.list("gotcha")
+    assert "Imported from claude-mem" in visitor.read(f"/memory/{gotcha.id}")
+    assert "3 memories" in visitor.read("/sessions")
+    assert "Fix the double refund" in visitor.read("/session", id=gotcha.session)
 
 
 def test_what_changed_since_the_preview_is_not_erased(visitor, memory):

@@ -32,8 +32,8 @@ def search(
     kinds, since = [kind] if kind else [], time.time() - days * DAY if days else None
     hits, newest = None, []
     if q.strip():
-        mode = "deep" if deep else "curated"
-        hits = find(ctx, q, mode=mode, limit=_PAGE, kinds=kinds, since=since, history=history)
+        filters = {"kinds": kinds, "since": since, "history": history}
+        hits = find(ctx, q, deep=deep, mode="curated", limit=_PAGE, **filters)
     else:
         last = get_memory(ctx, before) if before else None
         for status in ("live", "closed", "superseded") if history else ("live",):
