@@ -122,10 +122,8 @@ class _Import:
                     drafts[place["audience"][0] * kept].append(self.memory(item, fields))
             ledger.append(ctx.db, turns)
             for kept_for, memories in drafts.items():
-                # With no place they get no anchors: today's code is not what they spoke of.
-                stored = store_memories(
-                    ctx.again(place=None), memories, merge=False, kept_for=kept_for
-                )
+                # They get no anchors: today's code is not what they spoke of.
+                stored = store_memories(ctx, memories, merge=False, tied=True, kept_for=kept_for)
                 self.report.pending += sum(memory.status == "pending" for memory in stored)
 
     def edit(self, ctx: Context, first: Record, item: Item) -> tuple[str, str] | None:

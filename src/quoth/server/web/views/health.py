@@ -1,12 +1,14 @@
 """Health: what is failing, what has been captured, and what it has cost."""
 
 from datetime import timedelta
-from typing import Any, Literal
+from typing import Literal
 
 from fastapi import Response
 
+from quoth.capture.distillation.spending import spending
 from quoth.health.status import status
 from quoth.memories import browsing
+from quoth.recall.state import index_state
 from quoth.server.web.guard import Visit, new_router
 
 router = new_router()
@@ -19,7 +21,7 @@ def health(page: Visit, span: Literal["month", "year"] = "month") -> Response:
     ctx = page.ctx
     # A server's queue, failures and spending are everyone's together, so only its operator's.
     operates = ctx.guild.id == page.request.app.state.service.operator.id
-    spent: dict[str, Any] = {}
+    spent = spending(ctx) if operates else None
     bars, days = _SPANS[span]
     sessions = browsing.activity(ctx, bars, days, "summary")
     daily = spent["days"] if spent else {}
@@ -33,7 +35,7 @@ def health(page: Visit, span: Literal["month", "year"] = "month") -> Response:
         span=span,
         sessions=sessions,
         memories=browsing.activity(ctx, bars, days),
-        index=None,
+        index=index_state(ctx),
         spent=spent,
         tokens=tokens,
     )
