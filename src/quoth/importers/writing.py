@@ -104,6 +104,7 @@ class _Import:
             check_fact(ctx, item)
         with ctx.db:
             place = self.audience(ctx, origin, scope)
+            ctx = ctx.again()  # that may have made a key, which the person now holds
             changed = {id: by_id[id] for id, r in standing.items() if _may_change(ctx, r)} | new
             ledger.append(ctx.db, [e for id, i in changed.items() for e in self.events(id, i)])
             turns, drafts = [], defaultdict(list)
