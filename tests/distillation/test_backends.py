@@ -183,3 +183,13 @@ def test_a_real_llama_cpp_server(cli, end, project, memory):
     assert any("distilled" in found.meta for found in memory.list("summary"))
     assert memory.verify()["false"] == []
     assert cli.json("stats")["tokens_spent"]["today"] > 400
+
+
+def test_setup_offers_it_and_yes_alone_does_not_accept(program, cli):
+    folder = program("claude").parent
+    (folder / "git").symlink_to(shutil.which("git"))
+    words, only = ("setup", "--host", "claude-code"), {"PATH": str(folder)}
+    cli(*words, "--yes", env=only)
+    assert cli.json("status")["distillation"] == "off"
+    cli(*words, person=True, stdin="y\n" * 9, env=only)
+    assert cli.json("status")["distillation"] == "claude"

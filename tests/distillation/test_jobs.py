@@ -4,7 +4,7 @@ import re
 import pytest
 from hooks import context, hook
 from models import Status, work
-from support import files_holding
+from support import eventually, files_holding
 from transcripts import Claude
 
 from quoth.system.config import set_config
@@ -152,3 +152,20 @@ def test_what_a_model_worded_is_erased_with_its_session(model, end, project, per
     assert files_holding(home, "uince")
     person.forget(session=session.id)
     assert not files_holding(home, "uince")
+
+
+def test_the_real_worker_distils_after_the_hook_has_returned(model, project, memory, home):
+    set_config(str(home), "worker.enabled", True)
+    model.usual, session = echo, Claude(project).user("We invoice in EUR.")
+    hook("SessionEnd", session_id=session.id, transcript_path=session.path)
+    assert eventually(lambda: decisions(memory)) == ["We invoice in EUR."]
+    assert len(model.requests) == 1
+
+
+def test_an_episode_is_offered_at_a_prompt_as_unverified(model, end, project):
+    said = "Purging the webpack cache cured the stale sourcemaps."
+    episode = {"situation": "Stale webpack sourcemaps", "action": "Purged", "outcome": "Cured"}
+    model.usual = {"episodes": [episode | {"quotes": [said]}]}
+    end(Claude(project).agent(said))
+    offered = context(hook("UserPromptSubmit", prompt="Why are the webpack sourcemaps stale?"))
+    assert "unverified historical example" in offered and "Action: Purged" in offered

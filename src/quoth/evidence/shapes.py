@@ -89,11 +89,26 @@ def _literal(node: Node, grammar: str) -> str:
             value = ast.literal_eval(f"({text})")
             is_docstring = node.parent and node.parent.type == "expression_statement"
             return ascii(value.split() if is_docstring else value)
-        if node.type == "concatenated_string":
-            return "".join(shape(child, grammar) for child in node.children)
-        return re.sub(r"""(?s)^(\w*)("{3}|'{3}|"|')(.*)\2$""", r'\1"\3"', text)
+        strings = node.named_children if node.type == "concatenated_string" else [node]
+        return '"' + "".join(_template(s, grammar) for s in strings if s.type == "string") + '"'
+    if node.type == "template_string":
+        return _template(node, grammar)
     if node.type == "string" and (
         grammar.startswith(_SCRIPTS) or (grammar == "ruby" and not re.search(r"[#\\]", text))
     ):
         return '"' + re.sub(r"""\\(["'])""", r"\1", text[1:-1]) + '"'
     return text
+
+
+def _template(node: Node, grammar: str) -> str:
+    """A string with code in it, which a formatter lays out like any other."""
+    pieces = []
+    for child in node.children:
+        text = text_of(child)
+        if child.type in ("interpolation", "template_substitution"):
+            pieces.append(shape(child, grammar))
+        elif child.type in ("string_start", "string_end"):
+            pieces.append(text.lower().strip("fu\"'"))
+        else:
+            pieces.append(re.sub(r"""\\(["'])""", r"\1", text))
+    return "".join(pieces)
