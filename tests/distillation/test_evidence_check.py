@@ -83,6 +83,13 @@ def test_a_reversal_shows_the_newer_and_only_proposes_against_the_user(model, en
     assert [memory.text for memory in distilled(person)] == [DISABLE]
 
 
+def test_going_back_to_an_earlier_decision_makes_it_the_newest(model, end, project, memory):
+    for days, words in ((3, ENABLE), (2, DISABLE), (1, ENABLE)):
+        model.usual = decision(words, replaces="".join(m.id for m in distilled(memory)[:1]))
+        end(Claude(project, days_ago=days).user(words))
+    assert [found.text for found in distilled(memory)] == [ENABLE, DISABLE]
+
+
 def test_a_models_opinion_is_applied_to_inferred_memories_only(model, end, project, memory, person):
     guess = memory.remember("The cache is on", "decision")
     own, theirs = memory.remember("Time the cache", "todo"), person.remember("Log hits", "todo")

@@ -198,6 +198,19 @@ def test_an_agent_reopens_only_while_an_anchor_holds(memory, person, billing):
     edit(billing, "+ 1", "")
     memory.close(tied.id)
     for todo in (tied, loose):
+        with pytest.raises(quoth.Invalid, match="closed"):
+            memory.anchor(todo.id, "src/billing.py")
         with pytest.raises(quoth.Forbidden, match="needs evidence"):
             memory.reopen(todo.id, quote="It is still broken")
         assert person.reopen(todo.id).status == "live"
+
+
+def test_an_agent_cannot_vouch_for_a_persons_stale_memory(memory, person, billing):
+    note = person.remember("parse_amount adds a cent")
+    edit(billing, "+ 1", "")
+    memory.remember("parse_amount adds a cent")
+    memory.anchor(note.id, "src/billing.py::parse_amount")
+    with pytest.raises(quoth.Forbidden):
+        memory.anchor(note.id)
+    assert "changed since" in labels(memory, note)[0]
+    assert "unchanged" in labels(memory, person.anchor(note.id))[0]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 
+from quoth.access.policy import may_change
 from quoth.evidence import files
 from quoth.evidence.delivery import ANCHORS, anchors_of, target_of
 from quoth.evidence.mentions import mentions
@@ -42,10 +43,16 @@ def tie(ctx: Context, drafts: Sequence[Memory]) -> None:
 
 
 def retie(ctx: Context, memory: Memory, anchors: list[dict[str, Any]]) -> None:
-    """Add anchors to a stored memory. Each takes the place of an older one to the same thing."""
+    """Add anchors to a stored memory.
+
+    One takes the place of an older one to the same thing only if the caller may change the memory,
+    since that says that it holds for today's code.
+    """
     if not anchors or memory.project != ctx.project:
         return
     had = {target_of(old): old for old in anchors_of(memory, ledger.events_on(ctx.db, memory.id))}
+    if not may_change(ctx, memory, "anchor"):
+        anchors = [new for new in anchors if target_of(new) not in had]
     if any(had.get(target_of(new), {}).get("fingerprint") != new["fingerprint"] for new in anchors):
         set_anchors(ctx, memory, list((had | {target_of(new): new for new in anchors}).values()))
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from quoth.access.policy import may_change
 from quoth.evidence import facts, files
 from quoth.evidence.delivery import anchors_of, recheck, target_of
 from quoth.evidence.tying import anchors_at, retie, set_anchors
-from quoth.memories.read import get_memory
+from quoth.memories.read import in_status
 from quoth.memories.write import draft, store_memories
 from quoth.model.errors import Invalid
 from quoth.model.ids import short
@@ -25,12 +26,14 @@ def anchor(ctx: Context, id: str, targets: Sequence[str] = (), *, remove: bool =
 
     With no targets its anchors are taken anew, which says that it holds for today's code.
     """
-    memory = get_memory(ctx, id)
+    memory = in_status(ctx, id, "live", "pending")  # or a new anchor would be grounds to reopen
     if memory.project not in roster.aliases(ctx.db, [ctx.project or ""]):
         raise Invalid(f"{short(memory.id)} is of another project. Run this in that one's folder.")
     if targets and not remove:
         retie(ctx, memory, anchors_at(ctx, targets))
         return memory
+    if not may_change(ctx, memory, "anchor"):
+        ctx.caller.require_person("renew or remove the anchors of this memory")
     tied = anchors_of(memory, ledger.events_on(ctx.db, memory.id))
     names = [target_of(now) for now in recheck(ctx, [memory])[memory.id].anchors]
     if not names:

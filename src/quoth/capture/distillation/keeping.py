@@ -53,6 +53,14 @@ class Keeper:
         same = reads.same_text(self.ctx.db, self.ctx.view, memory.text)
         if any(other.time >= memory.time for other in same):  # whatever became of that one stands
             return []
+        # Going back to an earlier statement makes it the newest again.
+        twins = [
+            m
+            for m in same
+            if (m.status, m.trust, m.readers) == ("live", memory.trust, memory.readers)
+        ]
+        if old and twins and twins[-1].id != old.id and twins[-1].kind == memory.kind:
+            memory.subject = twins[-1].id
         [new] = store_memories(self.ctx, [memory], tied=True)
         if not old or new.id == old.id or new.status != "live":
             return [new]
