@@ -6,3 +6,9 @@ npm install --prefix "$TOOLS/hosts" --no-audit --no-fund --loglevel=error \
     opencode-ai@1.19.5
 command -v tmux >/dev/null || { apt-get update -qq && apt-get install -y -qq tmux; }
 export QUOTHTEST_HOSTS="$TOOLS/hosts/node_modules/.bin"
+
+# OpenCode 2 has the same program name, so it gets a folder of its own.
+mkdir -p "$TOOLS/opencode2"
+echo '{"allowScripts": {"@opencode/cli": true}}' >"$TOOLS/opencode2/package.json"
+npm install --prefix "$TOOLS/opencode2" --no-audit --no-fund --loglevel=error @opencode/cli@2.2.5
+export QUOTHTEST_OPENCODE2="$TOOLS/opencode2/node_modules/.bin"

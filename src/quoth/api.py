@@ -16,6 +16,8 @@ from quoth.capture.ingest import ingest
 from quoth.capture.run import Report as Ingested
 from quoth.evidence import audit
 from quoth.guild_api import GuildClient
+from quoth.health import status as health
+from quoth.health.heal import heal
 from quoth.importers.report import Options, Report
 from quoth.importers.run import import_
 from quoth.memories import (
@@ -355,3 +357,17 @@ class Client:
         places = {name: os.fspath(folder) for name, folder in (folders or {}).items()}
         options = Options(dry_run=dry_run, project_named=self._named, folders=places)
         return import_(self._ctx, format, os.fspath(source), options)
+
+    # Health
+
+    def status(self) -> dict[str, Any]:
+        """The agent, the last capture, the queue, and under `failures` whatever is wrong."""
+        return health.status(self._ctx).to_json()
+
+    def stats(self) -> dict[str, Any]:
+        """Counts of what the caller may read."""
+        return health.stats(self._ctx).to_json()
+
+    def heal(self, *, force: bool = False) -> dict[str, Any]:
+        """Retry what has failed; with `force`, also what has used up its attempts."""
+        return heal(self._ctx, force=force).to_json()

@@ -140,6 +140,27 @@ def test_required_mode_stops_the_prompt_only_when_memory_cannot_be_read(cli, hom
 
 
 @pytest.mark.sqlite_only
+def test_required_mode_notices_damage_in_a_store_that_still_opens(cli, home):
+    cli("remember", "We invoice in EUR")
+    data = bytearray((home / "quoth.db").read_bytes())
+    start = data.index(b"We invoice in EUR") // 4096 * 4096
+    data[start : start + 4096] = b"\xff" * 4096
+    (home / "quoth.db").write_bytes(data)
+    assert "cannot read its memory" in context(hook("SessionStart"))
+    assert (
+        hook("UserPromptSubmit", prompt="yes", env={"QUOTH_REQUIRED": "1"})["decision"] == "block"
+    )
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs an alarm")
+def test_a_hook_whose_input_never_ends_gives_up(cli):
+    script = "from quoth.cli import hook; hook._SECONDS = 1; raise SystemExit(hook.hook(['codex']))"
+    with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE) as process:
+        assert process.wait(timeout=30) == 0
+    assert "ran out of time" in failures(cli)
+
+
+@pytest.mark.sqlite_only
 def test_a_locked_store_still_briefs_and_loses_nothing(cli, home, session):
     cli("remember", "We invoice in EUR")
     hook("SessionStart", **{**of(session), "transcript_path": None})

@@ -1,12 +1,15 @@
 """The real programs, after nothing but `quoth setup`."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
-from real_hosts import Mcp, Shell
+from real_hosts import Call, Mcp, Shell
 from real_hosts.drivers import Terminal
-from support import eventually
+from support import eventually, needs
+
+import quoth
 
 ROOT = Path(__file__).parents[2]
 RULE = "Never edit the generated quince client."
@@ -25,7 +28,8 @@ def assert_healthy(hosts):
         ("opencode", "opencode"),
     ],
 )
-def test_what_was_typed_into_one_host_reaches_anothers_model(hosts, first, second):
+def test_what_was_typed_into_one_host_reaches_anothers_model(hosts, home, first, second):
+    (home / "config.toml").write_text('recall.profile = "off"', encoding="utf-8")  # with a worker
     hosts.setup(first, second)
     with hosts.interactive(first) as terminal:
         terminal.say(RULE, Shell("pytest --version; false"), "I will leave it alone.")
@@ -91,3 +95,51 @@ def test_required_mode_keeps_the_prompt_from_the_model(hosts, home):
     for host in ("claude-code", "codex", "gemini-cli"):
         assert hosts.run(host, "Hello", env={"QUOTH_REQUIRED": "1"}, check=False).requests == []
     assert "cannot read its memory" in hosts.run("claude-code", "Hello", "Hello.").sent
+
+
+def test_the_briefing_is_back_after_gemini_compresses(hosts, cli):
+    path = hosts.user / ".gemini/settings.json"
+    settings = json.loads(path.read_bytes()) | {"model": {"compressionThreshold": 0.01}}
+    path.write_text(json.dumps(settings), encoding="utf-8")
+    hosts.setup("gemini-cli")
+    with hosts.interactive("gemini-cli") as terminal:
+        terminal.say("Read the long file", Shell("seq 3000"), "First reply.")
+        hosts.model.tokens = 500_000
+        terminal.say("And then", "Second reply.")
+        hosts.model.tokens = 100
+        cli("remember", "We invoice in EUR")
+        terminal.say("go on", "Third reply.")  # it compresses after this prompt's hook has run
+        assert "We invoice in EUR" in terminal.say("yes", "Fourth reply.").sent
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_opencode_is_briefed_reminded_refused_and_read(hosts, cli, version):
+    if version == 2:
+        programs = needs(os.environ.get("QUOTHTEST_OPENCODE2"), "OpenCode 2 (QUOTHTEST_OPENCODE2)")
+        hosts.env["PATH"] = programs + os.pathsep + hosts.env["PATH"]
+    hosts.setup("opencode")
+    cli("rule", "add", "Use pnpm here", "--deny-command", "npm install*", person=True)
+    shell = "shell" if version == 2 else "bash"
+    install = Call(shell, {"command": "touch ran; npm install", "description": "Install"})
+    hosts.run("opencode", "Hello", "Hello.")
+    note = "The quince ledger rounds half-cents with bankers rounding in settle_quince"
+    cli("remember", note)
+    with quoth.open() as memory:
+        memory.remember_many([f"Shelf {n} holds the spare labels" for n in range(30)])
+    asked = "How does settle_quince round half-cents in the quince ledger?"
+    run = hosts.run("opencode", asked, install, "Refused, then.")
+    assert "While you were away" in run.sent
+    assert run.sent.count(note) == 1
+    assert "Do not work around it" in run.sent
+    assert not (hosts.project / "ran").exists()
+    cli("ingest", hosts.user / ".local/share/opencode/opencode.db")
+    assert cli.json("stats")["speakers"].items() >= {"user": 2, "assistant": 2, "tool": 1}.items()
+
+
+def test_codex_runs_the_claude_code_plugin(hosts, cli):
+    cli("remember", "We invoice in EUR")
+    hosts.inside("codex", "plugin", "marketplace", "add", ROOT)
+    hosts.inside("codex", "plugin", "add", "quoth@quoth")
+    assert "We invoice in EUR" in hosts.run("codex", "Hello", "Hello.").sent
+    cli("brief")
+    assert cli.json("status")["last_capture"]["host"] == "codex"

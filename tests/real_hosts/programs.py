@@ -63,6 +63,7 @@ def settings(url, project):
         "models": {"scripted": {}},
     }
     opencode = {"model": "loop/scripted", "provider": {"loop": provider}, "share": "disabled"}
+    needed = {"dependencies": {"@opencode-ai/plugin": "*"}}
     codex = f"""\
 model = "gpt-5.5"
 model_provider = "scripted"
@@ -84,4 +85,7 @@ trust_level = "trusted"
         ".codex/config.toml": codex,
         ".gemini/settings.json": json.dumps(gemini),
         ".config/opencode/opencode.json": json.dumps(opencode),
+        # Without these, OpenCode 1 spends ten seconds trying to install its plugin package.
+        ".config/opencode/node_modules/.keep": "",
+        ".config/opencode/package-lock.json": json.dumps({"packages": {"": needed}}),
     }

@@ -15,7 +15,7 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _run(words: list[str]) -> int:
-    if words[:1] == ["hook"]:
+    if words[:1] == ["hook"] and not {"-h", "--help"} & set(words):
         from quoth.cli.hook import hook
 
         return hook(words[1:])

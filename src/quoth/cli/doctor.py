@@ -48,6 +48,11 @@ def heal(args: Args) -> int:
     if not args.json:
         for problem in outcome.problems:
             say_finding(problem)
-    line = f"Mended {outcome.mended}; {len(outcome.problems) or 'none'} still failing."
-    say(args, outcome.to_json(), line if outcome.mended or outcome.problems else "Nothing to heal.")
+    counts = {
+        "mended": outcome.mended,
+        "past hook faults cleared": outcome.cleared,
+        "still failing": len(outcome.problems),
+    }
+    line = "; ".join(f"{what}: {count}" for what, count in counts.items() if count)
+    say(args, outcome.to_json(), f"{line.capitalize() or 'Nothing to heal'}.")
     return int(bool(outcome.problems))

@@ -2,12 +2,16 @@
 
 import json
 
+from quoth.access.context import open_home
 from quoth.access.entities import name_of
-from quoth.cli.command import Args, command, flag, opened
+from quoth.access.gate import PROGRAM
+from quoth.cli.command import Args, command, flag, opened, option
+from quoth.cli.hook import answer
 from quoth.cli.output import say, say_table
 from quoth.cli.setup import HOST
 from quoth.hosts import instructions, skills
 from quoth.hosts.setup import describe_hosts, mcp_snippet
+from quoth.hosts.table import HOSTS
 from quoth.model.errors import Invalid
 from quoth.system.home import find_home
 
@@ -50,12 +54,23 @@ def wire(args: Args) -> None:
 @command(HOST)
 def mcp_config(args: Args) -> None:
     """For a host that works in no project, give it an agent of its own with --agent."""
-    snippet = mcp_snippet(args.host[-1] if args.host else None, find_home(), args.agent)
+    with open_home(None, role=PROGRAM) as ctx:
+        snippet = mcp_snippet(ctx, args.host[-1] if args.host else None, args.agent)
     say(
         args,
         snippet,
         snippet.strip() if isinstance(snippet, str) else json.dumps(snippet, indent=2),
     )
+
+
+@command(
+    option("host", metavar="HOST", help=", ".join(HOSTS)),
+    option("--home", metavar="DIR", help="the store, in place of QUOTH_HOME"),
+    option("--via", metavar="NAME", help="where the hook is declared, if not in HOST's settings"),
+)
+def hook(args: Args) -> int:
+    """The host's JSON on stdin, the answer on stdout. A fault exits 0 and shows in status."""
+    return answer(args.host, args.home, args.via)
 
 
 def _say_skills(args: Args, found: list[dict[str, str]]) -> None:

@@ -33,7 +33,7 @@ HOST = option(
 def setup(args: Args) -> int:
     """Each settings file is backed up beside itself, and nothing is written into a repository.
 
-    --yes never spends tokens, and never switches off a host's own memory.
+    --yes never spends tokens, and never switches off the memory of a host you did not name.
     """
     hosts = chosen_hosts(args.host, even_absent=args.remove)
     plans = [plan_setup(wiring, find_home(), remove=args.remove) for wiring in hosts]

@@ -97,6 +97,7 @@ GROUPS: dict[str, dict[str, tuple[str, str]]] = {
         "wire": ("hosts:wire", "Teach quoth in this repository's AGENTS.md"),
         "skill install": ("hosts:skill_install", "Put quoth's skill in each host's skill folder"),
         "skill list": ("hosts:skill_list", "Show which hosts have the skill"),
+        "hook": ("hosts:hook", "Answer one hook event of a host"),
         "mcp config": ("hosts:mcp_config", "Print the MCP settings to paste into a host"),
     },
     "Connections": {

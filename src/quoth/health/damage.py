@@ -11,6 +11,7 @@ from quoth.model.errors import Invalid, QuothError
 from quoth.store.salvage import Salvaged, damage_in, salvage
 from quoth.store.sqlite import FILE, open_store
 from quoth.system import link
+from quoth.system.faults import clear_faults
 
 _SIDE_FILES = ("", "-wal", "-shm")
 
@@ -28,7 +29,8 @@ def check_file(home: str) -> Finding | None:
     fix = (
         f"{saved.memories:,} memories and {saved.turns:,} turns were copied to "
         f"{copy}. `quoth doctor --use-salvage` puts that in its place "
-        "and keeps the damaged file. Then import your last backup, or sync, for what is missing."
+        "and keeps the damaged file. Then `quoth sync` brings back what a server holds. "
+        "Or go back to a backup: `quoth restore FILE`."
     )
     return Finding(FAULT, "store", message, fix)
 
@@ -46,6 +48,7 @@ def use_salvage(home: str) -> tuple[Salvaged, str]:
         with suppress(FileNotFoundError):
             os.rename(path + side, kept + side)
     os.replace(copy, path)
+    clear_faults(home)
     return saved, kept
 
 

@@ -14,6 +14,7 @@ from quoth.model.errors import QuothError
 from quoth.store.sqlite import FILE
 from quoth.system.switches import switched_on
 from quoth.system.tables import load
+from quoth.worker.drain import explain
 
 _LEAST_FREE_MB = 50
 
@@ -31,8 +32,8 @@ def examine(home: str, open_context: Callable[[], Context]) -> list[Finding]:
         for check in CHECKS:
             try:
                 findings += load(check)(ctx)
-            except QuothError as error:
-                findings.append(Finding(FAULT, check.rpartition(":")[2], str(error)))
+            except Exception as error:  # one check that breaks must not hide the others
+                findings.append(Finding(FAULT, check.rpartition(":")[2], explain(error)))
         return findings + status.status(ctx).problems
 
 

@@ -8,7 +8,7 @@ from quoth.access.gate import PROGRAM
 from quoth.capture.sweep import retry_failures
 from quoth.health.report import Finding
 from quoth.health.status import status
-from quoth.model.errors import QuothError
+from quoth.health.table import RETRIES
 from quoth.store import jobs, local
 from quoth.system.faults import clear_faults
 from quoth.system.tables import load
@@ -19,28 +19,30 @@ from quoth.worker.table import CHORES
 @dataclass
 class Healed:
     mended: int
+    cleared: int  # faults of hooks, which are past and cannot be tried again
     problems: list[Finding]
 
     def to_json(self) -> dict[str, Any]:
-        return {"mended": self.mended, "failures": [p.to_json() for p in self.problems]}
+        failures = [problem.to_json() for problem in self.problems]
+        return {"mended": self.mended, "cleared": self.cleared, "failures": failures}
 
 
 def heal(ctx: Context, *, force: bool = False) -> Healed:
     """Runs in this process, so that the answer is the outcome. `force`: jobs that gave up too."""
     # What is retried was queued by others, so it runs as the worker would run it.
     worker = ctx.again(role=PROGRAM, agent=None, project=None, place=None, session=None)
-    before = _failing(worker) + clear_faults(ctx.home)
+    before = _failing(worker)
     jobs.retry_failed(ctx.db, force=force)
     retry_failures(worker)
     drain(worker)
-    for chore in CHORES:
-        if local.get(ctx.db, f"failure:{chore}"):
+    for name, retry in {**dict(zip(CHORES, CHORES, strict=True)), **RETRIES}.items():
+        if local.get(ctx.db, f"failure:{name}"):
             try:
-                load(chore)(worker.again())
-            except QuothError:
+                load(retry)(worker.again())
+            except Exception:
                 continue  # it stays in the status
-            local.delete(ctx.db, f"failure:{chore}")
-    return Healed(max(before - _failing(worker), 0), status(ctx).problems)
+            local.delete(ctx.db, f"failure:{name}")
+    return Healed(max(before - _failing(worker), 0), clear_faults(ctx.home), status(ctx).problems)
 
 
 def _failing(ctx: Context) -> int:

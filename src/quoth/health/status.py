@@ -96,6 +96,6 @@ def _hook_faults(home: str, report: Report) -> None:
     now = time.time()
     for name, fault in hook_faults(home).items():
         times = f"{fault['count']} times, last " if fault["count"] > 1 else ""
-        level = FAULT if now - fault["time"] < DAY else NOTE
+        level = NOTE if fault["passing"] or now - fault["time"] > DAY else FAULT
         fix = "Once that is mended, `quoth heal` clears this."
         report.problem(f"{name}, {times}{ago(fault['time'], now)}", fault["message"], fix, level)

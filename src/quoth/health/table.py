@@ -27,3 +27,6 @@ CHECKS: list[str] = [
     "quoth.health.wiring:hosts",
     # Recall
 ]
+
+# The name of a lasting failure: function(ctx) with which `heal` tries again. Chores need none.
+RETRIES = {"sync": "quoth.sync.client:sync"}

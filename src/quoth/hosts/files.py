@@ -117,8 +117,9 @@ def json_part(path: Path, what: str, add: Edit, remove: Edit, *, comments: bool 
 
 
 def parse_json(path: Path, text: str, *, comments: bool) -> dict[str, Any]:
+    text = text.removeprefix(_BOM)
     try:
-        data = jsonc.parse(text.removeprefix(_BOM).strip() or "{}", comments=comments)
+        data = jsonc.parse(text if text.strip() else "{}", comments=comments)
     except (ValueError, RecursionError) as error:
         why = f"{error}" if comments else f"{error}; this file may hold no comments or last commas"
         raise Invalid(_untouched(path, f"is not valid JSON ({why})")) from error

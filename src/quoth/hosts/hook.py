@@ -78,7 +78,7 @@ class _Hook:
             write(self.dialect.render(self.moment, self.reply))
             for delivered in self.reply.deliveries:
                 self._attempt("delivery", delivered)
-        except (OSError, OutOfTime) as error:
+        except OutOfTime as error:
             self._note("", error)
         finally:
             if self.base:
@@ -131,10 +131,11 @@ class _Hook:
         return None
 
     def _note(self, step: str, error: BaseException) -> str:
-        if isinstance(error, StoreError) and error.busy and self.base:
+        busy = isinstance(error, StoreError) and error.busy
+        if busy and self.base:
             self.base.db.stop_waiting()  # or each later step would wait its turn as well
         where = f"{self.moment.host} {self.moment.event} hook" + (f" ({step})" if step else "")
-        note_fault(self.home, where, message := _explain(error))
+        note_fault(self.home, where, message := _explain(error), passing=busy)
         return message
 
     def _unreadable(self, message: str) -> None:

@@ -80,18 +80,28 @@ def note_wiring(ctx: Context, plans: list[Plan], *, remove: bool) -> None:
             local.put(ctx.db, f"wired:{wiring.name}", not remove)
             if not remove:
                 wiring.prepare()
-            if wiring.needs_agent and not remove:
-                try:
-                    entities.find(ctx.db, "agent", wiring.name)
-                except NotFound:
-                    add_agent(ctx.db, ctx.guild, wiring.name)
-        set_sweeping(ctx, any(local.get(ctx.db, f"wired:{name}") for name in HOSTS))
+                _give_agent(ctx, wiring)
+        hooked = any(local.get(ctx.db, f"wired:{name}") for name in HOSTS)
+        if hooked or remove:
+            set_sweeping(ctx, hooked)
 
 
-def mcp_snippet(host: str | None, home: str, agent: str | None) -> dict[str, Any] | str:
+def mcp_snippet(ctx: Context, host: str | None, agent: str | None) -> dict[str, Any] | str:
     """The MCP settings of a host, or with no host named, in the form that most take."""
     wiring = wiring_of(host) if host else Wiring()
-    return wiring.snippet(Launcher(home, agent or launcher_for(wiring, home).agent))
+    if not agent:
+        _give_agent(ctx, wiring)
+    return wiring.snippet(Launcher(ctx.home, agent or launcher_for(wiring, ctx.home).agent))
+
+
+def _give_agent(ctx: Context, wiring: Wiring) -> None:
+    """It holds the guild's key and no clearance, so making it opens nothing."""
+    if wiring.needs_agent:
+        with ctx.db:
+            try:
+                entities.find(ctx.db, "agent", wiring.name)
+            except NotFound:
+                add_agent(ctx.db, ctx.guild, wiring.name)
 
 
 def state_of(wiring: Wiring, home: str) -> str:

@@ -34,6 +34,7 @@ STEPS: dict[str, list[str]] = {
     ],
     moment.PROMPT: [
         f"{_OWN}.chat:note",
+        f"{_OWN}.required:read_memory",
         f"{_OWN}.sync:require_server",
         "quoth.hosts.compaction:brief_again",
         f"{_OWN}.letters:deliver",

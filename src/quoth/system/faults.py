@@ -22,7 +22,7 @@ _MOST = 20
 
 
 def hook_faults(home: str) -> Faults:
-    """The past week's, by where they happened: `{time, message, count, told}`."""
+    """The past week's, by where they happened: `{time, message, count, told, passing}`."""
     try:
         with open(os.path.join(home, FILE), encoding="utf-8") as file:
             found = json.load(file).items()
@@ -31,10 +31,12 @@ def hook_faults(home: str) -> Faults:
         return {}
 
 
-def note_fault(home: str, name: str, message: str) -> None:
+def note_fault(home: str, name: str, message: str, *, passing: bool = False) -> None:
+    """`passing`: it needs no mending, as when another process held the lock."""
     faults = hook_faults(home)
     count = faults.pop(name, {}).get("count", 0) + 1
-    fault = {"time": time.time(), "message": redact(message)[:500], "count": count, "told": False}
+    fault = {"time": time.time(), "message": redact(message)[:500], "count": count}
+    fault |= {"told": False, "passing": passing}
     _save(home, dict([*faults.items(), (name, fault)][-_MOST:]))
 
 

@@ -8,7 +8,7 @@ from quoth.briefing.brief import brief
 from quoth.briefing.shown import note_shown
 from quoth.capture.queue import catch_up
 from quoth.hosts import compaction
-from quoth.model.errors import QuothError
+from quoth.model.errors import StoreError
 from quoth.system.faults import mark_told, note_fault
 
 TYPE_CHECKING = False
@@ -23,8 +23,9 @@ _CATCH_UP_SECONDS = 1.0
 def give(ctx: Context, moment: Moment, reply: Reply) -> None:
     try:
         caught_up = catch_up(ctx, time.monotonic() + _CATCH_UP_SECONDS, moment.transcript)
-    except QuothError as error:  # a store that cannot be written can still be read
-        note_fault(ctx.home, f"{moment.host} {moment.event} hook (catching up)", str(error))
+    except StoreError as error:  # a store that cannot be written can still be read
+        where = f"{moment.host} {moment.event} hook (catching up)"
+        note_fault(ctx.home, where, str(error), passing=error.busy)
         caught_up = False
     unit, written = "bytes" if reply.in_bytes else "characters", time.time()
     briefing = brief(ctx, reply.room, unit, host=moment.host, caught_up=caught_up)

@@ -31,12 +31,17 @@ class ClaudeCode(Wiring):
     def settings(self) -> Path:
         return self.folder / "settings.json"
 
+    @property
+    def _state(self) -> Path:
+        return (
+            self.folder if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
+        ) / ".claude.json"
+
     def parts(self, launcher: Launcher) -> list[Part]:
         hooks = hook_entries(launcher.hook(self.name, powershell=False))  # it brings Git Bash
-        state = self.folder if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
         return [
             hooks_part(self.settings, hooks, allow="mcp__quoth"),
-            server_part(state / ".claude.json", self.server(launcher)),
+            server_part(self._state, self.server(launcher)),
         ]
 
     def server(self, launcher: Launcher) -> dict[str, Any]:
@@ -47,6 +52,11 @@ class ClaudeCode(Wiring):
             if own.is_file():  # then AGENTS.md is read only if this file imports it
                 return root / "AGENTS.md" if b"@AGENTS.md" in own.read_bytes().split() else own
         return root / "AGENTS.md"
+
+    def left_to_do(self) -> str | None:
+        if self.plugged_in() and "quoth" in settings_in(self._state).get("mcpServers", {}):
+            return "Its plugin lists the tools a second time: `claude plugin uninstall quoth`."
+        return None
 
     def obstacle(self) -> tuple[str, str] | None:
         if settings_in(self.settings).get("disableAllHooks"):

@@ -47,7 +47,7 @@ class GeminiCli(Wiring):
 
     def instruction_file(self, root: Path) -> Path:
         for path in (root / ".gemini" / "settings.json", self.settings):
-            if named := settings_in(path).get("context", {}).get("fileName"):
+            if named := (settings_in(path).get("context") or {}).get("fileName"):
                 names: list[str] = [named] if isinstance(named, str) else named
                 return root / ("AGENTS.md" if "AGENTS.md" in names else names[0])
         return root / "GEMINI.md"

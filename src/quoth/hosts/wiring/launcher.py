@@ -37,6 +37,8 @@ class Launcher:
         words = self.hook_words(host)
         if not powershell:
             return shlex.join(words) + ("" if blocks_by_exit else " || true")
+        if host != "gemini-cli" and shlex.join(words) == " ".join(words):
+            return " ".join(words)  # reads the same in cmd and in PowerShell
         quoted = [w if w.replace("-", "").isalpha() else _single_quoted(w) for w in words]
         return f"& {' '.join(quoted)}; exit {'$LASTEXITCODE' if blocks_by_exit else 0}"
 
