@@ -31,7 +31,7 @@ class Conversation:
 
     def says(self, said, id="1", steps=(), reply="Noted."):
         exchange = {"id": id, "session": "s", "time": 1.7e9, "said": said, "reply": reply}
-        return self.ask("capture", exchanges=[exchange | {"steps": list(steps)}])
+        return self.ask("capture", exchanges=[exchange | {"steps": list(steps)}], moment="idle")
 
     def tool(self, name, **arguments):
         return self.ask("call", name=f"quoth_{name}", arguments=arguments)

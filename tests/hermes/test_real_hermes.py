@@ -1,6 +1,7 @@
 from real_hosts import Call
 from real_hosts.drivers import Terminal
 from real_hosts.model import texts
+from support import eventually, files_holding
 
 ADA = {"user_id": "11", "user_name": "Ada"}
 BO = {"user_id": "22", "user_name": "Bo"}
@@ -87,3 +88,19 @@ def test_a_thread_that_people_share_holds_no_ones_own_memory(hermes):
     )
     assert "What is my locker code?" in run.sent, "Hermes no longer shares a thread's history"
     assert "quince-2222" not in run.sent
+
+
+def test_the_monitor_carries_hermes_and_turns_are_stored_once(hermes, cli):
+    hermes.hosts.inside("quoth", "monitor", "enable", env={"QUOTH_HOME": str(hermes.store)})
+    assert "It is hot." in hermes.ask("Is the kiln hot?", "It is hot.").output
+    eventually(lambda: files_holding(hermes.store / "traces", "It is hot."))
+    turns = [hit for hit in cli.json("search", "kiln", "--deep") if hit["type"] == "turn"]
+    assert [turn["kind"] for turn in turns if "kiln" in turn["text"]] == ["user"]
+
+
+def test_hermes_works_on_and_says_so_when_the_store_is_damaged(hermes):
+    (hermes.store / "quoth.db").write_text("not a database" * 100, encoding="utf-8")
+    run = hermes.ask("Hello", Call("quoth_search", {"query": "kiln"}), "Good day.")
+    assert "Good day." in run.output
+    assert "quoth doctor" in run.sent
+    assert "quoth doctor" in run.output

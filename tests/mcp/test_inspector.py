@@ -2,6 +2,7 @@ import json
 import os
 
 from support import needs
+from transcripts import chat
 
 from quoth.mcp.tools import TOOLS
 
@@ -15,6 +16,7 @@ def test_the_inspector_lists_and_calls_every_tool(hosts, cli, project):
         )
 
     (project / "package.json").write_text('{"name": "shop"}', encoding="utf-8")
+    cli("ingest", chat(project.parent / "talk.jsonl", "Is the kiln hot?", "It is."))
     todo, note = (cli.json("remember", k, "--kind", k)["id"] for k in ("todo", "note"))
     arguments = {
         "search": ["query=note", "deep=true", "limit=3"],

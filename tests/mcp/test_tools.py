@@ -67,7 +67,15 @@ def test_the_definitions_are_small_and_say_which_tools_only_read(tools):
     assert len(text) / 3.5 < 1500  # GPT-2's tokenizer takes more characters than that to a token
     assert all(tool.output_schema for tool in listed)
     writers = {tool.name for tool in listed if not tool.annotations.read_only_hint}
-    assert writers == {"remember", "file_fact", "close", "supersede", "set_block", "send"}
+    assert writers == {
+        "remember",
+        "file_fact",
+        "consolidate",
+        "close",
+        "supersede",
+        "set_block",
+        "send",
+    }
 
 
 def test_a_persons_words_are_not_the_agents_to_close(tools, person):
@@ -121,3 +129,14 @@ def test_only_the_letters_that_were_shown_are_read(tools, tmp_path):
     assert (len(first["results"]), first["more"], first["results"][0]["from"]) == (10, 2, "ferry")
     assert tools.texts("inbox") == ["Letter 10", "The proxy is down"]
     assert tools.texts("inbox") == []
+
+
+def test_consolidation_keeps_only_quotes_that_were_said(tools, memory, tmp_path):
+    said = "We will invoice in EUR because our bank charges for dollars."
+    memory.ingest([chat(tmp_path / "talk.jsonl", said, "I have switched the invoices over.")])
+    digest = tools("consolidate")["text"]
+    assert said in digest and "quoth consolidate --submit" not in digest
+    items = [{"kind": "decision", "text": "Ship on Fridays", "quote": "We ship on Fridays."}]
+    [kept] = tools("consolidate", answer=json.dumps({"memories": items}))["results"]
+    assert (kept["trust"], "evidence" in tools("get", id=kept["id"])) == ("inferred", False)
+    assert tools("consolidate")["text"] == "Nothing new was said."

@@ -101,6 +101,8 @@ def test_a_conversation_is_one_session_and_each_turn_is_stored_once(client, endp
     turns = sql("SELECT kind, session FROM records WHERE type = 'turn' ORDER BY seq")
     assert [kind for kind, _ in turns] == ["program", "tool", "tool", "tool", "assistant"]
     assert len({session for _, session in turns}) == 1
+    [(experience,)] = sql("SELECT text FROM records WHERE kind = 'experience'")
+    assert "apt-get install -y gcc" in experience
 
 
 def test_a_recording_fault_never_fails_the_call(client, home, cli):
@@ -166,3 +168,10 @@ def test_the_responses_api_reads_like_chat():
     done = json.dumps({"type": "response.output_item.done", "item": call})
     assert wire.answered(f"event: done\r\ndata: {done}\r\n\r\n") == [asked[1]]
     assert wire.answered(json.dumps({"output": [call]})) == [asked[1]]
+
+
+def test_forgetting_reaches_the_traces(client, home, cli):
+    client.post(CHAT, json=chat("The safe opens with quince-4471"))
+    recorded(home, 1)
+    cli("forget", "--text", "quince-4471", "--yes", person=True)
+    assert files_holding(home, "quince-4471") == []

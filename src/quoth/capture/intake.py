@@ -34,6 +34,7 @@ def capture_messages(
     host: str = "chat",
     checkpoint: bool = True,
     automated: bool = False,
+    moment: str = "end",
 ) -> list[Turn]:
     """Store a conversation that is not in a file, at `ctx.private`. Returns the new turns.
 
@@ -51,7 +52,7 @@ def capture_messages(
     with ctx.db:
         added, passing = store_turns(ctx, turns)
         if checkpoint or passing:
-            checkpoint_sessions(ctx, [session], "end" if checkpoint else "idle", passing)
+            checkpoint_sessions(ctx, [session], moment if checkpoint else "idle", passing)
         if added:
             health.note_capture(ctx, session, host, len(added))
     return added

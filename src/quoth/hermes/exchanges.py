@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from quoth.access.context import Context
+from quoth.capture.distillation.queueing import queue_session
 from quoth.capture.intake import capture_messages
 from quoth.capture.readers.base import Message
 from quoth.capture.readers.openai_chat import chat_messages
@@ -19,10 +20,13 @@ _AFTER = r"(?s)\n--- (?:Attached Context|Context Warnings) ---\n.*"
 
 def capture(ctx: Context, request: dict[str, Any]) -> int:
     """Store exchanges, and return how many turns were new. One may come again, further on."""
-    added, origin = 0, request["origin"]
+    added, origin, moment = 0, request["origin"], request["moment"]
     for exchange in request["exchanges"] if origin["primary"] else ():
         messages = _messages(exchange, origin["user_name"])
-        added += len(capture_messages(ctx, exchange["session"], messages, host="hermes"))
+        turns = capture_messages(ctx, exchange["session"], messages, host="hermes", moment=moment)
+        added += len(turns)
+    if moment != "idle" and ctx.remembering:  # even with no new turn, it need wait no longer
+        queue_session(ctx, request["session"], [], moment)
     ctx.wake_worker()
     return added
 

@@ -1,5 +1,6 @@
 """Records as a model gets them: the fields it can act on, and a bounded amount of text."""
 
+import re
 from collections.abc import Sequence
 
 from quoth.access.context import Context
@@ -29,8 +30,9 @@ def listed(ctx: Context, records: Sequence[Record]) -> Json:
 
 def found(hit: Hit) -> Json:
     """A long text is shown from where it matched."""
-    at = hit.text.find(hit.snippet.strip("… ")[:40]) if len(hit.text) > EXCERPT else 0
-    return excerpt(hit.record, hit.check, at if at > EXCERPT // 2 else 0)
+    words = r"\s+".join(map(re.escape, hit.snippet.strip("…").split()))
+    match = re.search(words, hit.text) if len(hit.text) > EXCERPT else None
+    return excerpt(hit.record, hit.check, match.start() if match and match.end() > EXCERPT else 0)
 
 
 def excerpt(record: Record, check: Check, offset: int = 0, length: int = EXCERPT) -> Json:

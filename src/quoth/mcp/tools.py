@@ -105,6 +105,19 @@ def file_fact(ctx: Context, path: str, key: str = "", line: str = "") -> Json:
     return outcome(fact) | {"text": fact.text}
 
 
+@tool(shape(text="string"), writes=True)
+def consolidate(ctx: Context, answer: str = "") -> Json:
+    """When ending substantial work: get a digest of this session, then call again with the
+    `answer` it asks for."""
+    from quoth.capture.distillation import consolidation  # as slow to import as all the rest
+
+    if answer:
+        kept = consolidation.submit(ctx, answer)
+        return {"text": f"Kept {len(kept)}.", **listed(ctx, kept)}
+    found = consolidation.digest(ctx, hand_back="Call this tool again with the JSON as `answer`.")
+    return {"text": found["digest"] or "Nothing new was said."}
+
+
 @tool(RECORDS)
 def open_work(ctx: Context, limit: Limit = 20) -> Json:
     """Open todos and questions."""

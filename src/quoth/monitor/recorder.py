@@ -91,7 +91,7 @@ class Recorder:
             del self.sessions[next(iter(self.sessions))]
         messages = chat_messages(asked + reply, new_id(), when, start)
         ends = not any(row.get("tool_calls") for row in reply)
-        capture_messages(ctx, session, messages, host="monitor", checkpoint=ends)
+        capture_messages(ctx, session, messages, host="monitor", checkpoint=ends, moment="idle")
         ctx.wake_worker()
 
 

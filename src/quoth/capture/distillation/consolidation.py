@@ -25,7 +25,7 @@ Hand the JSON back with: quoth consolidate --submit - --session {session} <<'EOF
 EOF"""
 
 
-def digest(ctx: Context, session: str | None = None) -> dict[str, str]:
+def digest(ctx: Context, session: str | None = None, hand_back: str = _HAND_BACK) -> dict[str, str]:
     """`{session, digest}`. The digest is empty if nothing was said since the last one."""
     ctx, session = _session(ctx, session)
     parts = list(chunks(new_turns(ctx, session), _DIGEST_BYTES // 4))
@@ -40,7 +40,7 @@ def digest(ctx: Context, session: str | None = None) -> dict[str, str]:
             shown.add(turn.id)
     text = "\n".join(line for turn, line in said if turn.id in shown)
     asked = Background(ctx, session).question(text).whole
-    whole = f"{asked}\n\n{_HAND_BACK.format(session=quote(session))}"
+    whole = f"{asked}\n\n{hand_back.format(session=quote(session))}"
     return {"session": session, "digest": f"<quoth-digest>\n{whole}\n</quoth-digest>"}
 
 

@@ -87,14 +87,14 @@ class QuothProvider(MemoryProvider):  # type: ignore[misc]
         if not (exchange := next(waiting, None)):
             self.unsaved.append(exchange := self._exchange(user_content) | {"said": user_content})
         exchange["reply"] = assistant_content
-        self._save(messages or [])
+        self._save(messages or [], "idle")
 
     def on_pre_compress(self, messages: list[Json]) -> str:
-        self._save(messages)
+        self._save(messages, "compaction")
         return ""
 
     def on_session_end(self, messages: list[Json]) -> None:
-        self._save(messages)
+        self._save(messages, "end")
 
     def on_session_switch(self, new_session_id: str, **_: Any) -> None:
         self.session = new_session_id
@@ -103,18 +103,17 @@ class QuothProvider(MemoryProvider):  # type: ignore[misc]
         began = {"id": os.urandom(8).hex(), "session": self.session, "time": time.time()}
         return began | {"prompt": prompt, "said": "", "reply": "", "steps": []}
 
-    def _save(self, messages: list[Json]) -> None:
+    def _save(self, messages: list[Json], moment: str) -> None:
         """Store all that is unsaved. What fails to be stored goes again with the next."""
         with self.lock:
-            if not (begun := list(self.unsaved)):
-                return
+            begun = list(self.unsaved)
             exchanges = [e | {"steps": _steps(e, list(messages))} for e in begun]
-            if self._try("capture", _WRITE_SECONDS, exchanges=exchanges) is not None:
-                for exchange, sent in zip(begun, exchanges, strict=True):
-                    # The last one may still be under way.
-                    if sent["reply"] or exchange is not begun[-1]:
-                        with suppress(ValueError):
-                            self.unsaved.remove(exchange)
+            if self._try("capture", _WRITE_SECONDS, exchanges=exchanges, moment=moment) is None:
+                return
+            for exchange, sent in zip(begun, exchanges, strict=True):
+                if sent["reply"] or exchange is not begun[-1]:  # the last may be under way
+                    with suppress(ValueError):
+                        self.unsaved.remove(exchange)
 
     def _ask(self, action: str, seconds: float, **details: Any) -> Any:
         request = {"action": action, "session": self.session, "origin": self.origin, **details}
