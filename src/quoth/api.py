@@ -30,11 +30,12 @@ from quoth.memories import (
     read,
     review,
     rules,
+    turns,
     write,
 )
 from quoth.memories.blocks import Block
 from quoth.model.errors import Ambiguous, Forbidden, Invalid, NotFound, QuothError, StoreError
-from quoth.model.records import Memory
+from quoth.model.records import Memory, Turn
 from quoth.recall import queue
 from quoth.recall.hits import Hits
 from quoth.recall.search import search
@@ -60,6 +61,7 @@ __all__ = [
 Path = str | os.PathLike[str]
 _CONSOLIDATION = "quoth.capture.distillation.consolidation"  # too heavy to load unasked
 Memories = list[Memory]
+Turns = list[Turn]
 
 
 def open(
@@ -156,6 +158,10 @@ class Client:
         return lifecycle.pin(self._ctx, id, pinned)
 
     # Capture and briefing
+
+    def recent_turns(self, limit: int = 10, *, before: str = "") -> Turns:
+        """The last things said, in order. `before` is a turn's id, to page back."""
+        return turns.recent_turns(self._ctx, limit, before=before)
 
     def ingest(self, paths: Iterable[Path] | Path, project: Path | None = None) -> Ingested:
         """Read transcripts or folders of them, each into `project`, its own, or this one.

@@ -1,3 +1,5 @@
+import json
+
 from real_hosts import Call
 from real_hosts.drivers import Terminal
 from real_hosts.model import texts
@@ -104,3 +106,21 @@ def test_hermes_works_on_and_says_so_when_the_store_is_damaged(hermes):
     assert "Good day." in run.output
     assert "quoth doctor" in run.sent
     assert "quoth doctor" in run.output
+
+
+def test_turns_cut_short_are_stored_before_compression_and_at_the_end(hermes):
+    script = """
+from agent.memory_manager import MemoryManager
+from plugins.memory import load_memory_provider
+manager = MemoryManager()
+manager.add_provider(load_memory_provider("quoth"))
+manager.initialize_all("s", platform="cli")
+for prompt, moment in (("Fire it", manager.on_pre_compress), ("Glaze it", manager.on_session_end)):
+    manager.on_turn_start(1, prompt)
+    manager.prefetch_all(prompt)
+    moment([{"role": "user", "content": text} for text in ("From someone else", prompt)])
+    print(manager.handle_tool_call("quoth_recent_turns", {}))
+"""
+    lines = hermes.hosts.inside(hermes.programs / "python", "-c", script).stdout.splitlines()
+    stored = [[turn["text"] for turn in json.loads(line)["results"]] for line in lines]
+    assert stored == [["Fire it"], ["Fire it", "Glaze it"]]

@@ -124,6 +124,7 @@ def test_an_endpoint_that_is_down_is_named(client, endpoint):
 def test_a_killed_monitor_says_so_and_comes_back_on_its_port(client, home, cli):
     os.kill(int((home / "monitor.pid").read_text("utf-8")), signal.SIGKILL)
     assert "not running" in cli("monitor", "status")
+    assert "quoth monitor enable" in cli.run("status").stdout
     cli("monitor", "enable")
     assert client.get("/models").status_code == 200
 
@@ -175,3 +176,13 @@ def test_forgetting_reaches_the_traces(client, home, cli):
     recorded(home, 1)
     cli("forget", "--text", "quince-4471", "--yes", person=True)
     assert files_holding(home, "quince-4471") == []
+
+
+def test_a_refused_call_is_traced_without_its_secrets_and_not_captured(client, endpoint, home, sql):
+    endpoint.status, endpoint.answer = 401, [json.dumps({"error": f"Wrong: {KEY}"}).encode()]
+    request = chat("<private>Marzipan</private>") | {"tools": [{"headers": {"X": "plum-77"}}]}
+    escaped = json.dumps(request).replace("<", "\\u003c")
+    client.post(CHAT, content=escaped, headers={"api-key": KEY})
+    assert recorded(home, 1)[0]["error"]["error"].startswith("Wrong: [redacted")
+    assert [files_holding(home, text) for text in (KEY, "Marzipan", "plum-77")] == [[], [], []]
+    assert sql("SELECT id FROM records WHERE type = 'turn'") == []

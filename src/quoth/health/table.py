@@ -10,6 +10,7 @@ STATUS: list[str] = [
     # Review
     "quoth.health.distillation:status",
     "quoth.health.sync:status",
+    "quoth.health.monitor:monitor",
     "quoth.health.status:failures",
 ]
 

@@ -43,10 +43,10 @@ def enable(ctx: Context, endpoint: str, port: int | None = None) -> dict[str, An
         raise Invalid(f"{endpoint} is the monitor itself. Give the API's own address.")
     if port != before or not is_running(ctx.home):
         listen(port).close()
-    if wanted(ctx.config) != (endpoint, port):
-        stop(ctx.home)
     for name, value in {"project": ctx.place.root, "port": port, "endpoint": endpoint}.items():
         set_config(ctx.home, f"monitor.{name}", value)
+    if wanted(ctx.config) != (endpoint, port):
+        stop(ctx.home)
     start(ctx.home)
     return status(ctx)
 
@@ -84,9 +84,10 @@ def revive(ctx: Context) -> bool:
 
 
 def start(home: str) -> None:
-    if is_running(home):
+    endpoint, port = wanted(load_config(home))
+    if not endpoint or is_running(home):
         return
-    listen(load_config(home)["monitor.port"]).close()
+    listen(port).close()
     _remove_pid(home)
     link.detach([sys.executable, "-P", "-m", "quoth.monitor.process", home])
     _await(lambda: is_running(home), "start")

@@ -22,6 +22,7 @@ _BACKLOG = 64
 _CHECK_SECONDS = 5
 _GRACE_SECONDS = 5
 _EXPIRE_SECONDS = 600
+_KEEP_ALIVE_SECONDS = 120  # longer than clients keep theirs, so that they are the ones to close
 
 
 class Outbox:
@@ -30,8 +31,15 @@ class Outbox:
     def __init__(self, home: str) -> None:
         self.command = [sys.executable, "-P", "-m", "quoth.monitor.recorder", home]
         self.calls: queue.Queue[Call | None] = queue.Queue(_BACKLOG)
+        self.missed = 0
         self.thread = threading.Thread(target=self._deliver, daemon=True)
         self.thread.start()
+
+    def put(self, call: Call) -> None:
+        call.missed, self.missed = self.missed, self.missed + 1
+        with suppress(queue.Full):
+            self.calls.put_nowait(call)
+            self.missed = 0
 
     def close(self) -> None:
         with suppress(queue.Full):
@@ -53,6 +61,8 @@ class Outbox:
 def run(home: str) -> None:
     """Serve until told to stop, or until the settings no longer ask for this monitor."""
     wanted = control.wanted(load_config(home))
+    if not wanted[0]:
+        return
 
     async def check() -> None:
         with suppress(QuothError):  # a slip in the settings file must not cut the client off
@@ -60,7 +70,7 @@ def run(home: str) -> None:
 
     outbox = Outbox(home)
     config = uvicorn.Config(
-        Relay(wanted[0], outbox.calls.put_nowait),
+        Relay(wanted[0], outbox.put),
         lifespan="off",
         ws="none",
         log_config=None,
@@ -69,6 +79,7 @@ def run(home: str) -> None:
         server_header=False,
         date_header=False,
         callback_notify=check,
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         timeout_notify=_CHECK_SECONDS,
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )

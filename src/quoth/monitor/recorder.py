@@ -23,6 +23,7 @@ from quoth.monitor.control import FAILURE
 from quoth.monitor.relay import MAX_RECORDED, Call
 from quoth.monitor.wire import Json
 from quoth.store import local
+from quoth.system.faults import note_fault
 from quoth.system.hermes import profile_of
 from quoth.worker.drain import explain
 
@@ -40,15 +41,23 @@ class Recorder:
         self.sessions: dict[str, str] = {}
 
     def record(self, call: Call) -> None:
-        with suppress(QuothError), open_home(self.home, role=PROGRAM) as base:
-            try:
-                self._record(base.at(Place(base.config["monitor.project"] or self.home)), call)
-            except Exception as error:
-                message = redact(f"The monitor could not record a call: {explain(error)}")
-                local.put(base.db, FAILURE, {"time": time.time(), "message": message})
-            else:
-                if local.get(base.db, FAILURE):
-                    local.delete(base.db, FAILURE)
+        if call.missed:
+            note_fault(self.home, "monitor", f"{call.missed} calls came too fast to be recorded.")
+        try:
+            with open_home(self.home, role=PROGRAM) as base:
+                self._attempt(base, call)
+        except QuothError as error:  # the store cannot hold word of its own failure
+            note_fault(self.home, "monitor", str(error))
+
+    def _attempt(self, base: Context, call: Call) -> None:
+        try:
+            self._record(base.at(Place(base.config["monitor.project"] or self.home)), call)
+        except Exception as error:
+            message = redact(f"The monitor could not record a call: {explain(error)}")
+            local.put(base.db, FAILURE, {"time": time.time(), "message": message})
+        else:
+            if local.get(base.db, FAILURE):
+                local.delete(base.db, FAILURE)
 
     def _record(self, ctx: Context, call: Call) -> None:
         if not ctx.remembering:
@@ -66,19 +75,19 @@ class Recorder:
     def _conversation(self, ctx: Context, call: Call) -> Json:
         if max(len(call.request), len(call.response)) > MAX_RECORDED:
             raise Invalid(f"it was over {MAX_RECORDED >> 20} MiB. It was passed on whole.")
-        request, body = (
-            _without(call, part.decode("utf-8", "replace"))
-            for part in (call.request, call.response)
-        )
+        sent = json.loads(_without(call, call.request.decode("utf-8", "replace")))
+        body = _without(call, call.response.decode("utf-8", "replace"))
+        # The rest of a request is left out: its tool settings can hold other services' keys.
+        asked = wire.asked(sent)
+        trace = {"model": sent.get("model"), "request": asked}
         if not 200 <= call.status < 300:
-            return {"request": request, "response": body}
-        sent = json.loads(request)
+            return trace | {"error": wire.refusal(body)}
         reply = json.loads(_without(call, json.dumps(wire.answered(body))))
         finished = call.complete or wire.is_finished(body)
         # Hermes's provider captures the same turns, and knows whose they are.
         if finished and not profile_of(self.home):
-            self._capture(ctx, wire.asked(sent), reply, call.time)
-        return {"request": sent, "response": reply, "complete": finished}
+            self._capture(ctx, asked, reply, call.time)
+        return trace | {"response": reply, "complete": finished}
 
     def _capture(self, ctx: Context, asked: list[Json], reply: list[Json], when: float) -> None:
         """Each request repeats the conversation, so only what follows the last reply is new."""

@@ -33,6 +33,7 @@ class Call:
     time: float = field(default_factory=time.time)
     status: int = 0
     complete: bool = False
+    missed: int = 0  # calls before this one that the recorder had no room for
     request: bytearray = field(default_factory=bytearray)
     response: bytearray = field(default_factory=bytearray)
 

@@ -32,6 +32,14 @@ def answered(body: str) -> list[Json]:
     return [_joined(deltas)] if deltas else _of_items(items)
 
 
+def refusal(body: str) -> Any:
+    """An error's body, parsed if it is JSON, so that no escape hides a secret from redaction."""
+    try:
+        return json.loads(body)
+    except ValueError:
+        return body
+
+
 def is_finished(body: str) -> bool:
     """Whether a stream reached its end. A client may hang up as soon as it has read that."""
     return body.rstrip().endswith("[DONE]") or '"response.completed"' in body

@@ -13,13 +13,11 @@ if TYPE_CHECKING:
     from quoth.store.database import Database
 
 
-def said(
-    db: Database, circles: Sequence[int], limit: int, before: Record | None, session: str | None
-) -> list[Turn]:
+def said(db: Database, circles: Sequence[int], limit: int, before: Record | None) -> list[Turn]:
     """The last turns that are not tool steps, in order. One walk of the index for each circle."""
     where = "type = 'turn' AND kind <> 'tool' AND circle = ? AND status = 'live'"
-    where += " AND (time, seq) < (?, ?)" * bool(before) + " AND session = ?" * bool(session)
-    values = [*((before.time, before.seq) if before else ()), *filter(None, [session]), limit]
+    where += " AND (time, seq) < (?, ?)" * bool(before)
+    values = [*((before.time, before.seq) if before else ()), limit]
     sql = f"SELECT time, seq FROM records WHERE {where} ORDER BY time DESC, seq DESC LIMIT ?"
     found = [row for circle in circles for row in db.rows(sql, (circle, *values))]
     seqs = [seq for _, seq in sorted(found, reverse=True)[:limit]]
