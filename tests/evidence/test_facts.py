@@ -17,7 +17,7 @@ def test_a_fact_is_live_until_the_file_says_otherwise(cli, project):
     write(project / "package.json", '{"engines": {"node": ">=22"}}')
     for words in (("show", fact["id"]), ("list",), ("brief",), ("search", "engines")):
         assert "withdrawn: it is now `>=22`" in cli(*words)
-    assert "verified" not in cli("list") + cli("brief")
+    assert "verified" not in cli("list") + cli("brief") + cli("search", "engines")
     assert "is `>=22`" in cli.fails("fact", "package.json", "engines.node", ">=20")
     newer = cli.json("fact", "package.json", "engines.node", ">=22")
     assert [memory["id"] for memory in cli.json("list")] == [newer["id"]]

@@ -74,6 +74,8 @@ def mode(args: Args) -> None:
 
 def _standing(hit: Hit) -> str:
     """A memory's trust, or the session of a turn."""
+    if hit.check.withdrawn:
+        return "withdrawn"
     return hit.record.trust or (hit.session or "")[:12].replace(" ", "_")
 
 

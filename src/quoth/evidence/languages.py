@@ -6,7 +6,6 @@ import re
 _GRAMMARS = {
     "bash": "sh bash",
     "c": "c",
-    "c_sharp": "cs",
     "cpp": "h cc cpp cxx hh hpp hxx",
     "go": "go",
     "java": "java",
@@ -19,7 +18,7 @@ _GRAMMARS = {
     "typescript.language_typescript": "ts mts cts",
 }
 _BY_ENDING = {ending: name for name, endings in _GRAMMARS.items() for ending in endings.split()}
-SOURCE_ENDINGS = (*_BY_ENDING, "kt", "swift", "scala", "ex", "lua", "pl", "proto")
+SOURCE_ENDINGS = (*_BY_ENDING, "cs", "kt", "swift", "scala", "ex", "lua", "pl", "proto")
 _BY_INTERPRETER = {"sh": "bash", "bash": "bash", "python": "python", "node": "javascript"}
 
 

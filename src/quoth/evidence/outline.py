@@ -14,6 +14,7 @@ _INDENTED = r"(?i)(makefile|\.(mk|ya?ml|hs|elm|nim|fs|gd|scala|coffee|sass|pug|h
 _KEYWORDS = "fun|func|fn|def|defp|defmodule|function|sub|class|struct|enum|interface|protocol"
 _KEYWORDS += "|trait|object|type|module|message|service"
 _DEFINITION = rf"[ \t]*(?:[@\w]+ +)*?(?:{_KEYWORDS}) +([\w.]*\w)"
+_METHOD = r"[ \t]*(?:public|private|protected|internal|static) [^=(]*?(\w+)(?:<[^(]*>)? ?\("
 
 
 class Outline:
@@ -57,7 +58,7 @@ class Outline:
     def _blocks(self) -> list[tuple[str, list[str]]]:
         found, lines = [], self._lines
         for start, line in enumerate(lines):
-            if not (match := re.match(_DEFINITION, line[:200])):
+            if not (match := re.match(_DEFINITION, line[:200]) or re.match(_METHOD, line[:200])):
                 continue
             end = start + 1
             while end < len(lines) and (
@@ -65,7 +66,8 @@ class Outline:
                 or (_depth(lines[end]) == _depth(line) and lines[end].lstrip()[0] in "{)")
             ):
                 end += 1
-            found.append((match[1], lines[start:end]))
+            closes = end < len(lines) and lines[end].startswith(line[: _depth(line)] + "}")
+            found.append((match[1], lines[start : end + closes]))
         return found
 
 
