@@ -1,7 +1,10 @@
 import json
 import os
+import random
+import re
 import shutil
 import tarfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -11,6 +14,7 @@ from transcripts import SAMPLES, Claude, chat, write_rows
 import quoth
 from quoth.capture.typed import user_messages
 
+ROUNDS = 15
 ASKED = "The add test fails. Please fix it, and remember that we never use tabs."
 
 
@@ -58,6 +62,30 @@ def test_a_recorded_session_reads_the_same_whole_or_row_by_row(
     assert failure["command"] == "python3 test_calc.py"
     assert "AssertionError: add is wrong" in failure["error"]
     assert [step["changed"][0][-7:] for step in steps if "changed" in step] == ["calc.py"]
+
+
+def places_in(value):
+    """Each (container, key) inside a JSON value."""
+    keys = (
+        value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()
+    )
+    return [place for key in keys for place in [(value, key), *places_in(value[key])]]
+
+
+@pytest.mark.parametrize("host", ["claude-code", "codex", "gemini-cli"])
+def test_a_value_of_any_shape_anywhere_is_at_worst_a_reported_failure(memory, project, host):
+    lines = (SAMPLES / host / "transcript.jsonl").read_text("utf-8").splitlines()
+    chance = random.Random(0)
+    for number in range(ROUNDS):
+        rows = [json.loads(re.sub(r"-[0-9a-f]{12}", f"-{number:012}", line)) for line in lines]
+        places = places_in(rows)
+        for container, key in chance.sample(places, len(places) // 40):
+            container[key] = chance.choice([None, 7, True, "", "\ud800\0", [], [1], {}, {"a": {}}])
+        path = project / f"{number}.jsonl"
+        path.write_text("\n".join(map(json.dumps, rows)), "utf-8")
+        with suppress(quoth.Invalid):
+            memory.ingest([path], project=project)
+        assert "could not brief" not in memory.brief()
 
 
 def test_only_a_humans_rows_are_the_users(memory, project, turns):
@@ -187,6 +215,17 @@ def test_a_bad_row_is_named_and_the_rest_is_stored(memory, project, turns, row, 
     with pytest.raises(quoth.Invalid, match=cause):
         memory.ingest([path])
     assert said(turns, "user") == ["one", "two"]
+
+
+def test_line_ends_and_encodings_that_cannot_be_read_are_named(memory, project):
+    text = chat(project / "chat.jsonl", "one", "two").read_text("utf-8")
+    for saved, cause in (
+        (text.replace("\n", "\r").encode(), "carriage"),
+        (text.encode("utf-16"), "UTF-16"),
+    ):
+        (project / "chat.jsonl").write_bytes(saved)
+        with pytest.raises(quoth.Invalid, match=cause):
+            memory.ingest([project])
 
 
 def test_text_is_a_conversation_only_if_labelled(memory, project, turns):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from quoth.briefing.section import SPARE, USEFUL, USUAL, Section
+from quoth.briefing.section import USEFUL, Section
 from quoth.model.times import DAY
 from quoth.store import reads, transcripts
 
@@ -26,8 +26,7 @@ def decisions(ctx: Context, page: Page) -> Section:
 def notes(ctx: Context, page: Page) -> Section:
     summaries = transcripts.newest(ctx.db, page.view, "summary", "not checkpoints", 1)
     recent = [m for m in summaries if not page.sessions or m.time > page.sessions[0].time]
-    priority = USUAL if page.sessions else SPARE
-    return _section(ctx, page, "Facts and notes", ("fact", "note"), recent, 8, priority)
+    return _section(ctx, page, "Facts and notes", ("fact", "note"), recent, 8, USEFUL + 0.7)
 
 
 def _section(

@@ -29,6 +29,8 @@ def format_of(path: str) -> str | None:
             lines = [file.readline(_LINE) for _ in range(_ROWS)]
     if lines[0].startswith((b"\xff\xfe", b"\xfe\xff")):
         raise Invalid("It is saved as UTF-16. Save it as UTF-8.")
+    if b"}\r{" in lines[0]:
+        raise Invalid("Its lines end in a carriage return alone. Save it with LF or CRLF.")
     lines = [line for line in lines if line.strip(b"\xef\xbb\xbf \t\r\n")]
     for line in lines:
         try:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from quoth.access.context import Context
     from quoth.capture.readers.base import Message
 
+_LONGEST_LABEL = 500
 _LONG_ID = 20  # anything shorter, such as `1` or `msg_7`, is reused by other sessions
 
 
@@ -79,9 +80,9 @@ def to_turns(
     text = without_own_output(message.text).strip()
     if not text:
         return []
-    session, speaker, data = state["session"], message.speaker, message.data
+    session, speaker, data = label(state["session"]), message.speaker, message.data
     meta: dict[str, Any] = {"host": host}
-    if trusted and lasting_ids and len(message.id or "") >= _LONG_ID:
+    if trusted and lasting_ids and len(str(message.id)) >= _LONG_ID:
         id = derive_id("turn", host, message.id)
     else:
         place = message.id or f"#{message.position}"
@@ -89,7 +90,7 @@ def to_turns(
         id = derive_id("turn", host, *scope, place, message.time)
         meta["reused"] = True
     if message.id:
-        meta["turn"] = message.id
+        meta["turn"] = label(message.id)
     if not trusted:
         speaker = "program" if speaker == "user" else speaker
     elif message.typed:
@@ -97,10 +98,10 @@ def to_turns(
     if state.get("automated") or not trusted:
         meta["automated"] = True
     if state.get("subagent"):
-        meta["subagent"] = state["subagent"]
-    state["branch"] = data.get("branch") or state.get("branch")
+        meta["subagent"] = label(state["subagent"])
+    state["branch"] = data.get("branch") or state.get("branch") or None
     if state.get("branch") not in (None, "HEAD") and speaker != "tool":
-        data = {**data, "branch": state["branch"]}
+        data = {**data, "branch": label(state["branch"])}
     if "files" in data:
         roots = (ctx.place and ctx.place.root, state.get("folder"))
         paths = [_relative(path, roots) for path in data["files"]]
@@ -123,6 +124,11 @@ def store_turns(ctx: Context, turns: Sequence[Turn]) -> tuple[list[Turn], list[T
     for turn in passing:
         turn.text, turn.data = redact(turn.text), redact_all(turn.data)
     return ledger.append(ctx.db, [t for t in first.values() if t.time >= oldest]), passing
+
+
+def label(value: object) -> str:
+    """A transcript's name for something, as text that any store can hold."""
+    return str(value)[:_LONGEST_LABEL].encode("utf-8", "replace").decode().replace("\0", "")
 
 
 def _relative(path: str, roots: Iterable[object]) -> str:

@@ -7,9 +7,8 @@ import re
 from quoth.model.records import KINDS, SPEAKERS
 
 # Whatever quoth injects is wrapped in a tag that starts like this.
-_BLOCK = (
-    r"(?s)(?:<|&lt;)(quoth[\w-]{0,30})(?:>|&gt;| [^<>\n]{0,200}>).{0,50000}?(?:<|&lt;)/\1(?:>|&gt;)"
-)
+_OPEN, _CLOSE = "(?:<|&lt;)", "(?:>|&gt;)"
+_BLOCK = rf"(?s){_OPEN}(quoth-[a-z-]{{1,30}})\b(?:(?!{_OPEN}quoth-).)*?{_OPEN}/\1{_CLOSE}"
 # A line of a briefing or of recall.
 _LINE = r"(?m)^[^\n\[]{0,12}\[[^\]\n]{0,200}(?:\d[a-z]+ ago|just now), [0-9a-f]{8}\b.*\n?"
 # A row of `quoth search` or `quoth list`.

@@ -9,7 +9,7 @@ from hashlib import sha256
 from quoth.access.gate import AGENT
 from quoth.access.projects import Place, agent_of, known_project, paths_of
 from quoth.capture import folders
-from quoth.capture.intake import as_recorder
+from quoth.capture.intake import as_recorder, label
 from quoth.store import ledger, roster
 from quoth.system.home import SCRATCH
 
@@ -50,7 +50,7 @@ class Routing:
             return None if unplaced else self.ctx
         if (folder + os.sep).startswith(os.path.join(self.ctx.home, SCRATCH, "")):
             return None  # quoth itself ran the host there, to distil
-        key = (folder, state.get("origin"))
+        key = (folder, state.get("origin") and label(state["origin"]))
         if key not in self._places:
             self._places[key] = self._at(Place(*key))
         return self._places[key]
@@ -74,7 +74,7 @@ class Routing:
         folder = state.get("folder") or (
             state.get("folder_hash") and self._hashed.get(state["folder_hash"])
         )
-        return folder if isinstance(folder, str) and "\0" not in folder else None
+        return folder if isinstance(folder, str) and folder == label(folder) else None
 
     @cached_property
     def _hashed(self) -> dict[str, str]:

@@ -8,7 +8,7 @@ import time
 from quoth.capture import health
 from quoth.capture.checkpoint import checkpoint_sessions
 from quoth.capture.formats import NotATranscript, format_of
-from quoth.capture.intake import store_turns, to_turns
+from quoth.capture.intake import label, store_turns, to_turns
 from quoth.capture.queue import CURSOR, is_skipped, placed, stamp_of
 from quoth.capture.readers.base import MISSHAPEN
 from quoth.capture.readers.table import READERS
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 _BATCH_TURNS = 2000
 _BATCH_CHARACTERS = 4 << 20
 _BATCH_FILES = 500
+_BLANK = 8  # bytes
 _HURRY = 0.1  # before a deadline, batches are this much smaller
 _STORED_ELSEWHERE = (
     "A turn is stored once, and these are in another project. See `quoth project link`."
@@ -74,6 +75,9 @@ class Run:
     def read(self, routing: Routing, path: str, *, named: bool = True) -> bool:
         """Read one file. False if time ran out. Unless `named`, it need not be a transcript."""
         self._ctx = routing.ctx
+        if not path.isascii() and "?" in label(path.replace("?", "")):
+            self.report.failed[label(path)] = "Its name is not UTF-8. Rename it."
+            return True
         stamp, cursor, finished = stamp_of(path), self._cursor(routing, path), True
         changed = stamp != cursor.get("stamp") and (stamp or self.asked)
         try:
@@ -139,6 +143,8 @@ class Run:
     def _read(self, routing: Routing, path: str, cursor: dict[str, Any]) -> bool:
         cursor["format"] = cursor.get("format") or format_of(path)
         if not cursor["format"]:
+            if os.path.getsize(path) > _BLANK:
+                self.report.skipped[path] = "It holds no whole row of JSON."
             return True
         state = cursor.setdefault("state", {})
         reader: Reader = load(READERS[cursor["format"]])(path, state)
@@ -150,7 +156,7 @@ class Run:
                     return True
                 session, into = state["session"], ctx
                 since = float("-inf") if self.asked else switched_on_at(ctx)
-                cursor["unsettled"] = sorted({*cursor.get("unsettled", ()), session})
+                cursor["unsettled"] = sorted({*cursor.get("unsettled", ()), label(session)})
             state["time"] = state.get("time") or modified
             if (message.time or modified) < since:
                 cursor["partial"] = True
@@ -184,9 +190,9 @@ class Run:
         ctx = routing.context_for(path, state)
         if not ctx or not ctx.remembering:
             why = "Its project is not remembered." if ctx else "Its project is not known."
-        elif ctx.forgot(state["session"]):
+        elif ctx.forgot(label(state["session"])):
             why = "Its session was forgotten."
-        elif (routing.found or not self.asked) and is_skipped(ctx.home, state["session"]):
+        elif (routing.found or not self.asked) and is_skipped(ctx.home, label(state["session"])):
             why = "It ran with QUOTH_DISABLE."
         else:
             cursor["project"] = ctx.project
