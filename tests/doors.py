@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from guilds import in_process
+from hooks import hook
 from mcp_support import connected
 from serving import serving
 
@@ -43,6 +44,11 @@ def refusal_or(call):
             return f"{type(error).__name__}: {error}"
 
     return answer
+
+
+def folder_of(home, agent):
+    with quoth.open(home=home, as_person=True, agent=agent) as person:
+        return next((p["paths"][0] for p in person.guild.projects() if p["agent"] == agent), None)
 
 
 @door
@@ -87,10 +93,18 @@ def command_line(home, agent):
 
 
 @door
+def hooks(home, agent):
+    def answer(event, **fields):
+        return lambda: folder and hook(event, cwd=folder, session_id=agent, **fields)
+
+    folder = folder_of(home, agent)
+    prompt = answer("UserPromptSubmit", prompt=f"What do we know about the {WORD}?")
+    yield Door({}, {"start": answer("SessionStart", source="startup"), "prompt": prompt}, {})
+
+
+@door
 def mcp(home, agent):
-    with quoth.open(home=home, as_person=True, agent=agent) as person:
-        folders = {p["agent"]: p["paths"][0] for p in person.guild.projects()}
-    with connected(local_server(folders.get(agent), agent)) as tools:
+    with connected(local_server(folder_of(home, agent), agent)) as tools:
 
         def tool(name, **given):
             return lambda **more: tools.raw(name, **given, **more).content[0].text

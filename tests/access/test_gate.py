@@ -135,9 +135,9 @@ def check(world, door, agent):
         missing = read(MISSING)
         for id in world.random.sample(sorted(hidden), min(len(hidden), 3)):
             assert read(id) == missing.replace(MISSING, id), (agent, name)
-    [show, *_] = door.by_id.values()
-    for text in world.random.sample(sorted(readable), min(len(readable), 3)):
-        assert text in shown(show(world.ids[text])), agent
+    for show in list(door.by_id.values())[:1]:
+        for text in world.random.sample(sorted(readable), min(len(readable), 3)):
+            assert text in shown(show(world.ids[text])), agent
     if door.count:
         summaries = door.complete["list"]().count('"kind": "summary"')
         assert door.count() - summaries == len(readable - world.not_live), agent

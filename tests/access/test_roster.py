@@ -1,6 +1,8 @@
 import pytest
 from guilds import another, texts
-from support import make_repo
+from hooks import context, hook
+from support import files_holding, make_repo
+from transcripts import Claude
 
 import quoth
 
@@ -151,3 +153,36 @@ def test_nothing_in_a_repository_configures_quoth_or_chooses_the_agent(cli, proj
     assert cli.json("remember", "Mine", env=HOST)["status"] == "live"
     # A host's project settings can set the environment.
     assert "this project's agent only" in cli.fails("list", env=HOST | {"QUOTH_AGENT": "ferry"})
+
+
+def test_projects_are_discovered_from_the_hosts_records(cli, project, tmp_path):
+    (project / "src").mkdir()
+    for folder in (project, project / "src", make_repo(tmp_path / "ferry"), tmp_path / "gone"):
+        Claude(folder).user("Hello")
+    anywhere = {"person": True, "cwd": tmp_path}
+    found = cli.json("projects", "discover", **anywhere)
+    assert sorted((p["name"], p["state"], p["sessions"]) for p in found) == [
+        *(("ferry", "new", 1), ("shop", "new", 2))
+    ]
+    assert cli.json("project", "list", **anywhere) == []
+    cli("projects", "discover", "--register", **anywhere)
+    assert [agent["name"] for agent in cli.json("agent", "list", **anywhere)] == ["ferry", "shop"]
+    assert "cannot discover" in cli.fails("projects", "discover", env=HOST)
+
+
+def test_a_successor_takes_over_the_project_even_when_named_from_inside_it(cli, memory):
+    memory.remember("Old knowledge")
+    for words in ("add heir", "retire shop", "list", "transfer shop heir --yes"):
+        cli("agent", *words.split(), person=True)
+    assert cli.json("whoami", env=HOST)["agent"] == "heir"
+    assert "Old knowledge" in context(hook("SessionStart", source="startup"))
+
+
+def test_a_project_that_is_off_is_neither_captured_nor_briefed(cli, project, home, memory):
+    memory.remember("Old knowledge")
+    cli("project", "off")
+    said = Claude(project).user("Always use the zanzibar mirror.").agent("Yes")
+    for event in ("SessionStart", "Stop", "SessionEnd"):
+        assert hook(event, session_id=said.id, transcript_path=said.path) == {}
+    cli.run("ingest", said.path)
+    assert files_holding(home, "zanzibar") == []

@@ -3,14 +3,16 @@ from contextlib import closing
 
 import pytest
 from guilds import another, chat_file, texts
+from hooks import hook
 from support import eventually, files_holding
 from transcripts import Claude
 
 import quoth
 from quoth.access.context import open_context
 from quoth.memories import forget, lifecycle, write
-from quoth.store import jobs, local
+from quoth.store import jobs
 from quoth.system import link
+from quoth.system.faults import note_fault
 
 RULE = "Always use the zanzibar mirror for previews."
 
@@ -77,6 +79,30 @@ def test_a_long_read_is_named_and_the_scrub_is_finished_later(home, memory, pers
         assert "--scrub" in person.forget(stored.id)["out_of_reach"][-1]
     with open_context("python") as ctx:
         assert (forget.scrub_if_due(ctx), forget.scrub_if_due(ctx)) == (True, False)
+    assert files_holding(home, "zanzibar") == []
+
+
+def test_tombstones_travel_in_an_export_and_keep_an_older_one_out(cli, session, home, tmp_path):
+    old, new = tmp_path / "old.jsonl", tmp_path / "new.jsonl"
+    cli("export", "--output", old, person=True)
+    cli("forget", "--text", "zanzibar", "--yes", person=True)
+    cli("export", "--output", new, person=True)
+    assert "zanzibar" not in new.read_text(encoding="utf-8")
+    for number, files in enumerate([(old, new), (new, old)]):
+        elsewhere = {"person": True, "env": {"QUOTH_HOME": str(tmp_path / f"home{number}")}}
+        cli("config", "set", "worker.enabled", "false", **elsewhere)
+        for file in files:
+            cli("import", "quoth", file, "--yes", **elsewhere)
+        assert "The build is green" in cli("export", **elsewhere)
+        assert files_holding(tmp_path / f"home{number}", "zanzibar") == []
+    cli("import", "quoth", old, "--yes", person=True)
+    assert files_holding(home, "zanzibar") == []
+
+
+def test_a_rule_goes_with_its_check_and_its_record_of_stops(home, person):
+    rule = person.add_rule("Stay off that host", commands=["ssh zanzibar*"])
+    assert hook("PreToolUse", tool_name="Bash", tool_input={"command": "ssh zanzibar"})
+    person.forget(rule.id)
     assert files_holding(home, "zanzibar") == []
 
 
@@ -157,6 +183,7 @@ def test_forgetting_a_project_spares_the_others_and_the_persons_blocks(
     assert [project["name"] for project in person.guild.projects()] == ["ferry", "shop"]
 
 
+@pytest.mark.sqlite_only
 def test_board_files_jobs_and_traces_go_too_and_backups_are_named(cli, home, project, tmp_path):
     cli("config", "set", "board.folder", "board")
     posted = cli.json("post", "The zanzibar mirror is down")
@@ -166,13 +193,15 @@ def test_board_files_jobs_and_traces_go_too_and_backups_are_named(cli, home, pro
     (home / "board" / "dropped.md").write_text("The zanzibar mirror is down!", encoding="utf-8")
     (home / "traces").mkdir()
     (home / "traces" / "one.json").write_text("zanzibar", encoding="utf-8")
-    (backup := tmp_path / "backup.db").touch()
+    (damaged := home / "damaged-1.db").touch()
+    cli("backup", backup := tmp_path / "backup.db", person=True)
+    note_fault(str(home), "a hook", "KeyError: The zanzibar mirror is down")
     with open_context("python") as ctx:
         jobs.add(ctx.db, "distil", posted["id"])
         jobs.add(ctx.db, "distil", "other")
         jobs.fail(ctx.db, jobs.queued(ctx.db)[1], "It said: the zanzibar mirror is down")
-        local.put(ctx.db, "backups", [str(backup)])
-        assert f"The backup {backup}" in cli("forget", posted["id"], "--yes", person=True)
+        done = cli("forget", posted["id"], "--yes", person=True)
+        assert f"The backup {backup}" in done and f"The backup {damaged}" in done
         assert [job.key for job in jobs.queued(ctx.db)] == ["other"]
     assert files_holding(home, "zanzibar") == list(home.rglob("*zanzibar*")) == []
     assert cli.json("board", "list") == []

@@ -52,7 +52,9 @@ def test_a_letter_is_framed_and_cannot_pass_for_another(cli, project):
 def test_a_retired_agent_gets_no_letters_and_its_successor_gets_the_old_ones(
     project, memory, person
 ):
-    with another(project), another(project, "kiosk") as kiosk:
+    with another(project) as ferry, another(project, "kiosk") as kiosk:
+        memory.send("ferry", "Read long ago")
+        ferry.inbox()
         memory.send("ferry", "Still unread")
         person.guild.transfer("ferry", "kiosk")
         with pytest.raises(quoth.Invalid, match="retired"):
@@ -68,6 +70,17 @@ def test_a_post_reaches_those_who_follow_its_topic(project, memory):
         ferry.follow("finance")
         assert texts(ferry.inbox()) == ["For Finance"]
     assert memory.inbox() == []
+
+
+def test_old_posts_arrive_when_their_topic_is_followed_however_much_came_since(project, memory):
+    with another(project) as ferry:
+        for number in range(30):
+            memory.post(f"Ledger {number}", to="finance")
+        assert ferry.inbox() == []
+        memory.send("ferry", "New")
+        assert (texts(ferry.inbox()), ferry.inbox()) == (["New"], [])
+        ferry.follow("finance")
+        assert len(ferry.inbox()) == 30
 
 
 def test_clearing_and_archiving_are_per_reader(cli, project, memory):

@@ -2,6 +2,7 @@ import sys
 
 import pytest
 from guilds import another, texts
+from transcripts import Claude
 
 import quoth
 from quoth.access.context import open_context
@@ -176,3 +177,17 @@ def test_a_share_can_be_taken_back(project, memory, person):
         assert texts(ferry.search("staging")) == ["Staging is slow"]
         person.unshare(note.id)
         assert ferry.search("staging") == []
+
+
+def test_sharing_a_quote_does_not_expose_its_conversation(project, memory, person):
+    said = Claude(project).user("The vault is quince-4471. Always use pnpm in this repo.")
+    memory.ingest([said.agent("Noted, quince-4471.").path])
+    [rule] = person.share(memory.list("rule")[0].id)
+    assert "quince" in str(memory.show(rule.id))
+    with another(project) as ferry:
+        shown = ferry.show(rule.id)
+        assert shown["evidence"][0]["quote"] == "Always use pnpm in this repo."
+        seen = [shown, ferry.brief(), [h.to_json() for h in ferry.search("pnpm", deep=True)]]
+        assert "quince" not in str(seen)
+        with pytest.raises(quoth.NotFound):
+            ferry.show(rule.evidence[0]["turn"])

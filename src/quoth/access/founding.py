@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import os
 import time
-from typing import Any
 
 from quoth.access import agents, entities
 from quoth.access.context import Context
@@ -19,6 +18,10 @@ from quoth.model.audience import pair
 from quoth.model.errors import Forbidden, Invalid
 from quoth.model.times import to_iso
 from quoth.store import roster
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 FOUNDER = "steward"
 MAX_CHARTER = 5000

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import time
+from pathlib import Path
 from typing import Any
 
 from quoth.access import entities
@@ -16,6 +17,8 @@ from quoth.model.errors import Invalid
 from quoth.model.ids import new_id
 from quoth.model.records import Event
 from quoth.store import erasure, jobs, ledger, local
+from quoth.store.sqlite import FILE
+from quoth.system import faults
 
 __all__ = ["Plan", "erase", "forget", "out_of_reach", "preview", "scrub", "scrub_if_due"]
 
@@ -78,13 +81,22 @@ def out_of_reach(ctx: Context, plan: Plan) -> list[str]:
     named = f" (session {', '.join(sessions)})" if 0 < len(sessions) <= 3 else ""
     places = [f"The host's own transcripts{named}, and any file that you exported."]
     if local.get(ctx.db, "guild")["id"] == ctx.guild.id:
-        backups = filter(os.path.exists, local.get(ctx.db, "backups", []))
-        places += [f"The backup {path}" for path in backups]
+        places += [f"The backup {path}" for path in _copies(ctx)]
     if ctx.db.dialect != "sqlite":
         places.append("The database server's own log and backups.")
+    if plan.in_names:
+        places.append("A name or the charter, in the guild's history. `quoth log` shows it.")
     if plan.left:
         places.append(f"{plan.left} more that only their author or an admin can forget.")
     return places
+
+
+def _copies(ctx: Context) -> list[str]:
+    """The backups that quoth made, and the stores that it set aside as damaged."""
+    home = Path(ctx.home)
+    beside = [str(path) for path in (*home.glob("*.db"), *home.glob("backups/*.db"))]
+    found = {*local.get(ctx.db, "backups", []), *beside} - {str(home / FILE)}
+    return sorted(filter(os.path.exists, found))
 
 
 def _tombstones(ctx: Context, plan: Plan) -> list[Event]:
@@ -127,3 +139,5 @@ def _clear_bookkeeping(ctx: Context, plan: Plan) -> None:
     for name, failure in local.under(ctx.db, "failure:").items():
         if quotes(failure.get("message")):
             local.delete(ctx.db, f"failure:{name}")
+    if any(quotes(fault["message"]) for fault in faults.hook_faults(ctx.home).values()):
+        faults.clear_faults(ctx.home)

@@ -23,7 +23,9 @@ MIN_TEXT = 3
 _MIN_REPEAT = 8
 # A summary may cut a sentence short, so in what derives from its turn the opening is enough.
 _OPENING = 24
-_VOIDED = ("closed", "superseded", "reopened", "pinned", "unpinned")
+_VOIDED = ("closed", "superseded", "reopened", "pinned", "unpinned", "noted")
+# Fields of `data` that code fills from a fixed list, so that nothing in them was said.
+_NOT_SAID = ("speaker", "machine", "turn", "severity", "outcome")
 
 Span = tuple[int, int]
 
@@ -38,6 +40,7 @@ class Plan:
     sessions: set[tuple[str, str]] = field(default_factory=set)  # (project, session)
     audiences: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of what has spans
     patterns: list[re.Pattern[str]] = field(default_factory=list)
+    in_names: bool = False  # the text is also in a name or the charter, which stay
     left: int = 0  # matches that are someone else's to forget
 
     @property
@@ -170,9 +173,11 @@ class _Planner:
         for record in erasure.holding(self.ctx.db, self.reach, word):
             in_data = any(map(pattern.search, _strings(record.data)))
             spans = {match.span() for match in pattern.finditer(record.text)}
-            if not (in_data or spans) or (record.type == "event" and record.audience):
-                continue  # an event with an audience of its own holds a name, not something said
-            if in_data or isinstance(record, Memory):
+            if not (in_data or spans):
+                continue
+            if record.type == "event" and record.audience:  # on an agent, a project or the guild
+                self.plan.in_names = True
+            elif in_data or isinstance(record, Memory):
                 self._add(record)
             elif self._may(record):
                 self._blank(record.id, record.readers, spans)
@@ -217,6 +222,8 @@ def _texts(record: Record) -> list[str]:
 def _strings(value: Any) -> Iterator[str]:
     if isinstance(value, str):
         yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
+    elif isinstance(value, dict):
+        yield from _strings([item for name, item in value.items() if name not in _NOT_SAID])
+    elif isinstance(value, list):
+        for item in value:
             yield from _strings(item)

@@ -38,6 +38,13 @@ def letters(
     )
 
 
+def count(db: Database, circles: Sequence[int], after: int) -> int:
+    """How many letters and posts `letters` has to look at."""
+    sql = f"""SELECT COUNT(*) FROM records WHERE type = 'memory' AND circle IN ({numbers(circles)})
+        AND status = 'live' AND kind = 'letter' AND seq + 0 > ?"""
+    return int(db.value(sql, (after,)))
+
+
 def with_file(db: Database, circles: Sequence[int], name: str) -> str | None:
     """The id of the live post that was read from the board file of this name."""
     found = select(

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from quoth.model.records import Memory, Record, Turn
-    from quoth.store.database import Database
+    from quoth.store.database import Database, Row
 
     Circles = Sequence[int]
 
@@ -59,18 +59,29 @@ def memories(
     limit: int | None = None,
 ) -> list[Memory]:
     """Newest first. For the next page, `before` is the last one's (time, seq)."""
-    where = "type = 'memory' AND circle = ? AND status = ?"
-    where += " AND kind = ?" * bool(kinds) + " AND pinned = 1" * pinned
-    where += " AND (time, seq) < (?, ?)" * bool(before)
-    sql = f"SELECT time, seq FROM records WHERE {where} ORDER BY time DESC, seq DESC"
+    where = "type = 'memory' AND status = ?" + " AND kind = ?" * bool(kinds)
+    where += " AND pinned = 1" * pinned + " AND (time, seq) < (?, ?)" * bool(before)
+    each_kind = [[kind] for kind in kinds] or [[]]
+    return newest(db, circles, where, [(status, *k, *(before or ())) for k in each_kind], limit)
+
+
+def newest(
+    db: Database, circles: Circles, where: str, bindings: Sequence[Row], limit: int | None
+) -> list[Any]:
+    """The newest records that meet a condition under any of several bindings of it.
+
+    SQLite leaves each circle's index once it is past the limit. PostgreSQL would sort them all,
+    so it is asked about one circle at a time.
+    """
+    order = "ORDER BY time DESC, seq DESC"
+    sql = f"SELECT time, seq FROM records WHERE {where} AND circle IN ({{}}) {order}"
     sql += "" if limit is None else f" LIMIT {limit:d}"
-    # One walk of the index for each circle and kind: with IN, the database would sort them all.
-    newest: list[Any] = []
-    for circle in circles:
-        for kind in [[kind] for kind in kinds] or [[]]:
-            newest += db.rows(sql, (circle, status, *kind, *(before or ())))
-    seqs = [seq for _, seq in sorted(newest, reverse=True)[:limit]]
-    return select(db, f"seq IN ({numbers(seqs)}) ORDER BY time DESC, seq DESC")
+    if db.dialect == "sqlite":
+        asked = [(sql.format(numbers(circles)), values) for values in bindings]
+    else:
+        asked = [(sql.format("?"), (*values, circle)) for values in bindings for circle in circles]
+    found = sorted((row for query in asked for row in db.rows(*query)), reverse=True)[:limit]
+    return select(db, f"seq IN ({numbers(seq for _, seq in found)}) {order}") if found else []
 
 
 def count_memories(db: Database, circles: Circles, status: str = "live") -> dict[str, int]:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from quoth.store.database import numbers
-from quoth.store.rows import select
+from quoth.store.reads import newest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,11 +13,7 @@ if TYPE_CHECKING:
 
 
 def said(db: Database, circles: Sequence[int], limit: int, before: Record | None) -> list[Turn]:
-    """The last turns that are not tool steps, in order. One walk of the index for each circle."""
-    where = "type = 'turn' AND kind <> 'tool' AND circle = ? AND status = 'live'"
+    """The last turns that are not tool steps, in order."""
+    where = "type = 'turn' AND kind <> 'tool' AND status = 'live'"
     where += " AND (time, seq) < (?, ?)" * bool(before)
-    values = [*((before.time, before.seq) if before else ()), limit]
-    sql = f"SELECT time, seq FROM records WHERE {where} ORDER BY time DESC, seq DESC LIMIT ?"
-    found = [row for circle in circles for row in db.rows(sql, (circle, *values))]
-    seqs = [seq for _, seq in sorted(found, reverse=True)[:limit]]
-    return select(db, f"seq IN ({numbers(seqs)}) ORDER BY time, seq")
+    return newest(db, circles, where, [(before.time, before.seq) if before else ()], limit)[::-1]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from quoth.store import reads
 from quoth.store.database import marks, numbers
 from quoth.store.reads import by_seqs, within
 from quoth.store.rows import select
@@ -38,13 +39,10 @@ def texts(db: Database, ids: Sequence[str]) -> dict[str, str]:
 def newest(
     db: Database, circles: Sequence[int], kind: str, only: str, limit: int, status: str = "live"
 ) -> list[Memory]:
-    """The newest memories of a kind, with one walk of the index for each circle."""
+    """The newest memories of a kind."""
     condition, values = _ONLY[only]
-    sql = f"""SELECT time, seq FROM records WHERE type = 'memory' AND circle = ? AND status = ?
-        AND kind = ?{condition} ORDER BY time DESC, seq DESC LIMIT ?"""
-    found = [row for c in circles for row in db.rows(sql, (c, status, kind, *values, limit))]
-    seqs = [seq for _, seq in sorted(found, reverse=True)[:limit]]
-    return select(db, f"seq IN ({numbers(seqs)}) ORDER BY time DESC, seq DESC") if seqs else []
+    where = f"type = 'memory' AND status = ? AND kind = ?{condition}"
+    return reads.newest(db, circles, where, [(status, kind, *values)], limit)
 
 
 def count(db: Database, circles: Sequence[int], kinds: Sequence[str]) -> int:
