@@ -5,11 +5,12 @@ from contextlib import closing, suppress
 import pytest
 from hypothesis import HealthCheck, settings
 from real_hosts import Hosts
-from support import Quoth, make_repo
+from support import Quoth, make_repo, needs
 
 import quoth
 from quoth.access.identity import HOST_MARKERS
 from quoth.system import link
+from quoth.system.config import set_config
 
 settings.register_profile(
     "quoth",
@@ -52,6 +53,14 @@ def home(tmp_path, monkeypatch):
     yield home
     with suppress(link.NoWorker):
         link.call(str(home), "stop", {}, timeout=2)
+
+
+@pytest.fixture
+def meaning(home, monkeypatch):
+    """Turns on the default profile, with models that `.ci/install/models.sh` has prepared."""
+    folder = needs(os.environ.get("QUOTHTEST_MODELS"), "models: set QUOTHTEST_MODELS")
+    monkeypatch.setenv("XDG_CACHE_HOME", folder)
+    set_config(str(home), "recall.profile", None)
 
 
 @pytest.fixture

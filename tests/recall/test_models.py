@@ -1,0 +1,84 @@
+from math import erf
+
+import numpy as np
+from embeddings import serving_hub, tiny_bert
+from support import eventually
+
+from quoth.recall.models.download import prepare
+from quoth.recall.models.local import load_model
+from quoth.recall.profiles import RERANKER
+
+
+def reference(weights, ids):
+    """BERT's forward pass in floating point, for one layer and one head."""
+
+    def dense(x, name):
+        return x @ weights[f"encoder.layer.0.{name}.weight"].T + weights[f"encoder.layer.0.{name}.bias"]
+
+    def normalised(x, name):
+        x = (x - x.mean(1, keepdims=True)) / x.std(1, keepdims=True)
+        return x * weights[f"{name}.LayerNorm.weight"] + weights[f"{name}.LayerNorm.bias"]
+
+    word, place, type = (
+        weights[f"embeddings.{name}_embeddings.weight"] for name in ("word", "position", "token_type")
+    )
+    x = normalised(word[ids] + place[: len(ids)] + type[0], "embeddings")
+    query, key, value = (dense(x, f"attention.self.{name}") for name in ("query", "key", "value"))
+    attention = np.exp(query @ key.T / np.sqrt(x.shape[1]))
+    attended = attention / attention.sum(1, keepdims=True) @ value
+    x = normalised(x + dense(attended, "attention.output.dense"), "encoder.layer.0.attention.output")
+    wide = dense(x, "intermediate.dense")
+    wide *= (1 + np.vectorize(erf)(wide / np.sqrt(2))) / 2
+    return normalised(x + dense(wide, "output.dense"), "encoder.layer.0.output").mean(0)
+
+
+def test_a_converted_model_agrees_with_its_weights(tmp_path):
+    weights, config = tiny_bert(tmp_path / "tiny"), {"recall.models": str(tmp_path)}
+    prepare(config, "tiny")
+    [vector] = load_model(config, "tiny").embed(["a b c z"])
+    assert np.abs(vector - reference(weights, [1, 2, 3, 26])).max() < 0.05
+
+
+def test_a_folder_is_a_profile_and_swapping_its_weights_is_noticed(cli, tmp_path):
+    tiny_bert(tmp_path / "tiny")
+    cli("remember", "Invoice EUR")
+    cli("profile", "add", "tiny", tmp_path / "tiny")
+    cli("profile", "use", "tiny")
+    assert cli.json("index")["embedded"] == 1
+    tiny_bert(tmp_path / "tiny", seed=1)
+    cli("remember", "Wash the car")
+    assert "--anew" in cli.fails("index")
+    assert "Invoice EUR" in cli("search", "invoice")
+
+
+def test_a_folder_with_no_model_is_refused(cli, tmp_path):
+    assert "config.json" in cli.fails("profile", "add", "empty", tmp_path)
+    assert [row["name"] for row in cli.json("profile", "list")] == ["default", "multilingual"]
+
+
+def test_the_worker_downloads_once_for_all_stores_at_pinned_revisions(cli, sql, tmp_path, monkeypatch):
+    tiny_bert(tmp_path / "tiny")
+    with serving_hub(tmp_path / "tiny") as (url, fetched):
+        monkeypatch.setenv("HF_ENDPOINT", url)
+        monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
+        monkeypatch.delenv("HF_HUB_OFFLINE")
+        cli("profile", "use", "default")
+        cli("config", "set", "worker.enabled", "true")
+        cli("remember", "Invoice EUR")
+        eventually(lambda: sql("SELECT COUNT(*) FROM vectors") == [(2,)])
+        assert any(path.startswith(f"/{RERANKER}/resolve/233902d") for path in fetched)
+        fetched.clear()
+        (other := tmp_path / "other-home").mkdir()
+        (other / "config.toml").write_text("worker.enabled = false", encoding="utf-8")
+        assert cli.json("index", env={"QUOTH_HOME": str(other)})["ready"]
+        assert fetched == []
+
+
+def test_offline_search_is_by_keyword_and_says_so(cli):
+    cli("profile", "use", "default")
+    cli("remember", "Invoice EUR")
+    done = cli.run("search", "invoices")
+    assert "Invoice EUR" in done.stdout
+    assert "keyword only" in done.stderr
+    assert "could not be downloaded" in cli.fails("index")
+    assert not cli.json("status")["index"]["ready"]
