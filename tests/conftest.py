@@ -31,6 +31,7 @@ _HOST_PREFIXES = (
     "ANTHROPIC_",
     "XDG_",
     "GIT_DIR",
+    "HF_",
 )
 _SETTINGS = '[recall]\nprofile = "off"\n\n[worker]\nenabled = false\n'
 

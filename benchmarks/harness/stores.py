@@ -69,6 +69,7 @@ class Bench:
         self.python, self.quoth = str(installed() / "python"), str(installed() / "quoth")
         self.env = {name: v for name, v in os.environ.items() if name.startswith(_PASSED_ON)}
         self.env |= {"HOME": str(self.user), "QUOTH_HOME": str(self.home)}
+        self.env["XDG_CACHE_HOME"] = os.environ.get("QUOTHTEST_MODELS") or str(cache_folder())
         self.env.setdefault("HF_HOME", str(cache_folder() / "models"))
 
     def configure(self, toml: str) -> None:

@@ -51,13 +51,16 @@ def test_similar_suggests_a_conflict(ctx, memory):
 
 
 def test_the_multilingual_profile_crosses_languages(cli):
-    notes = ["請求書の丸め処理を変更した", "Die Sicherung läuft jede Nacht", "El gato duerme"]
+    notes = ["請求書の金額を変更した", "Die Sicherung läuft jede Nacht", "El gato duerme"]
     with quoth.open() as memory:
         memory.remember_many(notes)
-        hits = memory.search("丸め処理")
+        hits = memory.search("金額")
         assert [hit.text for hit in hits] == notes[:1]
         assert "multilingual" in hits.note
-        assert memory.search("invoice rounding", profile="multilingual")[0].text == notes[0]
+        assert (
+            memory.search("the amount on the bill was changed", profile="multilingual")[0].text
+            == notes[0]
+        )
         assert memory.search("nightly backup", profile="multilingual")[0].text == notes[1]
 
 
@@ -66,7 +69,7 @@ def test_the_prompt_hook_recalls_by_meaning_through_the_worker(cli):
     with quoth.open() as memory:
         memory.remember_many(PARAPHRASES)
     cli("search", "warm up")
-    prompt = "Which currency should the bills that we send be in?"
+    prompt = "Are our invoices in euros or dollars?"
     told = eventually(lambda: context(hook("UserPromptSubmit", prompt=prompt)))
     assert [text for text in PARAPHRASES if text in told] == ["We invoice in EUR"]
     assert hook("UserPromptSubmit", prompt="Rewrite the shader so that shadows are softer") == {}

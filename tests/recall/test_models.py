@@ -13,20 +13,26 @@ def reference(weights, ids):
     """BERT's forward pass in floating point, for one layer and one head."""
 
     def dense(x, name):
-        return x @ weights[f"encoder.layer.0.{name}.weight"].T + weights[f"encoder.layer.0.{name}.bias"]
+        return (
+            x @ weights[f"encoder.layer.0.{name}.weight"].T
+            + weights[f"encoder.layer.0.{name}.bias"]
+        )
 
     def normalised(x, name):
         x = (x - x.mean(1, keepdims=True)) / x.std(1, keepdims=True)
         return x * weights[f"{name}.LayerNorm.weight"] + weights[f"{name}.LayerNorm.bias"]
 
     word, place, type = (
-        weights[f"embeddings.{name}_embeddings.weight"] for name in ("word", "position", "token_type")
+        weights[f"embeddings.{name}_embeddings.weight"]
+        for name in ("word", "position", "token_type")
     )
     x = normalised(word[ids] + place[: len(ids)] + type[0], "embeddings")
     query, key, value = (dense(x, f"attention.self.{name}") for name in ("query", "key", "value"))
     attention = np.exp(query @ key.T / np.sqrt(x.shape[1]))
     attended = attention / attention.sum(1, keepdims=True) @ value
-    x = normalised(x + dense(attended, "attention.output.dense"), "encoder.layer.0.attention.output")
+    x = normalised(
+        x + dense(attended, "attention.output.dense"), "encoder.layer.0.attention.output"
+    )
     wide = dense(x, "intermediate.dense")
     wide *= (1 + np.vectorize(erf)(wide / np.sqrt(2))) / 2
     return normalised(x + dense(wide, "output.dense"), "encoder.layer.0.output").mean(0)
@@ -56,7 +62,9 @@ def test_a_folder_with_no_model_is_refused(cli, tmp_path):
     assert [row["name"] for row in cli.json("profile", "list")] == ["default", "multilingual"]
 
 
-def test_the_worker_downloads_once_for_all_stores_at_pinned_revisions(cli, sql, tmp_path, monkeypatch):
+def test_the_worker_downloads_once_for_all_stores_at_pinned_revisions(
+    cli, sql, tmp_path, monkeypatch
+):
     tiny_bert(tmp_path / "tiny")
     with serving_hub(tmp_path / "tiny") as (url, fetched):
         monkeypatch.setenv("HF_ENDPOINT", url)

@@ -22,7 +22,9 @@ def test_a_profile_from_first_to_last(cli, memory, home):
     memory.remember_many(["Invoice EUR", "Wash the car"])
     with serving_embeddings() as endpoint:
         options = ("--url", endpoint.url, "--key-env", "THE_KEY", "--dimensions", 128)
-        cli("profile", "add", "Far", "qwen", *options, "--query-prefix", "Q: ", env={"THE_KEY": KEY})
+        cli(
+            "profile", "add", "Far", "qwen", *options, "--query-prefix", "Q: ", env={"THE_KEY": KEY}
+        )
         assert cli.json("profile", "backfill", "far")["added"] == 2
         assert cli.json("profile", "backfill", "far")["added"] == 0
         assert cli.json("search", "currency") == []

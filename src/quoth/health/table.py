@@ -6,7 +6,7 @@ STATUS: list[str] = [
     "quoth.health.status:identity",
     "quoth.health.capture:last",
     "quoth.health.status:queue",
-    # Recall
+    "quoth.health.recall:status",
     # Review
     "quoth.health.distillation:status",
     "quoth.health.sync:status",
@@ -17,7 +17,6 @@ STATUS: list[str] = [
 # The same, for `stats`. Count only what `ctx.view` covers.
 STATS: list[str] = [
     "quoth.health.capture:records",
-    # Recall
     "quoth.health.distillation:stats",
 ]
 
@@ -26,7 +25,7 @@ CHECKS: list[str] = [
     "quoth.health.doctor:store",
     "quoth.health.doctor:environment",
     "quoth.health.wiring:hosts",
-    # Recall
+    "quoth.health.recall:check",
 ]
 
 # The name of a lasting failure: function(ctx) with which `heal` tries again. Chores need none.

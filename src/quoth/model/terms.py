@@ -17,8 +17,8 @@ STOP_WORDS = frozenset(
     do does doing for from had has have having he her here hers him his how i if in into is it
     its just ll m me might more most much must my no nor not now of on or other our out please re
     s shall she should so some such t than that the their them then there these they this those
-    to too up us ve very was we were what when where whether which while who whom whose why will
-    with would yes you your""".split()  # noqa: SIM905
+    to too up us use used uses using ve very was we were what when where whether which while who
+    whom whose why will with would yes you your""".split()  # noqa: SIM905
 )
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, whose words carry their particles.

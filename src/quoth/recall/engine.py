@@ -91,7 +91,8 @@ class _Search:
             # A checkpoint repeats its session, so it stands in only where no turn does.
             shown = {turn.record.session for turn in turns}
             summaries = self._find("memory", checkpoints=True)
-            hits += [found for found in summaries if found.record.session not in shown]
+            least = 0.6 if self.probes else 0  # it has no vector to tell a chance word by
+            hits += [s for s in summaries if s.record.session not in shown and s.coverage >= least]
         return hits[: query.limit]
 
     def _find(self, type: str, *, checkpoints: bool = False) -> list[Candidate]:

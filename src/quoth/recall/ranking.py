@@ -46,7 +46,10 @@ class Ranking:
         # A row with no vector is taken to be as near in meaning as it is in words.
         guess = matches.own * matches.coverage * max(float(near.standard.max()), 1)
         self.meaning = np.where(embedded, near.standard, guess)
-        self.own = (self.meaning + KEYWORDS * self.wordiness * matches.own) * allowed
+        # Among few memories, the best match may be one chance word, and then counts for less.
+        strength = float(matches.coverage.max()) if shelf.type == "memory" else 1
+        weight = KEYWORDS * self.wordiness * (strength if self.wordiness == 1 else 1)
+        self.own = (self.meaning + weight * matches.own) * allowed
         self.eligible = allowed & (embedded | (matches.coverage > 0))
         if span and not matches.weights:
             self.eligible |= allowed & (timeliness(shelf.columns["time"], span) == 1)

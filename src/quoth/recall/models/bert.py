@@ -25,10 +25,13 @@ def is_bert(config: dict[str, Any]) -> bool:
 def convert(weights: Path, config: dict[str, Any], target: Path) -> None:
     """Write a model's graph, whose output is token vectors or a classifier's logits."""
     graph = _Graph(weights, config)
-    output = graph.embeddings()
-    for layer in range(config["num_hidden_layers"]):
-        output = graph.layer(output, f"encoder.layer.{layer}")
-    if "classifier.weight" in graph.names:
+    output, layers = graph.embeddings(), config["num_hidden_layers"]
+    classifies = "classifier.weight" in graph.names
+    for layer in range(layers):
+        # A classifier reads the first token only, so the last layer need compute no other.
+        wanted = graph.first(output) if classifies and layer == layers - 1 else output
+        output = graph.layer(wanted, output, f"encoder.layer.{layer}")
+    if classifies:
         output = graph.classifier(output)
     target.write_bytes(graph.model(output).SerializeToString())
 
@@ -81,10 +84,9 @@ class _Graph:
         places = self.look_up("position_embeddings", "position_ids")
         return self.normalise(self.node("Add", words, types), places, "embeddings.LayerNorm")
 
-    def layer(self, source: str, name: str) -> str:
-        parts = (
-            self.dense(source, f"{name}.attention.self.{p}") for p in ("query", "key", "value")
-        )
+    def layer(self, source: str, context: str, name: str) -> str:
+        inputs = {"query": source, "key": context, "value": context}
+        parts = [self.dense(given, f"{name}.attention.self.{p}") for p, given in inputs.items()]
         heads = self.config["num_attention_heads"]
         attended = self.node("MultiHeadAttention", *parts, num_heads=heads, domain=RUNTIME)
         mixed = self.dense(attended, f"{name}.attention.output.dense")
@@ -93,8 +95,10 @@ class _Graph:
         narrow = self.dense(wide, f"{name}.output.dense")
         return self.normalise(narrow, mixed, f"{name}.output.LayerNorm")
 
-    def classifier(self, tokens: str) -> str:
-        first = self.node("Gather", tokens, self.constant(np.array([0])), axis=1)
+    def first(self, tokens: str) -> str:
+        return self.node("Gather", tokens, self.constant(np.array([0])), axis=1)
+
+    def classifier(self, first: str) -> str:
         return self.dense(self.node("Tanh", self.dense(first, "pooler.dense")), "classifier")
 
     def model(self, output: str) -> onnx.ModelProto:

@@ -32,7 +32,10 @@ class Model:
         options.enable_mem_pattern = False  # it would keep a plan for each length of text
         options.log_severity_level = 3
         self.session = onnxruntime.InferenceSession(
-            manifest["graph"], options, providers=["CPUExecutionProvider"]
+            manifest["graph"],
+            options,
+            providers=["CPUExecutionProvider"],
+            disabled_optimizers=["SkipLayerNormFusion"],  # its kernel is six times slower
         )
         self.inputs = [given.name for given in self.session.get_inputs()]
         self.pooling = manifest["pooling"]
