@@ -1,4 +1,4 @@
-"""What the MCP server adds to the SDK's own cost, and the monitor to a first byte.
+"""What MCP adds to the SDK's own cost, the monitor to a first byte, and quoth to a Hermes turn.
 
 usage: python benchmarks/connections.py [MEMORIES]
 """
@@ -15,7 +15,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from statistics import median
 from urllib.parse import urlsplit
 
-from harness import Report, filled, texts
+from harness import Command, Report, filled, interleave, texts
 
 STARTS, CALLS = 11, 101
 BARE_SERVER = """
@@ -92,6 +92,30 @@ def mcp(report, bench):
         )
 
 
+def hermes(report, bench):
+    """The process that the plugin runs for each request."""
+    profile = bench.user / ".hermes"
+    profile.mkdir()
+    (profile / "quoth").symlink_to(bench.home)
+    origin = dict.fromkeys(("user_id", "user_id_alt", "user_name", "chat_id", "chat_type"), "")
+    origin |= {"platform": "cli", "primary": True, "workspace": str(bench.project)}
+    prompt = texts(1)[0]
+    exchange = {"id": "{n}", "session": "s", "time": time.time(), "said": prompt, "steps": []}
+    requests = {
+        "brief": {},
+        "recall": {"prompt": prompt},
+        "capture": {"moment": "idle", "exchanges": [exchange | {"reply": "Noted."}]},
+        "call": {"name": "quoth_open_work", "arguments": {}},
+    }
+    argv, env = [bench.python, "-m", "quoth.hermes"], bench.env | {"HERMES_HOME": str(profile)}
+    commands = {}
+    for action, details in requests.items():
+        request = json.dumps({"action": action, "session": "s", "origin": origin, **details})
+        commands[action] = Command(argv, env, str(bench.project), request, '{"result"')
+    for action, timing in interleave(commands, rounds=7).items():
+        report.process(f"Hermes {action}", timing)
+
+
 class Model(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
@@ -140,9 +164,10 @@ def monitor(report, bench):
 
 if __name__ == "__main__":
     memories = int(sys.argv[1]) if sys.argv[1:] else 10_000
-    report = Report(f"MCP and the monitor, with {memories:,} memories")
+    report = Report(f"MCP, the monitor and Hermes, with {memories:,} memories")
     with filled(memories) as bench:
         bench.configure('worker.enabled = false\nrecall.profile = "off"\n')
         mcp(report, bench)
         monitor(report, bench)
+        hermes(report, bench)
     sys.exit(report.finish())

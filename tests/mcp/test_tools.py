@@ -140,3 +140,11 @@ def test_consolidation_keeps_only_quotes_that_were_said(tools, memory, tmp_path)
     [kept] = tools("consolidate", answer=json.dumps({"memories": items}))["results"]
     assert (kept["trust"], "evidence" in tools("get", id=kept["id"])) == ("inferred", False)
     assert tools("consolidate")["text"] == "Nothing new was said."
+
+
+def test_arguments_narrow_a_search(tools, project):
+    (project / "kiln.py").write_text("CONE = 6\n", encoding="utf-8")
+    tools("remember", text="The quince glaze cracks", kind="gotcha")
+    tools("remember", text="Quince needs cone six", files=["kiln.py"])
+    assert tools.texts("search", query="quince", kind="gotcha") == ["The quince glaze cracks"]
+    assert tools.texts("search", query="quince", file="kiln.py") == ["Quince needs cone six"]

@@ -54,9 +54,11 @@ def briefing(ctx: Context) -> Json:
 
 
 @tool(RECORDS)
-def search(ctx: Context, query: str, deep: bool = False, limit: Limit = 8) -> Json:
+def search(
+    ctx: Context, query: str, deep: bool = False, limit: Limit = 8, kind: str = "", file: str = ""
+) -> Json:
     """Find memories by meaning or keyword. `deep` adds past conversations."""
-    hits = recall.search(ctx, query, limit=limit, deep=deep)
+    hits = recall.search(ctx, query, limit=limit, deep=deep, kinds=kind.split(), file=file or None)
     return {"results": list(map(results.found, hits)), **filled({"note": hits.note})}
 
 
