@@ -26,7 +26,7 @@ def test_it_holds_what_the_session_came_to(memory, project):
     session = Claude(project, gitBranch="vat").user("Round VAT once for each invoice, please.")
     session.edit("shop/invoice.py").call("Write", file_path="/tmp/scratch.py").result()
     session.shell("pytest -q 2>&1 | tail -3", "2 failed, 7 passed")
-    session.shell("git commit -am x", "[vat 1111111] First try")
+    session.user("yes, commit it").shell("git commit -am x", "[vat 1111111] First try")
     session.shell("git commit --amend", "[vat 4c1d9ab] Round VAT once\n 1 file changed")
     memory.ingest([session.agent("Two tests still fail.").user("thanks").agent("Any time!").path])
     assert checkpoint(memory).text.splitlines() == [

@@ -138,7 +138,7 @@ def test_reading_expired_turns_again_does_not_set_the_checkpoint_back(home, proj
     with quoth.open() as memory:
         memory.ingest([session.user("Count the medlar trees").path])
         memory.ingest([shutil.copy(session.path, project)])
-        assert "Last asked: Count the medlar trees" in memory.brief()
+        assert "Latest request: Count the medlar trees" in memory.brief()
 
 
 def test_a_project_that_is_off_stores_nothing(cli, home, project):

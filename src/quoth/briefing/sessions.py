@@ -56,7 +56,7 @@ def last_session(ctx: Context, page: Page) -> Section | None:
             items.append(Item(_said(page, lead, said), checkpoint.id, priority))
             seen.add(said["text"])
     if last:
-        lead = "Last asked" if items else "Asked"
+        lead = "Latest request" if items else "Asked"
         items.append(Item(_said(page, lead, last), checkpoint.id, NEEDED - 0.9))
     if closing:
         lead = "Last said" if recap.get("cut_off") else "Closed with"
@@ -112,10 +112,7 @@ def _said(
     else:
         mark = quoted(said["speaker"], "…" in text)
     if said.get("pasted"):  # the user's message, but not the user's words
-        lead, mark = (
-            f"{lead.replace('Asked', 'Began with').replace('asked', 'sent')} a paste",
-            "pasted",
-        )
+        lead, mark = "Latest paste" if "Latest" in lead else "Began with a paste", "pasted"
     return marked(f"{lead}: {text}", [mark], said["time"], said["turn"], page.now, labels or ())
 
 

@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from itertools import takewhile
 
+from quoth.capture.tools import TELLING
 from quoth.evidence.sentences import sentences
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from quoth.evidence.sentences import Span
 
-CHATTER, ASSENT, ERRAND, REQUEST = range(4)
+# "thanks"; "yes, go on"; "commit and push"; a word or two; anything more.
+CHATTER, ASSENT, ERRAND, REMARK, REQUEST = range(5)
 _PLEASANTRIES = frozenset(
     """a afternoon again ah all and are awesome bye cheers claude codex cool day evening excellent
     exit for gemini good goodbye great ha haha hallo hello help hey hi hiya hmm how howdy is it job
@@ -61,12 +63,12 @@ def weight(text: str) -> int:
     if len(text) > 120:
         return REQUEST
     if text.startswith("/") and " " not in text:
-        return ERRAND
+        return REMARK
     words = set(re.findall(r"[^\W\d_]+", text.lower().replace("[redacted]", "")))
     for level, vocabulary in enumerate((_PLEASANTRIES, _ASSENTS, _ERRANDS)):
         if words <= vocabulary:
             return level if words or not any(map(str.isdigit, text)) else ASSENT
-    return REQUEST if len(words) > 2 or not text.isascii() or len(text) > 20 else ERRAND
+    return REQUEST if len(words) > 2 or not text.isascii() or len(text) > 20 else REMARK
 
 
 def pasted_from(text: str) -> int:
@@ -86,6 +88,9 @@ def request_of(text: str, room: int) -> tuple[str, bool]:
     own_last = _is_own(last) and pasted_from(last) == len(last) and len(last) <= room
     if len(text) <= room:
         return text.rstrip("\\ \n") or text, not (head or own_last)
+    if not own_head and not (own_last and _asks(last)) and not head:  # a log
+        complaints = filter(re.compile(TELLING).search, text[:_LOOK].splitlines())
+        return _start(next(complaints, text).strip(), room // 2), True
     if not own_head:
         return (
             (last, False)

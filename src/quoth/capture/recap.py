@@ -4,7 +4,7 @@ host, started, ended, branch
 attended   a person took part
 asked      the first request, and the latest few that led to changes, each
                `{text, speaker, turn, time}`
-last       the user's last message that was more than thanks or a yes, as above
+last       the user's last message that was more than thanks, a yes or "commit it", as above
 closing    the agent's last word, as above, and the question it ended on as `ending`
 changed    `{path: turn}` for the latest files written
 commits    `{text, turn}` for the latest ones
@@ -124,7 +124,7 @@ class Recap:
         if data["idle_talk"]:
             return
         data["cut_off"] = True
-        if weight > excerpts.ASSENT:
+        if weight > (excerpts.ERRAND if data.get("last") else excerpts.ASSENT):
             data["last"] = self._pointer(turn, text)
             data.pop("closing", None)  # it answered something else
             data["last"]["weighty"] = weight == excerpts.REQUEST and excerpts.stands_alone(text)

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import re
 
-from quoth.capture.excerpts import VERBS, pasted_from
+from quoth.capture.excerpts import pasted_from
+from quoth.capture.wording import LONGEST, is_lasting, may_be_lasting, without_opener
 from quoth.evidence.quotes import Quote, widen, words_of
 from quoth.evidence.sentences import sentences
 from quoth.memories.write import draft, store_memories
@@ -22,72 +23,19 @@ if TYPE_CHECKING:
     from quoth.model.records import Memory, Turn
 
 _LONGEST_MESSAGE = 2000  # of a longer one, only the first and last paragraphs are surely typed
-_LONGEST = 400
 _COMPARED = 300
-_HINTS = (
-    "always", "never", "ever ", "from now", "from here on", "going forward", "future", "remember",
-    "in general", "rule", "every", "whenever", "each time", "any time", "anytime", "anymore",
-    "any more", "again", "prefer", "convention", "in this ", "keep in mind", "by default",
-    "we use", "we don", "we do not", "we only", "policy", "今後", "常に", "必ず", "絶対",
-    "以后", "以後", "始终", "永远",
-)  # fmt: skip
-_OPENER = (
-    r"(?:(?:and|also|but|oh|ok|okay|so|no|nope|yes|yeah|please|pls|btw|by the way|fyi|just|again"
-    r"|important|note|ps|one more thing|actually|great|good|thanks|hey)\b[\s,:!.–—-]*){0,4}"
-)
-_ORDER = rf"(?:please )?(?:always|never|only|don'?t|do not|no|{VERBS})\b"
-# After `always` or `never`, a word that makes it a remark and not an order.
-_REMARK = (
-    r"(?!embed|process|focus|alias)"
-    r"(?:\w+[^e\W]ed|\w{2,}ing|\w+[^su\W]s|mind|been|seen|heard|thought|had|was|were|got|knew|saw"
-    r"|did|said|done|made|ran|went|felt|found|forgot|wrote|a|an|the|so|too|in|on|at|to|with|of|for"
-    r"|and|or|is|i|it|that|this|there|here|when|if|good|nice|great|happy|glad|true|false|null|empty"
-    r"|up|again|before|seem|get|see|forget(?! to))\b"
-)
-_ADVERB = rf"(?:always|never)(?:,? ever)? (?!{_REMARK})\w"
-_SCOPE = r"(?:in|for) (?:this|our|the|all(?: my| our)?) (?:repo(?:sitory)?|project|code ?base)s?"
-_WE = r"we (?:only |don'?t |do not )?"
-_LASTING = (
-    rf"^{_OPENER}(?:(?:{_SCOPE}|here|(?:when|whenever|before|after|for|in|if|on) [^,]{{3,80}}),? )?"
-    rf"{_OPENER}(?:{_ADVERB}|(?:don'?t|do not) ever \w|under no circumstances)",
-    rf"^{_OPENER}{_ORDER}.*(?:[,;–—-]|\band|\bbut) (?:please )?(?:{_ADVERB}|never \w+[.!]?$)",
-    rf"(?:^{_OPENER}|[,;:–—-] |\bremember (?:that )?)(?:{_SCOPE},? )?"
-    rf"(?:we (?:always|never) (?:{VERBS})\b|(?:you|we) (?:should|must) {_ADVERB}"
-    rf"|i (?:always|never) want\b|(?:i want you to|make sure (?:to|you)|be sure to) {_ADVERB})",
-    rf"(?:^{_OPENER}|[,;:–—-] |\band )from (?:now|here) on\b.{{8}}",
-    rf"^{_OPENER}(?:{_ORDER}|let'?s|we|you|i(?:'d like| want))\b.* from (?:now|here) on\b",
-    rf"(?:^{_OPENER}|[,;–—-] )(?:going forward|in(?: the)? future|for (?:the )?future(?: \w+)?"
-    rf"|in general|as a(?: general)? rule|by default)[,:]? (?:{_ORDER}|you should|i want you)",
-    rf"^{_OPENER}{_ORDER}.*\b(?:going forward|(?:in|for) (?:all )?future (?!ref|use|read)\w+"
-    r"|ever again|any ?more"
-    r"|(?:before|after|with|on|for) (?:every|each) (?:commit|push|pr|release|merge))\b",
-    rf"^{_OPENER}(?:whenever|every time|each time|any ?time) you [^,]{{3,100}}, {_ORDER}",
-    rf"^{_OPENER}remember(?: that |(?: this)?: )\w+ \w+ \w",
-    rf"^{_OPENER}(?:remember|keep in mind)(?: that|[:,])? (?:we|our|i prefer|always|never)\b",
-    rf"^{_OPENER}remember to (?:always|never)\b",
-    rf"^{_OPENER}(?:(?:new|house|general|standing|project) )?(?:rule|convention|policy): \w",
-    rf"^{_OPENER}{_SCOPE},? (?:{_WE}(?:use|prefer|write|keep)|use|prefer|don'?t)\b",
-    rf"^{_OPENER}(?:{_WE})?(?:use|prefer) .* {_SCOPE}\b",
-    r"(?:今後|常に|必ず|絶対).*(?:ください|こと|ないで|して)[。！]?$|^(?:以后|以後|今后|始终|永远)",
-)  # fmt: skip
-_PASSING = (
-    r"\?\W*$|？|\b(?:yet|for now|right now|this time|today|tonight|for the moment"
-    r"|for the time being"
-    r"|(?:for|in|during) this (?:task|session|pr|change|fix|run|commit|one|step|review|refactor)"
-    r"|until (?:i|we|you)|maybe|perhaps|i wonder|not sure|i guess|might|says?|said|claims?)\b"
-)
 
 
 def instructions_in(turn: Turn) -> list[Quote]:
     text = turn.text
-    if turn.kind != "user" or not any(map(text.lower().__contains__, _HINTS)):
+    if turn.kind != "user" or not may_be_lasting(text):
         return []
     found: dict[tuple[int, int], Quote] = {}
     typed = _typed_parts(text)
     for start, end in sentences(text) if typed else ():
-        if any(a <= start and end <= b for a, b in typed) and _is_lasting(text[start:end]):
+        if any(a <= start and end <= b for a, b in typed) and is_lasting(text[start:end]):
             quote = widen(turn, (start, end))
-            if quote and len(quote.text) <= _LONGEST and not _hands_over(quote, start):
+            if quote and len(quote.text) <= LONGEST and not _hands_over(quote, start):
                 found[quote.span] = quote
     # Items of one list each widen back to its head, so the last holds them all.
     return list({span[0]: quote for span, quote in found.items()}.values())
@@ -129,7 +77,7 @@ def _said_before(ctx: Context, quote: Quote) -> Memory | None:
 
 
 def _gist(text: str) -> list[str]:
-    return words_of(re.sub(f"^{_OPENER}", "", text.lower()))
+    return words_of(without_opener(text))
 
 
 def _typed_parts(text: str) -> list[tuple[int, int]]:
@@ -139,26 +87,13 @@ def _typed_parts(text: str) -> list[tuple[int, int]]:
         return [(0, len(text))]
     first = f"{text}\n".index("\n")
     last = text.rfind("\n\n") + 2
-    parts = [(0, paste if paste <= _LONGEST else min(first, paste))] if paste else []
+    parts = [(0, paste if paste <= LONGEST else min(first, paste))] if paste else []
     ending = text[last:]
     # A pasted document ends in its own voice; a log does not.
     is_document = re.search(r"(?m)^#{1,6} ", text) or paste == len(text)
     if last > 1 and not is_document and "\n" not in ending and pasted_from(ending) == len(ending):
         parts.append((last, len(text)))
     return parts
-
-
-def _is_lasting(sentence: str) -> bool:
-    plain = re.sub(
-        r'`[^`]*`|"[^"]*"|“[^”]*”|(?<= )\'[^\']*\'', "it_", sentence[: _LONGEST + 1].lower()
-    )
-    plain = " ".join(plain.replace("’", "'").replace("*", "").split())
-    return (
-        (plain.count(" ") >= 2 or not plain.isascii())
-        and any(hint in plain for hint in _HINTS)
-        and not re.search(_PASSING, plain)
-        and any(re.search(pattern, plain) for pattern in _LASTING)
-    )
 
 
 def _hands_over(quote: Quote, start: int) -> bool:

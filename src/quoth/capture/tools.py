@@ -33,7 +33,7 @@ _MAX_ERROR = 600
 _TOPICS = ("description", "pattern", "query", "q", "url", "skill", "subject")
 # These are compiled on first use: a chat needs none of them.
 _COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]"
-_TELLING = (
+TELLING = (
     r"(?i)error|fail|fatal|panic|exception|denied|refused|not found|no such|cannot|can't|couldn't"
     r"|unable|undefined|missing|invalid|timed? ?out|conflict|^E  |:\d+:\d+: "
 )
@@ -105,7 +105,7 @@ def telling_part(output: str) -> str:
     lines = list(dict.fromkeys(filter(None, (line.strip()[:300] for line in text.splitlines()))))
     if sum(map(len, lines)) > _MAX_ERROR // 2:
         ends = lines if len(lines) <= 400 else lines[:200] + lines[-200:]
-        telling = list(filter(re.compile(_TELLING).search, ends)) or lines[-3:]
+        telling = list(filter(re.compile(TELLING).search, ends)) or lines[-3:]
         lines = telling if len(telling) <= 5 else telling[:3] + telling[-2:]
     room = max(_MAX_ERROR // max(len(lines), 1), 160)
     return "\n".join(line[:room] for line in lines)
