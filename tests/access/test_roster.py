@@ -22,6 +22,7 @@ def test_init_names_the_owner_once_and_clutters_nothing(cli):
 
 
 def test_the_charter_and_the_founder_are_optional(cli):
+    assert "Founded on" in cli("guild", "show")
     cli("init", "--no-charter", "--no-founder")
     again = cli.json("init")
     assert (again["charter"], again["founder"]) == (None, None)

@@ -121,6 +121,21 @@ def test_a_dropped_file_is_one_post_however_it_is_touched_or_edited(cli, folder)
     assert [file.name for file in folder.iterdir()] == ["by hand.MD"]
 
 
+def test_the_same_words_on_another_day_are_another_post(cli, folder):
+    for day in ("20", "21"):
+        (folder / f"{day}.md").write_text(NOTE.replace("03-20", f"03-{day}"), encoding="utf-8")
+        assert len(cli.json("inbox")) == 1
+
+
+def test_an_imported_board_can_become_the_folder_with_nothing_doubled(cli, tmp_path):
+    (folder := tmp_path / "ACTA").mkdir()
+    (folder / "old.md").write_text(NOTE, encoding="utf-8")
+    cli("import", "haeres", folder, "--yes", person=True)
+    cli("config", "set", "board.folder", folder)
+    assert cli("board", "count") == "1\n"
+    assert [file.name for file in folder.iterdir()] == ["old.md"]
+
+
 def test_an_id_is_never_a_path(cli, folder):
     (diary := folder.parent / "diary.md").write_text("Dear diary", encoding="utf-8")
     (folder / "link.md").symlink_to(diary)

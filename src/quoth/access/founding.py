@@ -7,7 +7,6 @@ takes no place in lists, searches or briefings.
 from __future__ import annotations
 
 import os
-import time
 
 from quoth.access import agents, entities
 from quoth.access.context import Context
@@ -17,7 +16,7 @@ from quoth.access.projects import Place, claim_path, project_at
 from quoth.model.audience import pair
 from quoth.model.errors import Forbidden, Invalid
 from quoth.model.times import to_iso
-from quoth.store import roster
+from quoth.store import ledger, roster
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +24,7 @@ if TYPE_CHECKING:
 
 FOUNDER = "steward"
 MAX_CHARTER = 5000
+_NONE = "none"
 _ABOUT = "I am this guild's founding agent. I keep its roster, and cannot read the others' memory."
 _CHARTER = (
     "Founded on {date}. Each project has its own agent, and what an agent remembers stays with "
@@ -75,29 +75,30 @@ def init(
         for id, wanted in ((ctx.guild.person, owner), (ctx.guild.id, name)):
             if wanted is not None:
                 agents.rename(ctx, id, agents.checked_name(wanted))
-        is_new = "founded" not in facts
-        if charter is not True or is_new:
-            usual = _CHARTER.format(date=to_iso(time.time())[:10]) if charter else ""
-            _set(ctx, "charter", charter.strip() if isinstance(charter, str) else usual)
+        is_new = "named" not in facts
+        if charter is not True:
+            _set(ctx, "charter", (charter or "").strip() or _NONE)
         if isinstance(founder, str):
             agents.rename_agent(ctx, _founder(ctx), founder)
         elif founder and is_new:
             _founder(ctx)
-        if is_new:
-            _set(ctx, "founded", to_iso(time.time())[:10])
+        _set(ctx, "named", "yes")
     return describe_guild(ctx)
 
 
 def describe_guild(ctx: Context) -> dict[str, Any]:
     facts = agents.facts_about(ctx, ctx.guild.id)
     holds_key = ctx.caller.may_read([pair(ctx.guild.id)])
+    ids = roster.aliases(ctx.db, [ctx.guild.id])
+    founded = to_iso(min(e.time for id in ids for e in ledger.events_on(ctx.db, id)))[:10]
+    charter = facts.get("charter", _CHARTER.format(date=founded))
     return {
         "id": ctx.guild.id,
         "name": facts["name"],
         "owner": entities.name_of(ctx.db, ctx.guild.person),
-        "founded": facts.get("founded"),
+        "founded": founded,
         "founder": entities.name_of(ctx.db, facts["founder"]) if "founder" in facts else None,
-        "charter": facts.get("charter") if holds_key else None,
+        "charter": charter if holds_key and charter != _NONE else None,
     }
 
 
@@ -108,8 +109,6 @@ def make_headquarters(ctx: Context, folder: str) -> dict[str, Any]:
     if place.root != place.folder:
         raise Invalid(f"{place.folder} is inside the repository {place.root}. Choose another.")
     with ctx.db:
-        if "founded" not in agents.facts_about(ctx, ctx.guild.id):
-            init(ctx)
         founder = _founder(ctx)
         earlier = agents.facts_about(ctx, founder).get("project")
         is_used = os.path.isdir(place.folder) and os.listdir(place.folder)

@@ -31,10 +31,10 @@ class Caller:
         return self.role == PERSON
 
     def may_read(self, audience: Iterable[str]) -> bool:
-        return any(
-            key in self.keys and compartment in self.compartments
-            for key, compartment in map(unpair, audience)
-        )
+        for key, compartment in map(unpair, audience):
+            if key in self.keys and compartment in self.compartments:
+                return True
+        return False
 
     def require_person(self, action: str) -> None:
         if not self.is_person:

@@ -22,7 +22,8 @@ _WARNINGS = 3
 def new_letters(ctx: Context, page: Page) -> Section:
     """Only those that make it into a delivered briefing are marked read."""
     warnings = board_folder.exchange(ctx)
-    unread = letters.inbox(ctx)
+    # The folder's first post may have made a circle that the page's view lacks.
+    unread = letters.inbox(ctx, view=None if ctx.config["board.folder"] else page.view)
     lines = letter_lines(ctx, unread, page.now, min(_BUDGET, page.cap // 4))
     items = [Item(safe(warning), priority=URGENT) for warning in warnings[:_WARNINGS]]
     items += [Item(line, letter.id, NEEDED, extra=True) for letter, line in lines]

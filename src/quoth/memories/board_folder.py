@@ -69,8 +69,9 @@ def _step(ctx: Context, folder: str) -> None:
     known = local.get(ctx.db, _FILES, {})
     for identity, (name, note) in _new_notes(ctx, folder)[1].items():
         known[identity] = _take_in(ctx, name, note).id
+    filed = set(known.values())
     for post in _unwritten(ctx):
-        if is_post(post) and "file" not in post.data:
+        if is_post(post) and "file" not in post.data and post.id not in filed:
             known[_write(ctx, folder, post)] = post.id
     local.put(ctx.db, _FILES, known)
     local.put(ctx.db, _WRITTEN, reads.last_seq(ctx.db))
@@ -96,7 +97,9 @@ def _take_in(ctx: Context, name: str, note: Note) -> Memory:
     new = draft_post(ctx, note, trust="inferred", author=ctx.guild.id, data={"file": name})
     reach = ctx.reach
     for other in reads.same_text(ctx.db, reach, new.text):
-        if is_post(other) and other.data["topic"] == new.data["topic"]:
+        same_note = other.data.get("file") == name or abs(other.time - new.time) < 60
+        same_topic = other.data.get("topic") == new.data["topic"]
+        if same_note and same_topic and other.status != "superseded":
             return other
     new.subject = mail.with_file(ctx.db, reach, name)
     return store_memories(ctx, [new], merge=False)[0]

@@ -7,9 +7,11 @@ from __future__ import annotations
 
 import re
 
+from quoth.access.audit import pair_in_words
 from quoth.access.context import Context
 from quoth.access.gate import PERSON
 from quoth.access.scopes import scope_pair
+from quoth.evidence.delivery import recheck
 from quoth.memories import forget, lifecycle, proposals, review, write
 from quoth.memories.read import in_status
 from quoth.model.errors import Invalid
@@ -62,7 +64,10 @@ def carry_out(agents: Context, command: Command) -> str:
         case "correct":
             return _line("corrected it to", lifecycle.supersede(ctx, id, text))
         case "approve":
-            return _line("approved", review.approve(ctx, id))
+            memory = review.approve(ctx, id)
+            shares = [f"for {pair_in_words(ctx.db, p)}" for p in memory.meta.get("shares", ())]
+            effects = [*shares, *recheck(ctx, [memory])[memory.id].labels]
+            return _line("approved", memory) + visible("".join(f" ({e})" for e in effects))
         case "reject":
             return _line("rejected", review.reject(ctx, id, text))
         case "close":

@@ -74,14 +74,14 @@ def is_post(memory: Memory) -> bool:
     return memory.kind == "letter" and "topic" in memory.data
 
 
-def inbox(ctx: Context, *, everything: bool = False) -> list[Memory]:
+def inbox(ctx: Context, *, everything: bool = False, view: list[int] | None = None) -> list[Memory]:
     """The agent's unread letters and posts, oldest first; with `everything`, read ones too.
 
     Nothing is marked: call `mark_read` with those that were really shown.
     """
     if ctx.in_chat:
         return []
-    view, readers = ctx.view, estates_of(ctx.db, ctx.selves)
+    view, readers = view or ctx.view, estates_of(ctx.db, ctx.selves)
     if everything or ctx.caller.is_person or not ctx.agent:
         return _addressed(ctx, mail.letters(ctx.db, view, readers, without=_SEEN[everything:]))
     # So that a prompt does not pay for all the mail there ever was, what is settled is passed

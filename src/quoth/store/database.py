@@ -100,7 +100,7 @@ def marks(values: Sequence[Any]) -> str:
 
 def numbers(values: Iterable[int]) -> str:
     """Whole numbers written out for `IN (...)`, where there may be too many to bind."""
-    return ",".join(str(int(value)) for value in values) or "NULL"
+    return ",".join(map(str, map(int, values))) or "NULL"
 
 
 def containing(text: str) -> str:
