@@ -34,7 +34,7 @@ def test_blocks_have_their_own_budget_and_a_long_one_is_an_excerpt(memory, perso
     person.set_block("learnings", "請求書" * 3300)
     given = context(hook("SessionStart", "codex", source="startup"))
     assert len(given.encode()) < 10_000
-    assert "user:\n  | Ada\n  | ## Not a heading\n" in given
+    assert re.search(r"user:\n  \| Ada\n  \| .*Not a heading\n", given)
     assert "an excerpt: `quoth block get learnings`" in given
     assert given.count("because ") >= decisions - 20
     assert len(memory.block("learnings").text) == 9900

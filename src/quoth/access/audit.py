@@ -21,11 +21,13 @@ if TYPE_CHECKING:
 
 
 def pair_in_words(db: Database, pair: str) -> str:
-    """`agent shop`, `every agent of the guild`, `person ada, in the project shop`..."""
+    """`agent shop`, `the whole guild`, `chat ops, in the project shop`..."""
     key, compartment = unpair(pair)
     facts = roster.facts(db, key)
     type = facts.get("type", "key")
-    who = "the whole guild" if type == "guild" else f"{type} {facts.get('name', short(key))}"
+    name = facts.get("name", short(key))
+    wide = {"guild": "the whole guild", "person": f"any agent talking to {name}"}
+    who = wide.get(type, f"{type} {name}")
     if compartment in (PUBLIC, facts.get("project")):
         return who
     return f"{who}, in the project {entities.name_of(db, compartment)}"
