@@ -81,6 +81,17 @@ def test_a_paste_is_not_shown_as_the_users_words(ctx, memory, project):
     assert lines[1].startswith("- [pasted, ")
 
 
+def test_an_earlier_session_shows_the_request_that_led_to_the_work(ctx, memory, project):
+    earlier = Claude(project, days_ago=1).user("What does the cart do").agent("It adds up.")
+    earlier.user("Make the cart round each total to whole cents").edit("money.py").agent("Done.")
+    memory.ingest([earlier.path, Claude(project).user("Count the medlar trees").path])
+    lines = brief(ctx).text.partition("## Earlier sessions\n")[2].splitlines()
+    assert [line.partition("] ")[2] for line in lines[:2]] == [
+        "Asked: Make the cart round each total to whole cents",
+        "Changed money.py.",
+    ]
+
+
 def test_after_compaction_the_own_session_comes_first(ctx, memory, project):
     own = Claude(project, days_ago=0.1).user("Weigh the quince crop")
     memory.ingest([own.path, Claude(project).user("Count the medlar trees").path])

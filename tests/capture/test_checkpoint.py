@@ -83,6 +83,13 @@ def test_forty_greetings_leave_one_instruction_and_no_chatter(memory, project, s
     assert sql("SELECT COUNT(*) FROM records") == before
 
 
+def test_the_answer_to_a_lone_instruction_is_kept_if_it_says_something(memory, project):
+    session = Claude(project).user("Never use floats for money.")
+    memory.ingest([session.path])
+    memory.ingest([session.agent("There are three in the quince module. " * 4).path])
+    assert "quince" in memory.brief()
+
+
 def test_own_output_is_not_captured_again(cli, memory, project, sql):
     memory.ingest([Claude(project, days_ago=3).user("Never deploy on Fridays. Fix the cart.").path])
     briefing, found = memory.brief(), cli("search", "Fridays")

@@ -49,6 +49,8 @@ def last_session(ctx: Context, page: Page) -> Section | None:
     checkpoint = sessions[0]
     recap = checkpoint.data["recap"]
     last, closing = recap.get("last"), recap.get("closing")
+    if last and recap["asked"] and _repeats(last["text"], recap["asked"][0]["text"]):
+        last = None
     items, seen = [], {last["text"] if last else ""}
     for number, said in enumerate(recap["asked"]):
         if said["text"] not in seen and not (number and said.get("pasted")):
@@ -80,27 +82,37 @@ def last_session(ctx: Context, page: Page) -> Section | None:
 def earlier_sessions(ctx: Context, page: Page) -> Section:
     items = []
     for number, checkpoint in enumerate(last_sessions(page)[1:]):
-        recap, priority = checkpoint.data["recap"], USEFUL + number
         if worded := transcripts.session_summary(ctx.db, page.view, checkpoint.session or ""):
-            items += page.items(worded, priority, room=300)
-            continue
-        lines = []
-        if said := next(iter(recap["asked"]), recap.get("last")):
-            lines.append(_said(page, "Began with", said, _where(recap)[1:], 220))
-        # Commits say what was done better than the files do, and an old test run says nothing.
-        done = {
-            "commits": recap["commits"],
-            "changed": () if recap["commits"] else recap["changed"],
-        }
-        if outcome := outcome_of(
-            {**recap, **done, "tests": None, "cut_off": False}, 3, 2, names=True
-        ):
-            line = marked(outcome, ["recorded"], checkpoint.time, checkpoint.id, page.now)
-            lines.append("  " * len(lines) + line)
-        elif closing := recap.get("closing"):
-            lines.append("  " * len(lines) + _said(page, "Closed with", closing, [], 260))
-        items += [Item("\n".join(lines), checkpoint.id, priority)] * bool(lines)
-    return Section("Earlier sessions", items)
+            items += page.items(worded, USEFUL + number, room=300)
+        elif lines := _in_short(page, checkpoint):
+            items.append(Item("\n  ".join(lines), checkpoint.id, USEFUL + number))
+    return Section("Earlier sessions", items, hint="quoth list --kind summary")
+
+
+def _in_short(page: Page, checkpoint: Memory) -> list[str]:
+    """The request that the work came from, and what came of it."""
+    recap = checkpoint.data["recap"]
+    asked, commits, changed = recap["asked"], recap["commits"], list(recap["changed"])
+    if asked[1:] and not asked[0].get("led_to_changes"):
+        asked = asked[1:]
+    said = asked[0] if asked else None if commits else recap.get("last")
+    lines = [_said(page, "Asked", said, _where(recap)[1:], 220)] if said else []
+    if said and len(changed) == 1 and not commits:
+        name = changed[0].rpartition("/")[2].partition(".")[0].lower()
+        if len(name) > 3 and name in said["text"].lower():
+            return lines  # the request has named the file already
+    # Commits say what was done better than the files do, and an old test run says nothing.
+    done = {"commits": commits, "changed": () if commits else changed}
+    if outcome := outcome_of(done, 3, 2, names=True):
+        lines.append(marked(outcome, ["recorded"], checkpoint.time, checkpoint.id, page.now))
+    elif closing := recap.get("closing"):
+        lines.append(_said(page, "Closed with", closing, [], 260))
+    return lines
+
+
+def _repeats(text: str, earlier: str) -> bool:
+    """Whether a request only asks again for what an earlier one did."""
+    return text != earlier and earlier.lower().startswith(text.lower().removesuffix(" again"))
 
 
 def _said(
@@ -112,7 +124,7 @@ def _said(
     else:
         mark = quoted(said["speaker"], "…" in text)
     if said.get("pasted"):  # the user's message, but not the user's words
-        lead, mark = "Latest paste" if "Latest" in lead else "Began with a paste", "pasted"
+        lead, mark = "Latest paste" if "Latest" in lead else "Sent a paste", "pasted"
     return marked(f"{lead}: {text}", [mark], said["time"], said["turn"], page.now, labels or ())
 
 

@@ -56,8 +56,8 @@ def _advance(
     previous = _previous(ctx, reach, session, mark)
     # One that was closed or forgotten passes nothing on, so that its words do not come back.
     state = json.loads(json.dumps(previous.data)) if previous and mark else {}
-    recap = Recap(state.get("recap", {}))
     mark, added, last = mark or {"seq": 0}, 0, None
+    recap = Recap(state.get("recap") or mark.get("flags", {}))
     for turns in _new_turns(ctx, reach, session, mark, unstored):
         for turn in turns:
             instructions = instructions_in(turn)
@@ -88,7 +88,7 @@ def _advance(
                 meta={"by_code": True, "checkpoint": "attended" if data.get("attended") else "run"},
                 data={"recap": data, "branch": data["branch"]},
             )
-    local.put(ctx.db, name, mark)
+    local.put(ctx.db, name, mark | {"flags": recap.flags()})
     return added, summary
 
 

@@ -55,7 +55,8 @@ _LOOK = 3000  # characters from either end of a message
 def stands_alone(text: str) -> bool:
     """Whether a request makes sense without the turns around it."""
     leans = r"(?i)(?:yes|yeah|no|nope|still|but|so|and|or|same|that|it|put it)\b"
-    return len(text) >= 40 and "\n" not in text and not re.match(leans, text)
+    only_asks = "?" in text and not re.search(r"(?i)\b(?:can|could) (?:you|we)\b|please", text)
+    return len(text) >= 40 and not ("\n" in text or only_asks or re.match(leans, text))
 
 
 def weight(text: str) -> int:

@@ -47,7 +47,6 @@ class Recap:
     def __init__(self, data: dict[str, Any]) -> None:
         self.data = {"asked": [], "changed": {}, "commits": [], **data}
         self.tasks = Tasks(data.get("tasks", {}))
-        self._instructed = False
         # Excerpts are cut once, from whichever turns are still the latest at the end.
         self._whole: dict[str, str] = {}
 
@@ -68,7 +67,7 @@ class Recap:
         elif turn.kind == "assistant":
             data["cut_off"] = False
             # The answer to a lone instruction counts when it is more than "Noted".
-            answers = self._instructed and len(turn.text) > _NOD and not data.get("last")
+            answers = data.get("instructed") and len(turn.text) > _NOD and not data.get("last")
             if answers or not data.get("idle_talk"):
                 data["closing"] = self._pointer(turn, turn.text)
         elif turn.data.get("interrupted"):
@@ -92,9 +91,13 @@ class Recap:
         worth = data.get("last") or data["changed"] or data["commits"] or data["tasks"]
         return (
             data
-            if (worth or ("closing" in data and self._instructed)) and "ended" in data
+            if (worth or ("closing" in data and data.get("instructed"))) and "ended" in data
             else None
         )
+
+    def flags(self) -> dict[str, Any]:
+        """What to go on from when there is no checkpoint to hold it. None of it was said."""
+        return {name: self.data.get(name) for name in ("attended", "idle_talk", "instructed")}
 
     def sources(self) -> list[str]:
         data = self.data
@@ -105,7 +108,9 @@ class Recap:
 
     def text(self) -> str:
         data, last = self.data, self.data.get("last")
-        asked = data["asked"] + [last] * bool(last and last not in data["asked"])
+        asked = data["asked"] + [last] * bool(
+            last and last["turn"] not in [said["turn"] for said in data["asked"]]
+        )
         lines = [f"Asked: {said['text']}" for said in asked]
         lines += [f"The agent closed with: {data['closing']['text']}"] if "closing" in data else []
         lines += [f"Unfinished: {task['text']}" for task in data["tasks"].values()]
@@ -120,7 +125,7 @@ class Recap:
         weight = excerpts.weight(text)
         data["attended"] = data.get("attended") or "automated" not in turn.meta
         data["idle_talk"] = weight == excerpts.CHATTER
-        self._instructed = bool(instructions)
+        data["instructed"] = bool(instructions)
         if data["idle_talk"]:
             return
         data["cut_off"] = True
@@ -135,6 +140,8 @@ class Recap:
         data, step = self.data, turn.data
         for path in filter(_is_work, step.get("changed", ())):
             last, asked = data.get("last"), data["asked"]
+            if last and asked and last["turn"] == asked[0]["turn"]:
+                asked[0]["led_to_changes"] = True
             if last and last["weighty"] and last["turn"] not in [said["turn"] for said in asked]:
                 data["asked"] = asked[:1] + [*asked[1:], last][1 - _ASKS :]
             data["changed"].pop(path, None)
