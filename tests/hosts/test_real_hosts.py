@@ -12,6 +12,7 @@ from support import eventually, needs
 import quoth
 
 ROOT = Path(__file__).parents[2]
+TASK = "Find out why the invoice totals are rounded wrongly."
 RULE = "Never edit the generated quince client."
 
 
@@ -32,12 +33,13 @@ def test_what_was_typed_into_one_host_reaches_anothers_model(hosts, home, first,
     (home / "config.toml").write_text('recall.profile = "off"', encoding="utf-8")  # with a worker
     hosts.setup(first, second)
     with hosts.interactive(first) as terminal:
-        terminal.say(RULE, Shell("pytest --version; false"), "I will leave it alone.")
+        terminal.say(f"{TASK} {RULE}", Shell("pytest --version; false"), "I will leave it alone.")
         if first != "opencode":  # whose toast may have faded
             terminal.wait_for("quoth has nothing remembered here yet")
     sent = hosts.run(second, "Where were we?", "Here.").sent
     [line] = [line for line in sent.splitlines() if RULE in line and line.startswith("- [rule")]
     assert "verbatim user" in line
+    assert TASK in sent
     assert "I will leave it alone." in sent
     assert_healthy(hosts)
 

@@ -18,7 +18,7 @@ PLUGIN = Path(quoth.__file__).parent / "hosts" / "plugin"
 PIECES = [b"# Title", b"\n", b"\r\n", b"\xef\xbb\xbf", b"caf\xe9", b" "]
 
 
-@given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map(b"".join))
+@given(st.lists(st.sampled_from(PIECES), max_size=6).map(b"".join))
 def test_the_block_leaves_the_rest_byte_for_byte(tmp_path, original):
     path = tmp_path / "AGENTS.md"
     path.write_bytes(original)

@@ -34,7 +34,8 @@ def _use_salvage(args: Args) -> int:
     saved, kept = use_salvage(find_home())
     line = (
         f"The store now holds {saved.memories:,} memories and {saved.turns:,} turns. The damaged "
-        f"file is kept as {kept}. `quoth backfill` reads the hosts' transcripts again."
+        f"file is kept as {kept}. Restart any running host. "
+        "`quoth backfill summaries` reads their transcripts again."
     )
     say(args, {**saved._asdict(), "damaged": kept}, line)
     return 0

@@ -29,8 +29,8 @@ def wire(root: str, hosts: Iterable[str] = (), *, remove: bool = False) -> dict[
     """What became of each file: added, updated, unchanged, removed or absent."""
     planned = {path: _edited(path, remove) for path in _files(Path(root), list(hosts))}
     for path, (outcome, content) in planned.items():
-        if outcome == "removed" and not content:
-            path.unlink()
+        if outcome == "removed" and not content and path.read_bytes().endswith(b"\n"):
+            path.unlink()  # `wire` made it
         elif outcome not in ("unchanged", "absent"):
             path.parent.mkdir(exist_ok=True)
             path.write_bytes(content)
@@ -68,8 +68,9 @@ def _edited(path: Path, remove: bool) -> tuple[str, bytes]:
     if not found and remove:
         return "absent", old
     if not found:
+        # The block ends its last line only if the file did, which tells removal what to take.
         gap = line_end if old else b""
-        ended = not old or old.endswith(b"\n")
+        ended = old.endswith(b"\n") or not path.exists()
         return "added", old + gap + block + line_end if ended else old + 2 * gap + block
     head, tail = old[: found.start()], old[found.end() :]
     if not remove:

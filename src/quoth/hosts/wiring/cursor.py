@@ -13,7 +13,7 @@ class Cursor(Wiring):
     name = "cursor"
     title = "Cursor"
     programs = ("cursor", "cursor-agent")
-    advice = "Cursor asks before an MCP tool runs: allow quoth's in its settings."
+    advice = "Allow quoth's MCP tools in its settings, or it asks before each call."
 
     @property
     def folder(self) -> Path:
