@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def status(ctx: Context, report: Report) -> None:
-    state = index_state(ctx)
+    state = index_state(ctx, quick=True)
     report.add("index", state, _line(state))
 
 
@@ -26,4 +26,5 @@ def check(ctx: Context) -> list[Finding]:
 def _line(state: dict[str, Any]) -> str:
     if state["note"] or not state["model"]:
         return str(state["note"] or "by keyword only")
-    return f"{state['embedded']:,} embedded with the profile {state['profile']}"
+    count = "all" if state["embedded"] is None else f"{state['embedded']:,}"
+    return f"{count} embedded with the profile {state['profile']}"

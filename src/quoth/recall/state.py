@@ -14,10 +14,13 @@ if TYPE_CHECKING:
     from quoth.access.context import Context
 
 
-def index_state(ctx: Context, profile: str | None = None, *, whole: bool = False) -> dict[str, Any]:
+def index_state(
+    ctx: Context, profile: str | None = None, *, whole: bool = False, quick: bool = False
+) -> dict[str, Any]:
     """{profile, model, ready, embedded, waiting, note} for what the caller sees.
 
     `whole` counts the whole store, for its operator. `note` is a sentence for the user, or None.
+    `quick` leaves `embedded` as None where counting it would mean a walk over the whole index.
     """
     state = {"profile": profiles.OFF, "model": None, "ready": False, "embedded": 0, "waiting": 0}
     try:
@@ -27,10 +30,12 @@ def index_state(ctx: Context, profile: str | None = None, *, whole: bool = False
     if not chosen:
         return {**state, "note": None}
     circles = None if whole else ctx.view
-    waiting = wanted = spaces.count_wanted(ctx.db, circles)
     made = [member.space.id for member in chosen.members if member.space]
     if len(made) == len(chosen.members):
         waiting = max(spaces.count_waiting(ctx.db, space, circles) for space in made)
+        embedded = None if quick else max(spaces.count_wanted(ctx.db, circles) - waiting, 0)
+    else:
+        waiting, embedded = spaces.count_wanted(ctx.db, circles), 0
     ready = all(files.is_ready(ctx.config, model) for model in profiles.local_models(ctx, chosen))
     note = None
     if not ready:
@@ -41,7 +46,7 @@ def index_state(ctx: Context, profile: str | None = None, *, whole: bool = False
         "profile": chosen.name,
         "model": " + ".join(member.model for member in chosen.members),
         "ready": ready,
-        "embedded": max(wanted - waiting, 0),
+        "embedded": embedded,
         "waiting": waiting,
         "note": note,
     }
