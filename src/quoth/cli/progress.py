@@ -11,9 +11,14 @@ def progress(title: str) -> Iterator[Callable[[float, float], None]]:
     if not sys.stderr.isatty():
         yield lambda done, total: None
         return
-    from rich.console import Console
-    from rich.progress import Progress
+    from tqdm import tqdm
 
-    with Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(title, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total or None)
+    layout = "{desc} {percentage:3.0f}% {bar} {remaining} left"
+    with tqdm(desc=title, leave=False, bar_format="{desc} {elapsed}") as bar:
+
+        def update(done: float, total: float) -> None:
+            if total:
+                bar.total, bar.bar_format = max(total, done), layout
+            bar.update(done - bar.n)
+
+        yield update
