@@ -35,6 +35,7 @@ def fill(service, memories, agents, sentences):
             secrets = _add_agents(db, agents)
             _add_texts(db, sentences, spaces)
             db.run("SET LOCAL maintenance_work_mem = '1GB'; SET LOCAL work_mem = '256MB'")
+            db.run("SET LOCAL enable_seqscan = on")
             indexes = _drop_indexes(db)
             _add_memories(db, memories, agents, len(sentences))
             for statement in indexes:
@@ -125,7 +126,7 @@ def _add_memories(db, memories, agents, texts):
     keys = f"ARRAY(SELECT {KEY} FROM string_to_table(words, ' ') AS stem)"
     db.run(f"INSERT INTO keywords SELECT id, {keys} FROM entries JOIN texts ON n = {text_of}")
     db.run(
-        f"""INSERT INTO vectors (space, entry, part, vector)
-        SELECT space, id, 0, vector FROM entries JOIN made ON n = {text_of}"""
+        f"""INSERT INTO vectors (space, entry, part, vector, circle, type)
+        SELECT space, id, 0, vector, circle, type FROM entries JOIN made ON n = {text_of}"""
     )
     db.run("UPDATE spaces SET high = (SELECT MAX(id) FROM entries)")

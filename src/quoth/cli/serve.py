@@ -1,5 +1,6 @@
 """Running a server."""
 
+import gc
 import os
 import sys
 from contextlib import closing
@@ -35,4 +36,6 @@ def serve(args: Args) -> None:
             app = load("quoth.server.shared:create_server")(service)
             say(args, {"address": address, "url": service.url}, f"Serving at {service.url}")
             sys.stdout.flush()
+            gc.freeze()  # or each full collection would stall every request on the libraries
+            sys.setswitchinterval(0.001)  # a writer waits for the GIL with other writers behind it
             web_server(app).run([listener])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from quoth.store import keywords
+from quoth.store import keywords, vectors
 from quoth.store.database import numbers
 
 TYPE_CHECKING = False
@@ -41,11 +41,7 @@ def update(db: Database, before: Record, after: Record) -> None:
     old = _retire(db, before)
     for new in add(db, [after]):
         if before.text == after.text:
-            db.run(
-                """INSERT INTO vectors (space, entry, part, vector)
-                SELECT space, ?, part, vector FROM vectors WHERE entry = ?""",
-                (new, old),
-            )
+            vectors.table_of(db).copy(old, new)
     db.run("DELETE FROM vectors WHERE entry = ?", (old,))
 
 

@@ -29,9 +29,9 @@ _SETTINGS = {
     "lock_timeout": "30s",
     # A replica that hangs inside a transaction must not keep the others from writing.
     "idle_in_transaction_session_timeout": "60s",
-    # A plan kept from when a table was empty would scan it whole throughout a first sync.
-    "plan_cache_mode": "force_custom_plan",
-    # Queries are many and short, and are written for their indexes.
+    # Queries are many and short, and are written for their indexes. A plan kept from when a
+    # table was small would otherwise scan it whole throughout a first sync.
+    "enable_seqscan": "off",
     "random_page_cost": "1.1",
     "max_parallel_workers_per_gather": "0",
     "jit": "off",
@@ -39,6 +39,7 @@ _SETTINGS = {
 # Writers take turns. Otherwise one could commit a low `seq` after a cursor had passed it.
 _BEGIN = """BEGIN ISOLATION LEVEL READ COMMITTED;
     SELECT pg_advisory_xact_lock(hashtext('quoth'), hashtext(current_schema()))"""
+_MOST_PREPARED = 8  # parameters. A longer list is planned for the tables as they now are
 _LOCK = "hashtext(?), hashtext(current_schema())"
 # What SQLite means by these words: text in byte order, and numbers of 64 bits.
 _AS_IN_SQLITE = {"TEXT": 'TEXT COLLATE "C"', "INTEGER": "BIGINT", "REAL": "DOUBLE PRECISION"}
@@ -58,7 +59,9 @@ class Postgres(Database):
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         try:
-            cursor = self.connection.execute(_numbered(sql) if parameters else sql, parameters)
+            sql = _numbered(sql) if parameters else sql
+            prepare = None if len(parameters) <= _MOST_PREPARED else False
+            cursor = self.connection.execute(sql, parameters, prepare=prepare)
             return cursor.fetchall() if cursor.rownumber is not None else []
         except psycopg.Error as error:
             raise failure(error) from error

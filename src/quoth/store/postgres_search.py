@@ -60,16 +60,24 @@ class Vectors:
 
     def add(self, space: int, rows: Sequence[tuple[int, int, bytes]]) -> None:
         self.db.run_many(
-            """INSERT INTO vectors (space, entry, part, vector)
-            SELECT ?, id, ?, ?::halfvec FROM entries WHERE id = ? ON CONFLICT DO NOTHING""",
+            """INSERT INTO vectors (space, entry, part, vector, circle, type)
+            SELECT ?, id, ?, ?::halfvec, circle, type FROM entries WHERE id = ?
+            ON CONFLICT DO NOTHING""",
             [(space, part, _written(vector), entry) for entry, part, vector in rows],
+        )
+
+    def copy(self, old: int, new: int) -> None:
+        self.db.run(
+            """INSERT INTO vectors (space, entry, part, vector, circle, type)
+            SELECT space, e.id, part, vector, e.circle, e.type FROM vectors, entries e
+            WHERE entry = ? AND e.id = ?""",
+            (old, new),
         )
 
     def cosines(self, space: int, circles: Sequence[int], type: str, query: bytes) -> list[Row]:
         return self.db.rows(
             f"""SELECT entry, part, COALESCE(NULLIF(1 - (vector <=> ?::halfvec), 'NaN'), 0)
-            FROM entries JOIN vectors ON entry = entries.id
-            WHERE circle IN ({numbers(circles)}) AND type = ? AND space = ?
+            FROM vectors WHERE circle IN ({numbers(circles)}) AND type = ? AND space = ?
             ORDER BY 3 DESC LIMIT {_NEAREST}""",
             (_written(query), type, space),
         )

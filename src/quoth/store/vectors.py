@@ -18,7 +18,7 @@ _PAGE = 20_000
 class Blobs:
     """Vectors on SQLite, which cannot compare them, so search holds a copy in memory.
 
-    A database that can (`compares`) has `add` and `cosines`, and needs no `added`.
+    A database that can (`compares`) has `add`, `copy` and `cosines`, and needs no `added`.
     """
 
     compares = False
@@ -32,6 +32,14 @@ class Blobs:
             """INSERT INTO vectors (space, entry, part, vector) VALUES (?, ?, ?, ?)
             ON CONFLICT DO NOTHING""",
             [(space, *row) for row in rows],
+        )
+
+    def copy(self, old: int, new: int) -> None:
+        """Give an entry the vectors of the one that it replaces."""
+        self.db.run(
+            """INSERT INTO vectors (space, entry, part, vector)
+            SELECT space, ?, part, vector FROM vectors WHERE entry = ?""",
+            (new, old),
         )
 
     def cosines(self, space: int, circles: Sequence[int], type: str, query: bytes) -> list[Row]:
