@@ -96,3 +96,11 @@ def test_vectors_are_compared_within_the_circles_and_the_space(connect):
     table.add(2, [(1, 0, b"\x01\x01\x01")])
     found = table.cosines(1, [1], "memory", b"\x7f\0")
     assert found == [(1, 0, pytest.approx(0.6)), (3, 0, 0), (2, 0, -1)]
+
+
+def test_a_claim_is_one_replicas_until_it_dies(connect):
+    first, second = connect(), connect()
+    assert first.claim("chores")
+    assert not second.claim("chores")
+    first.close()
+    assert eventually(lambda: second.claim("chores"))
