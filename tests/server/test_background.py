@@ -56,14 +56,17 @@ def count_run(ctx, job):
 
 def test_two_replicas_run_each_job_once(home, database, monkeypatch):
     monkeypatch.setitem(JOBS, "count", f"{__name__}:count_run")
-    with serving(home, database) as first, serving(home, database) as second:
-        with first.service.connection() as db:
-            for number in range(20):
-                jobs.add(db, "count", str(number))
-            first.service.written.set()
-            second.service.written.set()
-            eventually(lambda: not jobs.queued(db))
-            assert list(local.under(db, "ran:").values()) == [1] * 20
+    with (
+        serving(home, database) as first,
+        serving(home, database) as second,
+        first.service.connection() as db,
+    ):
+        for number in range(20):
+            jobs.add(db, "count", str(number))
+        first.service.written.set()
+        second.service.written.set()
+        eventually(lambda: not jobs.queued(db))
+        assert list(local.under(db, "ran:").values()) == [1] * 20
 
 
 def test_only_what_has_long_expired_is_removed(server):

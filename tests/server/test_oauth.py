@@ -224,3 +224,19 @@ def test_only_a_loopback_redirect_may_change_its_port(server):
         assert app.http.get(app.authorize_url(redirect_uri=uri)).status_code == status
     unproven = app.http.get(app.authorize_url(code_challenge=None))
     assert query_of(unproven.headers["location"])["error"] == "invalid_request"
+
+
+@pytest.mark.parametrize("odd", ["", "\0", "é" * 9000, "a.b\r\n;c"], ids=range(4))
+def test_odd_values_are_refused_without_a_fault(own_server, odd):
+    app, http = App(own_server), own_server.client()
+    names = ["client_id", "request", "token", "code", "state", "proof", "refresh_token", "agent"]
+    fields = {**dict.fromkeys(names, odd), "decision": "allow", "code_verifier": odd}
+    answers = [http.get(app.authorize_url(state=odd[:99], scope=odd[:99], resource=odd[:99]))]
+    for path in ("/authorize", "/oauth/consent", "/oauth/github", "/oauth/github/callback"):
+        answers.append(http.get(path, params=dict.fromkeys(names, odd[:99])))
+    for path in ("/authorize", "/token", "/revoke", "/oauth/consent", "/oauth/token-sign-in"):
+        for more in ({}, {**app.credentials, "grant_type": "refresh_token"}):
+            answers.append(http.post(path, data=fields | more))
+    answers.append(http.post("/register", json={"redirect_uris": [CALLBACK], "client_name": odd}))
+    answers.append(http.post("/token", files={"client_id": odd.encode()}))
+    assert max(answer.status_code for answer in answers) < 500

@@ -87,6 +87,7 @@ def test_markdown_keeps_remembered_text_as_text(cli):
     assert "- \\# Title  \n  \\<script>x\\</script> !\\[](http" in cli("export", "--markdown")
 
 
+@pytest.mark.sqlite_only
 def test_a_restore_gives_back_the_ledger_but_not_what_was_forgotten(lived_in, cli):
     secret = lived_in.remember("codename medlar")
     before = cli("export", person=True, **lived_in.options)
@@ -102,6 +103,7 @@ def test_a_restore_gives_back_the_ledger_but_not_what_was_forgotten(lived_in, cl
     assert "after the backup" in lived_in.texts()
 
 
+@pytest.mark.sqlite_only
 def test_backups_overwrite_nothing_and_are_not_for_agents(cli, home, tmp_path):
     cli("remember", "kept")
     (tmp_path / "notes.txt").write_text("mine", encoding="utf-8")

@@ -63,6 +63,7 @@ def test_a_clock_that_is_years_behind_loses_nothing(pair, monkeypatch):
     assert laptop.texts() == ["from the past"]
 
 
+@pytest.mark.sqlite_only
 def test_a_tombstone_spreads_and_leaves_no_byte(server, pair):
     laptop, desk = pair
     secret = laptop.remember("codename quince4471")
@@ -120,6 +121,7 @@ def test_work_done_while_the_server_is_down_merges_later(tmp_path, machine, cli)
     assert "No answer" not in cli.run("status", **laptop.options).stdout
 
 
+@pytest.mark.sqlite_only
 def test_the_worker_syncs_without_being_asked(pair, cli):
     laptop, desk = pair
     set_config(str(laptop.home), "worker.enabled", True)

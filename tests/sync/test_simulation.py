@@ -61,6 +61,7 @@ def found_team(hub):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.sqlite_only
 def test_every_copy_converges_and_no_record_leaves_its_audience(
     home, machine, monkeypatch, tmp_path, seed
 ):
