@@ -5,10 +5,13 @@ and yields a `Door`.
 """
 
 import json
+import re
 from collections.abc import Callable
 from contextlib import contextmanager
+from html import unescape
 from typing import NamedTuple
 
+from browsing import local_page, signed_in
 from guilds import in_process
 from hooks import hook
 from mcp_support import connected
@@ -137,4 +140,32 @@ def rest(home, agent):
             set_block=lambda label, text: (
                 http.put(f"/api/blocks/{label}", json={"text": text}).text
             ),
+        )
+
+
+@door
+def page(home, agent):
+    """The person, looking beside one agent. By id they reach all that is theirs."""
+    with open_home(home, role=PERSON) as ctx:
+        id = find_agent(ctx, agent)
+    with local_page(home) as entrance, signed_in(entrance) as visitor:
+
+        def newest():
+            html = older = visitor.read("/search", within=id)
+            while link := re.search(r'href="([^"]+)">Older', older):
+                html += (older := visitor.read(unescape(link[1])))
+            return html
+
+        def search():
+            html = visitor.read("/search", within=id, q=WORD, deep=1)
+            return re.sub("</?mark>", "", html)
+
+        yield Door(
+            complete={"newest": newest},
+            partial={
+                "search": search,
+                "briefing": lambda: visitor.read("/", project=id),
+                "sessions": lambda: visitor.read("/sessions", project=id),
+            },
+            by_id={},
         )

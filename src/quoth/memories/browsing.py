@@ -10,12 +10,13 @@ from typing import Any
 from quoth.access.agents import members
 from quoth.access.context import Context
 from quoth.access.gate import granted
+from quoth.access.guild import local_guild
 from quoth.access.projects import Place, paths_of
 from quoth.model import state
 from quoth.model.errors import NotFound
 from quoth.model.ids import short
 from quoth.model.records import Memory, Turn
-from quoth.store import browsing, ledger, local, reads, roster
+from quoth.store import browsing, ledger, reads, roster
 
 _LONGEST_LINEAGE = 20
 
@@ -45,18 +46,27 @@ def latest_project(ctx: Context, projects: dict[str, str]) -> str | None:
     return next(iter(projects), None)
 
 
-def beside(ctx: Context, project: str) -> Context:
-    """The person's context beside a project's agent, and in its folder if that is here."""
+def named_agents(ctx: Context) -> dict[str, str]:
+    """The person's working agents that have no project, such as Claude Desktop's."""
+    ctx.caller.require_person("list the guild's agents")
+    found = members(ctx, "agent").items()
+    return {id: f.get("name", "") for id, f in found if not f.keys() & {"project", "retired"}}
+
+
+def beside(ctx: Context, id: str) -> Context:
+    """The person's context beside an agent, or a project's, and in its folder if that is here."""
     ctx.caller.require_person("look into a project")
-    ids = roster.aliases(ctx.db, [project])
-    agents = roster.facts_of(ctx.db, roster.having(ctx.db, "project", ids))
-    own = [id for id in agents if id in ctx.caller.keys]
-    if not own:
+    named = {id, *roster.having(ctx.db, "project", roster.aliases(ctx.db, [id]))}
+    found = roster.facts_of(ctx.db, named & ctx.caller.keys)
+    if not (agents := [one for one, facts in found.items() if facts["type"] == "agent"]):
         raise NotFound("You have no such project. Choose one from the list.")
-    agent = min(own, key=lambda id: ("retired" in agents[id], id))
+    agent = min(agents, key=lambda one: ("retired" in found[one], one))
+    project = found[agent].get("project")
     # On a server, the folders that other people's records name are not theirs to look into.
-    is_local = local.get(ctx.db, "guild")["id"] == ctx.guild.id
-    folders = filter(os.path.isdir, paths_of(ctx.db, ctx.guild, project) if is_local else ())
+    is_local = local_guild(ctx.db).id == ctx.guild.id
+    folders = filter(
+        os.path.isdir, paths_of(ctx.db, ctx.guild, project) if project and is_local else ()
+    )
     return ctx.again(agent=agent, project=project, place=next(map(Place, folders), None))
 
 

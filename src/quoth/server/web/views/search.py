@@ -44,6 +44,7 @@ def search(
         "search",
         **{"q": q, "within": within, "kind": kind, "days": days, "deep": deep, "history": history},
         projects=browsing.project_names(page.ctx),
+        agents=browsing.named_agents(page.ctx),
         kinds=KINDS,
         hits=hits,
         note=hits.note if hits is not None else None,

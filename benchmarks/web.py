@@ -1,0 +1,90 @@
+"""How long the web page takes to serve each view, with 100,000 memories and 30 projects."""
+
+import json
+import os
+import pty
+import re
+import signal
+import subprocess
+import sys
+import time
+from html import unescape
+from statistics import median
+
+import httpx
+from harness import Report, data_folder, filled
+
+ROUNDS = 11
+_POPULATE = """
+import sys, tarfile, tempfile, quoth
+with tempfile.TemporaryDirectory() as folder, quoth.open() as agent:
+    with tarfile.open(sys.stdin.read()) as archive:
+        archive.extractall(folder, [m for m in archive if m.isfile() and ".." not in m.name])
+    hosts = [f"{folder}/transcripts/{host}" for host in ("claude-code", "codex", "gemini-cli")]
+    agent.ingest(hosts[1:])
+    quoth.open(".").ingest(hosts[:1])
+    agent.remember_many([f"Release {n} needs a database backup" for n in range(200)], shared=True)
+    for n in range(200):
+        agent.post(f"The nightly build {n} is slow")
+    memory = agent.remember("Previews use port 7400")
+    for port in range(7401, 7411):
+        memory = agent.supersede(memory.id, f"Previews use port {port}")
+    print(memory.id, memory.project)
+"""
+
+
+def main() -> int:
+    report = Report("The web page")
+    with filled(100_000) as bench:
+        archive = data_folder().resolve() / "transcripts.tar.gz"
+        memory, project = bench.script(_POPULATE, str(archive)).split()
+        # The worker keeps the keyword index warm. Models are left out: search has its own figures.
+        bench.configure('[recall]\nprofile = "off"\n')
+        keyboard, terminal = pty.openpty()
+        command = [bench.quoth, "ui", "--no-open", "--json"]
+        with subprocess.Popen(command, env=bench.env, stdin=terminal, stdout=subprocess.PIPE) as ui:
+            try:
+                link = json.loads(ui.stdout.readline())["url"]
+                with httpx.Client(base_url=link.partition("/enter")[0], trust_env=False) as browser:
+                    browser.get(link)
+                    measure(report, browser, memory, project)
+            finally:
+                ui.send_signal(signal.SIGINT)
+                os.close(keyboard)
+    return report.finish()
+
+
+def measure(report: Report, browser: httpx.Client, memory: str, project: str) -> None:
+    timeline = browser.get(f"/sessions?project={project}", timeout=60).text
+    session = unescape(re.search(r'href="(/session\?[^"]+)"', timeline)[1])
+    views = {
+        "briefing": f"/?project={project}",
+        "newest memories": "/search",
+        "a memory": f"/memory/{memory}",
+        "review": "/review",
+        "sessions": f"/sessions?project={project}",
+        "a session": session,
+        "guild": "/guild",
+        "letters and board": "/guild/letters",
+        "rules": "/guild/rules",
+        "health": "/status",
+        "health, a year": "/status?span=year",
+        "preview of an undo": session.replace("/session?id", "/forget?session"),
+    }
+    searches = {
+        "search": "/search?q=database+backup+failed",
+        "deep search": "/search?deep=1&q=database+backup+failed",
+        "preview of a forget (searches all text)": f"/forget?id={memory}",
+    }
+    for name, path in (views | searches).items():
+        times = []
+        for _ in range(ROUNDS):
+            start = time.perf_counter()
+            browser.get(path, timeout=60).raise_for_status()
+            times.append((time.perf_counter() - start) * 1000)
+        target = 100 if name in views else None
+        report.figure(name, median(times), "ms", at_most=target, note=f"first {times[0]:.0f} ms")
+
+
+if __name__ == "__main__":
+    sys.exit(main())
