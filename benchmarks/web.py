@@ -1,4 +1,4 @@
-"""How long the web page takes to serve each view, with 100,000 memories and 30 projects."""
+"""How long the web page takes to serve each view, with 100,000 memories and real sessions."""
 
 import json
 import os
@@ -22,7 +22,7 @@ with tempfile.TemporaryDirectory() as folder, quoth.open() as agent:
         archive.extractall(folder, [m for m in archive if m.isfile() and ".." not in m.name])
     hosts = [f"{folder}/transcripts/{host}" for host in ("claude-code", "codex", "gemini-cli")]
     agent.ingest(hosts[1:])
-    quoth.open(".").ingest(hosts[:1])
+    agent.ingest(hosts[:1], project=".")
     agent.remember_many([f"Release {n} needs a database backup" for n in range(200)], shared=True)
     for n in range(200):
         agent.post(f"The nightly build {n} is slow")
