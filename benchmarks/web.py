@@ -1,4 +1,4 @@
-"""How long the web page takes to serve each view, with 100,000 memories and real sessions."""
+"""How long the web page takes to serve each view, with 100,000 memories, 200 agents and real sessions."""
 
 import json
 import os
@@ -16,7 +16,7 @@ from harness import Report, data_folder, filled
 
 ROUNDS = 11
 _POPULATE = """
-import sys, tarfile, tempfile, quoth
+import os, sys, tarfile, tempfile, quoth
 with tempfile.TemporaryDirectory() as folder, quoth.open() as agent:
     with tarfile.open(sys.stdin.read()) as archive:
         archive.extractall(folder, [m for m in archive if m.isfile() and ".." not in m.name])
@@ -29,6 +29,10 @@ with tempfile.TemporaryDirectory() as folder, quoth.open() as agent:
     memory = agent.remember("Previews use port 7400")
     for port in range(7401, 7411):
         memory = agent.supersede(memory.id, f"Previews use port {port}")
+    for n in range(200):
+        os.mkdir(other := f"{folder}/project-{n}")
+        with quoth.open(other) as neighbour:
+            neighbour.remember(f"This project has the number {n}")
     print(memory.id, memory.project)
 """
 
@@ -73,6 +77,7 @@ def measure(report: Report, browser: httpx.Client, memory: str, project: str) ->
     }
     searches = {
         "search": "/search?q=database+backup+failed",
+        "search, half a rare word": "/search?q=zqx",
         "deep search": "/search?deep=1&q=database+backup+failed",
         "preview of a forget (searches all text)": f"/forget?id={memory}",
     }

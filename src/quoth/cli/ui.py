@@ -4,6 +4,7 @@ import os
 import sys
 import threading
 import webbrowser
+from contextlib import suppress
 
 from quoth.access.gate import PERSON
 from quoth.access.identity import identify
@@ -29,12 +30,14 @@ def ui(args: Args) -> None:
         app, entrance = local_app(find_home(None), address_of(listener))
 
         def print_links() -> None:
-            while True:
-                link = entrance.new_link()
-                say(args, {"url": link}, f"Open {link}\nEnter gives a new link; Ctrl-C stops.")
-                sys.stdout.flush()
-                if not os.read(sys.stdin.fileno(), 1024):  # unbuffered: no lock is held at exit
-                    return
+            with suppress(OSError):  # the terminal has closed
+                while True:
+                    link = entrance.new_link()
+                    say(args, {"url": link}, f"Open {link}\nEnter gives a new link; Ctrl-C stops.")
+                    sys.stdout.flush()
+                    # Unbuffered, so that this thread holds no lock when Python exits.
+                    if not os.read(sys.stdin.fileno(), 1024):
+                        return
 
         threading.Thread(target=print_links, daemon=True).start()
         if not args.no_open:  # a browser's launcher may not return

@@ -15,7 +15,7 @@ from quoth.access.projects import Place, paths_of
 from quoth.model import state
 from quoth.model.errors import NotFound
 from quoth.model.ids import short
-from quoth.model.records import Memory, Turn
+from quoth.model.records import KINDS, Memory, Turn
 from quoth.store import browsing, ledger, reads, roster
 
 _LONGEST_LINEAGE = 20
@@ -111,6 +111,15 @@ def session(
 def get_memories(ctx: Context, ids: Sequence[str]) -> list[Memory]:
     """Those of these whole ids that the caller may read."""
     return _memories(ctx, ctx.reach, ids)
+
+
+def containing(
+    ctx: Context, letters: str, *, kinds: Sequence[str], since: float, limit: int
+) -> list[Memory]:
+    """The newest live memories that hold these letters, even as part of a word."""
+    if not (letters := letters.strip()).isalnum():
+        return []
+    return browsing.containing(ctx.db, ctx.view, letters, kinds or KINDS, since, limit)
 
 
 def lineage(ctx: Context, memory: Memory) -> list[tuple[Memory, Memory | None]]:

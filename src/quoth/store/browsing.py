@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from quoth.model.records import Memory
-from quoth.store.database import Database, numbers
+from quoth.store.database import Database, marks, numbers
 from quoth.store.reads import within
 from quoth.store.rows import select
 
@@ -38,3 +38,16 @@ def contributed(
 def session_summaries(db: Database, circles: Sequence[int], session: str) -> list[Memory]:
     where = "session = ? AND type = 'memory' AND kind = 'summary' AND status = 'live'"
     return select(db, f"{where} AND {within(circles)} ORDER BY seq", (session,))
+
+
+def containing(
+    db: Database, circles: Sequence[int], word: str, kinds: Sequence[str], since: float, limit: int
+) -> list[Memory]:
+    """`word` is letters and digits only, so nothing in it is a wildcard."""
+    return select(
+        db,
+        f"""type = 'memory' AND circle IN ({numbers(circles)}) AND status = 'live' AND time >= ?
+        AND kind || '' IN ({marks(kinds)}) AND LOWER(text) LIKE LOWER(?)
+        ORDER BY time DESC LIMIT ?""",
+        (since, *kinds, f"%{word[:100]}%", limit),
+    )

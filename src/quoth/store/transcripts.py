@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from quoth.store import reads
 from quoth.store.database import marks, numbers
-from quoth.store.reads import by_seqs, within
+from quoth.store.reads import within
 from quoth.store.rows import select
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-    from typing import Any
 
     from quoth.model.records import Memory, Turn
     from quoth.store.database import Database
@@ -71,23 +70,6 @@ def session_summary(db: Database, circles: Sequence[int], session: str) -> list[
         AND {within(circles)} AND meta NOT LIKE ? ORDER BY seq DESC LIMIT 1""",
         (session, '%"checkpoint":%'),
     )
-
-
-def sessions(
-    db: Database, circles: Sequence[int], limit: int = 50, before: float | None = None
-) -> list[dict[str, Any]]:
-    """Sessions with stored turns, the latest first. `before` is the last page's last `ended`."""
-    rows = db.rows(
-        f"""SELECT session, project, MIN(time), MAX(time), COUNT(*), MIN(seq) FROM records
-        WHERE session IS NOT NULL AND type = 'turn' AND status = 'live' AND {within(circles)}
-        GROUP BY session, project HAVING MAX(time) < ? ORDER BY MAX(time) DESC LIMIT ?""",
-        (1e18 if before is None else before, limit),
-    )
-    firsts = by_seqs(db, circles, [row[-1] for row in rows])
-    names = ("id", "project", "started", "ended", "turns")
-    return [
-        dict(zip(names, row, strict=False), host=firsts[row[-1]].meta.get("host")) for row in rows
-    ]
 
 
 def turns_older_than(db: Database, time: float, after: int, limit: int) -> list[Turn]:

@@ -42,7 +42,10 @@ def _lines(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
             if found := _LINE.fullmatch(line):
                 lines.append(_marked(*found.groups("")))
             elif lines and line.startswith("  |"):  # a block's text, under its label
-                lines[-1]["text"] += f"\n{line[4:]}"
+                block = lines[-1]
+                if not block.get("lead"):
+                    block["lead"], block["text"] = block["text"].rstrip(":"), ""
+                block["text"] = f"{block['text']}\n{line[4:]}".lstrip()
             else:
                 lines.append({"text": line.removeprefix("- ")})
     return lines

@@ -20,7 +20,7 @@ _ROWS, _COLUMNS, _PAGE = 25, 10, 40
 @router.get("/guild")
 def agents(page: Visit, row: Offset = 0, column: Offset = 0) -> Response:
     ctx = page.ctx
-    everyone = members(ctx, "agent")
+    everyone = dict(sorted(members(ctx, "agent").items(), key=_by_name))
     shown = dict(list(everyone.items())[row : row + _ROWS])
     estates = {id: facts.get("name", "") for id, facts in everyone.items()}
     columns = {"clearance": browsing.project_names(ctx), "key": {ctx.guild.id: "guild", **estates}}
@@ -105,6 +105,10 @@ def rules(page: Visit, before: str = "") -> Response:
         plain=[rule for rule in plain[:_PAGE] if "check" not in rule.data],
         older=plain[_PAGE - 1].id if plain[_PAGE:] else None,
     )
+
+
+def _by_name(agent: tuple[str, dict[str, str]]) -> str:
+    return agent[1].get("name", "").casefold()
 
 
 def _steps(at: int, size: int, total: int) -> dict[str, int | None]:

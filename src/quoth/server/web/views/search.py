@@ -5,6 +5,7 @@ from typing import Annotated
 
 from fastapi import Query, Response
 
+from quoth.evidence.delivery import recheck
 from quoth.memories import browsing
 from quoth.memories.read import get_memory, list_memories
 from quoth.model.records import KINDS
@@ -34,6 +35,8 @@ def search(
     if q.strip():
         filters = {"kinds": kinds, "since": since, "history": history}
         hits = find(ctx, q, deep=deep, mode="curated", limit=_PAGE, **filters)
+        if not hits:  # most likely a word that is still being typed
+            newest = browsing.containing(ctx, q, kinds=kinds, since=since or 0, limit=_PAGE)
     else:
         last = get_memory(ctx, before) if before else None
         for status in ("live", "closed", "superseded") if history else ("live",):
@@ -49,5 +52,6 @@ def search(
         hits=hits,
         note=hits.note if hits is not None else None,
         newest=newest[:_PAGE],
+        checks=recheck(ctx, newest[:_PAGE]),
         older=newest[_PAGE - 1].id if newest[_PAGE:] else None,
     )
