@@ -1,4 +1,4 @@
-"""How long the web page takes to serve each view, with 100,000 memories, 200 agents and real sessions."""
+"""Each view of the web page, timed with 100,000 memories, 200 agents and real sessions."""
 
 import json
 import os

@@ -69,6 +69,10 @@ def test_daimon_logs_supersede_forget_and_withhold(owner, samples, texts, home):
     }
 
 
+def test_a_text_has_the_key_that_daimon_gave_it():
+    assert text_key("Mascot codename is Pelican") == "0b6facef29e6da03"  # the sample's tombstone
+
+
 def test_kiokuko_keeps_lifecycle_and_whose_it_is(owner, samples, texts, home):
     source = samples / "hermes-kiokuko/0.1.25/kiokuko.db"
     change(

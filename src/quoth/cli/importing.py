@@ -2,6 +2,8 @@
 
 import os
 import sys
+from contextlib import ExitStack
+from functools import cache
 
 from quoth.cli.command import Args, command, flag, opened, option
 from quoth.cli.output import plain, say, warn
@@ -38,8 +40,10 @@ def import_(args: Args) -> int:
     )
     if sys.stdin.isatty() and not args.yes:
         options.ask = ask_folder
-    with opened(args) as ctx, progress("Importing") as advance:
-        options.progress = lambda read: advance(read, 0)
+    with opened(args) as ctx, ExitStack() as stack:
+        # The bar starts with the first records, or it would draw over the questions.
+        bar = cache(lambda: stack.enter_context(progress("Importing")))
+        options.progress = lambda read: bar()(read, 0)
         report = run.import_(ctx, args.format, args.path, options)
     say(args, report.to_json(), str(report))
     return 3 if report.unplaced and not args.dry_run else 0

@@ -36,8 +36,9 @@ def read(source: str) -> Source:
         try:
             found = read_json(path)
             session, created = str(found["session_id"]), str(found.get("created", ""))
-        except (Invalid, KeyError, TypeError):
-            damaged.append(Skip(f"{path.name} is not a checkpoint"))
+        except (Invalid, KeyError, TypeError) as error:
+            why = " (it is not valid JSON)" if isinstance(error, Invalid) else ""
+            damaged.append(Skip(f"{path.name} is not a checkpoint{why}"))
             continue
         beside = path.parent.name if path.parent.parent == root else _NO_PROJECT
         if session not in sessions or sessions[session][2] == _NO_PROJECT:
@@ -45,7 +46,8 @@ def read(source: str) -> Source:
     slugs = {slug for _, _, slug in sessions.values()}
     slugs |= {log.parent.name for log in root.glob("*/*.jsonl")}
     if not slugs:
-        raise Invalid(f"{source} holds no Daimon checkpoints. They are in ~/.daimon/checkpoints.")
+        why = f": {damaged[0].reason}" if damaged else ""
+        raise Invalid(f"{source} holds no Daimon checkpoint{why}. Try ~/.daimon/checkpoints.")
     # Given one file or one project's folder, the logs still decide what was forgotten.
     folder = root.parent if root.is_file() else root
     projects = {slug: _Project(slug, folder) for slug in sorted(slugs)}
