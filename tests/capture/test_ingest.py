@@ -1,7 +1,9 @@
 import shutil
+import subprocess
+import sys
 
 import pytest
-from support import files_holding, git, make_repo
+from support import eventually, files_holding, git, make_repo
 from transcripts import Claude, chat, write_rows
 
 import quoth
@@ -179,6 +181,29 @@ def test_a_long_session_is_stored_in_order_across_batches(memory, project, monke
     [(summary,)] = sql("SELECT text FROM records WHERE kind = 'summary'")
     assert texts[0] in summary
     assert texts[-1] in summary
+
+
+def test_a_killed_ingest_and_two_at_once_come_to_one_reading(project, sql):
+    texts = [f"Message number {n} is here" for n in range(6000)]
+    command = [sys.executable, "-m", "quoth", "ingest", chat(project / "long.jsonl", *texts)]
+    count = "SELECT COUNT(*) FROM records WHERE type = 'turn'"
+    quoth.open().disconnect()
+    with subprocess.Popen(command) as first:
+        eventually(lambda: sql(count) != [(0,)])
+        first.kill()
+    assert [run.wait() for run in [subprocess.Popen(command) for _ in range(2)]] == [0, 0]
+    assert sql("SELECT text FROM records WHERE type = 'turn' ORDER BY seq") == [*zip(texts)]
+    assert sql("SELECT COUNT(*) FROM records WHERE kind = 'summary' AND status = 'live'") == [(1,)]
+
+
+@pytest.mark.parametrize("kind", ["rule", "summary"])
+def test_forgetting_reaches_earlier_checkpoints(person, project, sql, kind):
+    asked = {"rule": "Fix the cart. Never touch the quince.", "summary": "Weigh the quince crop"}
+    session = Claude(project).user(asked[kind])
+    person.ingest([session.path])
+    person.ingest([session.agent("That is done.").path])
+    person.forget(person.list(kind)[0].id)
+    assert "quince" not in str(sql("SELECT text, data FROM records WHERE type = 'memory'"))
 
 
 def test_messages_need_no_file(memory):

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from quoth.model.records import Memory
 
 _SESSIONS = 4
+_OPENER = 80
 _QUIET_SECONDS = 600
 _NOT_TYPED = {"plan": "Worked from a plan", "program": "A program asked"}
 
@@ -93,8 +94,9 @@ def _in_short(page: Page, checkpoint: Memory) -> list[str]:
     """The request that the work came from, and what came of it."""
     recap = checkpoint.data["recap"]
     asked, commits, changed = recap["asked"], recap["commits"], list(recap["changed"])
-    if asked[1:] and not asked[0].get("led_to_changes"):
-        asked = asked[1:]
+    # A short opener that changed nothing only set the scene.
+    if asked[1:] and not asked[0].get("led_to_changes") and len(asked[0]["text"]) < _OPENER:
+        asked = asked if asked[0]["text"].startswith("/") else asked[1:]
     said = asked[0] if asked else None if commits else recap.get("last")
     lines = [_said(page, "Asked", said, _where(recap)[1:], 220)] if said else []
     if said and len(changed) == 1 and not commits:

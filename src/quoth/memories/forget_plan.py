@@ -106,7 +106,12 @@ class _Planner:
 
     def add_record(self, record: Record, repeats: bool) -> None:
         require_say(self.ctx, record, "forget")
-        self.plan.records[record.id] = record
+        self.plan.records[record.id] = earlier = record
+        # A session's earlier checkpoints hold much the same words.
+        while "checkpoint" in earlier.meta and earlier.subject:
+            if not (found := erasure.by_id(self.ctx.db, earlier.subject)) or not self._add(found):
+                break
+            earlier = found
         quotes = record.evidence if isinstance(record, Memory) else []
         events = ledger.events_on(self.ctx.db, record.id)
         said_again = [event.meta["said"] for event in events if "said" in event.meta]
