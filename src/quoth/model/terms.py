@@ -7,6 +7,7 @@ identifier, the whole of a compound, and pairs of characters in scripts written 
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ _UNSPACED = (
     "\uac00-\ud7a3\U00020000-\U0003134f]+"
 )
 _HUMP = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
+_VERSION = r"[0-9](?<![0-9]{2})[0-9]*(?:\.[0-9]+)+"  # kept as one word: 2.9.1 gives 2v9v1
 _LONGEST_WORD = 80
 _LONGEST_TITLE = 200
 
@@ -58,23 +60,22 @@ def _expanded(text: str, spaced: Callable[[str], str]) -> str:
         if max(text, default="") >= "\u0e00":
             text = re.sub(_UNSPACED, lambda run: f" {spaced(run[0])} ", text)
     # Most words are plain, and are passed over without a regular expression.
-    odd = (word for word in text.split() if not (word.isalpha() and word[1:].islower()))
-    return " ".join([text, *filter(None, map(_other_forms, odd))])
+    forms = [_other_forms(word) for word in text.split() if "_" in word or not word[1:].islower()]
+    versions = [version.replace(".", "v") for version in re.findall(_VERSION, text)]
+    return " ".join([text, *filter(None, forms), *versions])
 
 
 def _pairs(run: str) -> list[str]:
     return [run[at : at + 2] for at in range(len(run) - 1)]
 
 
+@lru_cache(4096)
 def _other_forms(chunk: str) -> str:
-    """`parseConfig` gives `parse Config`, `parse_config` gives `parseconfig`, `2.9.1` `2v9v1`."""
+    """`parseConfig` gives `parse Config`, and `parse_config` gives `parseconfig`."""
     forms = []
-    if "_" in chunk or not chunk[1:].islower():
-        for word in re.findall(r"\w+", chunk):
-            if len(word) <= _LONGEST_WORD:
-                parts = re.split(_HUMP, word)
-                forms += parts * (len(parts) > 1)
-                forms += [word.replace("_", "")] * ("_" in word.strip("_"))
-    if "." in chunk[:-1]:
-        forms += [found.replace(".", "v") for found in re.findall(r"(?<!\d)\d+(?:\.\d+)+", chunk)]
+    for word in re.findall(r"\w+", chunk):
+        if len(word) <= _LONGEST_WORD:
+            parts = re.split(_HUMP, word)
+            forms += parts * (len(parts) > 1)
+            forms += [word.replace("_", "")] * ("_" in word.strip("_"))
     return " ".join(forms)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from statistics import quantiles
+from typing import Any
 
 from quoth.model.records import Record
 
@@ -47,7 +47,7 @@ class Candidate:
         if self.margin is None:  # words are all there is to go by
             return RELATED + (SURE - RELATED) * self.coverage / 0.75
         answers = 0 if self.logit is None else max(self.logit - _NO_ANSWER, 0) * 0.3
-        fit = self.margin + _COVERAGE * self.coverage + answers
+        fit: float = first_fit(self.margin, self.coverage) + answers
         return max(fit, GOOD) if self.timely or self.coverage > 0.99 else fit
 
     def as_read(self) -> str:
@@ -55,6 +55,11 @@ class Candidate:
         name = self.record.data.get("name")
         lead = self.lead if len(self.lead) <= _LEAD else self.lead[-_LEAD:].partition(" ")[2]
         return f"{lead} {f'{name}: ' if name else ''}{self.passage}".strip()
+
+
+def first_fit(margin: Any, coverage: Any) -> Any:
+    """The fit before the reranker has had its say, of one record or of arrays of them."""
+    return margin + _COVERAGE * coverage
 
 
 def rerank(judge: Judge, query: str, ranked: Sequence[Candidate], characters: int) -> None:
@@ -68,7 +73,7 @@ def rerank(judge: Judge, query: str, ranked: Sequence[Candidate], characters: in
             break
         texts.append(text)
     logits = judge(query, texts)
-    poor = quantiles(logits, n=5, method="inclusive")[0] if len(logits) > 1 else sum(logits)
+    poor = sorted(logits)[len(logits) // 5]
     for candidate, logit in zip(ranked, logits, strict=False):
         candidate.logit = logit
         candidate.why["reranker"] = RERANKER * (logit - poor)
@@ -85,4 +90,4 @@ def related(ranked: Sequence[Candidate], among: int) -> list[Candidate]:
         return []
     # A turn may matter for its place in a session; a memory stands alone.
     least = LOOSE if ranked[0].record.type == "turn" else max(RELATED, best / 2)
-    return [c for c in ranked if c.fit >= least or (c.margin is None or c.coverage >= 0.5)]
+    return [c for c in ranked if c.fit >= least or c.margin is None or c.coverage >= 0.5]

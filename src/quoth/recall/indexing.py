@@ -8,7 +8,7 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 
 from filelock import FileLock, Timeout
@@ -76,10 +76,13 @@ def embed_some(ctx: Context) -> bool:
     if not profile or not entries.newest(ctx.db)[0] or not _models_fetched(ctx, profile):
         return False
     load_models(ctx, profile)
-    with suppress(Timeout), _lock(ctx, wait=0):  # else `index` is at it
-        embedders = [Embedder(ctx, member, patient=True, idly=True) for member in profile.members]
-        return bool(sum(_embed_next(ctx, embedder, _IDLE_SLICE) for embedder in embedders))
-    return False
+    try:
+        with _lock(ctx, wait=0):  # not kept, so that `index` never waits behind slow work
+            pass
+    except Timeout:
+        return False
+    embedders = [Embedder(ctx, member, patient=True, idly=True) for member in profile.members]
+    return bool(sum(_embed_next(ctx, embedder, _IDLE_SLICE) for embedder in embedders))
 
 
 def catch_up(ctx: Context, embedder: Embedder, view: Sequence[int], type: str) -> bool:
@@ -151,7 +154,7 @@ def _fetch(ctx: Context, profile: Profile, outcome: Future[None]) -> None:
 
 
 def _lock(ctx: Context, wait: float) -> AbstractContextManager[object]:
-    """Keeps two processes from doing the same work. Doing it twice would do no other harm."""
+    """Held by `index`, to spare others the same work. Doing it twice would do no other harm."""
     if ctx.db.dialect != "sqlite":
         return nullcontext()
     return FileLock(os.path.join(ctx.home, "index.lock"), timeout=wait, mode=0o600)

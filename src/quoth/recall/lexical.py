@@ -54,9 +54,11 @@ def _postings(
     found = keywords.index_of(db).occurrences(shelf.circles, shelf.type, stems)
     for stem, occurrences in zip(stems, found, strict=True):
         ids = np.fromstring(occurrences, np.int64, sep=",")
-        starts = np.flatnonzero(np.diff(ids, prepend=-1))  # an entry's repeats lie together
-        rows, here = shelf.locate(ids[starts])
-        counts = np.diff(starts, append=len(ids))[here]
+        edges = np.ones(len(ids) + 1, bool)
+        edges[1:-1] = ids[1:] != ids[:-1]  # an entry's repeats lie together
+        bounds = edges.nonzero()[0]
+        rows, here = shelf.locate(ids[bounds[:-1]])
+        counts = (bounds[1:] - bounds[:-1])[here]
         kept = allowed[rows]
         yield stem, rows[kept], counts[kept]
 

@@ -23,6 +23,7 @@ Rows = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 MAX_HELD_BYTES = 768 << 20
+_ALWAYS_HELD = 4  # or one very large project's turns and memories would evict each other
 _PAGE = 20_000
 _CODED = ("kind", "status", "session", "name")
 _COLUMNS = {
@@ -160,7 +161,7 @@ class Shelf:
         last, blocks = self._blocks.get(space, (0, []))
         blocks = list(blocks)
         table = vectors.table_of(db)
-        pages = table.added(space, self.circles, self.type, last, until) if self.circles else ()
+        pages = table.added(space, self.circles, self.type, last, until) if until > last else ()
         for page in filter(None, pages):
             ids, parts, blobs = zip(*page, strict=True)
             rows, here = self.locate(np.array(ids))
@@ -189,6 +190,6 @@ def shelf_of(ctx: Context, view: Sequence[int], type: str, spaces: Sequence[int]
     with _lock:
         if key in _held:
             _sizes[key] = current.size()
-        while len(_held) > 1 and sum(_sizes.values()) > MAX_HELD_BYTES:
+        while len(_held) > _ALWAYS_HELD and sum(_sizes.values()) > MAX_HELD_BYTES:
             _sizes.pop(_held.popitem(last=False)[0], None)
     return current

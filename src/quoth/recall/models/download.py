@@ -1,18 +1,19 @@
 """Making a model ready to run: fetched from Hugging Face or read from a folder, once."""
 
 import json
-import shutil
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 from huggingface_hub import hf_hub_download
 from huggingface_hub.errors import EntryNotFoundError, RevisionNotFoundError
+from tokenizers import Tokenizer, Truncation
 
 from quoth.model.errors import QuothError, Unavailable
 from quoth.recall.models import bert, files
 from quoth.system.home import write_private
 
+_MAX_TOKENS = 320
 _POOLING = "1_Pooling/config.json"
 _POOLING_MODES = {"pooling_mode_cls_token": "first", "pooling_mode_lasttoken": "last"}
 
@@ -73,7 +74,9 @@ class _Hub(_Folder):
 
 def _prepare(source: _Folder, target: Path) -> None:
     config = json.loads(source.need("config.json").read_bytes())
-    shutil.copyfile(source.need(files.TOKENIZER), target / files.TOKENIZER)
+    tokenizer = Tokenizer.from_file(source.need(files.TOKENIZER))
+    tokenizer.padding, tokenizer.truncation = None, Truncation(_MAX_TOKENS)
+    tokenizer.save(target / files.TOKENIZER, pretty=False)
     # Only BERT weights are converted. Any other model must come as an ONNX export.
     graph = source.need(*files.WEIGHTS[0 if bert.is_bert(config) else 1 :])
     if graph.suffix != ".onnx":

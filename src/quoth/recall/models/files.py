@@ -23,7 +23,7 @@ REVISIONS = {
         "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
     ),
 }
-_FORMAT = 1
+_FORMAT = 2  # of a prepared folder
 
 
 def own_folder(config: Config, model: str) -> str | None:

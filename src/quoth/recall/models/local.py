@@ -11,14 +11,13 @@ from typing import Any
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
-from tokenizers import Tokenizer, Truncation
+from tokenizers import CompiledTokenizer, Tokenizer
 
 from quoth.model.errors import Unavailable
 from quoth.recall.models import files
 
 Floats = NDArray[np.float32]
 
-_MAX_TOKENS = 320
 _MAX_THREADS = 6
 _loading: dict[str, threading.Lock] = {}
 
@@ -39,9 +38,8 @@ class Model:
         )
         self.inputs = [given.name for given in self.session.get_inputs()]
         self.pooling = manifest["pooling"]
-        tokenizer = Tokenizer.from_file(os.path.join(folder, files.TOKENIZER))
-        tokenizer.padding, tokenizer.truncation = None, Truncation(_MAX_TOKENS)
-        self.tokenizer = tokenizer.compile()
+        with open(os.path.join(folder, files.TOKENIZER), encoding="utf-8") as file:
+            self.tokenizer = _tokenizer(file.read())
         # Every request is led by the same probe, which need not be computed each time.
         self._probe = lru_cache(1)(self._vector)
 
@@ -96,6 +94,12 @@ def _loaded(folder: str, model: str) -> Model:
         ) from error
 
 
+@lru_cache(1)
+def _tokenizer(description: str) -> CompiledTokenizer:
+    """The default models share one, which takes as long to load as a model does."""
+    return Tokenizer.from_str(description).compile()
+
+
 @cache
 def _pool(idly: bool) -> ThreadPoolExecutor:
     if idly:
@@ -107,3 +111,7 @@ def _pool(idly: bool) -> ThreadPoolExecutor:
 def _step_back() -> None:
     if sys.platform == "linux":  # elsewhere this would slow the whole process, queries and all
         os.nice(15)
+
+
+if hasattr(os, "register_at_fork"):  # a forked child has none of the pools' threads
+    os.register_at_fork(after_in_child=_pool.cache_clear)

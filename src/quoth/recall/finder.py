@@ -1,0 +1,180 @@
+"""One query against one kind of record: filter, rank, rerank, and keep what is related."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from quoth.access.context import Context
+from quoth.model.errors import Unavailable
+from quoth.model.redaction import redact
+from quoth.recall import filters, lexical, profiles, semantic
+from quoth.recall.candidates import GOOD, RELATED, Candidate, Judge, first_fit, related, rerank
+from quoth.recall.dates import RELATIVE_WORDS, span_named
+from quoth.recall.embedding import Embedder
+from quoth.recall.indexing import catch_up
+from quoth.recall.query import Query
+from quoth.recall.ranking import DATE, Ranking, crowding
+from quoth.recall.shelves import Rows, shelf_of
+from quoth.recall.snippets import best_passage
+from quoth.recall.words import weighted_stems
+from quoth.store import entries, reads
+from quoth.system.tables import load
+
+# Characters that the reranker reads for one query.
+_TURN_BUDGET = 9000
+_MEMORY_BUDGET = 2500
+_LONGEST_DATED = 400  # in a longer query, such as a log, a date is just part of the text
+_LONGEST_EMBEDDED = 1200
+_FEWEST = 24
+_CHECKPOINT_COVERAGE = 0.6
+
+
+class Finder:
+    """`note` is for the user, when meaning should have been searched and was not."""
+
+    def __init__(self, ctx: Context, view: Sequence[int], query: Query) -> None:
+        self.ctx, self.view, self.query = ctx, view, query
+        self.embedders: list[Embedder] = []
+        self.probes: list[semantic.Probe] = []
+        self.judge: Judge | None = None
+        self.note: str | None = None
+        self.now = time.time() if query.as_of is None else query.as_of
+        text = query.text
+        self.dated = len(text) <= _LONGEST_DATED and bool(span_named(text, self.now, self.now))
+        self.stems = weighted_stems(text, RELATIVE_WORDS if self.dated else ())
+
+    def use_models(self) -> None:
+        ctx, query = self.ctx, self.query
+        if not (profile := profiles.chosen(ctx, query.profile)):
+            return
+        if profile.english and not _mostly_latin(query.text):
+            self.note = (
+                "The models in use read English, so this is by keyword only."
+                " For other languages, run `quoth profile use multilingual`."
+            )
+            return
+        try:
+            embedders = [Embedder(ctx, member, patient=False) for member in profile.members]
+            text = redact(query.text)[:_LONGEST_EMBEDDED]
+            probes = [semantic.Probe(ctx, embedder, text) for embedder in embedders]
+            if query.rerank and profiles.RERANKER in profiles.local_models(ctx, profile):
+                load_model = load("quoth.recall.models.local:load_model")
+                self.judge = load_model(ctx.config, profiles.RERANKER).judge
+        except Unavailable as error:
+            self.note = f"This is by keyword only. {error}"
+        else:
+            self.embedders, self.probes = embedders, probes
+
+    def memories(self) -> list[Candidate]:
+        if not (ranking := self._rank("memory", self.probes)):
+            return []
+        rows = self._best(ranking)
+        if self.probes and not self._only_a_time:  # the reranker rescues nothing that is far off
+            fits = first_fit(_margins(ranking, rows), ranking.matches.coverage[rows])
+            rows = rows[fits >= RELATED - 1]
+        return _by_score(self._judged(ranking, rows, _MEMORY_BUDGET))
+
+    def turns(self) -> list[Candidate]:
+        if not (ranking := self._rank("turn", self.probes)):
+            return []
+        ranked = _by_score(self._judged(ranking, self._best(ranking), _TURN_BUDGET))
+        losses = crowding([turn.record.session for turn in ranked])
+        for turn, loss in zip(ranked, losses.tolist(), strict=True):
+            turn.why["crowding"] = loss
+        return _by_score(ranked)
+
+    def checkpoints(self) -> list[Candidate]:
+        if not (ranking := self._rank("memory", [], checkpoints=True)):
+            return []
+        rows = self._best(ranking)
+        if self.probes:  # they have no vector to tell a chance word by
+            rows = rows[ranking.matches.coverage[rows] >= _CHECKPOINT_COVERAGE]
+        return self._candidates(ranking, rows, by_meaning=False)
+
+    @property
+    def _only_a_time(self) -> bool:
+        """As in "what happened yesterday"."""
+        return self.dated and len(self.stems) <= 1
+
+    def _rank(
+        self, type: str, probes: list[semantic.Probe], *, checkpoints: bool = False
+    ) -> Ranking | None:
+        ctx, text = self.ctx, self.query.text
+        if not entries.holding(ctx.db, self.view, type):
+            return None
+        if probes:
+            self._catch_up(type)
+        shelf = shelf_of(ctx, self.view, type, [probe.space for probe in probes])
+        allowed = filters.allowed(ctx, shelf, self.query)
+        if type == "memory":
+            allowed &= shelf.among("kind", ["checkpoint"]) == checkpoints
+        if not allowed.any():
+            return None
+        span = None
+        if self.dated:
+            span = span_named(text, self.now, shelf.columns["time"].max(where=allowed, initial=0))
+        matches = lexical.match(ctx.db, shelf, allowed, self.stems)
+        near = semantic.nearness(ctx.db, shelf, allowed, probes)
+        return Ranking(shelf, allowed, matches, near, text, span)
+
+    def _best(self, ranking: Ranking) -> Rows:
+        return ranking.best(max(self.query.limit + 10, _FEWEST))
+
+    def _judged(self, ranking: Ranking, rows: Rows, budget: int) -> list[Candidate]:
+        ranked = self._candidates(ranking, rows, by_meaning=bool(self.probes))
+        if self.judge and ranked:
+            rerank(self.judge, self.query.text, ranked, budget)
+        return related(ranked, int(ranking.eligible.sum()))
+
+    def _catch_up(self, type: str) -> None:
+        try:
+            done = [catch_up(self.ctx, embedder, self.view, type) for embedder in self.embedders]
+        except Unavailable as error:
+            self.note = f"The newest records were searched by keyword only. {error}"
+            return
+        if not all(done):
+            self.note = (
+                "Some records are not embedded yet, and were searched by keyword."
+                " `quoth index` embeds them now."
+            )
+
+    def _candidates(self, ranking: Ranking, rows: Rows, *, by_meaning: bool) -> list[Candidate]:
+        if not len(rows):
+            return []
+        shelf, weights = ranking.shelf, ranking.matches.weights
+        seqs, leads = (shelf.columns["seq"][at].tolist() for at in (rows, shelf.before[rows]))
+        wanted = [*seqs, *(leads[:_FEWEST] if self.judge else ())]
+        records = reads.by_seqs(self.ctx.db, self.view, wanted)
+        signals = {name: values.tolist() for name, values in ranking.signals(rows).items()}
+        margins = _margins(ranking, rows).tolist() if by_meaning else [None] * len(rows)
+        coverages = ranking.matches.coverage[rows].tolist()
+        cosines, found = ranking.near.cosines_of(rows), []
+        for at, row in enumerate(rows.tolist()):
+            if not (record := records.get(seqs[at])) or record.forgotten:
+                continue
+            why = {name: values[at] for name, values in signals.items()}
+            candidate = Candidate(record, why, coverages[at], margins[at])
+            candidate.timely = self._only_a_time and why.get("date", 0) > 0.99 * DATE
+            candidate.weights = weights
+            candidate.passage = best_passage(record, weights, cosines[row])
+            if (lead := records.get(leads[at])) and lead is not record:
+                candidate.lead = lead.text
+            found.append(candidate)
+        return found
+
+
+def _margins(ranking: Ranking, rows: Rows) -> Any:
+    """A row with no vector is taken to be as near in meaning as it is in words."""
+    margins = ranking.near.margin[rows]
+    return np.where(np.isnan(margins), GOOD * ranking.matches.coverage[rows], margins)
+
+
+def _by_score(candidates: list[Candidate]) -> list[Candidate]:
+    return sorted(candidates, key=lambda candidate: -candidate.score)
+
+
+def _mostly_latin(text: str) -> bool:
+    letters = [character for character in text if character.isalpha()]
+    return sum(letter < "\u0250" for letter in letters) * 2 >= len(letters)
