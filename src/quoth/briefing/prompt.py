@@ -106,6 +106,8 @@ def recall_for(
     fresh = [m for m in sure if m.id not in (*seen, *recalled.ids) and short(m.id) not in beside]
     checks = recheck(ctx, fresh)
     for memory in fresh:
+        if memory.kind == "experience" and checks[memory.id].withdrawn:  # it has expired
+            continue
         if keep(recalled.lines, memory_line(memory, now, checks[memory.id].labels)):
             recalled.ids.append(memory.id)
             recalled.first = recalled.first or memory.text
