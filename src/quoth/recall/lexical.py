@@ -10,8 +10,8 @@ from quoth.recall.words import rarity
 from quoth.store import keywords
 from quoth.store.database import Database
 
-_SATURATION = 1.6
-_LENGTH_BIAS = 0.85
+_SATURATION = 2.0
+_LENGTH_BIAS = 0.95
 # Above BM25's 1: a long query, such as a whole bug report, is told by its rarest words.
 _RARITY_POWER = 1.5
 

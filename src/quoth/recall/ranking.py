@@ -15,8 +15,9 @@ from quoth.recall.lexical import Matches
 from quoth.recall.semantic import Nearness
 from quoth.recall.shelves import Floats, Mask, Rows, Shelf
 
-KEYWORDS = 1.7  # for the best match; up to 2.5 times as much in a long query
-SESSION_KEYWORDS = 1.1
+KEYWORDS = 1.7  # for the best match
+WORDINESS = 2.5  # how many times more that counts in a long query
+SESSION_KEYWORDS = 1.4
 SESSION = 0.42  # of the session's best turn
 NEIGHBOURS = (0.2, 0.13, 0.04)  # of the turn before, the one before that, and the next
 SPEAKER = 2.1
@@ -41,7 +42,7 @@ class Ranking:
         span: Span | None,
     ) -> None:
         self.shelf, self.matches, self.near, self.span = shelf, matches, near, span
-        self.wordiness = 1 + 1.5 * float(np.clip((len(matches.weights) - 8) / 16, 0, 1))
+        self.wordiness = 1 + WORDINESS * float(np.clip((len(matches.weights) - 8) / 16, 0, 1))
         embedded = ~np.isnan(near.margin)
         # A row with no vector is taken to be as near in meaning as it is in words.
         guess = matches.own * matches.coverage * max(float(near.standard.max()), 1)
@@ -73,7 +74,7 @@ class Ranking:
         words = SESSION_KEYWORDS * self.wordiness * self.matches.session
         found["session"] = (SESSION * self.session_best + words)[session]
         length = columns["length"][rows].clip(1, _FULL_LENGTH)
-        found["length"] = SUBSTANCE * np.log(length / _FULL_LENGTH)
+        found["length"] = SUBSTANCE / self.wordiness * np.log(length / _FULL_LENGTH)
         kinds = [SPEAKERS.get(kind or "", 0) for kind in list(shelf.codes["kind"])]
         found["speaker"] = np.array(kinds, np.float32)[columns["kind"][rows]]
         if self.named.any():

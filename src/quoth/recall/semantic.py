@@ -11,7 +11,7 @@ from quoth.recall.shelves import Floats, Mask, Rows, Shelf
 from quoth.store.database import Database
 
 # The first model's share beside a second one: memories are found by paraphrase, turns by question.
-_FIRST_SHARE = {"memory": 0.6, "turn": 0.27}
+_FIRST_SHARE = {"memory": 0.6, "turn": 0.4}
 
 
 class Probe:

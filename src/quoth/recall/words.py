@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 MOST_STEMS = 128
 _IN_A_TITLE = 2.5
+_FEWEST_RECORDS = 25
 
 
 def weighted_stems(text: str, leave_out: Collection[str] = ()) -> dict[str, float]:
@@ -30,5 +31,5 @@ def weighted_stems(text: str, leave_out: Collection[str] = ()) -> dict[str, floa
 
 
 def rarity(holders: int, among: int) -> float:
-    """BM25's inverse document frequency."""
-    return log(1 + (among - holders + 0.5) / (holders + 0.5))
+    """BM25's inverse document frequency. In a small store, no word is yet known to be common."""
+    return log(1 + (max(among, _FEWEST_RECORDS) - holders + 0.5) / (holders + 0.5))
