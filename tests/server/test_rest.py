@@ -75,7 +75,8 @@ def test_identity_comes_from_the_token_alone(server):
         assert scout.post("/api/memories", json={"text": "x", field: "approved"}).status_code == 422
     assert clerk.get("/api/memories?agent=scout").status_code == 403
     assert bob.get("/api/memories?agent=scout").status_code == 404
-    assert "quince-4471" in listed(ada, agent="scout")
+    server.token("bob", new_agent="SCOUT")
+    assert "quince-4471" in listed(ada, agent="SCOUT")
     assert "quince-4471" not in listed(ada, agent="clerk") + listed(clerk) + listed(bob)
     assert bob.get(f"/api/memories/{secret['id']}").status_code == 404
 

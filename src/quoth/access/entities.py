@@ -9,6 +9,7 @@ from quoth.store import ledger, roster
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection
     from typing import Any
 
     from quoth.store.database import Database
@@ -40,19 +41,22 @@ def name_of(db: Database, id: str) -> str:
 
 def find(db: Database, type: str, wanted: str, roots: set[str] | None = None) -> str:
     """The entity with this name or id, among those of `roots` if given."""
-    named = roster.facts_of(db, {wanted, *roster.having(db, "name", [wanted])})
-    if not any(facts["type"] == type for facts in named.values()):
-        named = {
-            id: facts
-            for id, facts in roster.facts_of(db, roster.having(db, "type", [type])).items()
-            if facts.get("name", "").casefold() == wanted.casefold()
-            or (len(wanted) >= 4 and id.startswith(wanted))
+
+    def among(ids: Collection[str]) -> dict[str, str]:
+        return {
+            id: facts.get("name", "")
+            for id, facts in roster.facts_of(db, ids).items()
+            if facts["type"] == type and (roots is None or facts["root"] in roots)
         }
-    found = sorted(
-        id
-        for id, facts in named.items()
-        if facts["type"] == type and (roots is None or facts["root"] in roots)
-    )
+
+    found = sorted(among({wanted, *roster.having(db, "name", [wanted])}))
+    if not found:  # on a server, other people's names must not change the answer or its cost
+        every = roster.having(db, "root", roots) if roots else roster.having(db, "type", [type])
+        found = sorted(
+            id
+            for id, name in among(every).items()
+            if name.casefold() == wanted.casefold() or (len(wanted) >= 4 and id.startswith(wanted))
+        )
     if not found:
         raise NotFound(f"There is no {type} {wanted!r}. `quoth {type} list` names them.")
     if not roster.aliases(db, found[:1]).issuperset(found):
