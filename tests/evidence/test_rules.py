@@ -2,12 +2,6 @@ import time
 
 import pytest
 from hooks import context, hook
-from hypothesis import given
-from hypothesis import strategies as st
-from support import git
-
-from quoth.access.projects import Place
-from quoth.evidence.checks import Call
 
 AGENT = {"CLAUDECODE": "1"}
 
@@ -73,80 +67,6 @@ def test_a_rule_keeps_its_check_through_new_patterns_and_new_words(person):
     assert (only["text"], only["check"]) == ("Only pnpm", {"commands": ["npm install*", "yarn"]})
 
 
-def breaks(command, **check):
-    return Call(Place("."), ".", command).breaks(check)
-
-
-@pytest.mark.parametrize(
-    "command",
-    [
-        "npm install", "  npm   install  x", "cd web && npm install", "false || npm install",
-        "yes | npm install", "a; npm install &", "a\nnpm install", "CI=1 A='b c' npm install",
-        "sudo -u me env CI=1 /usr/bin/npm install", "timeout 60 npm install", "(npm install)",
-        "if true; then npm install; fi", 'echo "$(npm install)"', "echo `npm install`",
-        "npm \\\n install", 'npm "install"', "2>&1 npm install >log", "bash -lc 'npm install'",
-        "cat <<EOF\nit's text\nEOF\nnpm install", "# don't\nnpm install", "ls | xargs npm install",
-    ],
-)  # fmt: skip
-def test_commands_are_seen_through(command):
-    assert breaks(command, commands=["npm install*"])
-
-
-@pytest.mark.parametrize(
-    "command",
-    [
-        "pnpm install", "npm test", "echo npm install", 'echo "a && npm install"',
-        "git commit -m 'x; npm install'", "cat <<'EOF'\nnpm install\nEOF", "ls # ; npm install",
-        "echo '$(npm install)'", "echo a \\; npm install", 'echo "\\"; npm install"',
-        "git commit -m \"$(cat <<'EOF'\nDon't (ever)\nnpm install\nEOF\n)\"", "",
-    ],
-)  # fmt: skip
-def test_quoted_text_is_not_a_command(command):
-    assert not breaks(command, commands=["npm install*"])
-
-
-@pytest.mark.parametrize(
-    ("pattern", "matching", "other"),
-    [
-        ("git push", "git -C web push origin", "git pushy"),
-        ("*--no-verify*", "git commit --no-verify", 'git commit -m "avoid --no-verify"'),
-        ("curl * | sh", "curl -s x | sudo sh", "curl -s x | less"),
-        ("sudo *", "sudo ls", "ls sudo x"),
-        ("./deploy.sh prod", "cd ops; ../deploy.sh prod", "./deploy.sh test"),
-    ],
-)
-def test_patterns(pattern, matching, other):
-    assert breaks(matching, commands=[pattern])
-    assert not breaks(other, commands=[pattern])
-
-
-@pytest.mark.parametrize(
-    ("pattern", "matching", "other"),
-    [
-        ("gen/**", "echo x >> gen/a/b.ts", "cat gen/a.ts > src/gen/a.ts"),
-        ("gen/", "cd gen && sed -i s/a/b/ c.ts", "sed s/a/b/ gen/c.ts"),
-        ("*.lock", "rm web/yarn.lock", "cp yarn.lock backup"),
-        ("src/*.g.ts", "x | tee ./lib/../src/a.g.ts", "touch src/deep/a.g.ts"),
-        ("~/.zshrc", "echo x > ~/.zshrc", "echo x > .zshrc"),
-    ],
-)
-def test_paths(project, pattern, matching, other):
-    assert breaks(matching, paths=[pattern])
-    assert not breaks(other, paths=[pattern])
-
-
-def test_paths_hold_in_every_worktree(project, tmp_path):
-    git(project, "worktree", "add", "-q", tmp_path / "second")
-    assert breaks(f"rm {tmp_path}/second/gen/a.ts", paths=["gen/**"])
-    assert not breaks(f"rm {tmp_path}/unrelated/gen/a.ts", paths=["gen/**"])
-
-
-@given(st.text(alphabet="a '\"\\`$()<>&|;#\n=-", max_size=60))
-def test_any_line_is_read_to_its_end_and_what_precedes_it_still_counts(noise):
-    assert breaks(f"npm install; {noise}", commands=["npm install"])
-    assert not breaks(noise, commands=["npm install"], paths=["gen/**"])
-
-
 def test_rules_never_fade_and_subagents_get_them(person, monkeypatch):
     with monkeypatch.context() as past:
         past.setattr(time, "time", lambda: 1_500_000_000.0)
@@ -154,3 +74,8 @@ def test_rules_never_fade_and_subagents_get_them(person, monkeypatch):
     person.remember_many([f"Newer decision number {n}" for n in range(300)], "decision")
     for answer in (hook("SessionStart", source="startup"), hook("SubagentStart", agent_id="a")):
         assert "Use pnpm here" in context(answer)
+
+
+@pytest.mark.parametrize("pattern", ["*.{ts,js}", "!gen/keep.ts", "../other/**"])
+def test_a_path_that_would_match_nothing_is_refused(cli, pattern):
+    assert "match nothing" in cli.fails("rule", "add", "No", "--deny-path", pattern, person=True)

@@ -6,6 +6,7 @@ from browsing import Visitor
 from support import files_holding, make_repo
 
 import quoth
+from quoth.memories.rules import list_rules
 from quoth.system.config import set_config
 
 
@@ -119,6 +120,9 @@ def test_a_colleagues_words_are_never_the_users_instruction(team, cli):
     assert line.startswith("- [rule, colleague,") and "from admin" in line
     assert [m["colleague"] for m in cli.json("list", **member.options)] == ["admin"]
     assert "admin" in cli("list", **member.options)
+    assert "does not bind" in cli("rule", "list", **member.options)
+    with member.open() as agent:
+        assert list_rules(agent._ctx, binding=True) == []
     call = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "make"}}
     denied = [
         "deny"

@@ -11,6 +11,10 @@ from quoth.memories.read import get_memory
 from quoth.model.errors import Invalid
 from quoth.model.ids import short
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 _PATTERNS = (
     option(
         "--deny-command",
@@ -54,15 +58,21 @@ def add(args: Args) -> None:
 def list_(args: Args) -> None:
     with opened(args) as ctx:
         found = rules.list_rules(ctx)
-    rows = [
-        (
-            short(rule["id"]),
-            f"stopped {rule['stopped']['count']}" if rule["binds"] else "no check",
-            rule["text"] + (f" ({describe_check(rule['check'])})" if rule["binds"] else ""),
-        )
-        for rule in found
-    ]
+    rows = list(map(_row, found))
     say_table(args, found, ("id", "calls", "rule"), rows, "No rules here. See `quoth rule add -h`.")
+
+
+def _row(rule: dict[str, Any]) -> tuple[str, str, str]:
+    id, text = short(rule["id"]), rule["text"]
+    if rule["binds"]:
+        return (
+            id,
+            f"stopped {rule['stopped']['count']}",
+            f"{text} ({describe_check(rule['check'])})",
+        )
+    if rule.get("colleague"):
+        return id, "does not bind", f"{text} (from {rule['colleague']})"
+    return id, "no check", text
 
 
 @command(option("id", metavar="ID", nargs="?", help="a rule, live or proposed"), *_PATTERNS)

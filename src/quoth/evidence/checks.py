@@ -6,7 +6,7 @@ import os
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from quoth.evidence import shell
+from quoth.evidence import programs, shell
 from quoth.system.git import find_checkout
 
 TYPE_CHECKING = False
@@ -16,9 +16,7 @@ if TYPE_CHECKING:
 
     from quoth.access.projects import Place
 
-_WRITES_ALL = ("rm", "mv", "tee", "touch", "truncate", "rmdir", "unlink")
-_WRITES_LAST = ("cp", "ln", "rsync")
-_NOT_LITERAL = str.maketrans("*?|&;", "     ", "\"'\\")
+_NOT_LITERAL = str.maketrans("*?|&;=", "      ", "\"'\\")
 
 
 class Call:
@@ -44,12 +42,13 @@ class Call:
 
     def _runs(self, pattern: str) -> bool:
         literals = pattern.partition("[")[0].translate(_NOT_LITERAL).split()
-        if not all(literal.rpartition("/")[2] in self._unquoted for literal in literals):
+        needed = (word.rpartition("/")[2] for word in literals if not word.startswith("-"))
+        if not all(word in self._unquoted for word in needed):
             return False  # nearly always, and without parsing or compiling anything
-        wanted = [" ".join(forms[0]) for c in shell.commands(pattern) if (forms := c.forms())]
-        run = [[shell.spelled(words) for words in command.forms()] for command in self._commands]
+        wanted = [command for command in shell.commands(pattern) if command.forms]
+        run = self._commands
         return bool(wanted) and any(
-            all(map(_any_starts_with, run[start:], wanted))
+            all(map(_is_like, run[start : start + len(wanted)], wanted))
             for start in range(len(run) - len(wanted) + 1)
         )
 
@@ -59,12 +58,12 @@ class Call:
         pattern = os.path.expanduser(pattern).replace(os.sep, "/")
         parts = [part for part in pattern.split("/") if part not in ("", ".")]
         # As in .gitignore: with no slash it matches at any depth, and a folder covers its files.
-        parts = parts if "/" in pattern.rstrip("/") else ["**", *parts]
+        anywhere = "/" not in pattern.rstrip("/") and pattern.rstrip("/") != ".git"
         return any(
-            _under(path.strip("/").split("/"), parts)
+            _under(path.strip("/").split("/"), ["**"] * anywhere + parts)
             for absolute, relative in self._written
             for path in (relative, absolute if os.path.isabs(pattern) else None)
-            if path
+            if path and not (anywhere and path.startswith(".git/"))
         )
 
     @cached_property
@@ -73,19 +72,19 @@ class Call:
 
     @cached_property
     def _commands(self) -> list[shell.Command]:
-        return shell.commands(self.command)
+        return shell.commands(self.command, self.folder)
 
     @cached_property
     def _written(self) -> list[tuple[str, str | None]]:
         """Each changed file's full path, and its path in the project if it is in there."""
-        folder = self.folder
-        paths = [os.path.join(folder, path) for path in self.edited]
+        paths = [os.path.join(self.folder, path) for path in self.edited]
         for command in self._commands:
-            program, *rest = (command.forms() or [[""]])[-1]
-            named = map(os.path.expanduser, [*command.outputs, *_targets(program, rest)])
-            paths += [os.path.join(folder, path) for path in named]
-            if program in ("cd", "pushd") and rest:
-                folder = os.path.join(folder, os.path.expanduser(rest[-1]))
+            outputs = [(word, "") for word in command.outputs]
+            for word, name in outputs + programs.written(command.run):
+                path = shell.path_from(command.folder, word)
+                if not path.startswith(shell.UNKNOWN):
+                    is_folder = name and (word.endswith("/") or os.path.isdir(path))
+                    paths.append(os.path.join(path, name) if is_folder else path)
         paths = [os.path.realpath(path.replace("\0", "")) for path in paths]
         return [(path.replace(os.sep, "/"), self._in_project(path)) for path in paths]
 
@@ -97,19 +96,43 @@ class Call:
         return os.path.relpath(path, root).replace(os.sep, "/") if inside else None
 
 
-def _targets(program: str, arguments: list[str]) -> list[str]:
-    """The files that a well-known command changes."""
-    if program == "git" and arguments[:1] in (["rm"], ["mv"]):
-        program, *arguments = arguments
-    operands = [word for word in arguments if word and not word.startswith("-")]
-    if program in ("sed", "perl"):
-        in_place = any(word.startswith(("-i", "-Ei", "-pi", "--in-place")) for word in arguments)
-        return operands[1:] if in_place else []
-    return operands if program in _WRITES_ALL else operands[-1:] if program in _WRITES_LAST else []
+def _is_like(command: shell.Command, pattern: shell.Command) -> bool:
+    wanted = pattern.forms[0]
+    return (command.piped or not pattern.piped) and any(
+        _starts_with(words, wanted) or _has_parts(words, wanted) for words in command.forms
+    )
 
 
-def _any_starts_with(forms: list[str], pattern: str) -> bool:
-    return any(fnmatchcase(form, pattern) or fnmatchcase(form, f"{pattern} *") for form in forms)
+def _starts_with(words: list[str], wanted: list[str]) -> bool:
+    """As text, in which a `*` may span words. Quoted text is data, unless it is a plain operand."""
+
+    def is_data(word: str) -> bool:
+        is_quoted = isinstance(word, shell.Quoted) and (wanted[0][:1] == "*" or word[:1] == "-")
+        return is_quoted or " " in word or "\n" in word
+
+    line, pattern = " ".join("\0" if is_data(word) else word for word in words), " ".join(wanted)
+    return fnmatchcase(line, pattern) or fnmatchcase(line, f"{pattern} *")
+
+
+def _has_parts(words: list[str], wanted: list[str]) -> bool:
+    """The same program and first operands, and the wanted options wherever they stand."""
+    if words[0] != wanted[0]:
+        return False
+    options, operands = programs.arguments(words[0], words[1:])
+    wanted_options, first = programs.arguments(words[0], wanted[1:])
+    return (
+        len(operands) >= len(first)
+        and all(map(_same_word, operands, first))
+        and all(
+            any(fnmatchcase(n, name) and (not value or _same_word(v, value)) for n, v in options)
+            for name, value in wanted_options
+        )
+    )
+
+
+def _same_word(word: str, pattern: str) -> bool:
+    is_seen = len(word.split()) <= 1 or isinstance(pattern, shell.Quoted)
+    return is_seen and fnmatchcase(word.removeprefix("./"), pattern.removeprefix("./"))
 
 
 def _under(path: list[str], pattern: list[str]) -> bool:

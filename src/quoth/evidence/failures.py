@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from quoth.evidence import shell
+from quoth.evidence import programs, shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ _LOOKERS = frozenset(
     printf ps pwd rg sed sleep sort stat tail test tr tree true type uniq wc which""".split()  # noqa: SIM905
 )
 _GIT_LOOKS = ("status", "diff", "log", "show", "grep", "blame", "ls-files", "rev-parse", "branch")
+_ABSENT = r"(?m)sh:.{0,20} (\w+): (?:command )?not found$|sh:.{0,9} command not found: (\w+)$"
 _NOISE = (
     (r"\x1b\[[0-9;]*m", ""),
     (r"(?<![^\s'\"`(=])[\w.~@-]*/[\w./@-]*/", ""),  # folders
@@ -29,10 +30,11 @@ _NOISE = (
 )
 
 
-def actions(command: str) -> list[list[str]]:
-    """The words of each of a line's commands that does more than look."""
-    found = (forms[-1] for each in shell.commands(command) if (forms := each.forms()))
-    return [words for words in found if not _only_looks(words)]
+def actions(command: str, output: str = "") -> list[list[str]]:
+    """The words of each of a line's commands that does more than look, or `output` finds absent."""
+    absent = {"".join(name) for name in re.findall(_ABSENT, output)} if "found" in output else ()
+    found = (each.run for each in shell.commands(command) if each.forms)
+    return [words for words in found if words[0] in absent or not _only_looks(words)]
 
 
 def signature(text: str) -> str:
@@ -50,16 +52,17 @@ def matching(experiences: Iterable[Memory], command: str, output: str) -> Memory
     likely = [m for m in experiences if "signature" in m.data and m.data["clue"] in lowered]
     if not likely:
         return None
-    seen, programs = signature(ends), {words[0] for words in actions(command)}
-    for memory in likely if programs else ():
+    seen, run = signature(ends), {words[0] for words in actions(command, ends)}
+    for memory in likely if run else ():
         # An error that names no cause is the same one only if the same program gives it.
-        if memory.data["signature"] in seen and memory.data.get("program") in (None, *programs):
+        if memory.data["signature"] in seen and memory.data.get("program") in (None, *run):
             return memory
     return None
 
 
 def _only_looks(words: list[str]) -> bool:
     if words[0] == "git":
-        return not words[1:] or words[1] in _GIT_LOOKS
-    is_edit = words[0] == "sed" and any(word.startswith("-i") for word in words)
-    return (words[0] in _LOOKERS and not is_edit) or words[-1] in ("--help", "--version", "-h")
+        operands = programs.arguments("git", words[1:])[1]
+        return not operands or operands[0] in _GIT_LOOKS
+    is_looker = words[0] in _LOOKERS and not programs.written(words)
+    return is_looker or words[-1] in ("--help", "--version", "-h")

@@ -5,148 +5,204 @@
 
 from __future__ import annotations
 
-import re
+import os
 
-QUOTED = "\u2423"  # stands for quoted text, which is data and never a command
-_KEYWORDS = ("!", "{", "}", "if", "then", "elif", "else", "fi", "do", "done", "while", "until")
-# A program that runs the rest of its line, and its options that take a value.
-_WRAPPERS = {
-    "sudo": "-u -g -h -p -C -D", "doas": "-u", "env": "-u -C", "nice": "-n", "time": "-f -o",
-    "timeout": "-s -k", "xargs": "-I -n -P -d -L", "stdbuf": "", "nohup": "", "exec": "-a",
-    "command": "", "builtin": "", "setsid": "",
-}  # fmt: skip
-_SHELLS = ("sh", "bash", "zsh", "dash")
+from quoth.evidence import programs
+
+UNKNOWN = "$?"  # stands for what only running the line would tell
 _MAX_DEPTH = 20
+
+
+class Quoted(str):
+    """A word that was in quotes, wholly or in part."""
 
 
 class Command:
     """One simple command: its words, unquoted, and the files its output is sent to."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, piped: bool = False) -> None:
         self.words: list[str] = []
         self.outputs: list[str] = []
+        self.document = ""  # the here-document that it reads
+        self.piped = piped  # whether it reads from the command before it
+        self.folder = ""  # where it runs, from where the line began
+        self.forms: list[list[str]] = []  # see `programs.forms`
 
-    def forms(self) -> list[list[str]]:
-        """Its words from each program that it runs: `sudo npm i`, then `npm i`."""
-        found: list[list[str]] = []
-        words = self.words
-        while words and len(found) < _MAX_DEPTH:
-            if words[0] in _KEYWORDS or ("=" in words[0] and words[0].split("=")[0].isidentifier()):
-                words = words[1:]
-                continue
-            program = words[0].rpartition("/")[2]
-            found.append([program, *words[1:]])
-            if program == "git":
-                found.append([program, *_past_options(words[1:], "-C -c")])
-            if program not in _WRAPPERS or words[:2] == ["command", "-v"]:
-                break
-            words = _past_options(words[1:], _WRAPPERS[program])[program == "timeout" :]
-        return found
+    @property
+    def run(self) -> list[str]:
+        """The words of the program that it runs in the end."""
+        return self.forms[-1] if self.forms else [""]
 
 
-def commands(line: str, depth: int = 0) -> list[Command]:
+def commands(line: str, folder: str = "", depth: int = 0) -> list[Command]:
     """Every command of a line in order, those in `$(...)` and `bash -c` too."""
-    scanner = _Scanner(line)
+    scanner = _Scanner(line, folder)
     scanner.scan("", depth)
     found = []
     for command in scanner.commands:
         found.append(command)
-        program, *rest = (command.forms() or [[""]])[-1]
-        if program in _SHELLS and rest[1:] and depth < _MAX_DEPTH and re.match(r"-\w*c$", rest[0]):
-            found += commands(rest[1], depth + 1)
+        if depth < _MAX_DEPTH and (script := programs.script(command.run, command.document)):
+            found += commands(script, command.folder, depth + 1)
     return found
 
 
-def spelled(words: list[str]) -> str:
-    """The words as a pattern sees them."""
-    return " ".join(word if len(word.split()) == 1 else QUOTED for word in words)
-
-
-def _past_options(words: list[str], with_values: str) -> list[str]:
-    while words and words[0].startswith("-"):
-        words = words[2 if words[0] in with_values.split() else 1 :]
-    return words
+def path_from(folder: str, word: str) -> str:
+    """Where a word leads. It starts with `$` if that depends on a variable."""
+    first, slash, rest = word.partition("/")
+    word = os.path.expanduser({"$HOME": "~", "$PWD": "."}.get(first, first) + slash + rest)
+    return UNKNOWN if word.startswith("$") else os.path.join(folder, word)
 
 
 class _Scanner:
-    def __init__(self, line: str) -> None:
+    def __init__(self, line: str, folder: str) -> None:
         self.line = line
         self.at = 0
         self.commands: list[Command] = []
-        self._documents: list[str] = []  # the end marks of here-documents that start next line
+        self._folders = [folder]  # where `cd` has been, and last where it is
+        # Here-documents that start on the next line: the reader, the end mark, the indent allowed.
+        self._documents: list[tuple[Command, str, str]] = []
 
     def scan(self, closer: str, depth: int) -> None:
         command = Command()
         while (char := self._peek()) and char != closer:
-            if char in " \t\r" or self.line.startswith("\\\n", self.at):
+            if char in " \t\r" or self._sees("\\\n"):
                 self.at += 1 + (char == "\\")
             elif char == "#":
                 self._skip_to("\n")
-            elif char in "<>" or self.line.startswith("&>", self.at):
+            elif self._sees("(("):
+                self._skip_brackets("()")
+            elif self._sees("[[ ") and not programs.forms(command.words):
+                self._skip_to("]]")
+            elif char in "<>" or self._sees("&>"):
                 self._redirection(command, closer, depth)
-            elif char in ";&|()\n":
-                self.at += 1
-                self.commands += [command] if command.words or command.outputs else []
+            elif char == ")" or self._sees("()"):  # what came before names a case or a function
+                self.at += 1 + (char == "(")
                 command = Command()
-                if char == "\n":
-                    self._skip_documents()
-                elif char == "(":
-                    self._nested(")", depth)
+            elif char in ";&|(\n":
+                command = self._end(command, depth)
             else:
                 word = self._word(closer, depth)
                 if not (word.isdigit() and self._peek() in ("<", ">")):
                     command.words.append(word)
         self.at += 1
-        self.commands += [command] if command.words or command.outputs else []
+        self._add(command)
+
+    def _end(self, command: Command, depth: int) -> Command:
+        """Pass a separator, and give the command that follows it."""
+        char, is_pipe = self._peek(), self._sees("|") and not self._sees("||")
+        self.at += 2 if self._sees(("||", "&&", "|&")) else 1
+        self._add(command)
+        if char == "\n":
+            self._read_documents()
+        elif char == "(":
+            self._nested(")", depth)
+        return Command(piped=is_pipe or (command.piped and not command.words))
+
+    def _add(self, command: Command) -> None:
+        if not (command.words or command.outputs):
+            return
+        command.folder, command.forms = self._folders[-1], programs.forms(command.words)
+        self.commands.append(command)
+        program, *rest = command.run
+        if program == "popd" or (program == "cd" and rest == ["-"]):
+            self._folders = self._folders[:-1] or [UNKNOWN]
+        elif program in ("cd", "pushd"):
+            self._folders = [*self._folders[-9:], path_from(command.folder, ["~", *rest][-1])]
 
     def _word(self, closer: str, depth: int) -> str:
-        word, quoted = [], False
-        while (char := self._peek()) and (quoted or char not in " \t\r\n;&|()<>" + closer):
-            self.at += 1
-            if char == "\\":
-                word.append(self._peek().strip("\n"))
-                self.at += 1
+        word: list[str] = []
+        inside = quoted = False
+        while char := self._peek():
+            if not inside and char == "(" and word[-1:] == ["="]:  # an array
+                self._skip_brackets("()")
+            elif not inside and char in " \t\r\n;&|()<>" + closer:
+                break
             elif char == '"':
-                quoted = not quoted
-            elif char == "'" and not quoted:
-                word.append(self._skip_to("'"))
                 self.at += 1
-            elif char == "`" or (char == "$" and self._peek() == "("):
-                self.at += char == "$"
-                self._nested("`" if char == "`" else ")", depth)
-                word.append(QUOTED)
+                inside, quoted = not inside, True
+            elif not inside and self._sees(("'", "$'")):
+                word.append(self._single_quoted())
+                quoted = True
+            elif char in "$`":
+                word.append(self._expansion(depth))
             else:
-                word.append(char)
-        return "".join(word)
+                self.at += char == "\\"
+                word.append("" if char == "\\" and self._sees("\n") else self._peek())
+                self.at += 1
+        return Quoted("".join(word)) if quoted else "".join(word)
+
+    def _single_quoted(self) -> str:
+        has_escapes = self._sees("$")
+        start = self.at = self.at + 1 + has_escapes
+        while has_escapes and self._peek() not in ("'", ""):
+            self.at += 1 + self._sees("\\")
+        self._skip_to("'")
+        self.at += 1
+        return self.line[start : self.at - 1]
+
+    def _expansion(self, depth: int) -> str:
+        if self._sees("`"):
+            self.at += 1
+            self._nested("`", depth)
+            return UNKNOWN
+        self.at += 1
+        if self._sees("{"):
+            return "$" + self._skip_brackets("{}")[1:-1].partition(" ")[0]
+        if self._sees("(("):
+            self._skip_brackets("()")
+        elif self._sees("("):
+            self.at += 1
+            self._nested(")", depth)
+        else:
+            return "$"
+        return UNKNOWN
 
     def _redirection(self, command: Command, closer: str, depth: int) -> None:
         start = self.at
         while self._peek() and self._peek() in "<>&|":
             self.at += 1
         operator = self.line[start : self.at]
-        self.at += operator == "<<" and self._peek() == "-"
-        while self._peek() == " ":
+        indent = "\t" * (operator == "<<" and self._sees("-"))
+        self.at += len(indent)
+        while self._sees((" ", "\t")):
             self.at += 1
         target = self._word(closer, depth)
         if operator == "<<":
-            self._documents.append(target)
-        elif ">" in operator and not operator.endswith("&") and target:
+            self._documents.append((command, target, indent))
+        elif ">" in operator and target.strip("-0123456789" if operator == ">&" else ""):
             command.outputs.append(target)
 
     def _nested(self, closer: str, depth: int) -> None:
         if depth < _MAX_DEPTH:
+            folders = self._folders  # a subshell's `cd` ends with it
             self.scan(closer, depth + 1)
+            self._folders = folders
 
-    def _skip_documents(self) -> None:
-        while self._documents and self._peek():
-            if self._skip_to("\n").strip() == self._documents[0]:
-                del self._documents[0]
+    def _read_documents(self) -> None:
+        for command, mark, indent in self._documents:
+            start = end = self.at
+            while self._peek() and self._skip_to("\n").lstrip(indent).rstrip("\r") != mark:
+                end = self.at = self.at + 1
             self.at += 1
+            command.document = self.line[start:end]
+        self._documents = []
 
-    def _skip_to(self, char: str) -> str:
-        start, end = self.at, self.line.find(char, self.at)
+    def _skip_brackets(self, pair: str) -> str:
+        start, unclosed = self.at, 0
+        while char := self._peek():
+            self.at += 1
+            unclosed += (char == pair[0]) - (char == pair[1])
+            if not unclosed:
+                break
+        return self.line[start : self.at]
+
+    def _skip_to(self, text: str) -> str:
+        start, end = self.at, self.line.find(text, self.at)
         self.at = len(self.line) if end < 0 else end
         return self.line[start : self.at]
+
+    def _sees(self, text: str | tuple[str, ...]) -> bool:
+        return self.line.startswith(text, self.at)
 
     def _peek(self) -> str:
         return self.line[self.at : self.at + 1]

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 
+from quoth.access.colleagues import mark_colleagues
 from quoth.access.scopes import audience_for
 from quoth.evidence import shell
 from quoth.evidence.checks import Call
@@ -37,8 +39,14 @@ def make_check(
         if not pattern.strip() or len(pattern) > MAX_PATTERN or pattern.count("**") > 3:
             raise Invalid(f"A pattern has 1 to {MAX_PATTERN} characters, and up to three `**`.")
     for pattern in commands:
-        if not any(command.forms() for command in shell.commands(pattern)):
+        if not any(command.forms for command in shell.commands(pattern)):
             raise Invalid(f"{pattern!r} names no program. Write it like 'npm install*'.")
+    for pattern in paths:
+        if pattern.strip().startswith(("!", "../")) or re.search(r"\{.*,.*\}", pattern):
+            raise Invalid(
+                f"{pattern!r} would match nothing: `!`, `../` and `{{a,b}}` mean nothing here. "
+                "Give one pattern for each place, from the project's root or as a full path."
+            )
     root = os.path.join(ctx.place.root, "") if ctx.place else ""
     # From the project's root, so that it holds in every worktree and clone.
     paths = [f"./{p[len(root) :]}" if root and p.startswith(root) else p for p in paths]
@@ -103,10 +111,12 @@ def list_rules(ctx: Context, *, binding: bool = False) -> list[dict[str, Any]]:
 
     With `binding`, only those that bind.
     """
+    rules = binding_rules(ctx.db, ctx.view) if binding else list_memories(ctx, kinds=["rule"])
+    mark_colleagues(ctx, rules)
     found = []
-    for rule in binding_rules(ctx.db, ctx.view) if binding else list_memories(ctx, kinds=["rule"]):
+    for rule in rules:
         stopped = stops(ctx, rule)
         stopped["last"] = [stop | {"time": to_iso(stop["time"])} for stop in stopped["last"]]
         binds = "check" in rule.data and rule.trust == "approved" and not rule.colleague
         found.append({"check": {}, **rule.to_json(), "binds": binds, "stopped": stopped})
-    return found
+    return [rule for rule in found if rule["binds"] or not binding]
