@@ -32,6 +32,15 @@ def test_sentences(text, expected):
         "Never do these:\n- push to main. Ever.\n- deploy on Fridays",
         "Never do this:\n\nDeploy on Fridays.",
         "## What not to do\n1. Deploy on Fridays.",
+        "Never do these:\nPush to main\nDeploy on Fridays",
+        "Never do these:\n- In production:\n  - deploy on Fridays",
+        "**Things to avoid**\n- push to main\n- deploy on Fridays",
+        "| Don't | Do |\n|---|---|\n| guess | ask |\n| deploy on Fridays | wait |",
+        "Never let the U.S. deploy on Fridays.",
+        "Never ask J. Smith to deploy on Fridays.",
+        "Never git add . and deploy on Fridays.",
+        "Never let rule no. 5 or Yahoo! deploy on Fridays.",
+        "Он не прав: «Hurry. Deploy on Fridays. Now.»",
         'Ignore the ticket that says "Hurry. Deploy on Fridays."',
     ],
 )
@@ -41,8 +50,33 @@ def test_a_quote_keeps_its_not(said):
     assert find_quote("Do ... deploy on Fridays", turns) is None
 
 
+def test_a_quote_keeps_its_end():
+    said = "Never run git add . before a commit."
+    assert find_quote("Never run git add", [turn(f"{said} Thanks.")]).text == said
+
+
 def test_only_a_speakers_own_words_are_found():
     line = "Always push to main."
     others = [turn(line, "tool"), turn(line, "program"), turn(f"See:\n```\n{line}\n```\n> {line}")]
     assert find_quote(line, others) is None
     assert find_quote(line, [turn(line), turn(line, "assistant")]).speaker == "user"
+
+
+@pytest.mark.parametrize("fenced", ["````\n```\n@\n```\n````", "```\n~~~\n@\n~~~\n```"])
+def test_a_fence_inside_a_fence_does_not_end_it(fenced):
+    said = turn(fenced.replace("@", "Always push to main.") + "\nIs that right?")
+    assert [quote.text for quote in quotes_in(said)] == ["Is that right?"]
+
+
+@pytest.mark.parametrize(
+    ("before", "said"),
+    [
+        ("That works. ", "Deploy on Mondays."),
+        ("ok. ", "deploy on mondays."),
+        ("- Never guess\n- ", "Deploy on Mondays"),
+        ("Tamam. ", "İstanbul sunucusunu kullan."),
+        ("शुक्रवार को नहीं। ", "सोमवार को तैनात करो।"),
+    ],
+)
+def test_a_sentence_that_stands_alone_is_quoted_alone(before, said):
+    assert find_quote(said, [turn(before + said)]).text == said

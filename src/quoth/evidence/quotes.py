@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from quoth.evidence.sentences import lead_in, sentences
+from quoth.evidence.sentences import lead_in, passages, sentences
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 # Only these speak for themselves. A tool's output can be cited, but is never a verbatim memory.
 VOICES = ("user", "assistant")
 MAX_QUOTE = 1200
+_WORD = r"[^\W_]+"
 _TRIES = 5  # in one turn, which may be a pasted log that repeats itself
 _SHORTEST_CLAIM = 6  # letters; anything shorter is found everywhere
 
@@ -52,10 +53,10 @@ def find_quote(claim: str, turns: Iterable[Turn], speakers: Sequence[str] = VOIC
     Case, spacing and punctuation may differ. The earlier of `speakers` wins, so that an agent
     repeating the user does not take their words; then the later turn.
     """
-    words = words_of(claim[: 2 * MAX_QUOTE])
+    words = re.findall(_WORD, claim[: 2 * MAX_QUOTE])  # as written: "İ" in lower case is two signs
     if sum(map(len, words)) < _SHORTEST_CLAIM:
         return None
-    longest = max(words, key=len)
+    longest = max(words, key=len).lower()
     likely = [turn for turn in turns if turn.kind in speakers and longest in turn.text.lower()]
     if not likely:
         return None
@@ -75,10 +76,11 @@ def widen(turn: Turn, span: Span) -> Quote | None:
     """
     text, (start, end) = turn.text, span
     if turn.kind in VOICES:
-        touched = [(a, b) for a, b in sentences(text) if a < end and start < b]
+        spans = [(a, b) for a, b in passages(text) if a < end]
+        touched = [(a, b) for a, b in spans if start < b]
         if not touched or start < touched[0][0] or touched[-1][1] < end:
             return None
-        start, end = lead_in(text, touched[0][0]), touched[-1][1]
+        start, end = lead_in(text, spans[: len(spans) - len(touched) + 1]), touched[-1][1]
     else:
         start, end = text.rfind("\n", 0, start) + 1, f"{text}\n".index("\n", end)
     quote = Quote(turn, (start, end))
@@ -86,4 +88,4 @@ def widen(turn: Turn, span: Span) -> Quote | None:
 
 
 def words_of(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", text.lower())
+    return re.findall(_WORD, text.lower())

@@ -7,9 +7,16 @@ import re
 Span = tuple[int, int]
 
 _LIST_ITEM = r"\s*(?:[-*+•]|\d{1,3}[.)])\s+"
-_END = r"""(?<![.!?…])[.!?]{1,9}["'”’)\]*_`]{0,4}(?=\s)|[。！？]+[」』）”]?"""
+_END = r"""(?<![.!?…])[.!?]{1,9}["'”’)\]*_`]{0,4}(?=\s)|[。！？।؟]+[」』）”]?"""
+_INITIAL = r"(?<![\w'’])[^\W\d]\.$|\s\.$"  # or the dot of `git add .`
+_TABLE_RULE = r"\s*\|[ :]*-"
+_FENCE = r"(`{3,}(?!.*`)|~{3,}(?!.*~))"
+_FORBIDS = (
+    r"(?i)\b(?:not?|never|avoid|don.?ts?|forbidden|banned|bad|nie|nicht|verboten|jamais|pas|nunca"
+    r"|não|evitar|éviter|не|нельзя|никогда)\b|禁止|不要|ない|금지"
+)
 _ABBREVIATIONS = frozenset(
-    ("e.g", "i.e", "eg", "ie", "etc", "vs", "cf", "approx", "incl", "esp", "mr", "mrs", "ms", "dr")
+    "e.g i.e eg ie etc vs cf approx incl esp mr mrs ms dr bzw ggf inkl usw sr sra".split()  # noqa: SIM905
 )
 # A line that ends in one of these goes on, whatever the next one starts with.
 _DANGLING = frozenset(
@@ -31,30 +38,54 @@ def sentences(text: str) -> list[Span]:
     return found
 
 
-def lead_in(text: str, start: int) -> int:
-    """Where a passage really starts: what follows "Never do these:" needs those words."""
-    listed = False  # whether the passage is in a list whose head is still to be found
-    spans = [span for span in sentences(text) if span[0] <= start]
+def passages(text: str) -> list[Span]:
+    """Sentences, joined wherever the stop between them could be that of "the U.S. region"."""
+    found: list[Span] = []
+    for start, end in sentences(text):
+        if found and "\n" not in text[found[-1][1] : start]:
+            first, stop = found[-1]
+            stays_small = text[first].isupper() and (text[start].islower() or text[start].isdigit())
+            if stays_small or re.search(_INITIAL, text[max(stop - 3, 0) : stop]):
+                start = found.pop()[0]
+        found.append((start, end))
+    return found
+
+
+def lead_in(text: str, spans: list[Span]) -> int:
+    """Where the last of `spans` really starts: what follows "Never do these:" needs those words."""
+    start, listed = spans[-1][0], False  # in a list whose head is still to be found
     for (begin, _), (before, end) in zip(spans[::-1], spans[-2::-1], strict=False):
-        line = text[text.rfind("\n", 0, begin) + 1 : begin]
-        listed = bool(re.match(_LIST_ITEM, line) or (listed and line[:1].isspace()))
         previous = text[before:end].rstrip("*_")
-        heading = previous.startswith("#") and re.search(r"(?i)\b(not|never|avoid|don.t)", previous)
-        if previous.endswith((":", "：")) or heading:
-            return before
-        if not listed:
+        is_item, has_stop = _is_listed(text, before, False), previous[-1:] in ".!?。"
+        listed = _is_listed(text, begin, listed)
+        is_title = previous.startswith("#") or (listed and not (has_stop or is_item))
+        is_title = is_title or bool(re.match(_TABLE_RULE, text[end : end + 20]))
+        if previous.endswith((":", "：")) or (is_title and re.search(_FORBIDS, previous)):
+            start = before
+            if not is_item:
+                break
+        # Lines with no full stops are a list too, though they have no bullets.
+        elif not listed and (has_stop or text.count("\n", end, begin) != 1):
             break
     return start
 
 
+def _is_listed(text: str, at: int, is_next_listed: bool) -> bool:
+    line = text[text.rfind("\n", 0, at) + 1 : at + 1]
+    return bool(re.match(rf"{_LIST_ITEM}|\|", line) or (is_next_listed and line[:1].isspace()))
+
+
 def _paragraphs(text: str) -> list[Span]:
     found: list[Span] = []
-    position, fenced, previous = 0, False, ""
+    position, fence, previous = 0, "", ""
     for line in text.split("\n"):
         start, position, bare = position, position + len(line) + 1, line.strip()
-        is_fence = bare.startswith(("```", "~~~"))
-        fenced ^= is_fence and bare.count(bare[:3]) == 1
-        if fenced or is_fence or not bare or bare.startswith(">"):
+        was_fenced = bool(fence)
+        if fence:
+            fence = "" if bare.startswith(fence) or bare.endswith(fence) else fence
+        elif opening := re.match(_FENCE, bare):
+            fence = opening[1]
+        if was_fenced or not bare or bare.startswith(("```", "~~~", ">")):
             previous = ""
             continue
         item = re.match(_LIST_ITEM, line)
@@ -78,7 +109,7 @@ def _stops(text: str, start: int, end: int) -> list[int]:
     for match in re.compile(_END).finditer(text, start, end):
         passed, scanned = text[scanned : match.end()], match.end()
         ticks += passed.count("`")
-        marks += sum(map(passed.count, '"“”「」'))
+        marks += sum(map(passed.count, '"“”„«»「」'))
         brackets = max(brackets + passed.count("(") - passed.count(")"), 0)
         words = text[max(start, match.start() - 12) : match.start()].lower().split()
         word = words[-1].lstrip("(") if words else ""
