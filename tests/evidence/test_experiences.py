@@ -56,6 +56,18 @@ def test_an_episode_may_span_checkpoints_and_is_kept_once(project, memory):
         ("pytest", "FAILED test_a.py::test_x - assert 1 == 2", ["git stash"], "pytest", False),
         ("pytest", "ModuleNotFoundError: No module named 'tax'", ["@tax.py"], "pytest", False),
         ("go build", "./a.go:3:1: undefined: Invoice", ["sed -i s/a/b/ a.go"], "go build", False),
+        ("tsc -b", "bash: tsc: command not found", [], "npx tsc -b", True),
+        ("vitest run", "zsh:1: command not found: vitest", [], "pnpm exec vitest run", True),
+        ("pip install a", "bash: pip: command not found", [], "uv pip install a", True),
+        ("./build.sh", "bash: ./build.sh: Permission denied", [], "bash build.sh", True),
+        ("jq . a.json", "bash: jq: command not found", ["brew install jq"], "jq . a.json", True),
+        ("tsc", "a.ts(3,1): error TS2305: Module 'db' has no exported member 'User'",
+         ["npx prisma generate"], "tsc", True),
+        ("npm test", REFUSED, ["@a.js", "docker compose up -d"], "npm test", True),
+        ("pytest", "FAILED a.py::test_authentication - assert 0", ["@a.py", "python b.py"],
+         "pytest", False),
+        ("mypy .", "a.py:1: error: Incompatible return value type", ["@a.py", "git add ."],
+         "mypy .", False),
         ("npm test", REFUSED, [], "npm test", False),
         ("npm test", REFUSED, ["docker compose up"], "npm run lint", False),
         ("cat a.txt", "cat: a.txt: No such file or directory", ["touch a.txt"], "cat a.txt", False),
@@ -68,6 +80,14 @@ def test_traps_are_kept_and_ordinary_work_is_not(
     for step in between:
         session.edit(step[1:]) if step.startswith("@") else session.shell(step)
     memory.ingest([session.shell(again).path])
+    assert len(memory.list("experience")) == is_kept
+    assert not is_kept or again in reminder(error, command=command)
+
+
+@pytest.mark.parametrize(("output", "is_kept"), [(REFUSED, False), ("Seeded.", True)])
+def test_an_exit_code_after_a_pipe_is_no_pass_by_itself(project, memory, output, is_kept):
+    session = Claude(project).shell("npm run seed", REFUSED, failed=True).shell("docker start db")
+    memory.ingest([session.shell("npm run seed 2>&1 | tail", output).path])
     assert len(memory.list("experience")) == is_kept
 
 

@@ -28,8 +28,8 @@ _ENVIRONMENT = (
     r"|certificate|out of memory|no space left|lock ?file|\.lock\b|is locked|flag provided but"
     r"|(unknown|unrecognized|invalid|illegal) (flag|option|argument|command)|toolchain"
     r"|requires (go|python|node|rustc|java)\b|unsupported|incompatible|shared (object|librar)"
-    r"|externally.managed|dubious ownership|unauthorized|authentication"
-    r"|no such (file|table|host)|does not exist"
+    r"|externally.managed|dubious ownership|\bunauthorized|\bauthentication"
+    r"|no such (file|table|host)|does not exist|failed to sign"
 )
 _ABOUT_THE_CODE = r"""(?x) Assertion | \bassert\b | ---\ FAIL | ^FAILED\b | \d\ (?:failed|failing)
     | [Ee]xpected | formatting | SyntaxError | \.\w{1,4}[:(]\d+[:,]\d+"""
@@ -40,8 +40,12 @@ _SETTINGS = r"""(?ix) (?:^|/) (?: \.[\w.-]+ | makefile | dockerfile | justfile |
     | package\.json | pom\.xml | cmakelists\.txt
     | [\w.-]+\.(?:toml|ya?ml|ini|cfg|conf|env|gradle|properties) ) $"""
 _ONLY_CHECKS = r"fmt\b|lint|\b(format|prettier|black|version|list|info|tasks|graph)\b|^command -v"
-_RUNNERS = ("uv", "poetry", "pipenv", "pdm", "npx", "bunx", "uvx", "bundle", "mise", "python")
-_FILLERS = ("run", "exec", "x")
+_SETS_UP = r"""(?x) ^(?!git)\w+\ add
+    | \b(?: install | ci | sync | tidy | download | up | (?:re)?start
+    | migrate | init | generate | export | source | chmod | chown | kill | login | use | venv )\b"""
+# What only starts the program that follows it.
+_RUNNER = r"""(?x) ^(?: (?:uv|poetry|pipenv|pdm|bundle|mise)\ (?:run|exec|x) | npx | bunx | uvx
+    | (?:npm|pnpm|yarn)\ (?:exec|dlx) | uv(?=\ pip) | python | (?:ba|z)?sh )\ """
 
 
 class Episode:
@@ -60,11 +64,11 @@ def episodes(turns: Sequence[Turn]) -> Iterator[Episode]:
     seen: set[tuple[str, str]] = set()
     for at, failed in enumerate(turns):
         error = _error_line(failed.data.get("error", "")) if "command" in failed.data else None
-        aims = _aims(failed.data["command"]) if error else []
+        aims = _aims(failed.data["command"], error) if error else []
         if not error or not aims:
             continue
         later = turns[at + 1 : at + 1 + MAX_DISTANCE]
-        end = next((n for n, turn in enumerate(later) if _passes(turn, aims)), None)
+        end = next((n for n, turn in enumerate(later) if _passes(turn, aims, error)), None)
         if end is None or (later[end].id, signature(error)) in seen:
             continue
         seen.add((later[end].id, signature(error)))
@@ -82,25 +86,25 @@ def _error_line(error: str) -> str | None:
     return lines[-1] if lines else None
 
 
-def _aims(command: str) -> list[tuple[str, set[str]]]:
+def _aims(command: str, error: str) -> list[tuple[str, set[str]]]:
     """What a line sets out to do, however it is started: `pytest a.py` for `uv run pytest a.py`."""
     found = []
-    for words in actions(command):
-        program = words[0].rstrip("0123456789.")
-        rest = [word for word in words[1:] if not word.startswith("-")]
-        if program in _RUNNERS and (program == "python" or set(rest[:1]) & set(_FILLERS)):
-            program, *rest = [word for word in rest if word not in _FILLERS] or [""]
-        if program not in ("", "export", "source", ".", "set"):
-            found.append((program, set(rest) - set(_FILLERS)))
+    for first, *words in actions(command, error):
+        line = [first.rstrip("0123456789."), *(w for w in words if not w.startswith("-"))]
+        plain = re.sub(_RUNNER, "", re.sub(_RUNNER, "", " ".join(line)))
+        program, *rest = plain.replace("docker-compose", "docker compose").split(" ")
+        if program not in ("", "export", "source", "set"):
+            found.append((program.rpartition("/")[2], set(rest) - {"run"}))
     return found
 
 
-def _passes(turn: Turn, aims: list[tuple[str, set[str]]]) -> bool:
+def _passes(turn: Turn, aims: list[tuple[str, set[str]]], error: str) -> bool:
     """Whether it did all that the failed command set out to do. Doing less is no cure."""
     data = turn.data
-    if data.get("outcome") != "ok" or data.get("tests") == "failed":
+    tests = data.get("tests", "failed" if data.get("complained") else "passed")
+    if data.get("outcome") != "ok" or tests == "failed":
         return False
-    done = _aims(data.get("command", ""))
+    done = _aims(data.get("command", ""), error)
 
     def covers(wanted: set[str], given: set[str]) -> bool:
         is_whole_suite = not given and "tests" in data
@@ -125,18 +129,28 @@ def _edited(turn: Turn) -> list[str]:
     return paths + ["a script"] * bool(re.search(r"(?s)<<.*\bwrite", command))
 
 
+def _sets_up(turn: Turn) -> bool:
+    done = actions(turn.data.get("command", ""))
+    return any(
+        re.search(_SETS_UP, " ".join(w for w in words[:4] if " " not in w)) for words in done
+    )
+
+
 def _is_a_trap(episode: Episode) -> bool:
     failed, steps = episode.failed.data, episode.steps
     in_code = [t for t in steps if not all(re.search(_SETTINGS, path) for path in _edited(t))]
+    set_up = [turn for turn in steps if turn not in in_code and _sets_up(turn)]
     if episode.names_its_cause:
-        episode.steps = steps = [turn for turn in steps if turn not in in_code]
+        # Where code was edited too, that was the cure, unless something was plainly set up.
+        episode.steps = steps = set_up if in_code else steps
         is_run_otherwise = failed["command"] != episode.passed.data["command"]
         # A path that was only mistyped teaches nothing.
         is_a_slip = bool(re.search(r"(?i)no such file|does not exist", episode.error))
         return len(steps) <= _MAX_STEPS and bool(
             steps or (is_run_otherwise and not in_code and not is_a_slip)
         )
-    if in_code or len(steps) > _MAX_STEPS or re.search(_ABOUT_THE_CODE, failed["error"], re.M):
+    is_a_bug = not set_up and re.search(_ABOUT_THE_CODE, failed["error"], re.M)
+    if in_code or is_a_bug or len(steps) > _MAX_STEPS:
         return False
     # With no cause named, only the same command passing shows that the steps were the cure.
     before, after = actions(failed["command"]), actions(episode.passed.data["command"])

@@ -7,6 +7,7 @@ The turn's `data` holds whichever of these apply:
     path      the file or folder it was given
     outcome   `ok`, `failed` or `denied`; absent when the transcript does not say
     error     the telling part of a failure's output
+    complained  it exited with 0, but after a pipe or the like, and its output ends in errors
     changed   the files it wrote; once stored, those in the project are relative to its root
     files     the files it wrote or was given
     commits   `HASH subject` for each commit it made
@@ -37,6 +38,7 @@ TELLING = (
     r"(?i)error|fail|fatal|panic|exception|denied|refused|not found|no such|cannot|can't|couldn't"
     r"|unable|undefined|missing|invalid|timed? ?out|conflict|^E  |:\d+:\d+: "
 )
+_COMPLAINTS = ("error:", "err!", "fatal", "failed", "not found", "denied", "refused", "no such")
 _TEST_COMMAND = (
     r"(?m)(?:^|[;&|(])\s*(?:\w+=\S*\s+|(?:timeout \d+s?|time|env|npx|bunx|uvx|bundle exec"
     r"|(?:uv|poetry|pipenv|pdm|hatch|mise exec --) ?(?:run)?|\S*python[\d.]* -m)\s+){0,6}(?:\S*/)?"
@@ -81,6 +83,7 @@ def tool_step(
         "path": None if command else path and str(path),
         "outcome": outcome,
         "error": outcome == "failed" and telling_part(output),
+        "complained": outcome == "ok" and command and _complained(command, output),
         "changed": worked and list(map(str, changed)),
         "files": list(map(str, changed or ([path] if path and not command else ()))),
         "commits": command and _commits(command, output),
@@ -127,6 +130,13 @@ def task(key: str, text: str | None, status: str | None) -> dict[str, Any] | Non
 def _item(key: str | None, text: object, status: str | None) -> dict[str, Any]:
     done = status in ("completed", "cancelled", "deleted", "done")
     return {"key": key, "text": _cut(str(text or ""), 500), "open": not done}
+
+
+def _complained(command: str, output: str) -> bool:
+    if "|" not in command and ";" not in command:
+        return False
+    end = output[-1000:].lower()
+    return any(word in end for word in _COMPLAINTS)
 
 
 def _commits(command: str, output: str) -> list[str]:
