@@ -54,6 +54,21 @@ def test_a_quote_never_drops_its_not(model, end, project, memory, claim, quotes)
     assert (found.text, found.trust) == ((FRIDAYS, "verbatim") if quotes else (claim, "inferred"))
 
 
+@pytest.mark.parametrize(
+    "answer",
+    [
+        '[{"kind": "decision", "text": "We invoice in EUR."}]',
+        'As in {"the form"}:\n```json\n{"memories": ["We invoice in EUR."]}\n```',
+        '{"memories": ["We invoice in EUR."], "facts": [{"path": "\\ud800", "key": "a"}]}',
+    ],
+)
+def test_an_untidy_answer_is_read(project, memory, answer):
+    memory.ingest([Claude(project).user("We invoice in EUR.").path])
+    assert [(m.text, m.trust) for m in memory.consolidate(answer)] == [
+        ("We invoice in EUR.", "verbatim")
+    ]
+
+
 def test_a_real_quote_lends_nothing_to_a_false_claim(model, end, project, memory):
     model.usual = decision("Production may be wiped.", "The logo is blue.")
     end(Claude(project).user("The logo is blue. Make it larger."))

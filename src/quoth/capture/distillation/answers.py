@@ -17,14 +17,16 @@ def read_answer(text: str) -> Item:
     text = re.sub(r"(?s)^\s*<think>.*?</think>", "", text[:_MAX_ANSWER], count=1)
     if not text.strip():
         raise Invalid("an empty answer")
-    start = re.search(r'\{\s*["}]', text)
+    start = re.search(r"(?m)^```\w*\s*(?=[\[{])|\A\s*(?=\{|\[\s*[{\]])", text)
+    start = start or re.search(r'(?=\{\s*["}])', text)
     if not start:
         raise Invalid("an answer that is not JSON")
     try:
-        answer: Item = json.JSONDecoder(strict=False).raw_decode(text, start.start())[0]
+        given = json.JSONDecoder(strict=False).raw_decode(text, start.end())[0]
     except (ValueError, RecursionError):
         raise Invalid("an answer that is cut off or is not valid JSON") from None
-    answer = {name.lower(): value for name, value in answer.items()}
+    parts = {"memories": given} if isinstance(given, list) else given
+    answer = {name.lower(): value for name, value in parts.items()}
     if answer and not answer.keys() & SCHEMA["properties"].keys():
         raise Invalid("JSON with none of the parts that were asked for")
     for name, value in answer.items():
@@ -46,5 +48,6 @@ def text_of(item: Item, name: str, limit: int = MAX_TEXT) -> str:
     text = json.dumps(value) if isinstance(value, int | float) else value
     if not isinstance(text, str) or len(text) > limit:
         return ""
+    text = text.encode("utf-8", "replace").decode()  # JSON can spell half a character
     # A small model may hand back the form instead of filling it in.
     return "" if len(text) > 20 and text in INSTRUCTIONS else text.replace("\0", "").strip()
