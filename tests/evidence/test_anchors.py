@@ -107,6 +107,25 @@ LANGUAGES = [
      "#!/bin/sh\nf() { echo '$a'; }\n"),
     ("a.kt", "f", "fun f() {\n  g(1,2)\n}\n", "\nfun f()\n{\n    g(1, 2)\n}\n",
      "fun f() {\n  g(1,3)\n}\n"),
+    ("b.cs", "A.M", "class A {\n [Get]\n public int M => 1; // one\n}",
+     "class A\n{\n /// Doc.\n [Get]\n public int M => /* two */ 1;\n}",
+     "class A {\n [Put]\n public int M => 1; // one\n}"),
+    ("b.kt", "URL", 'const val URL = "a // b"\n', 'const val URL =\n  "a // b" // c\n',
+     'const val URL = "a // c"\n'),
+    ("a.swift", "S.f", "struct S {\n func f() {\n  g(1)\n }\n}",
+     "struct S {\n func f() {\n// Why.\n  g(\n   1,\n  )\n }\n}", "struct S {\n func f() {}\n}"),
+    ("a.sql", "", "select 1;", "-- One.\nselect 1; -- It's one.", "select 2;"),
+    ("a.css", "", "a{b:c}", "/* A */\na {\n  b: c;\n}", "a{b:d}"),
+    ("Dockerfile", "", "FROM a", "# Base.\nFROM a", "# syntax=b\nFROM a"),
+    ("f.py", "", "from a import c, b", "from a import (\n b,\n c,\n)", "from b import a, c"),
+    ("c.js", "", "import {b, a} from 'c'\nimport 'x'\nimport 'y'",
+     "import { a, b } from 'c'\nimport 'x'\nimport 'y'",
+     "import {b, a} from 'c'\nimport 'y'\nimport 'x'"),
+    ("b.ts", "I", "interface I {a: 1, b: 2}", "interface I {\n a: 1;\n b: 2;\n}", "interface I {}"),
+    ("b.go", "B", "package a\nconst (\nA = iota\nB\nC\n)", "package a\nconst (A = iota; B; C)",
+     "package a\nconst (\nA = iota\nC\nB\n)"),
+    ("b.yml", "b.c", "a: &a {c: !Ref x}\nb: {<<: *a}", "a: {c: !Ref x}\nb: {c: !Ref x}",
+     "a: &a {c: !Sub x}\nb: {<<: *a}"),
     ("a.json", "a.b", '{"a":{"b":1},"c":2}', '{\n "c": 2,\n "a": {"b": 1}\n}', '{"a":{"b":2}}'),
     ("a.yml", "a", "a: [x, y]\n", "# Note\na:\n  - 'x'\n  - y\n", "a: [y, x]\n"),
 ]  # fmt: skip
@@ -173,6 +192,21 @@ def test_anchors_can_be_added_later(cli, project, billing):
     assert len(cli.json("show", id)["recheck"]["anchors"]) == 2
     assert "Did you mean parse_amount" in cli.fails("anchor", id, "src/billing.py::parse_amont")
     assert "no file" in cli.fails("remember", "Other", "--file", "missing.py")
+
+
+@pytest.mark.parametrize(
+    ("given", "advice"),
+    [
+        ("src", "is a folder"),
+        ("src/billing.py:12", "src/billing.py::SYMBOL"),
+        ("Billing.py", "Did you mean src/billing.py?"),
+        ("planned.py", "leave the file out"),
+    ],
+)
+def test_a_file_that_is_not_there_gets_advice(memory, billing, given, advice):
+    with pytest.raises(quoth.Invalid) as refused:
+        memory.remember("About this", files=[given])
+    assert advice in str(refused.value)
 
 
 def test_unchanged_files_are_not_parsed_again(cli, project, billing):

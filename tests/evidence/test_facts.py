@@ -44,7 +44,7 @@ def test_a_fact_survives_a_moved_line(memory, project):
         ("a.TOML", "[tool.ruff]\nline-length = 100\n", "tool.ruff.line-length", "100"),
         ("a.toml", "since = 2024-05-01\n", "since", "2024-05-01"),
         ("ci.yml", "on:\n  python: [3.10, 3.11]\n", "on.python.0", "3.10"),
-        ("a.yaml", "a: 1\n---\nb: !Ref x\n", "[1].b", "x"),
+        ("a.yaml", "a: 1\n---\nb: !Ref x\n", "[1].b", "!Ref x"),
     ],
 )
 def test_key_paths(memory, project, name, text, key, value):

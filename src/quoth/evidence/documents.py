@@ -68,9 +68,16 @@ def _toml(text: str) -> Any:
 def _yaml(text: str) -> Any:
     import yaml
 
+    class Loader(yaml.BaseLoader):
+        def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+            value = super().construct_object(node, deep)
+            if not node.tag.startswith("!"):
+                return value
+            return f"{node.tag} {value}" if isinstance(value, str) else {node.tag: value}
+
     try:
         # Every scalar stays as written: `3.10` is not 3.1, and the key `on` is not True.
-        documents = list(yaml.load_all(text, yaml.BaseLoader))
+        documents = list(yaml.load_all(text, Loader))
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         raise ValueError(f"see line {mark.line + 1}" if mark else "bad characters") from None
@@ -82,7 +89,11 @@ def _plain(value: Any, room: list[int]) -> Any:
     if room[0] < 0:
         raise ValueError("it has too many values")
     if isinstance(value, dict):
-        return {key: _plain(item, room) for key, item in value.items()}
+        own = {key: _plain(item, room) for key, item in value.items()}
+        bases = own["<<"] if isinstance(own.get("<<"), list) else [own.get("<<")]  # YAML's merge
+        if not all(isinstance(base, dict) for base in bases):
+            return own
+        return {k: v for part in [*bases[::-1], own] for k, v in part.items() if k != "<<"}
     if isinstance(value, list):
         return [_plain(item, room) for item in value]
     return value if isinstance(value, str | int | float) else value.isoformat()

@@ -6,6 +6,7 @@ import os
 import re
 
 from quoth.model.errors import Invalid
+from quoth.system.git import run_git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,8 +37,20 @@ def resolve(ctx: Context, given: str) -> str:
     near = os.path.join(ctx.place.folder if ctx.place else root, given)
     path = inside(root, near if os.path.lexists(near) else given)
     if not os.path.isfile(os.path.join(root, path)):
-        raise Invalid(f"There is no file {given} in {root}. Give the path of one that exists.")
+        raise Invalid(f"There is no file {given} in {root}. {_advice(root, path)}")
     return path
+
+
+def _advice(root: str, path: str) -> str:
+    if os.path.isdir(os.path.join(root, path)):
+        return "That is a folder: name a file in it."
+    file = path.replace("\\", "/").partition(":")[0]
+    if file != path and os.path.isfile(os.path.join(root, file)):
+        return f"Write {file}, or {file}::SYMBOL for a part of it."
+    glob = f":(icase,glob)**/{file.rpartition('/')[2]}"
+    if alike := (run_git(root, "ls-files", "-z", "--", glob) or "").split("\0")[:-1]:
+        return f"Did you mean {' or '.join(alike[:3])}?"
+    return "Only a file that exists can be checked later: name one, or leave the file out."
 
 
 def inside(root: str, path: str) -> str:

@@ -5,16 +5,21 @@ from codecs import BOM_UTF8
 from functools import cached_property
 
 from quoth.evidence import documents, shapes, syntax
-from quoth.evidence.languages import grammar_of
+from quoth.evidence.languages import comments_in, grammar_of
 from quoth.model.errors import Invalid
 from quoth.model.ids import derive_id
 
-_TOKEN = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\w+|\S"""
+_STRING = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
+_TOKEN = rf"{_STRING}|\w+|\S"
 _INDENTED = r"(?i)(makefile|\.(mk|ya?ml|hs|elm|nim|fs|gd|scala|coffee|sass|pug|haml|pyx|star|bzl))$"
-_KEYWORDS = "fun|func|fn|def|defp|defmodule|function|sub|class|struct|enum|interface|protocol"
-_KEYWORDS += "|trait|object|type|module|message|service"
-_DEFINITION = rf"[ \t]*(?:[@\w]+ +)*?(?:{_KEYWORDS}) +([\w.]*\w)"
-_METHOD = r"[ \t]*(?:public|private|protected|internal|static) [^=(]*?(\w+)(?:<[^(]*>)? ?\("
+_TYPES = "class|struct|enum|interface|protocol|trait|object|type|module|defmodule|message|service"
+_TYPES += "|record|extension"
+_OTHERS = "fun|func|fn|def|defp|function|sub|val|var|let"
+_DEFINITION = rf"[ \t]*(?:[@\w]+ +)*?(?:(?P<type>(?:{_TYPES}) +)+|(?:{_OTHERS}) +(?:<.*?> *)?)"
+_DEFINITION += r"(?P<name>[\w.]*\w)"
+_MEMBER = r"[ \t]*(?:public|private|protected|internal|static) [^=({;]*?"
+_MEMBER += r"(?P<name>\w+)(?:<[^(]*>)? ?(?:[({=;]|$)"
+_ATTRIBUTE = r"\s*(?:@[\w.]+(?:\(.*\))?|\[.*\])\s*"
 
 
 class Outline:
@@ -47,18 +52,26 @@ class Outline:
         if re.search(_INDENTED, self.path):
             lines = [f"<{depths.index(_depth(line))}>{line}" for line in lines]
         is_prose = self.path.lower().endswith((".md", ".txt", ".rst"))
-        return " ".join(re.findall(r"\w+|\S" if is_prose else _TOKEN, "\n".join(lines)))
+        if is_prose:
+            lines = [re.sub(r"^\s*[*+] ", "- ", line) for line in lines]
+        tokens = " ".join(re.findall(r"\w+|\S" if is_prose else _TOKEN, "\n".join(lines)))
+        return re.sub(rf"({_STRING})|, (?=[)\]}}])|; (?=}})", r"\1", tokens)
 
     @cached_property
     def _lines(self) -> list[str]:
         text = self.content.decode("utf-8", "backslashreplace")
+        if comment := comments_in(self.path):
+            text = re.sub(rf'("""(?s:.*?)"""|{_STRING})|{comment}', r"\1", text)
         return [line for line in text.splitlines() if line.strip()]
 
     @cached_property
     def _blocks(self) -> list[tuple[str, list[str]]]:
         found, lines = [], self._lines
+        scopes = [(len(lines), "", True)]  # where each ends, its name, and whether it has members
         for start, line in enumerate(lines):
-            if not (match := re.match(_DEFINITION, line[:200]) or re.match(_METHOD, line[:200])):
+            scopes = [scope for scope in scopes if start < scope[0]]
+            match = re.match(_DEFINITION, line[:200]) or re.match(_MEMBER, line[:200])
+            if not match or not scopes[-1][2]:
                 continue
             end = start + 1
             while end < len(lines) and (
@@ -67,7 +80,11 @@ class Outline:
             ):
                 end += 1
             closes = end < len(lines) and lines[end].startswith(line[: _depth(line)] + "}")
-            found.append((match[1], lines[start : end + closes]))
+            first, name = start, scopes[-1][1] + match["name"]
+            while first and re.fullmatch(_ATTRIBUTE, lines[first - 1]):
+                first -= 1
+            found.append((name, lines[first : end + closes]))
+            scopes.append((end, f"{name}.", bool(match.groupdict().get("type"))))
         return found
 
 

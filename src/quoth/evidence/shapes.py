@@ -18,6 +18,9 @@ _OPTIONAL_BRACKETS = (
     *("tuple", "tuple_pattern", "formal_parameters"),
 )
 _IMPORTS = ("import_statement", "import_from_statement", "import_declaration", "use_declaration")
+# Lists whose order and commas are a formatter's choice.
+_NAME_LISTS = ("import_from_statement", "named_imports", "import_spec_list", "use_list")
+_MEMBER_LISTS = ("interface_body", "object_type")
 _LITERAL = re.compile(r"string|heredoc_body|char|regex|rune")
 _DIRECTIVES = ("#!", "//go:")  # comments that the machine reads
 
@@ -46,7 +49,7 @@ def _ordered(shapes: list[tuple[Node, str]]) -> list[str]:
         inner = node.child_by_field_name("definition") or node.child_by_field_name("declaration")
         if node.type in ("attribute_item", "decorator"):
             owner += text
-        elif name := text if node.type in _IMPORTS else defined_name(inner or node):
+        elif name := text if _imports_names(node) else defined_name(inner or node):
             movable.append((name, owner + text))
             owner = ""
         elif text:
@@ -56,12 +59,23 @@ def _ordered(shapes: list[tuple[Node, str]]) -> list[str]:
     return [*fixed, *filter(None, [owner]), *(text for _, text in movable)]
 
 
+def _imports_names(node: Node) -> bool:
+    """Not `import "./polyfill"`, which is there only to be run at that point."""
+    only_runs = node.child_by_field_name("source") and node.named_child_count == 1
+    return node.type in _IMPORTS and not only_runs
+
+
 def _without_options(node: Node, parts: list[str], grammar: str) -> list[str]:
     kind = node.type
     if kind in _OPTIONAL_BRACKETS and len(parts) > 2:
         parts = [part for part in parts if part not in ("(", ")")]
     if grammar.startswith(_OPTIONAL_SEMICOLONS) and kind not in ("for_statement", "for_clause"):
         parts = [part for part in parts if part != ";"]
+    if kind in (*_NAME_LISTS, *_MEMBER_LISTS):
+        parts = [part for part in parts if part != ","]
+    if kind in _NAME_LISTS:
+        names = parts.index("import") if "import" in parts else 0
+        parts[names:] = sorted(parts[names:])
     last = len(parts) - 1 - (parts[-1:] in ([")"], ["]"], ["}"], [">"]))
     makes_a_tuple = kind.startswith(_TUPLES) and parts.count(",") == 1
     if last > 0 and parts[last] == "," and not makes_a_tuple:

@@ -30,6 +30,8 @@ class Definition:
         self.name = name
         while node.parent and _WRAPPERS.fullmatch(node.parent.type):
             node = node.parent
+        if node.type == "const_spec" and node.parent and "iota" in text_of(node.parent):
+            node = node.parent  # its value is its place in the list
         self.nodes = [node]
         while (before := node.prev_sibling) and before.type in ("attribute_item", "decorator"):
             self.nodes.insert(0, node := before)
