@@ -1,6 +1,7 @@
 """Running a host headless, or typing into it as a person would."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -102,6 +103,11 @@ class Hosts:
         return folder
 
 
+def _squeezed(text):
+    """Without spacing, or the borders that a host draws down the side of a wrapped line."""
+    return re.sub(r"[\s\u2500-\u257f]", "", text)
+
+
 class Terminal:
     ENDED = "the host has quit"
 
@@ -118,7 +124,7 @@ class Terminal:
     def wait_for(self, text):
         """Until the screen shows `text`, wherever its lines were broken."""
         deadline = time.monotonic() + _SECONDS
-        while "".join(text.split()) not in "".join((screen := self.screen).split()):
+        while _squeezed(text) not in _squeezed(screen := self.screen):
             assert self.ENDED not in screen and time.monotonic() < deadline, screen
             time.sleep(0.2)
 
