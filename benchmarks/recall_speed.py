@@ -17,6 +17,7 @@ from harness import Bench, Report, data_folder, filled, interleave, texts
 # MemPalace 3.11 on two x86-64 cores: one search of 5,882 turns, and mining real transcripts.
 PEER_SEARCH_MS, PEER_MB_A_SECOND, PEER_PEAK_MB = 1470, 0.15, 840
 _SESSION = 200
+_QUERY = "What tips did I get for planning a trip?"
 
 _EMBED = """
 import numpy as np
@@ -104,13 +105,13 @@ def add_turns(bench: Bench, count: int) -> None:
     bench.script(_EMBED)
 
 
-def whole_process(report: Report, asked: list[str]) -> None:
+def whole_process(report: Report) -> None:
     with filled(0) as bench:
         add_turns(bench, 5882)
         bench.configure("")
-        command = bench.command("search", "--deep", f"{asked[0]} {{n}}", expect="ago")
+        command = bench.command("search", "--deep", f"{_QUERY} {{n}}", expect="trip")
         warm = interleave({"search": command})["search"].ms
-        bench.env["ARGV"] = json.dumps([bench.quoth, "search", "--deep", asked[0]])
+        bench.env["ARGV"] = json.dumps([bench.quoth, "search", "--deep", _QUERY])
         cold = median(json.loads(bench.script(_COLD)))
     for name, ms, target in (("warm", warm, 8), ("cold", cold, 2)):
         name, note = f"quoth search, 5,882 turns, {name}", f"{ms:.0f} ms"
@@ -157,7 +158,7 @@ def ingest_and_embed(report: Report) -> None:
 
 def main() -> int:
     report, asked = Report("Recall's speed"), questions()
-    whole_process(report, asked)
+    whole_process(report)
     warm_search(report, asked, 100_000)
     if "--full" in sys.argv:
         warm_search(report, asked, 1_000_000)

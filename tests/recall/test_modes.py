@@ -2,6 +2,7 @@ from support import files_holding
 from transcripts import Claude, chat
 
 import quoth
+from quoth.capture.own import without_own_output
 
 
 def types(hits):
@@ -56,6 +57,14 @@ def test_explain_adds_up(memory, cli, project):
     shown = cli("search", "tax", "--deep", "--explain")
     assert "keywords +" in shown
     assert "session s" in shown
+
+
+def test_printed_hits_are_not_captured_again(memory, cli, project):
+    memory.remember("Tax is rounded")
+    memory.ingest([chat(project / "the tax-talk.jsonl", "How is the tax rounded?")])
+    printed = cli("search", "tax", "--deep")
+    assert printed.count("rounded") == 2
+    assert without_own_output(printed) == ""
 
 
 def test_forget_leaves_no_word_and_no_vector(endpoint, home, sql):

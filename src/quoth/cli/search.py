@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 
 from quoth.cli.command import EVERYWHERE, Args, command, flag, opened, option
@@ -73,10 +74,10 @@ def mode(args: Args) -> None:
 
 
 def _standing(hit: Hit) -> str:
-    """A memory's trust, or the session of a turn."""
+    """A memory's trust, or a turn's session, as one word: capture knows these rows by shape."""
     if hit.check.withdrawn:
         return "withdrawn"
-    return hit.record.trust or (hit.session or "")[:12].replace(" ", "_")
+    return hit.record.trust or re.sub(r"\W", "_", hit.brief_session) or "_"
 
 
 def _labelled(hit: Hit) -> str:

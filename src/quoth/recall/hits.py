@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from quoth.evidence.delivery import Check
     from quoth.model.records import Record
 
+_LONGEST_SESSION = 24
+
 
 class Hit:
     """A memory or turn that a search found.
@@ -36,6 +38,12 @@ class Hit:
         self.fit: float = found["fit"]
 
     @property
+    def brief_session(self) -> str:
+        """Enough of a long session id to filter by."""
+        session = self.session or ""
+        return short(session) if len(session) > _LONGEST_SESSION else session
+
+    @property
     def source(self) -> str:
         """Who said it, where and when, in one line."""
         record = self.record
@@ -43,7 +51,7 @@ class Hit:
         parts = (
             record.data.get("name") or speaker or record.trust,
             record.meta.get("host"),
-            record.session and f"session {_brief(record.session)}",
+            record.session and f"session {self.brief_session}",
             to_iso(record.time)[:10],
         )
         return ", ".join(filter(None, parts))
@@ -70,7 +78,3 @@ class Hits(list[Hit]):
 
     note: str | None = None
     keyword_only = False
-
-
-def _brief(session: str) -> str:
-    return short(session) if len(session) > 24 else session

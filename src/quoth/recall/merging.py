@@ -12,7 +12,7 @@ _HEAD_START = 1.0  # in fit: someone chose to keep a memory
 def merge(
     db: Database, view: Sequence[int], memories: list[Candidate], turns: list[Candidate]
 ) -> list[Candidate]:
-    """Sure memories lead. Any other goes before the first turn that fits no better.
+    """Sure memories lead. Any other follows as many turns as fit better than it does.
 
     A memory that quotes a turn stands for it, in the better of their two places.
     """
@@ -22,8 +22,8 @@ def merge(
     places = {turn.record.id: place for place, turn in enumerate(turns)}
     placed: list[tuple[int, Candidate]] = []
     for memory, id in zip(memories, quoted, strict=True):
-        outdone = (at for at, turn in enumerate(turns) if turn.fit <= memory.fit + _HEAD_START)
-        place = 0 if memory.fit >= SURE else next(outdone, len(turns))
+        better = sum(turn.fit > memory.fit + _HEAD_START for turn in turns)
+        place = 0 if memory.fit >= SURE else better
         if id in unclaimed:
             memory.turn = unclaimed.pop(id)
             place = min(place, places.pop(id, place))

@@ -1,0 +1,46 @@
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+from transcripts import chat
+
+import quoth
+from quoth.recall import shelves
+
+WORDS = ("tax", "cache", "deploy", "invoice", "retry", "queue", "schema", "token")
+
+
+def answers(memory):
+    found = (memory.search(f"{word} rules", deep=True, limit=50) for word in WORDS[:3])
+    return [{hit.id: round(hit.score, 1) for hit in hits} for hits in found]
+
+
+def test_a_shelf_that_caught_up_answers_as_a_new_one_does(endpoint, person, project):
+    chance, stored = random.Random(0), []
+    for step in range(40):
+        text = f"{' '.join(chance.sample(WORDS, 3))} rules{' now' * step}"
+        action = chance.choice(["remember", "remember", "talk", "close", "share", "forget"])
+        if action == "talk":
+            person.ingest([chat(project / f"{step}.jsonl", text, f"Yes, {text}")])
+        elif action == "remember" or not stored:
+            stored.append(person.remember(text).id)
+        else:
+            getattr(person, action)(stored.pop(chance.randrange(len(stored))))
+        if step % 7 == 0:
+            person.index()
+        held = answers(person)
+        if step % 13 == 0:
+            shelves._held.clear()
+            assert answers(person) == held
+    assert all(held)
+
+
+def test_threads_search_while_others_write(endpoint):
+    def work(number):
+        with quoth.open() as memory:
+            for step in range(8):
+                word = f"word{number}x{step}"
+                stored = memory.remember(f"Remember {word}")
+                assert memory.search(word)[0].id == stored.id
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(work, range(4)))
