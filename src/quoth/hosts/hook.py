@@ -88,6 +88,8 @@ class _Hook:
         moment = self.moment
         wait = _LAST_LOCK_SECONDS if moment.kind == SESSION_END else _LOCK_SECONDS
         self.base = base = open_home(self.home, role=identify("hook"), wait=wait)
+        if moment.kind == START:  # it acknowledges no write, and can read all it stores again
+            base.db.skip_flushes()
         if not (ctx := self._enter(base)) or not ctx.remembering:
             return
         for step in [*STEPS[moment.kind], *[RECORD] * moment.only_record]:

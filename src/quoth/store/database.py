@@ -39,6 +39,9 @@ class Database:
     def close(self) -> None:
         raise NotImplementedError
 
+    def skip_flushes(self) -> None:
+        """From now on a power cut, though no crash, may undo the latest commits."""
+
     def stop_waiting(self) -> None:
         """From now on, fail at once on a lock that another process holds."""
 

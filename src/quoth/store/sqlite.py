@@ -77,6 +77,9 @@ class Sqlite(Database):
     def close(self) -> None:
         self.connection.close()
 
+    def skip_flushes(self) -> None:
+        self.run("PRAGMA synchronous = NORMAL")
+
     def stop_waiting(self) -> None:
         self.run("PRAGMA busy_timeout = 0")
 
