@@ -69,8 +69,8 @@ class App:
         answer = browser.answer(self.consent_page(browser, token), **choices)
         return query_of(answer.headers["location"])["code"]
 
-    def redeem(self, code, verifier=VERIFIER):
-        form = {"code": code, "code_verifier": verifier, "redirect_uri": CALLBACK}
+    def redeem(self, code, verifier=VERIFIER, redirect_uri=CALLBACK):
+        form = {"code": code, "code_verifier": verifier, "redirect_uri": redirect_uri}
         return self._token("authorization_code", form)
 
     def connect(self, token, **choices):

@@ -136,6 +136,11 @@ def test_a_bad_body_gets_a_clear_refusal(server, body):
     assert answer.json()["error"] == "Invalid"
 
 
+def test_a_body_that_is_not_marked_as_json_is_told_so(server):
+    answer = server.client(server.token()).post("/api/memories", data={"text": "A note"})
+    assert "Content-Type: application/json" in answer.json()["message"]
+
+
 def test_limits_on_size_and_rate(home, cli):
     cli("config", "set", "server.max_body_mb", "1")
     cli("config", "set", "server.rate", "1")

@@ -37,8 +37,11 @@ def refusal(status: int, message: str, headers: Mapping[str, str] | None = None)
 
 def answer_to(error: Exception) -> JSONResponse:
     if isinstance(error, HTTPException):
-        return refusal(error.status_code, error.detail, error.headers)
+        advice = ". /openapi.json lists the routes." * (error.status_code in (404, 405))
+        return refusal(error.status_code, error.detail + advice, error.headers)
     if isinstance(error, RequestValidationError):
+        if isinstance(error.body, bytes):
+            return refusal(422, "Send the body as JSON, with `Content-Type: application/json`.")
         faults = [f"{'.'.join(map(str, f['loc']))}: {f['msg']}" for f in error.errors()[:5]]
         return refusal(422, f"{'; '.join(faults)}. /openapi.json describes the request.")
     if isinstance(error, UnicodeEncodeError):
