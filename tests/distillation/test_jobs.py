@@ -169,3 +169,24 @@ def test_an_episode_is_offered_at_a_prompt_as_unverified(model, end, project):
     end(Claude(project).agent(said))
     offered = context(hook("UserPromptSubmit", prompt="Why are the webpack sourcemaps stale?"))
     assert "unverified historical example" in offered and "Action: Purged" in offered
+
+
+@pytest.mark.parametrize(
+    "commands", [["configure --daily-tokens 9000"], ["config set distil.daily_tokens 9000", "heal"]]
+)
+def test_a_raised_cap_lets_waiting_sessions_go_on(model, end, project, cli, commands):
+    cli("configure", "--daily-tokens", "0")
+    assert end(Claude(project).user("We invoice in EUR."))
+    for command in commands:
+        cli(*command.split(), person=True)
+    assert (work(), len(model.requests)) == ([], 1)
+    assert "daily cap" not in cli("brief")
+
+
+def test_switching_off_ends_the_warnings_and_leaves_the_estimate(model, end, project, cli):
+    model.usual = "Session expired"
+    end(Claude(project).user("We invoice in EUR."))
+    cli("configure", "--off")
+    assert "Session expired" not in cli("brief") + cli("status")
+    assert cli.json("backfill", "distil", "--estimate")["waiting"] == 1
+    assert "Distillation is off" in cli.fails("backfill", "distil", "--yes")

@@ -19,7 +19,8 @@ def distil(args: Args) -> int:
     with opened(args) as ctx:
         if ctx.role == AGENT:
             raise Forbidden("An agent cannot spend your tokens. Ask the user to run this.")
-        backend = Backend.configured(ctx.home, ctx.config)
+        if not args.estimate:  # the cost can be had before there is a back end
+            Backend.configured(ctx.home, ctx.config)
         if paths := backfill.find_past(ctx, args.everywhere, unread=True):
             warn(f"Found {amount(paths)}. Reading them spends no tokens.")
             if args.everywhere and not confirm(args, "Remember every project they belong to?"):
@@ -31,14 +32,14 @@ def distil(args: Args) -> int:
         sessions = past.waiting(ctx, everywhere=args.everywhere)
         tokens = sum(each.tokens for each in sessions)
         cost = (
-            f"Sessions to distil through {backend.name}: {len(sessions):,}, at about {tokens:,} "
+            f"Sessions to distil: {len(sessions):,}, at about {tokens:,} "
             f"tokens. Today's cap leaves {max(spending.left_today(ctx), 0):,}."
         )
         if args.estimate or not sessions:
             say(args, {"waiting": len(sessions), "estimate": tokens}, cost)
             return 0
         warn(cost)
-        if not confirm(args, "Spend them?"):
+        if not confirm(args, f"Spend them through {ctx.config['distil.backend']}?"):
             return 1
         with progress("Distilling") as update:
             done = past.distil_past(sessions, update)

@@ -13,7 +13,6 @@ from quoth.cli.command import YES, Args, command, flag, opened, option
 from quoth.cli.offers import accepts
 from quoth.cli.output import confirm, say, say_memories
 from quoth.model.errors import Forbidden, Invalid
-from quoth.system.config import set_config
 
 _CHOICES = ("backend", "model", "url", "command", "prompt_by", "key_env", "env")
 
@@ -50,7 +49,7 @@ def configure(args: Args) -> None:
         if is_new:
             choosing.save(backend)
         if args.daily_tokens is not None:
-            set_config(ctx.home, "distil.daily_tokens", cap)
+            choosing.set_cap(ctx, cap)
     lines = [f"Sessions are distilled through {backend.name}, with up to {cap:,} tokens a day."]
     lines += [f"What it needs to sign in is in {os.path.join(ctx.home, CREDENTIALS)}."] * is_new
     lines += ["It works." if args.test else "`quoth configure --test` tries it."]

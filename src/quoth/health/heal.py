@@ -5,6 +5,7 @@ from typing import Any
 
 from quoth.access.context import Context
 from quoth.access.gate import PROGRAM
+from quoth.capture.distillation.queueing import resume_capped
 from quoth.capture.sweep import retry_failures
 from quoth.health.report import Finding
 from quoth.health.status import status
@@ -34,6 +35,7 @@ def heal(ctx: Context, *, force: bool = False) -> Healed:
     before = _failing(worker)
     jobs.retry_failed(ctx.db, force=force)
     retry_failures(worker)
+    resume_capped(worker)
     drain(worker)
     for name, retry in {**dict(zip(CHORES, CHORES, strict=True)), **RETRIES}.items():
         if local.get(ctx.db, f"failure:{name}"):

@@ -22,7 +22,7 @@ def ask(ctx: Context, backend: Backend, question: Question, *, capped: bool = Tr
     if capped and spending.tokens_in(question.whole) + ANSWER_TOKENS > spending.left_today(ctx):
         raise CapReached(
             f"Distillation has reached its daily cap of {ctx.config['distil.daily_tokens']:,} "
-            "tokens, and goes on tomorrow. `quoth config set distil.daily_tokens N` raises it."
+            "tokens, and goes on tomorrow. `quoth configure --daily-tokens N` raises it."
         )
     try:
         text = _paid_for(ctx, backend, question)

@@ -17,10 +17,10 @@ from quoth.capture.backends.table import APIS, BACKENDS, COMMON
 from quoth.capture.distillation.asking import ask
 from quoth.capture.distillation.job import recovered
 from quoth.capture.distillation.prompt import question
-from quoth.capture.distillation.queueing import FAILURE
+from quoth.capture.distillation.queueing import FAILURE, JOB, resume_capped
 from quoth.model.errors import Invalid, Unavailable
 from quoth.model.redaction import redact
-from quoth.store import local
+from quoth.store import jobs, local
 from quoth.system.config import set_config
 from quoth.system.settings import DEFAULTS
 
@@ -88,8 +88,17 @@ def save(backend: Backend) -> None:
         set_config(backend.home, setting, None if value == DEFAULTS[setting] else value)
 
 
+def set_cap(ctx: Context, tokens: int) -> None:
+    set_config(ctx.home, "distil.daily_tokens", tokens)
+    resume_capped(ctx)
+    ctx.wake_worker()
+
+
 def switch_off(ctx: Context) -> None:
     set_config(ctx.home, "distil.backend", None)
     local.delete(ctx.db, FAILURE)
+    for job in jobs.queued(ctx.db):  # `backfill distil` can still do these
+        if job.kind == JOB:
+            jobs.remove(ctx.db, job)
     with suppress(FileNotFoundError):
         os.remove(os.path.join(ctx.home, CREDENTIALS))

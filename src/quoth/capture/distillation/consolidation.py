@@ -52,7 +52,7 @@ def submit(ctx: Context, answer: str, session: str | None = None) -> list[Memory
         raise Invalid(f"That is {error}. `quoth consolidate` shows the form.") from None
     ctx, session = _session(ctx, session)
     turns = reads.session_turns(ctx.db, ctx.view, session)
-    turns = [turn for turn in turns if ctx.owns(turn.audience)]
+    turns = [turn for turn in turns if ctx.owns(turn.audience) and not turn.meta.get("subagent")]
     if not turns:
         raise NotFound(f"The session {session} is not this agent's. Leave --session out.")
     keeper = Keeper(ctx, turns, Background(ctx, session), batch=new_id())

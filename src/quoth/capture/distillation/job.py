@@ -5,7 +5,7 @@ import time
 from quoth.access.context import Context
 from quoth.access.projects import Place
 from quoth.capture.distillation.asking import CapReached
-from quoth.capture.distillation.queueing import FAILURE, JOB
+from quoth.capture.distillation.queueing import CAPPED, FAILURE, JOB
 from quoth.capture.distillation.sessions import distil_chunk
 from quoth.model.errors import QuothError
 from quoth.store import jobs, local
@@ -25,7 +25,7 @@ def distil_job(ctx: Context, job: jobs.Job) -> None:
         local.put(ctx.db, FAILURE, {"time": time.time(), "message": str(error)})
         if not isinstance(error, CapReached):
             raise
-        jobs.add(ctx.db, JOB, job.key, given, _CAP_RETRY_SECONDS)
+        jobs.add(ctx.db, JOB, job.key, given | {CAPPED: True}, _CAP_RETRY_SECONDS)
         return
     if chunk and not chunk.is_last:
         jobs.add(ctx.db, JOB, job.key, given)

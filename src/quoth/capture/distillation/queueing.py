@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 JOB = "distil"
 FAILURE = "failure:distillation"
+CAPPED = "capped"  # among the arguments of a job that waits for tokens
 # A session that only went quiet may go on. If it does not, it ended without telling.
 _QUIET_SECONDS = 3600
 
@@ -23,3 +24,10 @@ def queue_session(ctx: Context, session: str, turns: Sequence[Turn], moment: str
     if ctx.config["distil.backend"] != "off" and moment != "ingest":
         delay = 0 if moment in ("end", "compaction") else _QUIET_SECONDS
         jobs.add(ctx.db, JOB, f"{ctx.estate} {session}", placed(ctx) | {"session": session}, delay)
+
+
+def resume_capped(ctx: Context) -> None:
+    """Let the sessions that wait for tokens try now: the cap may have been raised."""
+    for job in jobs.queued(ctx.db):
+        if job.kind == JOB and CAPPED in job.arguments:
+            jobs.add(ctx.db, JOB, job.key, job.arguments)
