@@ -93,9 +93,19 @@ def test_a_reversal_shows_the_newer_and_only_proposes_against_the_user(model, en
     assert f"{old.id[:8]} decision: {ENABLE}" in model.prompts[-1]
     assert [memory.text for memory in distilled(person)] == [DISABLE, ENABLE]
     assert DISABLE in str(person.brief())
+    [line] = [line for line in str(person.brief()).splitlines() if "may reverse it" in line]
+    assert line.endswith(ENABLE)
     [proposal] = person.list(status="pending")
     person.approve(proposal.id)
     assert [memory.text for memory in distilled(person)] == [DISABLE]
+
+
+def test_a_models_wording_casts_no_doubt_on_the_users(model, end, project, person):
+    old = person.remember(ENABLE, "decision")
+    model.usual = decision("The cache is off", replaces=old.id)
+    end(Claude(project, days_ago=0).user("Have a look at the cache."))
+    assert person.list(status="pending")
+    assert person.show(old.id)["recheck"]["labels"] == []
 
 
 def test_going_back_to_an_earlier_decision_makes_it_the_newest(model, end, project, memory):

@@ -65,6 +65,21 @@ def test_unchanged_then_changed_then_gone(cli, project, billing):
     assert "tied to nothing" in cli("anchor", id, "--remove")
 
 
+def test_the_commit_that_changed_it_is_named(memory, project, billing, monkeypatch):
+    monkeypatch.setattr("quoth.evidence.history._SECONDS", 60)  # however busy the machine is
+    note = memory.remember("parse_amount returns cents")
+    edit(billing, "30", "60")
+    commit(project)
+    edit(billing, "100", "200")
+    time.sleep(0.05)  # so that the finding is kept
+    assert "by commit" not in labels(memory, note)[0]
+    culprit = commit(project)
+    assert labels(memory, note)[0].endswith(f", by commit {culprit[:7]}")
+    edit(billing, "60", "90")
+    commit(project)
+    assert labels(memory, note)[0].endswith(f", by commit {culprit[:7]}")
+
+
 # (file, symbol, as it was, reformatted, really changed)
 LANGUAGES = [
     (

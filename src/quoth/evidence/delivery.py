@@ -16,8 +16,10 @@ from quoth.evidence import branches
 from quoth.evidence.expiry import has_expired
 from quoth.evidence.stamps import Stamps
 from quoth.model import state
+from quoth.model.ids import short
+from quoth.model.records import Memory
 from quoth.model.times import DAY
-from quoth.store import roster
+from quoth.store import reads, roster
 from quoth.store.evidence import notes_on
 from quoth.system.git import find_checkout
 from quoth.system.tables import load
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
 ANCHORS = "anchors"  # the key in a memory's data, and the target of the event that replaces it
 UNCHECKED = "not rechecked"
 _SECONDS = 2.0
+_PROPOSALS = 100
 _UNKNOWN_BRANCH_DAYS = 30  # by then, a branch that git does not know was merged or dropped
 
 
@@ -47,7 +50,7 @@ class Check:
         self.labels: list[str] = []
         self.withdrawn = False
         self.stale = False
-        self.anchors: list[dict[str, Any]] = []  # {path, symbol, state, commit}
+        self.anchors: list[dict[str, Any]] = []  # {path, symbol, state, commit, changed_by}
         self.unmerged: str | None = None
 
     def to_json(self) -> dict[str, Any]:
@@ -90,6 +93,8 @@ def recheck(ctx: Context, records: Iterable[Record], seconds: float = _SECONDS) 
         if site and elsewhere and site.is_unmerged(str(branch), memory.time):
             check.unmerged = branch
             check.labels.append(f"from unmerged branch {branch}")
+    for old, new in _reversals(ctx, memories):
+        checks[old].labels.append(f"the user's later words may reverse it: {short(new)}")
     for site in filter(None, sites.values()):
         site.stamps.save()
     return checks
@@ -112,6 +117,26 @@ def describe_check(check: dict[str, Any]) -> str:
     return f"{'asks before' if check.get('ask') else 'refuses'} {', '.join(what)}"
 
 
+def _reversals(ctx: Context, memories: Sequence[Record]) -> list[tuple[str, str]]:
+    """The ids of a person's words and of their later ones, while it waits for them to choose."""
+    theirs = _persons(memories)
+    if not theirs:
+        return []
+    view = ctx.view
+    waiting = reads.memories(ctx.db, view, kinds=["note"], status="pending", limit=_PROPOSALS)
+    asked = (proposal.meta.get("proposes", {}) for proposal in waiting)
+    pairs = [(one["target"], one["by"]) for one in asked if "by" in one and one["target"] in theirs]
+    later = reads.by_ids(ctx.db, view, [new for _, new in pairs]) if pairs else []
+    # An agent's wording must not be able to cast doubt on the user's.
+    return [(old, new) for old, new in pairs if new in _persons(later)]
+
+
+def _persons(records: Sequence[Record]) -> set[str]:
+    """The ids of the live memories that are in a person's words."""
+    memories = (record for record in records if isinstance(record, Memory))
+    return {m.id for m in memories if m.is_persons_words and m.status == "live"}
+
+
 def _check_fact(check: Check, site: _Site | None, memory: Record) -> None:
     found = site and site.inspect(memory.id, "fact", memory.data["fact"])
     if not found:
@@ -128,7 +153,8 @@ def _check_anchors(check: Check, site: _Site, anchors: list[dict[str, Any]]) -> 
         check.anchors.append(now)
         check.stale |= now["state"] in ("changed", "gone")
         since = f" since {now['commit'][:7]}" if now["state"] == "changed" and now["commit"] else ""
-        check.labels.append(f"{target_of(now)} {now['state']}{since}")
+        by = f", by commit {found['changed_by'][:7]}" if "changed_by" in found else ""
+        check.labels.append(f"{target_of(now)} {now['state']}{since}{by}")
 
 
 def _root(ctx: Context, project: str | None) -> str | None:
