@@ -48,3 +48,8 @@ class Machine:
     def texts(self, project=None, **options):
         with self.open(project=project) as memory:
             return sorted(m.text for m in memory.list(**options) if m.project)
+
+
+def level(*machines):
+    for one in (*machines, *machines):
+        assert one.sync().refused == {}

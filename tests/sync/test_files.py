@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import files_holding, make_repo
 
+from quoth.access.tokens import revoke_token, verify_token
 from quoth.model.errors import Invalid
 from quoth.sync import wire
 
@@ -115,6 +116,22 @@ def test_backups_overwrite_nothing_and_are_not_for_agents(cli, home, tmp_path):
     aside = cli.json("restore", tmp_path / "copy.db", "--yes")["kept"]
     assert "kept" in cli("list")
     assert (home / aside).read_bytes() == b"damaged" * 1000
+
+
+@pytest.mark.sqlite_only
+def test_a_restore_revives_no_token_and_no_copy_holds_a_secret(server, pair, cli, tmp_path):
+    hub = {"env": {"QUOTH_HOME": server.service.home}}
+    secret, saved = server.token(), (pair[0].home / "sync.token").read_text("utf-8")
+    (copies := tmp_path / "copies").mkdir()
+    for number, where in enumerate((hub, pair[0].options)):
+        cli("backup", copies / f"{number}.db", **where)
+        cli("export", "--output", copies / f"{number}.jsonl", person=True, **where)
+    assert files_holding(copies, secret) == files_holding(copies, saved) == []
+    with server.service.connection() as db:
+        revoke_token(db, verify_token(db, secret).id)
+    cli("restore", copies / "0.db", "--yes", **hub)
+    statuses = [server.client(token).get("/api/me").status_code for token in (secret, saved)]
+    assert statuses == [401, 200]
 
 
 JSON = st.recursive(

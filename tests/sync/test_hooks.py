@@ -1,8 +1,10 @@
 import json
 import socket
 
+from mcp_support import connected
 from support import eventually
 
+from quoth.mcp.stdio import local_server
 from quoth.system.config import set_config
 
 
@@ -29,6 +31,20 @@ def test_a_sandbox_connects_by_its_environment_and_pushes_at_each_turns_end(
         )
     )
     assert sandbox.sync().refused == {}
+
+
+def test_a_sandbox_whose_only_door_is_mcp_connects_and_pushes(server, pair, machine, monkeypatch):
+    laptop, sandbox = pair[0], machine("sandbox")
+    laptop.remember("We invoice in EUR", kind="decision")
+    laptop.sync()
+    monkeypatch.setenv("QUOTH_HOME", str(sandbox.home))
+    monkeypatch.setenv("QUOTH_URL", server.url)
+    monkeypatch.setenv("QUOTH_TOKEN", server.token(sandbox=True))
+    with connected(local_server(str(sandbox.project))) as tools:
+        assert tools.texts("search", query="invoice") == ["We invoice in EUR"]
+        tools("remember", text="found in the sandbox")
+    laptop.sync()
+    assert "found in the sandbox" in laptop.texts()
 
 
 def test_the_environment_cannot_redirect_a_store_that_is_in_use(server, machine, cli):

@@ -2,6 +2,7 @@ import json
 import time
 
 import pytest
+from fleet import level
 from serving import serving
 from support import eventually, files_holding, make_repo
 
@@ -9,11 +10,6 @@ import quoth
 from quoth.model.errors import Unavailable
 from quoth.sync.remote import Remote
 from quoth.system.config import set_config
-
-
-def level(*machines):
-    for one in (*machines, *machines):
-        assert one.sync().refused == {}
 
 
 def test_two_machines_in_use_become_one_person_with_one_agent_a_project(server, machine, cli):

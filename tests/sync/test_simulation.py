@@ -1,16 +1,19 @@
 """Three clients and a server, with lost and repeated requests, restarts and restores."""
 
 import json
+import os
 import random
 from contextlib import closing, suppress
 
 import pytest
+from databases import ON_POSTGRES
 
 from quoth.access import teams
 from quoth.access.accounts import open_account
 from quoth.access.context import open_home
 from quoth.access.gate import PERSON
 from quoth.model.errors import Invalid, NotFound, Unavailable
+from quoth.model.ids import new_id
 from quoth.store import reads
 from quoth.store.sqlite import Sqlite
 from quoth.sync import pages
@@ -44,11 +47,21 @@ class Hub:
 
     def back_up(self):
         with self.as_("first") as ctx:
-            self.backups.append(backup(ctx))
+            self.backups.append(f"backup{new_id()}" if ON_POSTGRES else backup(ctx))
+            if ON_POSTGRES:
+                ctx.db.run(f"CREATE SCHEMA {self.backups[-1]}")
+                for table in ctx.db.tables():
+                    ctx.db.run(f"CREATE TABLE {self.backups[-1]}.{table} AS TABLE {table}")
 
-    def restore(self):
-        with self.as_("first") as ctx, closing(Sqlite(self.rng.choice(self.backups))) as old:
-            ctx.db.replace_with(old)
+    def restore(self, chosen=None):
+        chosen = chosen or self.rng.choice(self.backups)
+        with self.as_("first") as ctx:
+            if ON_POSTGRES:
+                for table in ctx.db.tables():
+                    ctx.db.run(f"DELETE FROM {table}; INSERT INTO {table} TABLE {chosen}.{table}")
+            else:
+                with closing(Sqlite(chosen)) as old:
+                    ctx.db.replace_with(old)
 
 
 def found_team(hub):
@@ -60,8 +73,7 @@ def found_team(hub):
         teams.set_clearance(admin.again(), team, "second", "shop", held=True)
 
 
-@pytest.mark.parametrize("seed", range(3))
-@pytest.mark.sqlite_only
+@pytest.mark.parametrize("seed", range(int(os.environ.get("QUOTHTEST_SEEDS", "2"))))
 def test_every_copy_converges_and_no_record_leaves_its_audience(
     home, machine, monkeypatch, tmp_path, seed
 ):
@@ -83,9 +95,13 @@ def test_every_copy_converges_and_no_record_leaves_its_audience(
             written[one.remember(f"note {step}", as_person=True, scope=scope).id] = who, scope
         elif move == "change" and written:
             id = rng.choice(list(written))
-            acts = ["close", "reopen", "pin", *["forget"] * (written[id][0] == who)]
-            with one.open(as_person=True) as memory, suppress(NotFound, Invalid):
-                getattr(memory, act := rng.choice(acts))(id)
+            acts = ["close", "reopen", "pin", "supersede", "propose"]
+            act = rng.choice(acts + ["forget"] * (written[id][0] == who))
+            with one.open(as_person=act != "propose") as memory, suppress(NotFound, Invalid):
+                if act == "supersede":
+                    written[memory.supersede(id, f"change {step} made").id] = who, written[id][1]
+                else:
+                    getattr(memory, "pin" if act == "propose" else act)(id)
                 forgotten |= {id} if act == "forget" else set()
         elif move == "sync":
             with suppress(Unavailable):
@@ -110,3 +126,20 @@ def test_every_copy_converges_and_no_record_leaves_its_audience(
         assert {r.id: (r.status, r.pinned, r.text) for r in here} == {
             id: (truth[id].status, truth[id].pinned, truth[id].text) for id in allowed
         }
+
+
+def test_a_second_restore_is_noticed_too(home, machine):
+    hub, laptop = Hub(home, random.Random(0)), machine("laptop")
+    line = hub.line("first")
+    for texts in ("a", "bcdefg"):
+        for text in texts:
+            laptop.remember(text)
+            laptop.sync(line)
+        hub.back_up()
+    hub.restore(hub.backups[0])
+    last = laptop.remember("between the restores")
+    laptop.sync(line)
+    hub.restore(hub.backups[1])
+    laptop.sync(line)
+    with hub.as_("first") as ctx:
+        assert reads.by_ids(ctx.db, ctx.reach, [last.id])

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from quoth.model.records import Record
 
 NAMES = "colleague:"  # + an author's id, in `store.local`
+NOT_FOR_TEAMS = "conversations, checkpoints, blocks and letters are not shared with a team"
 
 
 def team_pairs(ctx: Context) -> list[str]:
@@ -24,6 +25,11 @@ def team_pairs(ctx: Context) -> list[str]:
     found = roster.facts_of(ctx.db, same)
     pairs = [pair(f["root"], id) for id, f in found.items() if f["root"] == f.get("guild")]
     return sorted(one for one in pairs if ctx.caller.may_read([one]))
+
+
+def is_for_teams(record: Record) -> bool:
+    plain = record.type == "memory" and record.kind not in ("block", "letter")
+    return plain and record.meta.get("checkpoint", "team") == "team" and "recap" not in record.data
 
 
 def mark_colleagues(ctx: Context, records: Iterable[Record]) -> None:

@@ -66,6 +66,7 @@ class Page:
         self.view = ctx.view
         self.caught_up = caught_up
         self.offered: set[str] = set()
+        self._worded: set[tuple[object, ...]] = set()
         self.sessions: list[Memory] | None = None  # see `sessions.last_sessions`
         self.left_out: dict[str, str] = {}  # id: why
         self.files: InstructionFiles | None = InstructionFiles(ctx.place, host)
@@ -83,6 +84,7 @@ class Page:
         """
         fresh = list({m.id: m for m in memories if m.id not in self.offered}.values())
         self.offered.update(memory.id for memory in fresh)
+        fresh = [memory for memory in fresh if not self._repeats(memory)]
         said = [memory for memory in fresh if self.files and self.files.say(memory.text)]
         self.left_out |= {memory.id: "in an instruction file" for memory in said}
         fresh = [memory for memory in fresh if memory.id not in self.left_out]
@@ -93,3 +95,12 @@ class Page:
             rank = priority(memory) if callable(priority) else priority
             items.append(Item(line, memory.id, rank + (rank > NEEDED) * 0.3 * len(items)))
         return items
+
+    def _repeats(self, memory: Memory) -> bool:
+        """Machines that were apart may each have stored the same words."""
+        key = (memory.kind, memory.trust, memory.colleague, str(memory.data.get("check")))
+        if (worded := (*key, *memory.text.split())) in self._worded:
+            self.left_out[memory.id] = "said already"
+            return True
+        self._worded.add(worded)
+        return False

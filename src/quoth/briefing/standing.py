@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from quoth.access.colleagues import mark_colleagues
 from quoth.briefing.section import NEEDED, USEFUL, Section
 from quoth.model.times import DAY, ago
 from quoth.store import reads, transcripts
@@ -23,6 +24,9 @@ def instructions(ctx: Context, page: Page) -> Section:
     fixed = reads.memories(db, view, kinds=["rule"], pinned=True, limit=_RULES)
     fixed += transcripts.newest(db, view, "rule", "not quoted", _RULES)
     said = transcripts.newest(db, view, "rule", "quoted", _CANDIDATES)
+    mark_colleagues(ctx, [*fixed, *said])
+    theirs = {memory.id for memory in (*fixed, *said) if memory.colleague}
+    fixed, said = ([m for m in found if not m.colleague] for found in (fixed, said))
     repeats = transcripts.repeats(db, [memory.id for memory in said])
 
     def recency(id: str, time: float) -> float:
@@ -40,7 +44,7 @@ def instructions(ctx: Context, page: Page) -> Section:
             for count, last in filter(None, [repeats.get(memory.id)])
         ],
     )
-    offered = len({memory.id for memory in (*fixed, *best)})
+    offered = len({memory.id for memory in (*fixed, *best)} | theirs)
     total = transcripts.count(db, view, ["rule"]) if offered else 0
     title = "Standing instructions" + " (where two disagree, the newer holds)" * (len(items) > 1)
     return Section(title, items, more=total - offered, hint="quoth list --kind rule")

@@ -21,7 +21,6 @@ _HANDOFFS_READ = 200
 
 
 def their_rules(ctx: Context, page: Page) -> Section:
-    """Offered here first, they stay out of the user's standing instructions."""
     rules = _theirs(ctx, page.view, "rule", None)
     items = page.items(rules[:_RULES_SHOWN], USEFUL)
     page.offered.update(rule.id for rule in rules)

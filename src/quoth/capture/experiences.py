@@ -46,7 +46,7 @@ def learn(ctx: Context, session: str, turns: Sequence[Turn], moment: str) -> Non
 def _unexpired(ctx: Context, view: list[int], turns: Sequence[Turn]) -> list[Memory]:
     """The agent's experiences, once those that these turns met again have been renewed."""
     known = reads.memories(ctx.db, view, kinds=["experience"], limit=failures.KNOWN)
-    known = [memory for memory in known if memory.readers == (ctx.private,)]
+    known = [memory for memory in known if ctx.owns(memory.readers)]
     events = notes_on(ctx.db, [memory.id for memory in known])
     for turn in reversed(turns):
         met = failures.matching(known, turn.data.get("command", ""), turn.data.get("error", ""))

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from getpass import getpass
 
 from quoth.access.context import Context
-from quoth.cli.command import YES, Args, command, flag, opened, option
+from quoth.cli.command import YES, Args, command, flag, opened_guild, option
 from quoth.cli.output import confirm, say
 from quoth.cli.progress import progress
 from quoth.sync import client, connection
@@ -32,7 +32,7 @@ def connect(args: Args) -> int:
         getpass("Token: ") if sys.stdin.isatty() else sys.stdin.readline()
     )
     remote = Remote(args.url, token)
-    with opened(args) as ctx:
+    with opened_guild(args) as ctx:
         what = _SENDS[args.send or ctx.config["sync.send"]]
         if sys.stdin.isatty() and not confirm(args, f"Send {what} to {remote.url}?"):
             return 1
@@ -42,7 +42,7 @@ def connect(args: Args) -> int:
 
 @command()
 def disconnect(args: Args) -> None:
-    with opened(args) as ctx:
+    with opened_guild(args) as ctx:
         connection.disconnect(ctx)
     say(args, {"url": None}, "Disconnected. What was sent stays on the server.")
 
@@ -50,7 +50,7 @@ def disconnect(args: Args) -> None:
 @command()
 def sync(args: Args) -> int:
     """Exits with 3 if the server refused a record, which then stays on this machine."""
-    with opened(args) as ctx:
+    with opened_guild(args) as ctx:
         connection.adopt_environment(ctx)
         return _sync(args, ctx)
 

@@ -9,7 +9,7 @@ import os
 import time
 from functools import cached_property
 
-from quoth.access.colleagues import mark_colleagues
+from quoth.access.colleagues import mark_colleagues, team_pairs
 from quoth.access.guild import local_guild
 from quoth.access.projects import paths_of
 from quoth.evidence import branches
@@ -82,10 +82,13 @@ def recheck(ctx: Context, records: Iterable[Record], seconds: float = _SECONDS) 
         elsewhere = branch not in (None, "", "HEAD") and branch != ctx.branch
         if not (anchors or elsewhere or "fact" in memory.data):
             continue
-        if memory.project not in sites:
-            root = _root(ctx, memory.project)
-            sites[memory.project] = _Site(ctx.home, root, deadline) if root else None
-        site = sites[memory.project]
+        # A colleague has another id for the project, and another clone of the same files.
+        is_ours = memory.colleague and not set(team_pairs(ctx)).isdisjoint(memory.readers)
+        project = ctx.project if is_ours else memory.project
+        if project not in sites:
+            root = _root(ctx, project)
+            sites[project] = _Site(ctx.home, root, deadline) if root else None
+        site = sites[project]
         if "fact" in memory.data:
             _check_fact(check, site, memory)
         if site and anchors:

@@ -13,13 +13,14 @@ from itertools import islice
 from quoth.access.context import Context
 from quoth.access.gate import AGENT
 from quoth.importers.report import Options, Report
+from quoth.memories.forget import scrub_if_due
 from quoth.memories.write import draft, store_memories
 from quoth.model.errors import Invalid
 from quoth.model.records import Memory, Record
 from quoth.store import exchange, ledger, roster
 from quoth.sync import wire
 from quoth.sync.admission import Admission, store_arrivals
-from quoth.sync.erasure import finish_forgetting
+from quoth.sync.erasure import forget_sessions
 from quoth.sync.twins import link, link_twins
 
 _BATCH = 2000
@@ -38,7 +39,8 @@ def import_ledger(ctx: Context, source: str, options: Options) -> Report:
     founded = {r.subject or "": r.meta["facts"] for r in _records(path) if _is_creation(r)}
     report = Report(dry_run=options.dry_run)
     if not options.dry_run:
-        finish_forgetting(ctx, _import(ctx, path, founded, options, report))
+        _import(ctx, path, founded, options, report)
+        scrub_if_due(ctx)
         ctx.wake_worker()
         return report
     with suppress(_DryRun), ctx.db:
@@ -49,25 +51,24 @@ def import_ledger(ctx: Context, source: str, options: Options) -> Report:
 
 def _import(
     ctx: Context, path: str, founded: dict[str, dict[str, str]], options: Options, report: Report
-) -> list[Record]:
-    """Returns the tombstones that were added."""
+) -> None:
     vouched = ctx.caller.is_person or not exchange.holds_anything(ctx.db)
     if ctx.role != AGENT:
         _link_owners(ctx, founded, options)
-    tombstones, records, read = [], _records(path), 0
+    marks, records, read = [], _records(path), 0
     while batch := list(islice(records, _BATCH)):
         with ctx.db:
             known = ledger.known(ctx.db, [record.id for record in batch])
             report.known += sum(r.id in known and r.type != "event" for r in batch)
             added = _store(ctx.again(), [r for r in batch if r.id not in known], vouched, report)
-        tombstones += [record for record in added if record.kind == "forgotten"]
+        marks += [record for record in added if record.kind == "set"]
         statements = [r for r in added if r.type != "event" and not r.forgotten]
         report.added.update(r.kind if r.type == "memory" else r.type for r in statements)
         options.progress(read := read + len(batch))
     if ctx.role != AGENT:
         with ctx.db:
             link_twins(ctx)
-    return tombstones
+            forget_sessions(ctx, marks)
 
 
 def _store(ctx: Context, records: list[Record], vouched: bool, report: Report) -> list[Record]:

@@ -21,6 +21,7 @@ from quoth.mcp.tool import Tool
 from quoth.model.errors import Forbidden
 from quoth.store import local
 from quoth.store.database import Database
+from quoth.sync.background import join_sandbox, send_on
 
 _REST_SECONDS = 5
 _STARTED = time.time()
@@ -60,7 +61,10 @@ def local_server(project: str | None = None, agent: str | None = None) -> Server
             raise Forbidden("Memory is switched off here by QUOTH_DISABLE. Go on without it.")
         base = open_home(None, role=identify("mcp"))
         try:
+            join_sandbox(base)
             yield _enter(base, request, project, agent or os.environ.get("QUOTH_AGENT"))
+            if base.db.grew:
+                send_on(base)
         finally:
             resting.keep(base.db)
 

@@ -70,11 +70,7 @@ def get(ctx: Context, id: str, offset: Offset = 0) -> Json:
     if offset:
         return page
     whole = read.describe(ctx, record.id)
-    speakers = {"user": "colleague"} if record.colleague else {}
-    quotes = [
-        {"speaker": speakers.get(e["speaker"], e["speaker"]), "quote": e["quote"][:PAGE]}
-        for e in whole["evidence"]
-    ]
+    quotes = [{"speaker": e["speaker"], "quote": e["quote"][:PAGE]} for e in whole["evidence"]]
     events = [f"{e['time']} {e['kind']} {e['text']}".strip() for e in whole["history"][-20:]]
     links = {name: whole.get(name) for name in ("replaces", "superseded_by", "session")}
     return page | filled({"evidence": quotes, "history": events, **links})

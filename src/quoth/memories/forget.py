@@ -40,7 +40,7 @@ def erase(ctx: Context, plan: Plan, *, hurry: bool = False) -> dict[str, Any]:
     """
     ctx.caller.require_person("forget")
     with ctx.db:
-        ledger.append(ctx.db, _tombstones(ctx, plan))
+        ledger.append(ctx.db, tombstones(ctx, plan))
         for project, session in sorted(plan.sessions):
             if is_root(ctx.db, ctx.caller.id, project):
                 entities.set_fact(ctx.db, project, f"forgot:{session}", "yes", ctx.caller.id)
@@ -84,6 +84,8 @@ def out_of_reach(ctx: Context, plan: Plan) -> list[str]:
         places += [f"The backup {path}" for path in _copies(ctx)]
     if ctx.db.dialect != "sqlite":
         places.append("The database server's own log and backups.")
+    if ctx.config["sync.url"]:
+        places.append("Copies that have yet to sync, and turns that never left another machine.")
     if plan.in_names:
         places.append("A name or the charter, in the guild's history. `quoth log` shows it.")
     if plan.left:
@@ -99,7 +101,7 @@ def _copies(ctx: Context) -> list[str]:
     return sorted(filter(os.path.exists, found))
 
 
-def _tombstones(ctx: Context, plan: Plan) -> list[Event]:
+def tombstones(ctx: Context, plan: Plan) -> list[Event]:
     """Each has an audience of its own, so that it travels even where its subject does not."""
     now = time.time()
 

@@ -116,7 +116,7 @@ class _Planner:
         events = ledger.events_on(self.ctx.db, record.id)
         said_again = [event.meta["said"] for event in events if "said" in event.meta]
         for evidence in quotes + said_again:
-            if evidence.get("turn") and evidence.get("span"):
+            if evidence.get("turn") and evidence.get("span") and not record.colleague:
                 self._blank_quote(record, evidence)
         for text in dict.fromkeys([record.text, *(evidence["quote"] for evidence in quotes)]):
             self.openings.append(text[:_OPENING])

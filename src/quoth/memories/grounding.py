@@ -27,6 +27,8 @@ def anchor(ctx: Context, id: str, targets: Sequence[str] = (), *, remove: bool =
     With no targets its anchors are taken anew, which says that it holds for today's code.
     """
     memory = in_status(ctx, id, "live", "pending")  # or a new anchor would be grounds to reopen
+    if memory.colleague:
+        raise Invalid(f"Only its author can anchor {short(memory.id)}. Supersede it instead.")
     if memory.project not in roster.aliases(ctx.db, [ctx.project or ""]):
         raise Invalid(f"{short(memory.id)} is of another project. Run this in that one's folder.")
     if targets and not remove:

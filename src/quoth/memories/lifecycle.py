@@ -47,6 +47,8 @@ def supersede(ctx: Context, id: str, text: str, *, only_propose: bool = False) -
         old = in_status(ctx, id, "live", "closed")
         refuse_special(old.kind)
         kept = {name: old.data[name] for name in ("tags", "check") if name in old.data}
+        if old.colleague:  # its check was never shown as one that would bind the caller
+            kept.pop("check", None)
         flags = {"keeps_pin": old.pinned, "pending": only_propose}
         new = draft(
             ctx,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from quoth.access.colleagues import NOT_FOR_TEAMS, is_for_teams
 from quoth.access.policy import require_say
 from quoth.access.scopes import scope_pair
 from quoth.memories import blocks
@@ -83,6 +84,8 @@ def share(ctx: Context, ids: Sequence[str], scope: str = "guild") -> list[Memory
             require_say(ctx, memory, "share a memory")
             if memory.kind in ("letter", "block"):
                 raise Invalid(f"A {memory.kind} keeps its readers. Remember its text instead.")
+            if scope.strip().lower() == "team" and not is_for_teams(memory):
+                raise Invalid(f"{NOT_FOR_TEAMS.capitalize()}. Remember its text instead.")
             pair = _pair_for(ctx, memory, scope)
             _require_key(ctx, pair)
             if pair not in memory.readers:

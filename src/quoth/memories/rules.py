@@ -77,6 +77,8 @@ def add_rule(
         return store_memories(ctx, [rule])[0]
     with ctx.db:
         same = [m for m in reads.same_text(ctx.db, ctx.view, rule.text) if m.kind == "rule"]
+        mark_colleagues(ctx, same)
+        same = [m for m in same if not m.colleague]  # theirs binds only them, and stays
         if old := next((m for m in same if m.status == "live"), None):
             had = old.data.get("check", {})
             commands, paths = [*had.get("commands", ()), *commands], [*had.get("paths", ()), *paths]

@@ -113,14 +113,19 @@ class Memory(Record):
 
     @property
     def evidence(self) -> list[dict[str, Any]]:
-        return list(self.data.get("evidence", ()))
+        """A colleague was the user of their own session, and is not the reader's."""
+        return [
+            {**piece, "speaker": "colleague"}
+            if self.colleague and piece["speaker"] == "user"
+            else piece
+            for piece in self.data.get("evidence", ())
+        ]
 
     @property
     def speaker(self) -> str | None:
         """Who said it, when the text itself is a quote."""
         evidence = self.evidence
-        speaker = evidence[0]["speaker"] if evidence and self.trust == "verbatim" else None
-        return "colleague" if speaker == "user" and self.colleague else speaker
+        return evidence[0]["speaker"] if evidence and self.trust == "verbatim" else None
 
     @property
     def is_persons_words(self) -> bool:

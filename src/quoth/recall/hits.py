@@ -49,7 +49,9 @@ class Hit:
         record = self.record
         speaker = record.kind if record.type == "turn" else getattr(record, "speaker", None)
         parts = (
-            record.data.get("name") or speaker or record.trust,
+            f"colleague {record.colleague}"
+            if record.colleague
+            else record.data.get("name") or speaker or record.trust,
             record.meta.get("host"),
             record.session and f"session {self.brief_session}",
             to_iso(record.time)[:10],

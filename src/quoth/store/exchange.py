@@ -25,15 +25,19 @@ def by_ids(db: Database, ids: Sequence[str]) -> dict[str, Record]:
 
 
 def referrers(db: Database, ids: Sequence[str]) -> list[tuple[str, str]]:
-    """(id, author) for each record that names one of these ids as its subject or source."""
+    """(id, author) for each event on one of these ids, and each record erased along with one.
+
+    A proposal is left out: it is nothing without its target, which may well be a colleague's.
+    """
     found = []
     for start in range(0, len(ids), _BATCH):
         some = ids[start : start + _BATCH]
         found += db.rows(
-            f"""SELECT subject, author FROM records WHERE subject IN ({marks(some)}) UNION
+            f"""SELECT subject, author FROM records WHERE subject IN ({marks(some)})
+            AND type = 'event' UNION
             SELECT source, author FROM derivations JOIN records ON id = derived
-            WHERE source IN ({marks(some)})""",
-            [*some, *some],
+            WHERE source IN ({marks(some)}) AND meta NOT LIKE ?""",
+            [*some, *some, '%"proposes":%'],
         )
     return found
 

@@ -170,7 +170,7 @@ def _settle_record(db: Database, record: Record, events: list[Event]) -> list[st
         "UPDATE records SET circle = ? WHERE subject = ? AND type = 'event'", (circle, record.id)
     )
     indexes.update(db, before, record)
-    if before.text != record.text:
+    if (before.text, before.data) != (record.text, record.data):
         local.put(db, SCRUB_DUE, True)
     if not record.forgotten:
         return []

@@ -63,6 +63,10 @@ def revoke_family(db: Database, family: str) -> None:
         db.run(sql, (time.time(), family))
 
 
+def revoked(db: Database) -> list[str]:
+    return db.column("SELECT id FROM tokens WHERE revoked IS NOT NULL")
+
+
 def remove_expired(db: Database, before: float) -> None:
     db.run("DELETE FROM tokens WHERE expires < ?", (before,))
 

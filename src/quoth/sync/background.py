@@ -17,6 +17,7 @@ from quoth.sync.connection import adopt_environment
 _EVERY_SECONDS = 60
 _RETRY_SECONDS = 20
 _JOIN_SECONDS = 10
+_PUSH_SECONDS = 3
 
 
 def sync_when_due(ctx: Context) -> bool:
@@ -40,6 +41,15 @@ def join_sandbox(ctx: Context) -> None:
     if os.environ.get("QUOTH_URL") and not ctx.config["sync.url"]:
         with suppress(QuothError):
             sync_within(ctx, _JOIN_SECONDS)
+
+
+def send_on(ctx: Context) -> None:
+    """After a write in a process that stays. A sandbox may be gone before its worker has a turn."""
+    if os.environ.get("QUOTH_URL"):
+        with suppress(QuothError):
+            sync_within(ctx, _PUSH_SECONDS)
+    elif ctx.config["sync.url"]:
+        ctx.wake_worker()
 
 
 def sync_within(ctx: Context, seconds: float) -> None:

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from quoth.access.context import Context, open_home
 from quoth.access.gate import AGENT
+from quoth.memories.forget import scrub_if_due
 from quoth.model.errors import Forbidden, Invalid, StoreError
-from quoth.store import exchange, ledger, local
+from quoth.store import exchange, ledger, local, tokens
 from quoth.store.migrations import refuse_newer
 from quoth.store.sqlite import FILE, Sqlite
-from quoth.sync.erasure import finish_forgetting
 from quoth.system.home import find_home, make_home
 
 BACKUPS = "backups"
@@ -39,18 +39,18 @@ def backup(ctx: Context, path: str | os.PathLike[str] | None = None) -> str:
 def restore(home: str | None, role: str, path: str) -> str | None:
     """Put a backup in the store's place. Returns where the store as it was is kept, if any.
 
-    What was forgotten since the backup stays forgotten.
+    What was forgotten since the backup stays forgotten, and a token that was revoked, revoked.
     """
     _refuse_agents(role)
     home, source = find_home(home), Path(path).expanduser().resolve()
     _check(source)
     current = os.path.join(home, FILE)
-    kept, tombstones, backups = None, [], []
+    kept, tombstones, backups, revoked = None, [], [], []
     if os.path.exists(current):
         try:
             with open_home(home, role=role) as ctx:
                 kept, tombstones = backup(ctx), exchange.tombstones(ctx.db)
-                backups = local.get(ctx.db, BACKUPS)
+                backups, revoked = local.get(ctx.db, BACKUPS), tokens.revoked(ctx.db)
         except StoreError:
             kept = _set_aside(current)
     make_home(home)
@@ -59,7 +59,11 @@ def restore(home: str | None, role: str, path: str) -> str | None:
     with open_home(home, role=role) as ctx:
         known = [*local.get(ctx.db, BACKUPS, []), *backups, str(source), *filter(None, [kept])]
         local.put(ctx.db, BACKUPS, list(dict.fromkeys(known)))
-        finish_forgetting(ctx, ledger.append(ctx.db, tombstones))
+        with ctx.db:
+            ledger.append(ctx.db, tombstones)
+            for id in revoked:
+                tokens.spend(ctx.db, id)
+        scrub_if_due(ctx)
     return kept
 
 

@@ -14,17 +14,19 @@ from typing import Any
 from quoth.access.colleagues import NAMES
 from quoth.access.context import Context
 from quoth.access.gate import readable_circles
+from quoth.memories.forget import scrub_if_due
 from quoth.model.errors import Invalid, QuothError
 from quoth.model.ids import new_id
 from quoth.model.records import Record
 from quoth.store import exchange, local, reads, roster
 from quoth.sync import wire
 from quoth.sync.admission import store_arrivals
-from quoth.sync.erasure import drop_revoked, finish_forgetting
+from quoth.sync.erasure import drop_revoked, forget_sessions
 from quoth.sync.handoff import share_handoffs
-from quoth.sync.outgoing import Outgoing
+from quoth.sync.outgoing import Outgoing, is_withdrawal
 from quoth.sync.pages import PAGE_CHARACTERS, PAGE_RECORDS, next_page, weight
 from quoth.sync.remote import saved_remote
+from quoth.sync.sender import NO_SUBJECT
 
 STATE = "sync"
 LAST_SYNC = "sync:time"
@@ -64,6 +66,7 @@ def sync(ctx: Context, post: Post | None = None, *, retry_refused: bool = True) 
     with ctx.db:
         local.put(ctx.db, LAST_SYNC, time.time())
         local.delete(ctx.db, FAILURE)
+    scrub_if_due(ctx)
     return report
 
 
@@ -112,15 +115,17 @@ def _exchange(ctx: Context, post: Post, report: Report, again: list[Record] | No
         },
     )
     if reply.get("start_over"):
-        local.put(ctx.db, STATE, state | _START | {"serial": reply["serial"]})
+        local.delete(ctx.db, STATE)  # under a new id, which no other backup can know
         return True
-    refused = reply["refused"] | too_large
+    reasons = reply["refused"] | too_large
+    refused = {r.id: reasons[r.id] for r in records if _is_missed(r, reasons.get(r.id))}
     arrivals = [_decode(item) for item in reply["records"]]
     with ctx.db:
         level = state["pushed"] == reads.last_seq(ctx.db)
         added = store_arrivals(ctx, arrivals)
         if level:  # what came from the server need not go back to it
             state["pushed"] = reads.last_seq(ctx.db)
+        forgot = forget_sessions(ctx, added)
         _note_refusals(ctx, records, refused)
         for author, name in reply["colleagues"].items():
             local.put(ctx.db, NAMES + author, name)
@@ -128,12 +133,18 @@ def _exchange(ctx: Context, post: Post, report: Report, again: list[Record] | No
         if local.get(ctx.db, STATE) == saved:
             local.put(ctx.db, STATE, state)
         dropped = drop_revoked(ctx, reply["withdrawn"]) if arrivals or reply["withdrawn"] else 0
-    finish_forgetting(ctx, added, dropped)
-    report.pushed += len(records) - len(refused)
+    report.pushed += len(records) - len(reasons)
     report.pulled += len(added)
     report.dropped += dropped
     report.refused |= refused
-    return bool(reply["more"] or state["pushed"] < head)
+    return bool(reply["more"] or state["pushed"] < head or forgot)
+
+
+def _is_missed(record: Record, reason: str | None) -> bool:
+    """Nothing is lost when the server turns down a husk, or the recall of what it never had."""
+    if not reason or record.forgotten:
+        return False
+    return not (reason == NO_SUBJECT and is_withdrawal(record))
 
 
 def _decode(item: Any) -> Record:

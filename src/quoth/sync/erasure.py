@@ -6,15 +6,24 @@ from collections.abc import Sequence
 
 from quoth.access.context import Context
 from quoth.access.gate import PERSON, load_caller
-from quoth.memories.forget import scrub
+from quoth.memories.forget import Plan, tombstones
 from quoth.model.records import Record
-from quoth.store import circles, exchange, ledger, reads, roster
+from quoth.store import circles, erasure, exchange, ledger, local, reads, roster
 
 
-def finish_forgetting(ctx: Context, added: Sequence[Record], dropped: int = 0) -> None:
-    """A tombstone from elsewhere erases as thoroughly as `forget` does. Not in a transaction."""
-    if dropped or any(record.kind == "forgotten" for record in added):
-        scrub(ctx)
+def forget_sessions(ctx: Context, added: Sequence[Record]) -> bool:
+    """A machine that forgets a session cannot name the turns that only this one has.
+
+    Returns whether there were any.
+    """
+    marks = [r for r in added if r.kind == "set" and r.meta["target"].startswith("forgot:")]
+    person, plan = ctx.again(role=PERSON), Plan()
+    for mark in marks:
+        project = roster.aliases(ctx.db, [mark.subject or ""])
+        session = mark.meta["target"].removeprefix("forgot:")
+        found = erasure.of_session(ctx.db, person.reach, session)
+        plan.records |= {r.id: r for r in found if r.type == "turn" and r.project in project}
+    return bool(marks and ledger.append(ctx.db, tombstones(person, plan)))
 
 
 def drop_revoked(ctx: Context, withdrawn: Sequence[str]) -> int:
@@ -28,4 +37,5 @@ def drop_revoked(ctx: Context, withdrawn: Sequence[str]) -> int:
     if memories:
         events = [event for memory in memories for event in ledger.events_on(ctx.db, memory.id)]
         ledger.drop(ctx.db, [*memories, *events])
+        local.put(ctx.db, ledger.SCRUB_DUE, True)
     return len(memories)

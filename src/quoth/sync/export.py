@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 
 from quoth.access import entities
+from quoth.access.colleagues import mark_colleagues
 from quoth.access.context import Context
 from quoth.model.errors import Invalid
 from quoth.model.ids import short
@@ -37,7 +38,9 @@ def export_lines(ctx: Context) -> Iterator[str]:
 def export_markdown(ctx: Context) -> Iterator[str]:
     """The live memories, by project and kind."""
     projects: dict[str | None, list[Memory]] = {}
-    for memory in reads.memories(ctx.db, ctx.reach):
+    live = reads.memories(ctx.db, ctx.reach)
+    mark_colleagues(ctx, live)
+    for memory in live:
         projects.setdefault(memory.project, []).append(memory)
     names = {id: entities.name_of(ctx.db, id) if id else "No project" for id in projects}
     yield "# Memories\n"
@@ -50,7 +53,13 @@ def export_markdown(ctx: Context) -> Iterator[str]:
 
 
 def _item(memory: Memory) -> str:
-    marks = [memory.trust, memory.speaker, to_iso(memory.time)[:10], f"`{short(memory.id)}`"]
+    whose = memory.colleague and f"from {_escaped(memory.colleague)}"
+    marks = [
+        memory.trust,
+        whose or memory.speaker,
+        to_iso(memory.time)[:10],
+        f"`{short(memory.id)}`",
+    ]
     lines = [*_escaped(memory.text).splitlines(), f"*{', '.join(filter(None, marks))}*"]
     if memory.trust != "verbatim":
         for evidence in memory.evidence:

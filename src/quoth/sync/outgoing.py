@@ -38,14 +38,26 @@ class Outgoing:
         return [r for r in records if r.author in self.person.keys and self._leaves(r, subjects)]
 
     def _leaves(self, record: Record, subjects: dict[str, Record]) -> bool:
+        if is_withdrawal(record):
+            return True
+        keys = {unpair(one)[0] for one in record.audience}
+        if not self.kept_home.isdisjoint({record.project, record.author, *keys}):
+            return False
         if record.type == "turn":
-            return self.send == "everything" and record.project not in self.kept_home
+            return bool(self.send == "everything")
         if record.type != "event":
             shared = any(unpair(one)[0] in self.groups for one in record.readers)
-            return (shared or self.send != "shared") and record.project not in self.kept_home
-        if record.kind == "forgotten":  # it holds no text, and its subject may have left earlier
-            return True
+            return shared or self.send != "shared"
         if subject := subjects.get(record.subject or ""):
             return self._leaves(subject, {})
         named = {record.subject, record.meta.get("target", "").rpartition(":")[2]}
         return bool(record.audience) and self.kept_home.isdisjoint(named)
+
+
+def is_withdrawal(record: Record) -> bool:
+    """It takes back something that may have left before, and holds nothing that was said."""
+    if record.type != "event":
+        return False
+    target = record.meta.get("target", "")
+    stops = (target, record.text) == ("remember", "off") or target.startswith("forgot:")
+    return record.kind in ("forgotten", "unshared", "revoked") or (record.kind == "set" and stops)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from quoth.access.colleagues import NOT_FOR_TEAMS, is_for_teams
 from quoth.access.policy import governs, needs_review
 from quoth.model.audience import unpair
 from quoth.model.records import OPEN_WORK, Memory, Record
@@ -10,7 +11,6 @@ from quoth.sync.sender import NEEDS_PERSON, NO_SUBJECT, NOT_CLEARED, NOT_YOURS, 
 
 _MARKS = ("read", "archived", "cleared")
 _LIFECYCLE = ("closed", "reopened", "superseded", "pinned", "unpinned")
-_NOT_FOR_TEAMS = "conversations, checkpoints, blocks and letters are not shared with a team"
 
 
 def judge_statement(sender: Sender, record: Record) -> str | None:
@@ -58,7 +58,7 @@ def judge_lone_tombstone(sender: Sender, event: Record) -> str | None:
         return NEEDS_PERSON
     if sender.others_name(subject) or roster.facts(sender.db, subject):
         return NOT_YOURS
-    return None if sender.may_address(event.audience) else NOT_CLEARED
+    return None if sender.may_address(event.audience) else NO_SUBJECT
 
 
 def must_wait(sender: Sender, memory: Memory) -> bool:
@@ -72,5 +72,4 @@ def must_wait(sender: Sender, memory: Memory) -> bool:
 
 
 def _unfit_for_teams(record: Record) -> str | None:
-    plain = record.type == "memory" and record.kind not in ("block", "letter")
-    return None if plain and record.meta.get("checkpoint") in (None, "team") else _NOT_FOR_TEAMS
+    return None if is_for_teams(record) else NOT_FOR_TEAMS

@@ -25,6 +25,8 @@ def judge_roster_event(sender: Sender, event: Record) -> str | None:
         return NOT_YOURS
     is_right = event.kind in ("granted", "revoked")
     about = roster.facts(sender.db, target.rpartition(":")[2]) if is_right else facts
+    if not about:
+        return NO_SUBJECT
     if roster.facts(sender.db, team := about.get("root", "")).get("type") == "team":
         return None if _may_run_team(sender, event, team) else _ONLY_ADMINS
     named = {event.subject, *(unpair(one)[0] for one in event.audience)}

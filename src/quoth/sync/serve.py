@@ -13,7 +13,6 @@ from quoth.model.records import Record
 from quoth.store import exchange, ledger, local, reads, roster
 from quoth.sync import wire
 from quoth.sync.admission import Admission
-from quoth.sync.erasure import finish_forgetting
 from quoth.sync.pages import next_page
 from quoth.sync.twins import link, link_twins
 
@@ -28,7 +27,7 @@ def answer(ctx: Context, request: dict[str, Any]) -> dict[str, Any]:
         raise Forbidden("Sync needs a person's token or a sandbox token: `quoth token create`.")
     counter = f"client:{ctx.person}:{request['client']}"
     if request["serial"] > (serial := local.get(ctx.db, counter, 0)):
-        return {"start_over": True, "serial": serial}
+        return {"start_over": True}
     refused = _take(ctx, request) if request["records"] or request["people"] else {}
     news = _news(ctx, request)
     if request["records"] or request["people"] or news["after"] != request["after"]:
@@ -53,9 +52,6 @@ def _take(ctx: Context, request: dict[str, Any]) -> dict[str, str]:
         if any(record.type == "event" and record.audience for record in admission.added):
             link_twins(ctx)
         _spread_tombstones(ctx, admission.added)
-    finish_forgetting(ctx, admission.added)
-    if admission.added:
-        ctx.wake_worker()
     return refused | admission.refused
 
 

@@ -33,8 +33,13 @@ def _marks(ctx: Context, project: str, facts: dict[str, str]) -> list[object]:
 
 
 def _role(ctx: Context, facts: dict[str, str]) -> object:
-    """Agents of one project are one; so are two with no project and the same name."""
-    return min(roster.aliases(ctx.db, [facts["project"]])) if "project" in facts else facts["name"]
+    """Agents of one project are one; so are two with no project that a person named alike.
+
+    An app or a chat's sender picks its own name, so that makes it no one else.
+    """
+    if "project" in facts:
+        return min(roster.aliases(ctx.db, [facts["project"]]))
+    return facts.get("seat") or facts.get("app") or ("named", facts.get("name"))
 
 
 def _link_same(ctx: Context, marks: dict[str, list[object]]) -> None:

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-import math
-import re
 from typing import Any
 
 from quoth.model.errors import Invalid
-from quoth.model.records import KINDS, SPEAKERS, TRUSTS, Record, make_record
+from quoth.model.records import KINDS, SPEAKERS, Record, make_record
 from quoth.model.times import from_iso, to_iso
+from quoth.sync.shapes import DATA, ENVELOPE, META, TOGETHER, fault_in, is_word
 
-_ID = re.compile(r"[0-9a-f]{16}")
-_PAIR = re.compile(r"[0-9a-f]{16}/([0-9a-f]{16}|public)")
-_WORD = re.compile(r"[\w-]{1,40}", re.ASCII)
-_MAX_NAME = 1000
-_MAX_NESTING = 16
-_YEAR_9000 = 221_845_392_000
+_YEAR_2, _YEAR_9999 = -62_104_060_800, 253_370_764_800
+_KINDS = {"memory": KINDS, "turn": SPEAKERS}
+# An event's action, and what its `meta` must have.
+_NEEDS = {
+    "superseded": ("by",),
+    "created": ("facts",),
+    **dict.fromkeys(("shared", "unshared", "linked", "granted", "revoked", "set"), ("target",)),
+}
 
 
 def encode(record: Record) -> dict[str, Any]:
@@ -43,111 +44,35 @@ def decode(item: Any) -> Record:
     """Raises Invalid, naming the field, on anything that the rest of quoth could trip over."""
     if not isinstance(item, dict):
         raise Invalid("a record must be a JSON object")
-    _check(item, _FIELDS, required=("id", "type", "kind", "time", "author"))
-    fields = {name: item[name] for name in _FIELDS if item.get(name) is not None}
+    fields = {name: item[name] for name in ENVELOPE if item.get(name) is not None}
+    if fault := fault_in(fields, ENVELOPE, ("id", "type", "kind", "time", "author")):
+        raise Invalid(fault)
     fields["time"] = from_iso(fields["time"])
-    if not 0 <= fields["time"] < _YEAR_9000:
+    if not _YEAR_2 <= fields["time"] < _YEAR_9999:
         raise Invalid("its time is out of range")
     record = make_record(**fields)
-    _check(record.meta, _META, required=_NEEDS.get((record.type, record.kind), ()))
-    kinds = {"memory": KINDS, "turn": SPEAKERS}.get(record.type)
-    if (kinds and record.kind not in kinds) or (record.type == "event" and not record.subject):
-        raise Invalid(f"it is not a whole {record.type}")
-    if record.type == "memory":
-        _check(record.meta, {"trust": TRUSTS.__contains__}, required=("trust",))
-        _check(record.data, _MEMORY_DATA)
-        if record.meta["trust"] == "verbatim" and record.text and not record.data.get("evidence"):
-            raise Invalid("it is marked verbatim but has no quote")
     if item.get("status") == "forgotten":
         record.status, record.text, record.data = "forgotten", "", {}
+    if fault := _fault(record):
+        raise Invalid(fault)
     return record
 
 
-def _check(values: dict[str, Any], checks: dict[str, Any], required: tuple[str, ...] = ()) -> None:
-    for name, is_good in checks.items():
-        value = values.get(name)
-        if value is None and name in required:
-            raise Invalid(f"its {name} is missing")
-        if value is not None and not is_good(value):
-            raise Invalid(f"its {name} is malformed")
-
-
-def _matching(pattern: re.Pattern[str]) -> Any:
-    return lambda value: isinstance(value, str) and pattern.fullmatch(value)
-
-
-def _list_of(is_good: Any) -> Any:
-    return lambda value: isinstance(value, list | tuple) and all(map(is_good, value))
-
-
-def _is_text(value: Any) -> bool:
-    return isinstance(value, str)
-
-
-def _is_name(value: Any) -> bool:
-    """Text for the envelope, which is stored as it is and may be indexed."""
-    return isinstance(value, str) and len(value) <= _MAX_NAME and not re.search(_UNFIT, value)
-
-
-def _is_object(value: Any, is_text: Any = _is_text) -> bool:
-    return isinstance(value, dict) and _is_json(value, is_text, _MAX_NESTING)
-
-
-def _is_json(value: Any, is_text: Any, room: int) -> bool:
-    if isinstance(value, dict):
-        return all(map(_is_name, value)) and _is_json(list(value.values()), is_text, room)
-    if isinstance(value, list | tuple):
-        return room > 0 and all(_is_json(item, is_text, room - 1) for item in value)
-    if isinstance(value, float):
-        return math.isfinite(value)
-    return bool(is_text(value)) if isinstance(value, str) else True
-
-
-def _is_count(value: Any) -> bool:
-    return type(value) is int and value >= 0
-
-
-def _is_evidence(value: Any) -> bool:
-    return isinstance(value, dict) and all(_is_text(value.get(n)) for n in ("quote", "speaker"))
-
-
-_UNFIT = "[\0\ud800-\udfff]"
-_FIELDS = {
-    "id": _matching(_ID),
-    "type": _matching(_WORD),
-    "kind": _matching(_WORD),
-    "time": _is_text,
-    "author": _matching(_ID),
-    "audience": _list_of(_matching(_PAIR)),
-    "project": _matching(_ID),
-    "session": _is_name,
-    "subject": _matching(_ID),
-    "sources": _list_of(_matching(_ID)),
-    "meta": lambda value: _is_object(value, _is_name),
-    "text": _is_text,
-    "data": _is_object,
-}
-_META = {
-    "follows": _list_of(_matching(_ID)),
-    "target": _is_name,
-    "by": _matching(_ID),
-    "span": lambda value: _list_of(_is_count)(value) and len(value) == 2,
-    "facts": lambda value: (
-        isinstance(value, dict)
-        and all(map(_is_name, value.values()))
-        and {"type", "root"} <= {*value}
-    ),
-    "shares": _list_of(_matching(_PAIR)),
-    "importance": _is_count,
-    "trust": _is_name,
-    "turn": _is_name,
-}
-_MEMORY_DATA = {"evidence": _list_of(_is_evidence), "tags": _list_of(_is_text), "branch": _is_text}
-_NEEDS: dict[tuple[str, str], tuple[str, ...]] = {
-    ("event", "superseded"): ("by",),
-    ("event", "created"): ("facts",),
-    **{
-        ("event", action): ("target",)
-        for action in ("shared", "unshared", "linked", "granted", "revoked", "set")
-    },
-}
+def _fault(record: Record) -> str | None:
+    type, meta, data = record.type, record.meta, record.data
+    if record.kind not in _KINDS.get(type, [record.kind]) or (
+        type == "event" and not record.subject
+    ):
+        return f"it is not a whole {type}"
+    if type == "event":
+        return fault_in(meta, META, _NEEDS.get(record.kind, ())) or fault_in(data, DATA)
+    if type != "memory":
+        return fault_in(meta, META)
+    # The store finds checkpoints by the text of their `meta`, which nothing else may imitate.
+    if not all(is_word(name) for name in meta) or "checkpoint" in str([*meta.values()]):
+        return "its meta is malformed"
+    if meta.get("trust") == "verbatim" and not record.forgotten and not data.get("evidence"):
+        return "it is marked verbatim but has no quote"
+    needed = [other for name in TOGETHER if name in data for other in TOGETHER[name]]
+    needed += ["recap"] * (meta.get("checkpoint") == "attended" and not record.forgotten)
+    return fault_in(meta, META, ("trust",)) or fault_in(data, DATA, tuple(needed))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from quoth.access.colleagues import mark_colleagues
 from quoth.evidence import expiry, failures, tallies
 from quoth.store import reads
 from quoth.store.evidence import notes_on
@@ -29,6 +30,8 @@ def remind(ctx: Context, moment: Moment, reply: Reply) -> None:
     if not met or expiry.has_expired(met, notes_on(ctx.db, [met.id]).get(met.id, ())):
         return
     if moment.session not in tallies.entries(ctx.home, met.id):
-        line = load("quoth.briefing.lines:memory_line")(met, time.time(), room=2000)
+        mark_colleagues(ctx, [met])
+        labels = [f"from {met.colleague}, not the user"] * bool(met.colleague)
+        line = load("quoth.briefing.lines:memory_line")(met, time.time(), labels, room=2000)
         text = f"<quoth-experience>\n{_HEADING}\n{line}\n</quoth-experience>"
         reply.add(text, lambda: tallies.add(ctx.home, met.id, moment.session))

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from quoth.hosts.reply import Reply
 
 _NEWS_SECONDS = 0.85  # with the imports, a second
-_PUSH_SECONDS = 3.0
 
 
 def fetch_news(ctx: Context, moment: Moment, reply: Reply) -> None:
@@ -39,7 +38,7 @@ def push_from_sandbox(ctx: Context, moment: Moment, reply: Reply) -> None:
     """A sandbox may be gone before its worker gets a turn."""
     if os.environ.get("QUOTH_URL"):
         load("quoth.capture.queue:catch_up")(ctx, time.monotonic() + 1, moment.transcript)
-        _sync(ctx, _PUSH_SECONDS)
+        load("quoth.sync.background:send_on")(ctx)
 
 
 def _sync(ctx: Context, seconds: float) -> str | None:

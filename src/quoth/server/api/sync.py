@@ -34,7 +34,7 @@ def sync(body: Exchange, ctx: Reader, token: Credential, service: Serving) -> JS
 
     The answer has `records`, `refused` (reasons by id), `withdrawn` (ids no longer shared with
     you), `colleagues` (names by author) and the next cursors; or only
-    `start_over` and `serial`, if the server was restored.
+    `start_over`, if the server was restored: begin again, as a new `client`.
     """
     if body.records or body.people or body.guilds:
         require_write(token)
