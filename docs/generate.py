@@ -6,6 +6,8 @@ import json
 from pathlib import Path
 
 import quoth
+from quoth.api.base import Base
+from quoth.api.guild import GuildClient
 from quoth.cli.command import COMMON
 from quoth.cli.completion import parsers
 from quoth.cli.table import GROUPS
@@ -41,8 +43,10 @@ def settings() -> list[str]:
 
 def methods() -> list[str]:
     lines = ["| Method | Does |", "|---|---|"]
-    for name, method in vars(quoth.Client).items():
-        if inspect.isfunction(method) and not name.startswith("_"):
+    owners = {"": [*quoth.Client.__bases__, Base], "guild.": [GuildClient]}
+    named = [(p + n, m) for p, parts in owners.items() for c in parts for n, m in vars(c).items()]
+    for name, method in named:
+        if inspect.isfunction(method) and not method.__name__.startswith("_"):
             signature = inspect.signature(method)
             bare = [p.replace(annotation=p.empty) for p in signature.parameters.values()][1:]
             told = " ".join((inspect.getdoc(method) or "").split())
