@@ -122,8 +122,10 @@ def test_a_uv_tool_is_upgraded_by_uv(tmp_path, wheels, monkeypatch):
 def test_a_copy_from_a_repository_is_never_taken_from_an_index(described):
     repository = {"vcs": "git", "commit_id": "abc", "requested_revision": "main"}
     install = described("pip", {"url": "https://example.com/quoth", "vcs_info": repository})
-    [command] = install("update", "--dry-run")
-    assert command.endswith("--upgrade 'quoth @ git+https://example.com/quoth@main'")
+    upgrade, again = install("update", "--dry-run")
+    assert upgrade.endswith("--upgrade git+https://example.com/quoth@main")
+    # New commits seldom bring a new version number, and pip would then change nothing.
+    assert again.endswith("--force-reinstall --no-deps git+https://example.com/quoth@main")
 
 
 def test_a_clone_is_pulled_first(described, tmp_path):

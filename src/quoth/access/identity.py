@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import sys
 
@@ -50,5 +51,11 @@ def identify(door: str, *, as_person: bool = False) -> str:
                 "Ask the user to run it in their own terminal."
             )
         return AGENT
-    at_terminal = door == "cli" and sys.stdin is not None and sys.stdin.isatty()
-    return PERSON if as_person or at_terminal else PROGRAM
+    return PERSON if as_person or (door == "cli" and _at_terminal()) else PROGRAM
+
+
+def _at_terminal() -> bool:
+    if sys.stdin is None or not sys.stdin.isatty():
+        return False
+    # Windows calls NUL a terminal too. Python opens that as a file, and a console otherwise.
+    return sys.platform != "win32" or not isinstance(getattr(sys.stdin.buffer, "raw", 0), io.FileIO)

@@ -173,4 +173,5 @@ class Recap:
 
 def _is_work(path: str) -> bool:
     """Paths in the project are relative, so this leaves out only scratch files beyond it."""
+    path = path.replace("\\", "/")
     return not (path.startswith(_SCRATCH) or any(part in path for part in _HOSTS_OWN))

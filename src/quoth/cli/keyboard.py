@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -32,7 +33,9 @@ def edit(text: str) -> str:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "memory.md")
         path.write_text(text + "\n", encoding="utf-8")
-        if subprocess.run([*shlex.split(editor, posix=os.name != "nt"), path]).returncode:
+        program, *words = shlex.split(editor.replace(os.sep, "/"))
+        # On Windows, only `which` knows that `code` is code.cmd.
+        if subprocess.run([shutil.which(program) or program, *words, path]).returncode:
             raise Invalid("The editor failed, so nothing was approved. Check EDITOR.")
         return path.read_text(encoding="utf-8-sig")
 

@@ -33,6 +33,8 @@ def plain(text: str) -> str:
 def styled(text: str, style: str | None) -> str:
     if not style or not sys.stdout.isatty() or os.environ.get("NO_COLOR"):
         return text
+    if os.name == "nt" and not os.environ.keys() & {"WT_SESSION", "TERM_PROGRAM"}:
+        return text  # the old console would print the codes
     return f"\x1b[{_STYLES[style]}m{text}\x1b[0m"
 
 

@@ -57,7 +57,7 @@ def _report(args: Args, state: updates.State) -> int:
         case {"state": "done", "previous": old, "version": new} if old != new:
             text = f"Updated from {old} to {new}. Hosts use it from their next session."
         case {"state": "done", "version": new}:
-            text = f"quoth {new} is up to date with its source."
+            text = f"quoth {new} is now as its source has it."
         case _:
             text = "The update is running. `quoth update status` follows it."
     say(args, state, text)

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Iterator
 
 from quoth.access.context import Context
 from quoth.access.projects import Place, paths_of
@@ -10,6 +9,7 @@ from quoth.importers.items import Origin
 from quoth.importers.report import Options
 from quoth.model.errors import Invalid
 from quoth.store import roster
+from quoth.system.slugs import folders_spelled
 
 
 def place_all(ctx: Context, origins: list[Origin], options: Options) -> dict[Origin, Place]:
@@ -55,22 +55,8 @@ def _recorded(origin: Origin, seen: set[str]) -> str | None:
     if not origin.slug:
         return None
     slug = _slug(origin.slug)
-    top = f"{slug[0]}:\\" if os.name == "nt" else os.sep
-    fitting = {*_fitting(top, slug), *(path for path in seen if _slug(path) == slug)}
+    fitting = {*folders_spelled(slug, _slug), *(path for path in seen if _slug(path) == slug)}
     return fitting.pop() if len(fitting) == 1 else None
-
-
-def _fitting(folder: str, slug: str) -> Iterator[str]:
-    """The folders with this slug. `ferry/api` and `ferry-api` have the same."""
-    try:
-        children = [entry.path for entry in os.scandir(folder) if entry.is_dir()]
-    except OSError:
-        return
-    for child in children:
-        if _slug(child) == slug:
-            yield child
-        elif slug.startswith(f"{_slug(child)}-"):
-            yield from _fitting(child, slug)
 
 
 def _slug(path: str) -> str:

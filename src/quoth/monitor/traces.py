@@ -7,6 +7,7 @@ import time
 from contextlib import suppress
 from typing import Any
 
+from quoth.model.ids import new_id
 from quoth.model.times import DAY
 from quoth.system.home import make_home, write_private
 
@@ -21,7 +22,7 @@ def folder(home: str) -> str:
 def write(home: str, trace: dict[str, Any]) -> int:
     """Store a trace that is already redacted. Returns its size."""
     make_home(folder(home))
-    path = os.path.join(folder(home), f"{time.time_ns()}.json")
+    path = os.path.join(folder(home), f"{time.time_ns()}-{new_id()}.json")
     write_private(path, json.dumps(trace, ensure_ascii=False))
     return os.path.getsize(path)
 

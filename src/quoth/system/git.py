@@ -64,6 +64,8 @@ def run_git(folder: str, *arguments: str, timeout: float = 5) -> str | None:
     """Git's output, or None when it is missing, slow or says no."""
     import subprocess
 
+    if os.name == "nt":  # or a repository that holds a git.exe would have it run
+        os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
     try:
         done = subprocess.run(
             ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", folder, *arguments],

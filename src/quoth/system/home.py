@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import time
 
 from quoth.model.errors import StoreError
 
@@ -52,7 +53,17 @@ def write_private(path: str, text: str | Iterable[str]) -> None:
     try:
         with open(draft, "w", encoding="utf-8", newline="", opener=owner_only) as file:
             file.writelines([text] if isinstance(text, str) else text)
-        os.replace(draft, path)
+        _replace(draft, path)
     finally:
         if os.path.exists(draft):
             os.remove(draft)
+
+
+def _replace(draft: str, path: str) -> None:
+    """Windows refuses for as long as a reader, or a virus scanner, has either file open."""
+    for _ in range(50 if sys.platform == "win32" else 0):
+        try:
+            return os.replace(draft, path)
+        except PermissionError:
+            time.sleep(0.01)
+    return os.replace(draft, path)

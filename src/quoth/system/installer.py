@@ -28,28 +28,33 @@ def upgrade_commands() -> list[Command]:
         raise Unavailable(f"quoth came from {source}, which is gone. Install it anew.")
     pulls = "dir_info" in origin and _tracks(source)
     pull = [[_program("git"), "-C", source, "pull", "--ff-only"]] if pulls else []
-    return [*pull, _install(installer, origin)]
+    return [*pull, *_install(installer, origin)]
 
 
-def _install(installer: str, origin: dict[str, Any]) -> Command:
+def _install(installer: str, origin: dict[str, Any]) -> list[Command]:
     if os.path.exists(os.path.join(sys.prefix, "uv-receipt.toml")):
         rebuild = ["--reinstall-package", "quoth"] if origin else []
-        return [_program("uv"), "tool", "upgrade", "quoth", *rebuild]
+        return [[_program("uv"), "tool", "upgrade", "quoth", *rebuild]]
     if os.path.exists(os.path.join(sys.prefix, "pipx_metadata.json")):
-        return [_program("pipx"), "upgrade", "quoth"]
+        pipx, name = _program("pipx"), os.path.basename(sys.prefix)
+        return [[pipx, "upgrade", name], *_again([pipx, "runpip", name], origin)]
     if installer == "uv" and os.path.basename(os.path.dirname(sys.prefix)).startswith("archive-"):
-        raise Unavailable("This quoth runs from uv's cache. Use `uvx quoth@latest`.")
+        raise Unavailable("This quoth runs from uv's cache. Install it with `uv tool install`.")
     if installer == "uv":
+        anew = "--reinstall-package" if origin else "--upgrade-package"
         uv = [_program("uv"), "pip", "install", "--python", sys.executable]
-        return [
-            *uv,
-            "--reinstall-package" if origin else "--upgrade-package",
-            "quoth",
-            *_of(origin),
-        ]
+        return [[*uv, anew, "quoth", *_of(origin)]]
     if installer == "pip":
-        return [sys.executable, "-P", "-m", "pip", "install", "--upgrade", *_of(origin)]
+        pip = [sys.executable, "-P", "-m", "pip", "--disable-pip-version-check"]
+        return [[*pip, "install", "--upgrade", *_of(origin)], *_again(pip, origin)]
     raise Unavailable(f"quoth was installed by {installer}. Upgrade it with that.")
+
+
+def _again(pip: Command, origin: dict[str, Any]) -> list[Command]:
+    """Except from a folder, pip keeps the old code if the new has the same version number."""
+    if not origin or "dir_info" in origin:
+        return []
+    return [[*pip, "install", "--force-reinstall", "--no-deps", *_of(origin)]]
 
 
 def _of(origin: dict[str, Any]) -> list[str]:
@@ -64,7 +69,7 @@ def _of(origin: dict[str, Any]) -> list[str]:
         url = f"{repository['vcs']}+{url}" + (f"@{revision}" if revision else "")
     if "subdirectory" in origin:
         url += f"#subdirectory={origin['subdirectory']}"
-    return [f"quoth @ {url}"]
+    return [url]
 
 
 def _folder(origin: dict[str, Any]) -> str:

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 
 ADDRESS_FILE = "worker.json"
 STARTING_FILE = "worker.starting"
+FAMILY: int = getattr(_socket, "AF_UNIX", _socket.AF_INET)
 _START_SECONDS = 3
+_CONNECT_SECONDS = 0.05
 
 
 class NoWorker(errors.Unavailable):
@@ -53,10 +55,13 @@ def wake(home: str) -> None:
 
 
 def _exchange(address: str | int, request: dict[str, Any], deadline: float) -> bytes:
-    line = _socket.socket(_socket.AF_UNIX if isinstance(address, str) else _socket.AF_INET)
+    line = _socket.socket(FAMILY if isinstance(address, str) else _socket.AF_INET)
     try:
+        if isinstance(address, int):
+            _connect_to_port(line, address)
         line.settimeout(max(deadline - time.monotonic(), 0.001))
-        line.connect(address if isinstance(address, str) else ("127.0.0.1", address))
+        if isinstance(address, str):
+            line.connect(address)
         line.sendall(json.dumps(request).encode() + b"\n")
         answer = b""
         while not answer.endswith(b"\n") and (part := line.recv(1 << 16)):
@@ -65,6 +70,13 @@ def _exchange(address: str | int, request: dict[str, Any], deadline: float) -> b
         return answer
     finally:
         line.close()
+
+
+def _connect_to_port(line: _socket.socket, port: int) -> None:
+    """Windows takes two seconds to refuse, which would pass for a worker that is only busy."""
+    line.settimeout(_CONNECT_SECONDS)
+    if line.connect_ex(("127.0.0.1", port)):
+        raise ConnectionRefusedError(f"nothing listens on port {port}")
 
 
 def _start(home: str) -> None:
@@ -89,7 +101,9 @@ def detach(command: list[str]) -> None:
         import subprocess
 
         null = subprocess.DEVNULL
-        flags = getattr(subprocess, "DETACHED_PROCESS", 0)
+        flags = 0
+        if sys.platform == "win32":  # with no console at all, each git it ran would open one
+            flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
         subprocess.Popen(
             command,
             stdin=null,

@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from quoth.system.home import write_private
-from quoth.system.link import ADDRESS_FILE
+from quoth.system.link import ADDRESS_FILE, FAMILY
 from quoth.worker.drain import explain
 
 _MAX_REQUEST = 16 << 20
@@ -36,7 +36,7 @@ def listening(home: str, answer: Answer) -> Iterator[None]:
                     self.wfile.write(json.dumps(_reply(answer, request)).encode() + b"\n")
 
     class Server(socketserver.ThreadingTCPServer):
-        address_family = getattr(socket, "AF_UNIX", socket.AF_INET)
+        address_family = FAMILY
         daemon_threads = True
         request_queue_size = 128
 
@@ -64,7 +64,7 @@ def _reply(answer: Answer, request: dict[str, Any]) -> dict[str, Any]:
 
 
 def _address(home: str, stack: ExitStack) -> str | tuple[str, int]:
-    if not hasattr(socket, "AF_UNIX"):
+    if FAMILY == socket.AF_INET:
         return ("127.0.0.1", 0)
     path = os.path.join(home, "worker.sock")
     if len(os.fsencode(path)) > _MAX_SOCKET_PATH:

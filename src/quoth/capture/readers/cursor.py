@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 from quoth.capture.readers.base import JsonLines, Message, text_of
 from quoth.capture.tools import task_list, tool_step
+from quoth.system.slugs import folders_spelled
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ class Cursor(JsonLines):
         super().__init__(path, state)
         project, found, below = path.partition(f"{os.sep}agent-transcripts{os.sep}")
         if found and "folder" not in state:
-            folders = _folders_named(os.path.abspath(os.sep), os.path.basename(project))
+            folders = folders_spelled(os.path.basename(project), _slug)
             state["folder"] = folders[0] if len(folders) == 1 else None
         if f"{os.sep}subagents{os.sep}" in below and "subagent" not in state:
             state.update(subagent=state["session"], session=below.partition(os.sep)[0])
@@ -86,17 +87,5 @@ def _time(text: str) -> float | None:
     return (moment + offset if found[2] == "-" else moment - offset).timestamp()
 
 
-def _folders_named(folder: str, slug: str) -> list[str]:
-    """The folders whose path Cursor would spell so. `ferry/api` and `ferry-api` share one."""
-    try:
-        names = [entry.name for entry in os.scandir(folder) if entry.is_dir()]
-    except OSError:
-        return []
-    found = []
-    for name in names:
-        spelled = re.sub(r"[^A-Za-z0-9]+", "-", name).strip("-")
-        if slug == spelled:
-            found.append(os.path.join(folder, name))
-        elif spelled and slug.startswith(f"{spelled}-"):
-            found += _folders_named(os.path.join(folder, name), slug[len(spelled) + 1 :])
-    return found
+def _slug(path: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]+", "-", path).strip("-")

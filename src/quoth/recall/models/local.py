@@ -104,7 +104,9 @@ def _tokenizer(description: str) -> CompiledTokenizer:
 def _pool(idly: bool) -> ThreadPoolExecutor:
     if idly:
         return ThreadPoolExecutor(1, initializer=_step_back)
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    cores = os.cpu_count() or 1
+    if sys.platform == "linux":
+        cores = len(os.sched_getaffinity(0))
     return ThreadPoolExecutor(min(cores, _MAX_THREADS))
 
 

@@ -1,0 +1,52 @@
+"""What only Windows would meet, played out here."""
+
+import io
+import json
+import os
+import socket
+import sys
+
+import pytest
+
+from quoth.access.identity import identify
+from quoth.system import link
+from quoth.system.home import write_private
+
+
+def test_the_null_device_is_no_person(monkeypatch):
+    class Null(io.TextIOWrapper):
+        def isatty(self):
+            return True
+
+    with Null(open(os.devnull, "rb"), encoding="utf-8") as null, monkeypatch.context() as patch:
+        patch.setattr(sys, "stdin", null)
+        patch.setattr(sys, "platform", "win32")
+        assert identify("cli") == "program"
+
+
+def test_a_file_is_replaced_once_its_reader_lets_go(monkeypatch, tmp_path):
+    replace, refusals = os.replace, [PermissionError(), PermissionError()]
+
+    def held(*paths):
+        if refusals:
+            raise refusals.pop()
+        replace(*paths)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", held)
+        patch.setattr(sys, "platform", "win32")
+        write_private(str(tmp_path / "state"), "new")
+    assert (tmp_path / "state").read_text("utf-8") == "new"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="a full queue is silent only on Linux")
+def test_a_port_that_is_slow_to_refuse_is_no_busy_worker(monkeypatch, home):
+    started = []
+    monkeypatch.setattr(link, "detach", started.append)
+    with socket.create_server(("127.0.0.1", 0), backlog=0) as silent:
+        address = {"address": silent.getsockname()[1], "secret": ""}
+        (home / link.ADDRESS_FILE).write_text(json.dumps(address), encoding="utf-8")
+        link.wake(str(home))  # connects, so someone is there; and that fills the queue
+        assert not started
+        link.wake(str(home))
+    assert started
