@@ -1,5 +1,6 @@
 import re
 import socket
+from contextlib import ExitStack
 
 import pytest
 from serving import serving, serving_process
@@ -152,11 +153,25 @@ def test_limits_on_size_and_rate(home, cli):
             assert b" 413 " in line.recv(1000)
         streamed = client.post("/api/memories", content=iter([b" " * 2**20, b"{}"]))
         assert (streamed.status_code, "1 MB" in streamed.text) == (413, True)
+        assert client.post("/mcp/", content=iter([b" " * 2**20, b"{}"])).status_code == 413
         answers = [client.get("/api/me") for _ in range(30)]
-        assert {answer.status_code for answer in answers[:9]} == {200}
+        assert {answer.status_code for answer in answers[:8]} == {200}
         assert "retry-after" in next(a.headers for a in answers if a.status_code == 429)
         assert other.get("/api/me").status_code == 200
         assert 429 in {other.post("/register", json={}).status_code for _ in range(180)}
+
+
+@pytest.mark.parametrize("path", ["/mcp", "/api/memories"])
+def test_stalled_uploads_keep_no_one_waiting(server, path):
+    token, address = server.token(), server.url.removeprefix("http://").split(":")
+    head = f"POST {path} HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {token}\r\n"
+    head += "Content-Type: application/json\r\nExpect: 100-continue\r\nContent-Length: 99\r\n\r\n"
+    with ExitStack() as lines:
+        for _ in range(20):
+            line = lines.enter_context(socket.create_connection(address, timeout=10))
+            line.sendall(head.encode())
+            assert b" 100 " in line.recv(1000)
+        assert server.client(token).get("/api/me").status_code == 200
 
 
 def test_logs_and_metrics_hold_no_memory_text(home, tmp_path):

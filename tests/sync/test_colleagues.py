@@ -69,10 +69,14 @@ def test_the_users_own_rule_stands_beside_a_colleagues_in_the_same_words(cleared
         person.add_rule("Never run make", commands=["make*"], scope="team")
     level(admin, member)
     say(member, RULE)
+    with admin.open(as_person=True) as person:
+        for number in range(70):  # more than a briefing looks through
+            person.add_rule(f"Their rule {number}", scope="team")
     with member.open(as_person=True) as person:
         person.add_rule("Never run make", commands=["gmake*"])
     level(member, admin)
-    assert RULE in context(hook("SubagentStart", agent_type="Explore"))
+    given = context(hook("SubagentStart", agent_type="Explore"))
+    assert (RULE in given, "Never run make" in given, "left out" in given) == (True, True, False)
     for one, pattern in zip(cleared, ("make*", "gmake*"), strict=True):
         with one.open() as memory:
             assert [r["check"] for r in memory.rules() if r["binds"]] == [{"commands": [pattern]}]

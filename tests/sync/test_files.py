@@ -75,6 +75,8 @@ def test_a_file_lets_no_program_or_agent_act_as_the_person(cli, memory, person, 
 
 def test_a_file_saved_on_windows_reads_the_same_and_a_bad_line_is_named(lived_in, cli, tmp_path):
     text, file = cli("export", **lived_in.options), tmp_path / "out.jsonl"
+    file.write_text("\n", encoding="utf-8")
+    assert "is empty" in cli.fails("import", "quoth", file)
     file.write_text(text + '{"id": "cut', encoding="utf-8")
     assert f"line {len(text.splitlines()) + 1}" in cli.fails("import", "quoth", file)
     assert "Port" not in cli("export", person=True)

@@ -37,9 +37,9 @@ def test_a_session_opens_the_other_machines_briefing_and_no_instruction_doubles(
         with one.open() as memory:
             briefing = memory.brief()
         assert "refund flow" in briefing and "invoice export" in briefing
+        assert "Changed refund.py" in briefing
         assert (briefing.count(RULE), briefing.count("write the refund tests")) == (1, 1)
         assert "more left out" not in briefing
-    assert files_holding(desk.home, "refund.py")
 
 
 def test_the_work_of_a_guild_travels(pair):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from quoth.access.gate import merged_facts
 from quoth.model.audience import pair
-from quoth.store import local, roster
+from quoth.store import circles, local, roster
 from quoth.system.tables import load
 
 TYPE_CHECKING = False
@@ -25,6 +25,14 @@ def team_pairs(ctx: Context) -> list[str]:
     found = roster.facts_of(ctx.db, same)
     pairs = [pair(f["root"], id) for id, f in found.items() if f["root"] == f.get("guild")]
     return sorted(one for one in pairs if ctx.caller.may_read([one]))
+
+
+def without_colleagues(ctx: Context, view: list[int]) -> list[int]:
+    """A view less the circles that only a team's key opens, which hold what colleagues wrote."""
+    if not (teams := roster.having(ctx.db, "type", ["team"])):
+        return view
+    own = ctx.caller.keys.difference(teams)
+    return sorted(circles.naming(ctx.db, own).keys() & view)
 
 
 def is_for_teams(record: Record) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from quoth.access.colleagues import mark_colleagues
+from quoth.access.colleagues import without_colleagues
 from quoth.briefing.section import NEEDED, USEFUL, Section
 from quoth.model.times import DAY, ago
 from quoth.store import reads, transcripts
@@ -20,13 +20,10 @@ _REPEAT_WORTH = 30 * DAY
 
 def instructions(ctx: Context, page: Page) -> Section:
     """A person's rules never fade. What they said in passing gives way, unless they repeat it."""
-    db, view = ctx.db, page.view
+    db, view = ctx.db, without_colleagues(ctx, page.view)
     fixed = reads.memories(db, view, kinds=["rule"], pinned=True, limit=_RULES)
     fixed += transcripts.newest(db, view, "rule", "not quoted", _RULES)
     said = transcripts.newest(db, view, "rule", "quoted", _CANDIDATES)
-    mark_colleagues(ctx, [*fixed, *said])
-    theirs = {memory.id for memory in (*fixed, *said) if memory.colleague}
-    fixed, said = ([m for m in found if not m.colleague] for found in (fixed, said))
     repeats = transcripts.repeats(db, [memory.id for memory in said])
 
     def recency(id: str, time: float) -> float:
@@ -44,7 +41,7 @@ def instructions(ctx: Context, page: Page) -> Section:
             for count, last in filter(None, [repeats.get(memory.id)])
         ],
     )
-    offered = len({memory.id for memory in (*fixed, *best)} | theirs)
+    offered = len({memory.id for memory in (*fixed, *best)})
     total = transcripts.count(db, view, ["rule"]) if offered else 0
     title = "Standing instructions" + " (where two disagree, the newer holds)" * (len(items) > 1)
     return Section(title, items, more=total - offered, hint="quoth list --kind rule")

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from quoth.access.colleagues import mark_colleagues
+from quoth.access.colleagues import without_colleagues
 from quoth.capture.excerpts import pasted_from
 from quoth.capture.wording import LONGEST, is_lasting, may_be_lasting, without_opener
 from quoth.evidence.quotes import Quote, widen, words_of
@@ -64,15 +64,12 @@ def store_instructions(ctx: Context, quotes: list[Quote]) -> int:
 
 def _said_before(ctx: Context, quote: Quote) -> Memory | None:
     """The same words, still standing, or set aside only after they were said here."""
-    reach, words = ctx.reach, _gist(quote.text)
+    reach, words = without_colleagues(ctx, ctx.reach), _gist(quote.text)
     rules = transcripts.newest(ctx.db, reach, "rule", "quoted", _COMPARED)
     for status in ("closed", "superseded", "rejected"):
         rules += transcripts.newest(ctx.db, reach, "rule", "quoted", _COMPARED, status)
-    rules = [*reads.same_text(ctx.db, reach, quote.text), *rules]
-    mark_colleagues(ctx, rules)
-    for other in rules:
-        is_users = other.is_persons_words and not other.colleague
-        if other.kind == "rule" and is_users and _gist(other.text) == words:
+    for other in [*reads.same_text(ctx.db, reach, quote.text), *rules]:
+        if other.kind == "rule" and other.is_persons_words and _gist(other.text) == words:
             events = ledger.events_on(ctx.db, other.id)
             ended = [event.time for event in events if event.kind != "noted"]
             if other.status == "live" or quote.turn.time <= max(ended, default=0):

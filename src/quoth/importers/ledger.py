@@ -35,6 +35,8 @@ def import_ledger(ctx: Context, source: str, options: Options) -> Report:
     path = os.path.expanduser(source)
     if not os.path.isfile(path):
         raise Invalid(f"There is no file {path}. `quoth export --output FILE` writes one.")
+    if not next(_records(path), None):
+        raise Invalid(f"{path} is empty, as no export is. Write it again with `quoth export`.")
     # A first pass, so that a bad line stops the import before it has begun.
     founded = {r.subject or "": r.meta["facts"] for r in _records(path) if _is_creation(r)}
     report = Report(dry_run=options.dry_run)
@@ -123,6 +125,7 @@ def _records(path: str) -> Iterator[Record]:
             f"{path} is not UTF-8. Write it with `quoth export --output FILE`."
         ) from error
     except (ValueError, RecursionError, Invalid) as error:
+        why = "it is not one JSON object" if isinstance(error, ValueError) else error
         raise Invalid(
-            f"{path}, line {number}: {error}. Nothing was imported; is this from `quoth export`?"
+            f"{path}, line {number}: {why}. Nothing was imported; is this from `quoth export`?"
         ) from error

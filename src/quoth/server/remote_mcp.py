@@ -5,8 +5,9 @@ from contextlib import contextmanager
 
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
+from starlette.requests import ClientDisconnect
 from starlette.requests import Request as HttpRequest
-from starlette.types import Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from quoth.access.context import Context
 from quoth.access.gate import AGENT
@@ -37,8 +38,17 @@ class RemoteMcp:
         )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        # The body comes first, or a few stalled uploads would hold every turn.
+        try:
+            unread = [await HttpRequest(scope, receive).body()]
+        except ClientDisconnect:
+            return
+
+        async def replay() -> Message:
+            return {"type": "http.request", "body": unread.pop()} if unread else await receive()
+
         async with self.service.turns:
-            await self.manager.handle_request(scope, receive, send)
+            await self.manager.handle_request(scope, replay, send)
 
     @contextmanager
     def _open(self, request: Request, tool: Tool) -> Iterator[Context]:

@@ -25,7 +25,7 @@ def create_server(service: Service) -> FastAPI:
                 yield
 
     app = create_app(service, lifespan=lifespan)
-    app.router.routes.append(Route(MCP_PATH, mcp))
+    app.router.routes += [Route(MCP_PATH, mcp), Route(f"{MCP_PATH}/", mcp)]  # as people type it
     add_oauth(app, service)
     app.state.metrics = Metrics()
     app.add_middleware(Observe, metrics=app.state.metrics)

@@ -30,7 +30,7 @@ def sync_when_due(ctx: Context) -> bool:
     if fresh and not is_behind(ctx):
         return False
     try:
-        report = sync(ctx, retry_refused=False)
+        report = sync(ctx, unasked=True)
     except QuothError:
         return False  # `sync` has noted it
     return bool(report.pushed or report.pulled)
@@ -71,7 +71,7 @@ def _wait_for_sync(ctx: Context, seconds: float) -> None:
     def run() -> None:
         try:
             with open_home(ctx.home, role=PROGRAM) as own:
-                sync(own, retry_refused=False)
+                sync(own, unasked=True)
             outcome.append(None)
         except BaseException as error:
             outcome.append(error)

@@ -45,8 +45,11 @@ class Report:
     refused: dict[str, str] = field(default_factory=dict)
 
 
-def sync(ctx: Context, post: Post | None = None, *, retry_refused: bool = True) -> Report:
-    """Exchange records until both sides are level. A failure is also noted for `quoth status`."""
+def sync(ctx: Context, post: Post | None = None, *, unasked: bool = False) -> Report:
+    """Exchange records until both sides are level. A failure is also noted for `quoth status`.
+
+    An `unasked` one offers refused records again only after news, and lets the worker scrub.
+    """
     report = Report()
     try:
         post = post or saved_remote(ctx.home, ctx.config["sync.url"])
@@ -54,7 +57,7 @@ def sync(ctx: Context, post: Post | None = None, *, retry_refused: bool = True) 
         while _exchange(ctx, post, report):
             pass
         # What has just arrived, a grant for one, may be what a refused record was waiting for.
-        if retry_refused or report.pulled:
+        if report.pulled or not unasked:
             for again in _refused_pages(ctx, skip=set() if report.pulled else set(report.refused)):
                 while _exchange(ctx, post, report, again):
                     again = []
@@ -66,7 +69,8 @@ def sync(ctx: Context, post: Post | None = None, *, retry_refused: bool = True) 
     with ctx.db:
         local.put(ctx.db, LAST_SYNC, time.time())
         local.delete(ctx.db, FAILURE)
-    scrub_if_due(ctx)
+    if not (unasked and ctx.config["worker.enabled"]):
+        scrub_if_due(ctx)
     return report
 
 
