@@ -175,6 +175,25 @@ def test_gemini_clis_older_document_and_its_log(memory, project, turns):
     assert typed(path, "s") == ["Fix it"]
 
 
+@pytest.mark.parametrize(
+    ("logged", "speaker"),
+    [
+        (None, "user"),
+        ([], "program"),
+        ([{"sessionId": "other", "message": "Hello"}], "program"),
+        ([{"sessionId": "s", "message": "@a.py"}], "user"),
+        ([{"sessionId": "before a resume", "message": "Never use tabs."}], "user"),
+    ],
+)
+def test_a_gemini_run_that_its_log_lacks_was_headless(memory, project, turns, logged, speaker):
+    rows = [{"sessionId": "s"}, {"id": "1", "type": "user", "content": "Never use tabs."}]
+    if logged is not None:
+        write_rows(project / "gemini" / "logs.json", [logged])
+    memory.ingest([write_rows(project / "gemini" / "chats" / "session-1.jsonl", rows)])
+    assert turns() == [(speaker, "Never use tabs.")]
+    assert len(memory.list("rule")) == (speaker == "user")
+
+
 def test_a_chat_keeps_its_ids_names_and_times(memory, project):
     path = chat(project / "day_1.jsonl", "I keep bees", name="Ada", time="2024-05-01T10:00:00Z")
     memory.ingest([path])

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 _SESSIONS = 4
 _OPENER = 80
+_CURT = 220
+_VAGUE = 30
 _QUIET_SECONDS = 600
 _NOT_TYPED = {"plan": "Worked from a plan", "program": "A program asked"}
 
@@ -56,11 +58,15 @@ def last_session(ctx: Context, page: Page) -> Section | None:
     for number, said in enumerate(recap["asked"]):
         if said["text"] not in seen and not (number and said.get("pasted")):
             lead, priority = ("Then", USUAL - 0.2 * number) if number else ("Began with", NEEDED)
+            lead = lead if last or recap["asked"][1:] else "Asked"
             items.append(Item(_said(page, lead, said), checkpoint.id, priority))
             seen.add(said["text"])
     if last:
         lead = "Latest request" if items else "Asked"
         items.append(Item(_said(page, lead, last), checkpoint.id, NEEDED - 0.9))
+    answer = recap.get("answer")
+    if answer and answer["turn"] != closing["turn"] and len(closing["text"]) < _CURT:
+        items.append(Item(_said(page, "Answered", answer), checkpoint.id, USEFUL - 1))
     if closing:
         lead = "Last said" if recap.get("cut_off") else "Closed with"
         items.append(Item(_said(page, lead, closing), checkpoint.id, NEEDED - 0.05))
@@ -99,6 +105,15 @@ def _in_short(page: Page, checkpoint: Memory) -> list[str]:
         asked = asked if asked[0]["text"].startswith("/") else asked[1:]
     said = asked[0] if asked else None if commits else recap.get("last")
     lines = [_said(page, "Asked", said, _where(recap)[1:], 220)] if said else []
+    closing = recap.get("answer") or recap.get("closing")
+    if (
+        said
+        and closing
+        and not commits
+        and said["turn"] == recap["last"]["turn"]
+        and _is_vague(said)
+    ):
+        return [*lines, _said(page, "Closed with", closing, [], 260)]
     if said and len(changed) == 1 and not commits:
         name = changed[0].rpartition("/")[2].partition(".")[0].lower()
         if len(name) > 3 and name in said["text"].lower():
@@ -107,9 +122,14 @@ def _in_short(page: Page, checkpoint: Memory) -> list[str]:
     done = {"commits": commits, "changed": () if commits else changed}
     if outcome := outcome_of(done, 3, 2, names=True):
         lines.append(marked(outcome, ["recorded"], checkpoint.time, checkpoint.id, page.now))
-    elif closing := recap.get("closing"):
+    elif closing:
         lines.append(_said(page, "Closed with", closing, [], 260))
     return lines
+
+
+def _is_vague(said: dict[str, Any]) -> bool:
+    """Whether only the answer tells what a request was about: "fix these", a command, a log."""
+    return bool(len(said["text"]) < _VAGUE or said["text"][0] == "/" or said.get("pasted"))
 
 
 def _repeats(text: str, earlier: str) -> bool:

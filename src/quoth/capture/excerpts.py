@@ -28,8 +28,9 @@ _ASSENTS = _PLEASANTRIES | frozenset(
     us y yeah yep yes yup b c""".split()  # noqa: SIM905
 )
 _ERRANDS = _ASSENTS | frozenset(
-    """add also amend branch change changes changed commit commits could create everything git i
-    make me merge ship lint message new open our pr push rebase stage to too we with""".split()  # noqa: SIM905
+    """add all also amend apply branch change changes changed commit commits could create
+    everything fix git i implement just make me merge ship lint message new open our pr push rebase
+    stage to too until we with""".split()  # noqa: SIM905
 )
 VERBS = (
     "add|answer|ask|avoid|branch|build|bump|bypass|call|change|check|comment|commit|create|delete"
@@ -46,9 +47,13 @@ _PASTED = re.compile(
         |(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FAIL(?:ED)?)\b|npm\ [A-Z])
     |[ \t]*(?:Traceback|File\ "|at\ \S+\ \(|\S{1,200}:\d+[:,]
         |(?i:\w{0,40}error|warning|fatal|hint|usage)[:\[])
-    |\S{1,40}@\S{1,40}[: ].{0,100}[$%\#]\ |\t|\ {4,}(?![-*\d ]))""",
+    |(?:\d\.\ )?(?:(?:Critical|High|Medium|Low)(?:\ Severity|:\ )|\[P\d\])
+    |\S{1,80}\ on\ .{1,200}\n❯|\S{1,40}@\S{1,40}[: ].{0,100}[$%\#]\ |\t|\ {4,}(?![-*\d ]))""",
     re.VERBOSE,
 )
+_HANDING = r":\s*?\n\s*\n(?=[^\s\d*-])"  # "Can you check this:", then a paragraph
+_CHEER = r"(?:(?:Perfect|Excellent|Great|Done|Awesome|Got it)[!.]\s+|[✅🎉]\s+)+(?=[A-Z#*])"
+_THIN = 130
 _LOOK = 3000  # characters from either end of a message
 
 
@@ -72,6 +77,11 @@ def weight(text: str) -> int:
     return REQUEST if len(words) > 2 or not text.isascii() or len(text) > 20 else REMARK
 
 
+def is_reply(text: str) -> bool:
+    """Whether these few words, coming after a question of the agent's, only answer it."""
+    return len(text) < 30 and text.isascii() and text[:1] != "/" and not _asks(text)
+
+
 def pasted_from(text: str) -> int:
     """Where pasted material begins, or the text's length if there is none."""
     found = _PASTED.search(text)
@@ -80,31 +90,41 @@ def pasted_from(text: str) -> int:
 
 def request_of(text: str, room: int) -> tuple[str, bool]:
     """What the user wrote around whatever they pasted, and whether it is all a paste."""
+    whole = text.rstrip("\\ \n") or text
+    text = text.replace("\\\n", " \n")  # how a new line is typed at some prompts
     paste = pasted_from(text[:_LOOK])
+    if len(text) > room and (handing := re.search(_HANDING, text[: min(paste, room)])):
+        paste = handing.end()
     head = text[: min(paste, _LOOK)].strip()
-    last = text[-_LOOK:].rpartition("\n\n")[2].strip() if "\n\n" in text else ""
+    *before, last = re.split(r"\n *\n", text[-_LOOK:])
+    is_typed = before and len(last) <= room and pasted_from(last) == len(last) and _is_own(last)
+    own_last = last.strip() if is_typed else ""
     # A long text in Markdown that does not open with a request is another program's report.
     report = len(text) > 600 and ("**" in text or "\n#" in text) and not _asks(head)
-    own_head = bool(head) and not report and _is_own(head)
-    own_last = _is_own(last) and pasted_from(last) == len(last) and len(last) <= room
-    if len(text) <= room:
-        return text.rstrip("\\ \n") or text, not (head or own_last)
-    if not own_head and not (own_last and _asks(last)) and not head:  # a log
-        complaints = filter(re.compile(TELLING).search, text[:_LOOK].splitlines())
-        return _start(next(complaints, text).strip(), room // 2), True
-    if not own_head:
-        return (
-            (last, False)
-            if own_last and _asks(last) and not report
-            else (_start(text, room // 2), True)
-        )
-    opening = _opening(head, room).rstrip("\\ \n")
-    if own_last and last not in opening and (paste < len(text) or "?" in last):
-        return f"{opening} … {last}", False
-    # Words that only hand something over mean little without the start of it.
-    if opening.endswith(":") or len(opening) < 40:
-        return _start(text, max(len(opening) + 120, room * 2 // 3)), False
-    return opening, False
+    if len(text) <= (room if paste == len(text) else room // 2):
+        return whole, not (head or own_last)
+    if report or not _is_own(head):
+        if _asks(own_last) and not report:
+            return own_last, False
+        return _start(text, room // 2) if head else _gist(text, room // 2), True
+    parts = [opening := _opening(head, room)]
+    # Words that only hand something over mean little without a glimpse of it.
+    if paste < len(text) and head.endswith(opening) and (head[-1] == ":" or len(head) < 40):
+        parts.append(f"(pasted: {_gist(text[paste:], room // 3)})")
+    said = [head[start:end] for start, end in sentences(head)]
+    if own_last and (_asks(own_last) or (paste < len(text) and len(own_last) < 100)):
+        parts += [own_last] * (own_last not in opening)
+    elif not any(_asks(sentence) for sentence in said if sentence in opening):
+        parts += [_start(sentence, room // 2) for sentence in filter(_asks, said)][:1]
+    return " … ".join(parts), False
+
+
+def _gist(paste: str, room: int) -> str:
+    """A log's first complaint, or the start of anything else."""
+    lines = [line.strip() for line in paste[:_LOOK].splitlines()]
+    is_log = pasted_from(paste[:_LOOK]) < 200 and not re.search(r"\*\*|Severity", paste[:_LOOK])
+    complaints = filter(re.compile(TELLING).search, lines) if is_log else ()
+    return _start(next(iter(complaints), paste.strip()), room)
 
 
 def _is_own(text: str) -> bool:
@@ -127,7 +147,7 @@ def _asks(text: str) -> bool:
             r"(?i)\b(?:can (?:you|we)|please|let'?s|(?:i|we)(?:'d like| want| need))\b", line
         )
         or re.match(
-            rf"(?i)(?:{VERBS}|fix|implement|look|review|find|explain|replace) (?!is )", line
+            rf"(?i)(?:{VERBS}|fix|implement|look|review|find|explain|replace) (?!is |\+)", line
         )
     )
 
@@ -141,17 +161,33 @@ def _start(text: str, room: int) -> str:
 
 def closing_of(text: str, room: int) -> tuple[str, str]:
     """How the agent's message begins, and the question or next step that it ends on."""
-    if cheer := re.match(r"(?:Perfect|Excellent|Great|Done|Awesome)[!.]\s+(?=[A-Z].{30})", text):
+    if (cheer := re.match(_CHEER, text)) and len(text) - cheer.end() > 30:
         text = text[cheer.end() :]
     if len(text) <= room:
         return text, ""
     opening = _opening(text[:_LOOK], room)
+    if len(opening) < _THIN:  # "It is done.", or "Here is what I found:" and then a heading
+        rest = text[text.find(opening) + len(opening) : _LOOK]
+        opening = " … ".join(filter(None, [opening, _substance(rest, room - len(opening))]))
     last = text[-_LOOK:].rstrip().rpartition("\n\n")[2]
     spans = sentences(last) if "\n" not in last.strip() else []
     cue = r"(?i)\?\W{0,3}$|^\W{0,3}(?:if you want|(?:the )?next|(?:one )?remaining|still|todo)\b"
     spans = [(start, end) for start, end in spans if re.search(cue, last[start:end])]
     ending = last[spans[0][0] : spans[-1][1]] if spans else ""
     return opening, "" if ending in opening or not 25 < len(ending) <= room else ending
+
+
+def _substance(text: str, room: int) -> str:
+    """The first sentences that tell something, with the heading that they stand under."""
+    heading = None
+    for start, end in sentences(text):
+        if _only_announces(text[start:end]):
+            heading = (start, end)
+        elif end - start > 30 and _is_prose(text, (start, end)):
+            near = heading and start - heading[1] < 8 and start - heading[0] < 80
+            lead = text[heading[0] : start].lstrip("# ") if heading and near else ""
+            return lead + _opening(text[start:], room - len(lead))
+    return ""
 
 
 def _opening(text: str, room: int) -> str:

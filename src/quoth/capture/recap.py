@@ -6,6 +6,7 @@ asked      the first request, and the latest few that led to changes, each
                `{text, speaker, turn, time}`
 last       the user's last message that was more than thanks, a yes or "commit it", as above
 closing    the agent's last word, as above, and the question it ended on as `ending`
+answer     its word before an errand such as "commit it", as above
 changed    `{path: turn}` for the latest files written
 commits    `{text, turn}` for the latest ones
 tests      `{outcome, text, turn, stale}` of the last run; stale if files changed since
@@ -30,7 +31,7 @@ _HELD = 100
 _NOD = 120
 _FILES = 40
 _COMMITS = 10
-_ASK_ROOM = 320
+_ASK_ROOM = 400
 _CLOSING_ROOM = 480
 _SCRATCH = ("/tmp/", "/private/", "/var/folders/")
 _HOSTS_OWN = ("/.claude/plans/", "/.claude/projects/", "/.codex/", "/.gemini/tmp/")
@@ -65,7 +66,7 @@ class Recap:
             if "tasks" in turn.data:
                 self.tasks.add(turn)
         elif turn.kind == "assistant":
-            data["cut_off"] = False
+            data.update(cut_off=False, questioned="?" in turn.text[-300:])
             # The answer to a lone instruction counts when it is more than "Noted".
             answers = data.get("instructed") and len(turn.text) > _NOD and not data.get("last")
             if answers or not data.get("idle_talk"):
@@ -84,7 +85,9 @@ class Recap:
                 if said["speaker"] == "assistant":
                     said["text"], said["ending"] = excerpts.closing_of(whole, _CLOSING_ROOM)
                 elif said["speaker"] == "plan":
-                    said["text"] = whole.partition("\n")[2].strip().partition("\n")[0][:200]
+                    said["text"] = (
+                        whole.partition("\n")[2].strip().partition("\n")[0].lstrip("# ")[:200]
+                    )
                 else:
                     said["text"], said["pasted"] = excerpts.request_of(whole, _ASK_ROOM)
         data["tasks"] = self.tasks.open
@@ -102,7 +105,7 @@ class Recap:
     def sources(self) -> list[str]:
         data = self.data
         said = [*data["asked"], *data["commits"], *data["tasks"].values()]
-        said += filter(None, map(data.get, ("last", "closing", "tests")))
+        said += filter(None, map(data.get, ("last", "answer", "closing", "tests")))
         todos = [task["id"] for task in data["tasks"].values()]  # forgetting one erases it here too
         return sorted({*(part["turn"] for part in said), *data["changed"].values(), *todos})
 
@@ -123,6 +126,8 @@ class Recap:
         for instruction in instructions:  # each is a memory of its own, which can be closed
             text = " … ".join(filter(None, map(str.strip, text.split(instruction))))
         weight = excerpts.weight(text)
+        if data.get("questioned") and data.get("last") and excerpts.is_reply(text):
+            weight = min(weight, excerpts.ASSENT)
         data["attended"] = data.get("attended") or "automated" not in turn.meta
         data["idle_talk"] = weight == excerpts.CHATTER
         data["instructed"] = bool(instructions)
@@ -132,7 +137,10 @@ class Recap:
         if weight > (excerpts.ERRAND if data.get("last") else excerpts.ASSENT):
             data["last"] = self._pointer(turn, text)
             data.pop("closing", None)  # it answered something else
+            data.pop("answer", None)
             data["last"]["weighty"] = weight == excerpts.REQUEST and excerpts.stands_alone(text)
+        elif weight == excerpts.ERRAND and "closing" in data:
+            data.setdefault("answer", data["closing"])  # "Pushed." will say little of the work
         if weight == excerpts.REQUEST and not data["asked"]:
             data["asked"] = [data["last"]]
 
@@ -168,7 +176,7 @@ class Recap:
 
     def _quoted(self) -> list[dict[str, Any]]:
         data = self.data
-        return [*data["asked"], *filter(None, map(data.get, ("last", "closing")))]
+        return [*data["asked"], *filter(None, map(data.get, ("last", "answer", "closing")))]
 
 
 def _is_work(path: str) -> bool:

@@ -25,16 +25,21 @@ if TYPE_CHECKING:
 
 _LONGEST_MESSAGE = 2000  # of a longer one, only the first and last paragraphs are surely typed
 _COMPARED = 300
+# A prompt that casts the agent in a part: its rules last as long as the part.
+_ROLE_PLAY = r"(?i)(?:please )?(?:you are an? |you're an? |act as |pretend |ignore all )"
 
 
 def instructions_in(turn: Turn) -> list[Quote]:
     text = turn.text
-    if turn.kind != "user" or not may_be_lasting(text):
+    if turn.kind != "user" or not may_be_lasting(text) or re.match(_ROLE_PLAY, text):
         return []
     found: dict[tuple[int, int], Quote] = {}
-    typed = _typed_parts(text)
+    typed, opening, previous = _typed_parts(text), "", 0
     for start, end in sentences(text) if typed else ():
-        if any(a <= start and end <= b for a, b in typed) and is_lasting(text[start:end]):
+        sentence = text[start:end]
+        opening = opening if previous and "\n\n" not in text[previous:start] else sentence
+        previous = end
+        if any(a <= start and end <= b for a, b in typed) and is_lasting(sentence, opening):
             quote = widen(turn, (start, end))
             if quote and len(quote.text) <= LONGEST and not _hands_over(quote, start):
                 found[quote.span] = quote
@@ -100,12 +105,12 @@ def _typed_parts(text: str) -> list[tuple[int, int]]:
 def _hands_over(quote: Quote, start: int) -> bool:
     """Whether the words before it present it as someone else's text, or as part of one task."""
     before = quote.turn.text[:start].lower()
-    heads = re.findall(r"(?m)^.{0,300}:(?=\s)", before[-_LONGEST_MESSAGE:])
+    heads = re.findall(r"(?m)^.{0,300}:(?=\s)|^\w+(?: \w+)?$", before[-_LONGEST_MESSAGE:])
     presents = (
         r"\b(?:here'?s|here is|this is|following|says?|said|wrote|reads|plan|logs?|output|error"
         r"|spec"
         r"|prompt|message|comments?|review|feedback|issue|ticket|readme|docs?|example|translate|text"
-        r"|requirements?|steps|task|implement|should|add|write|paste[d]?)\b"
+        r"|requirements?|steps|task|todo|proposed|implement|should|add|write|paste[d]?)\b"
     )
     ours = r"\b(?:rules?|conventions?|remember|from now on|preferences?)\b"
     return any(re.search(presents, head) and not re.search(ours, head) for head in heads)

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import json
 import os
 
 from quoth.capture.formats import format_of
-from quoth.capture.readers.gemini_cli import project_folder
+from quoth.capture.readers.gemini_cli import logged_prompts
 from quoth.capture.readers.table import READERS
 from quoth.model.errors import Invalid
 from quoth.system.tables import load
@@ -30,20 +29,9 @@ def user_messages(transcript: str, session: str) -> list[Message]:
         if session != reader.state["session"] and session not in os.path.basename(transcript):
             return []
         if reader.host == "gemini-cli":
-            logged = _gemini_log(transcript, reader.state["session"])
+            logged = set(logged_prompts(transcript) or ())
             for message in said:
-                message.typed = message.text in logged
+                message.typed = (reader.state["session"], message.text) in logged
         return said
     except (OSError, ValueError, KeyError, TypeError, Invalid):
         return []
-
-
-def _gemini_log(transcript: str, session: str) -> set[str]:
-    """Gemini CLI marks nothing, but only an interactive prompt enters its log."""
-    try:
-        with open(os.path.join(project_folder(transcript), "logs.json"), "rb") as file:
-            return {
-                row["message"].strip() for row in json.load(file) if row["sessionId"] == session
-            }
-    except FileNotFoundError:
-        return set()

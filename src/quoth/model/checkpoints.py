@@ -32,4 +32,5 @@ def outcome_of(data: dict[str, Any], files: int, commits: int, *, names: bool = 
 def _tail(path: str) -> str:
     """A path short enough for a briefing: as it is, or its last two parts."""
     parts = path.replace("\\", "/").split("/")
-    return path if len(path) <= 48 and parts[0] else "/".join(parts[-2:])
+    fits = len(parts) <= 2 or (len(path) <= 56 and parts[0])
+    return path if fits else "/".join(["…", *parts[-2:]])

@@ -8,82 +8,23 @@ from __future__ import annotations
 
 import re
 
+from quoth.model.secrets import ASSIGNED, NAMED, NAMES, PREFIXED, RULES, SHORTEST_TOKEN, TOKENS
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 MARK = "[redacted]"
+_LONG_RUN = 34
 
-# How a provider's token starts, and the pattern of the rest.
-_TOKENS = {
-    "sk-": r"(?=[\w-]{0,60}[A-Z\d]|\w{20}|ant-|proj-)[\w-]{20,}",  # OpenAI, Anthropic and others
-    **dict.fromkeys(("sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"), r"[\w+/=]{16,}"),
-    **dict.fromkeys(("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"), r"\w{20,}"),
-    **dict.fromkeys(("glpat-", "gldt-", "glrt-", "glptt-", "glcbt-"), r"[\w.-]{15,}\w-*"),
-    **dict.fromkeys(("xox", "xoxe.xox"), r"[a-z]-[\w-]{10,}"),
-    **dict.fromkeys(("AKIA", "ASIA"), r"[A-Z\d]{16}\b"),
-    **dict.fromkeys(("AIza", "ya29.", "GOCSPX-", "pypi-AgE", "dckr_pat_", "xapp-"), r"[\w-]{20,}"),
-    **dict.fromkeys(("hf_", "npm_", "gsk_", "r8_", "xai-", "pplx-", "lin_api_"), r"[^\W_]{30,}"),
-    **dict.fromkeys(("shpat_", "shpss_", "dop_v1_", "dapi", "sbp_", "quoth_"), r"[a-f\d]{32,}"),
-    **dict.fromkeys(("ntn_", "secret_", "AGE-SECRET-KEY-", "nfp_", "rubygems_"), r"[^\W_]{36,}"),
-    **dict.fromkeys(
-        ("hvs.", "glsa_", "glc_", "sntrys_", "sntryu_", "sb_secret_", "tskey-", "ATATT3", "figd_"),
-        r"[\w+/=-]{24,}",
-    ),
-    "SG.": r"[\w-]{16,80}\.[\w-]{16,}",
-    "eyJ": r"[\w-]{8,500}+\.[\w-]{8,}+\.[\w-]*",  # a JSON web token
-    "hooks.slack.com/services/": r"[\w/]{20,}",
-    "discord.com/api/webhooks/": r"[\w/-]{30,}",
-}
-_SHORTEST_TOKEN = 15
-_NAMES = ("pass", "pwd", "secret", "token", "key", "credential", "auth", "signature", "sig=")
-_NAMED = (  # a quick look, which spares most texts the search for `_ASSIGNED`
-    r"(?:pass|pwd|secret|token|key|credential|auth|sig)\w{0,9}[\\\"'`\]]{0,3}[ \t]{0,40}(?:[:=]|is)"
-)
-_NAME = (
-    r"(?:pass(?:word|wd|phrase)|(?<![a-z])(?:pass|pwd|sig)|pgpass|secret(?:[_-]?key(?:_base)?)?"
-    r"|token|credentials?|(?<=_)auth|(?<=-)signature"
-    r"|(?:api|access|private|account|auth|signing|encryption|master|license|app)[_-]?key|(?<=_)key)"
-)
-_QUOTE = r"""\\?["'`]"""
-_QUOTED = r"""(?<=")(?:[^"\\\n]|\\[^"\n])++|(?<=')[^'\n]++|(?<=`)[^`\n]++"""
-_BARE = r"""[^\s"'`\\]++"""
-_PEM = r"-----BEGIN [A-Z\d ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
-
-# (lower-case hints, pattern). The group `secret` is replaced.
-_RULES = (
-    (
-        ("private key",),
-        rf"(?P<secret>{_PEM}(?:(?s:(?!-----BEGIN).)*?-----END [A-Z\d ]{{0,50}}-----"
-        r"|(?:(?:\s|\\n)*+(?:[\w+/=]{16,}|(?:Proc-Type|DEK-Info|Version):.*))+))",
-    ),
-    (("://",), r"://[^\s:/@\[]{0,200}:(?!\d+/|[$<{])(?P<secret>[^\s/]{1,500})@(?=[\w\[$<{])"),
-    (("://",), r"://(?P<secret>(?=[a-zA-Z_-]{0,99}\d)[\w-]{24,200})@"),
-    (
-        ("authorization",),
-        rf"(?i)authorization(?:{_QUOTE})?\]?[ \t]*+[:=,][ \t]*+(?:{_QUOTE})?"
-        r"(?:(?:bearer|basic|token|digest|bot|apikey) ++(?P<secret>[\w.~+/=:-]{6,}+)(?<!token)"
-        r"|(?P<bare>(?=[\w.~+/=-]{0,99}\d)[\w.~+/=-]{16,}))",
-    ),
-    (("bearer ",), r"(?i)\bbearer (?P<secret>(?=[\w.~+/=-]{0,99}\d)[\w.~+/=-]{16,})"),
-    (("cookie:",), r"""(?i)\bcookie: *+(?P<secret>[\w.-]{1,80}=[^\n"']{8,})"""),
-    (("curl ",), r"""\s(?:-u|--user)[ =]["']?[^\s:"']{1,100}:(?P<secret>[^\s"'$][^\s"']*)"""),
-    (
-        ("mysql", "sshpass"),
-        r"""(?:\bmysql\w{0,9} [^\n|;&]{0,200}?(?<= )-p|\bsshpass -p ?)["']?(?P<secret>[^\s"'$]+)""",
-    ),
-)
-# These also judge the value, since most of what follows such a name in code is not a secret.
-_ASSIGNED = (
-    rf"(?i)(?P<name>{_NAME})(?:{_QUOTE})?\]?"
-    r"(?P<sign>[ \t]{0,40}(?::=|=>|=(?!=)|: ?(?:str|string) ?=|:(?!:))[ \t]{0,40}| is:? | )"
-    rf"(?P<quote>{_QUOTE})?(?P<secret>(?(quote)(?:{_QUOTED})|{_BARE}))"
-)
 _NOT_A_SECRET = (
     r"(?i)[$<{%(\[*/~-]|\.{1,3}(?:/|$)|\w+://|(?:your|my)[_ -]|(?:true|false|none|null|nil"
-    r"|undefined|str|string|bool|int|x+|redacted|required|optional|password|secret|token|include|omit)\W*$"
+    r"|undefined|str|string|bool|int|x+|redacted|required|optional|password|secret|token|include|omit|text|empty)\W*$"
 )
-_CODE = r"[A-Za-z_][\w.]*[(\[<]|[A-Za-z_]+(?:\.\w+)+\W*$|[A-Z]+(?:_[A-Z\d]+)+\W*$"
+_CODE = (
+    r"Password(?:[A-Z][a-z]+)+$"
+    r"|[A-Za-z_][\w.]*[(\[<]|[A-Za-z_]+(?:\.\w+)+\W*$|[A-Z]+(?:_[A-Z\d]+)+\W*$"
+)
 _UUID = r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
 _SECRET_FIELDS = ("password", "passwd", "secret", "api_key", "apikey", "_token", "authorization")
 
@@ -93,7 +34,7 @@ def redact(text: str) -> str:
     if not text.isascii():  # neither database stores half a surrogate pair, or NUL
         text = text.encode("utf-8", "replace").decode("utf-8")
     text = text.replace("\0", "")
-    if len(text) < 8 or (len(text) < _SHORTEST_TOKEN and text.isidentifier()):
+    if len(text) < 8 or (len(text) < SHORTEST_TOKEN and text.isidentifier()):
         return text
     # Taking one secret out can bare another that was glued to it.
     for _ in range(8):
@@ -121,17 +62,21 @@ def _redact_once(text: str) -> str:
     lowered = text.lower()
     if "<private" in lowered:
         text = _without_private(text)
-    for hints, pattern in _RULES:
+    for hints, pattern in RULES:
         for hint in hints:
             if hint in lowered:
                 text = re.sub(pattern, _replace, text)
                 break
-    long_words = " ".join([word for word in text.split() if len(word) >= _SHORTEST_TOKEN])
-    for start in filter(long_words.__contains__, _TOKENS) if long_words else ():
+    long_words = " ".join([word for word in text.split() if len(word) >= SHORTEST_TOKEN])
+    for start in filter(long_words.__contains__, TOKENS) if long_words else ():
         word = re.escape(start)
         apart = rf"(?:(?<![A-Za-z\d]{word})|(?<=\\[nt]{word})|(?<=%\w\w{word}))"
-        text = re.sub(f"(?a){word}{apart}{_TOKENS[start]}", MARK, text)
-    if any(map(lowered.__contains__, _NAMES)) and ("--" in text or re.search(_NAMED, lowered)):
+        text = re.sub(f"(?a){word}{apart}{TOKENS[start]}", MARK, text)
+    if len(long_words) > _LONG_RUN and max(map(len, long_words.split())) > _LONG_RUN:
+        text = re.sub(
+            PREFIXED, lambda run: _replace(run) if _is_random(run["run"]) else run[0], text
+        )
+    if any(map(lowered.__contains__, NAMES)) and ("--" in text or re.search(NAMED, lowered)):
         text = _without_assigned(text)
     return text
 
@@ -141,10 +86,25 @@ def _replace(found: re.Match[str]) -> str:
     return found.string[found.start() : start] + MARK + found.string[end : found.end()]
 
 
+def _is_random(run: str) -> bool:
+    """Unlike a hash, it has both cases; unlike a long name, few words and few joints."""
+    letters = [c for c in run if c.isalpha()]
+    return (
+        any(map(str.isdigit, run))
+        and 0.2 < sum(map(str.isupper, letters)) / max(len(letters), 1) < 0.8
+        and len("".join(re.findall("[A-Z][a-z]{2,}", run))) < 0.66 * len(run)
+        and run.count("_") + run.count("-") <= len(run) / 8
+    )
+
+
 def _without_private(text: str) -> str:
     """Tags may nest, and one that is never closed hides the rest."""
+    if "</private" not in text.lower() and text.lower().count("<private") == text.count(
+        "`<private>`"
+    ):
+        return text  # the tag is only being talked about
     kept, start, depth = [], 0, 0
-    for tag in re.finditer(r"(?i)<(/?)private(?:\s[^<>]{0,200})?>", text):
+    for tag in re.finditer(r"(?i)<(/?)private(?:\s+\w+=[^<>]{0,200}|\s*)>", text):
         if not tag[1]:
             kept += [] if depth else [text[start : tag.start()], MARK]
             depth += 1
@@ -154,7 +114,7 @@ def _without_private(text: str) -> str:
 
 
 def _without_assigned(text: str) -> str:
-    pattern, kept, done, position = re.compile(_ASSIGNED), [], 0, 0
+    pattern, kept, done, position = re.compile(ASSIGNED), [], 0, 0
     while found := pattern.search(text, position):
         start, end = found.span("secret")
         if not found["quote"]:
@@ -180,15 +140,22 @@ def _is_secret(found: re.Match[str], value: str) -> bool:
     random = mixed and len(value) >= 20 and bool(re.fullmatch(r"[\w+=-][\w+/=-]+", value))
     if len(value) < 4 or value.startswith(MARK):
         return False
+    if re.fullmatch(r"[\w+/=-]{32,}", value) and _is_random(value):  # even if it starts like a path
+        return name.lower() != "key" or not before.endswith("_") or name.isupper()
     if re.match(_NOT_A_SECRET, value) and not (mixed and re.match(r"[*%-]\w|\$[a-z]*\d", value)):
+        return False
+    if not found["quote"] and re.fullmatch(r"[a-z_.]+\[\d\]", value):
         return False
     if not found["quote"] and re.match(_CODE, value) and not (mixed and sign == "="):
         return False
     if name.lower() == "key":  # `cache_key` and `primary_key` are no secrets; `STRIPE_KEY` is
-        return name.isupper() and random and not re.fullmatch(_UUID, value)
+        in_request = before.endswith(("?", "&")) or (name == "Key" and before.endswith("-"))
+        return (name.isupper() or in_request) and random and not re.fullmatch(_UUID, value)
+    if name.lower() == "auth" and not before.endswith("_"):
+        return False
     if sign == " ":
         return bool(re.search(r"--[\w-]*$", before)) and (mixed or name == "password")
-    if sign.startswith(" is"):
+    if sign.endswith((" is ", " is: ")):
         is_hash = re.fullmatch(rf"[\da-f]{{40}}|{_UUID}", value)
         return (is_password and len(name) > 4 and bool(mixed or found["quote"])) or (
             random and not is_hash
@@ -196,7 +163,8 @@ def _is_secret(found: re.Match[str], value: str) -> bool:
     if name.lower() in ("pass", "pwd", "sig") and not before.endswith("_"):
         return mixed and "=" in sign  # `--- PASS: TestV2` is a test's result
     if found["quote"]:
-        return is_password or (" " not in value and (mixed or len(value) >= 12))
+        is_label = re.match(r"(?i)(?:enter|confirm|forgot|new|reset) .*password", value)
+        return (is_password and not is_label) or (" " not in value and (mixed or len(value) >= 12))
     if sign == "=" and name.isupper():  # an environment variable
         return is_password or not value.isdigit()
     ends = found.string[found.end() : found.end() + 1] in ("", "\n", "\r")

@@ -45,9 +45,9 @@ class GeminiLines(JsonLines):
                 del self._held[1]
             yield from self.finish()
         elif type == "gemini" and len(self._held) == 1 and not row.keys() & {"model", "toolCalls"}:
-            self._held += _messages(row, self.state)
+            self._held += _messages(self, row)
         elif type in ("user", "gemini"):
-            found = list(_messages(row, self.state))
+            found = list(_messages(self, row))
             yield from self.finish()
             if type == "user":
                 self._held = found
@@ -85,7 +85,7 @@ class GeminiDocument(Reader):
         for number, row in enumerate(document["messages"], 1):
             try:
                 if row["type"] not in _NOTICES:
-                    yield from _messages(row, self.state)
+                    yield from _messages(self, row)
             except MISSHAPEN as error:
                 self.problem = self.problem or f"Message {number} {misshapen(error)}"
 
@@ -93,6 +93,23 @@ class GeminiDocument(Reader):
 def project_folder(path: str) -> str:
     """Gemini's own folder for the project: the one that holds `chats`."""
     return path.rpartition(f"{os.sep}chats{os.sep}")[0] or os.path.dirname(path)
+
+
+def logged_prompts(path: str) -> list[tuple[str, str]] | None:
+    """(session, text) of the project's interactive prompts: no other enters `logs.json`."""
+    try:
+        with open(os.path.join(project_folder(path), "logs.json"), "rb") as file:
+            return [(row["sessionId"], row["message"].strip()) for row in json.load(file)]
+    except (OSError, *MISSHAPEN):
+        return None
+
+
+def _is_headless(reader: Reader, prompt: str) -> bool:
+    """The log may know a cleared or resumed session by another id, so its words count too."""
+    logged = logged_prompts(reader.path)
+    return logged is not None and not any(
+        session == reader.state["session"] or text == prompt.strip() for session, text in logged
+    )
 
 
 def _header(reader: Reader, header: Row) -> None:
@@ -109,7 +126,8 @@ def _header(reader: Reader, header: Row) -> None:
             state["folder"] = file.read().strip()
 
 
-def _messages(row: Row, state: dict[str, Any]) -> Iterator[Message]:
+def _messages(reader: Reader, row: Row) -> Iterator[Message]:
+    state = reader.state
     content: Any = row.get("displayContent") or row.get(
         "content", "" if "toolCalls" in row else None
     )
@@ -119,7 +137,10 @@ def _messages(row: Row, state: dict[str, Any]) -> Iterator[Message]:
     if row["type"] == "user":
         text = "\n".join(filter(None, map(own_words, texts))).partition(_ATTACHED)[0]
         if text and not text.startswith(_HOSTS_WORDING):
-            human = not (state.get("subagent") or is_wrapped(text))
+            if not state.get("attended") and not state.get("subagent"):
+                state["automated"] = _is_headless(reader, text)
+                state["attended"] = not state["automated"]
+            human = not (state.get("subagent") or state.get("automated") or is_wrapped(text))
             yield Message("user" if human else "program", text, **stamp)
     elif row["type"] == "gemini":
         if texts:
