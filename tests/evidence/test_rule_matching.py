@@ -37,6 +37,7 @@ def test_commands_are_seen_through(command):
         "git commit -m 'x; npm install'", "cat <<'EOF'\nnpm install\nEOF", "ls # ; npm install",
         "echo '$(npm install)'", "echo a \\; npm install", 'echo "\\"; npm install"',
         "git commit -m \"$(cat <<'EOF'\nDon't (ever)\nnpm install\nEOF\n)\"", "",
+        "a=('x); npm install')", "echo ${x:-a; npm install}", "cat <<EOF\n EOF\nnpm install\nEOF",
     ],
 )  # fmt: skip
 def test_quoted_text_is_not_a_command(command):
@@ -115,13 +116,13 @@ def test_any_line_is_read_to_its_end_and_what_precedes_it_still_counts(noise):
 AROUND = [
     *(form.replace("@", "{}").format for form in (
         "(\n@\n)", "( @\n) >/dev/null", "x=$( @\n)", 'echo "$( @\n)"', "true && @", "false || @",
-        "echo | @", "if true; then @\nfi", "for d in a; do @\ndone", "{{ @\n}} 2>&1",
+        "echo | ( @\n)", "if :; then @\nfi", "for d in a; do @\ndone", "{{ @\n}} 2>&1",
         "case a in npm) ;; *) :;; esac; @", "f() {{ @\n}}; f", "function f {{ @\n}}; f",
         "cat <( @\n)", "echo $((1 << 2))\n@", "echo $'it\\'s'; @", "# it's\n@", "[[ b > a ]] && @",
         "echo ${{x:-a #b}}; @", "cat <<-'A B'\n\tit's\n\tA B\n@", "a=(npm install); @",
     )),
     *(lambda line, form=form: form.replace("@", shlex.quote(line)) for form in (
-        "bash -c @", "bash -euo pipefail -c @", "env A=1 sh -c @", "eval @", "echo @", "x=@",
+        "bash -c @", "bash -euo pipefail -c @", "env A=1 bash -c @", "eval @", "echo @", "x=@",
         "cat <<<@", "grep -e @ /dev/null", "bash -c : @", "a=(@)",
     )),
     lambda line: f"cat <<'E{len(line)}'\n E{len(line)}\n{line}\nE{len(line)}",

@@ -190,7 +190,10 @@ class _Scanner:
     def _skip_brackets(self, pair: str) -> str:
         start, unclosed = self.at, 0
         while char := self._peek():
-            self.at += 1
+            self.at += 1 + (char == "\\")
+            if char in "'\"":
+                self._skip_to(char)
+                self.at += 1
             unclosed += (char == pair[0]) - (char == pair[1])
             if not unclosed:
                 break
