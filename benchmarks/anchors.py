@@ -21,6 +21,9 @@ from pathlib import Path
 from harness import Report
 
 import quoth
+from quoth.access.context import Context, open_context
+from quoth.evidence.delivery import recheck
+from quoth.memories.write import remember
 
 EVERY = 50
 WHOLE = ""
@@ -82,7 +85,7 @@ def _go(text: str) -> dict[str, object]:
     return {WHOLE: (sorted(found.values()), bare(re.sub(GO_DECLARATION, "", text))), **found}
 
 
-def replay(clone: Path, commits: list[str], memory: quoth.Client) -> Counter[str]:
+def replay(clone: Path, commits: list[str], ctx: Context) -> Counter[str]:
     tally, anchored = Counter[str](), []
     for number, commit in enumerate(commits):
         git(clone, "checkout", "-qf", commit)
@@ -90,12 +93,12 @@ def replay(clone: Path, commits: list[str], memory: quoth.Client) -> Counter[str
         now = {name: meanings(name, (clone / name).read_bytes()) for name in names}
         before = commits[max(number - 1, 0)]
         touched = git(clone, "diff", "--name-only", "--no-renames", before, commit).splitlines()
-        for id, name, symbol, meaning in anchored:
-            if name not in touched or now.get(name, {}) is None:
-                continue
+        due = [each for each in anchored if each[1] in touched and now.get(each[1], {}) is not None]
+        checks = recheck(ctx, [note for note, *_ in due], seconds=600)
+        for note, name, symbol, meaning in due:
             homes = [now[name]] if symbol in now.get(name, ()) else filter(None, now.values())
             is_same = any(home.get(symbol) == meaning for home in homes)
-            [found] = memory.show(id)["recheck"]["anchors"]
+            [found] = checks[note.id].anchors
             is_flagged = found["state"] != "unchanged"
             tally["same" if is_same else "changed"] += 1
             if is_same == is_flagged:
@@ -104,8 +107,8 @@ def replay(clone: Path, commits: list[str], memory: quoth.Client) -> Counter[str
         for name in names if number % EVERY == 0 else ():
             for symbol, meaning in (now[name] or {}).items():
                 try:
-                    note = memory.remember(f"Note {len(anchored)}", files=[f"{name}::{symbol}"])
-                    anchored.append((note.id, name, symbol, meaning))
+                    [note] = remember(ctx, [f"Note {len(anchored)}"], files=[f"{name}::{symbol}"])
+                    anchored.append((note, name, symbol, meaning))
                 except quoth.Invalid as error:
                     print(f"  {error}")
                     tally["refused"] += 1
@@ -124,8 +127,8 @@ def main() -> int:
         (home / "config.toml").write_text("[worker]\nenabled = false\n", encoding="utf-8")
         commits = git(clone, "rev-list", "--first-parent", f"-{args.commits + 1}", "HEAD").split()
         report = Report(f"Anchors over {len(commits) - 1} commits of {args.repository}")
-        with quoth.open(clone, home=home) as memory:
-            tally = replay(clone, commits[::-1], memory)
+        with open_context("python", project=clone, home=home) as ctx:
+            tally = replay(clone, commits[::-1], ctx)
     report.figure("anchors", tally["anchors"], note=f"{tally['refused']} more were refused")
     report.figure("checks of the same code in a changed file", tally["same"], at_least=1)
     report.figure(
