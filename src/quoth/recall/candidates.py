@@ -83,8 +83,9 @@ def related(ranked: Sequence[Candidate], among: int) -> list[Candidate]:
     """Nothing, unless the best fit is more than chance would give among so many rows."""
     if not ranked:
         return []
-    by_words = any(candidate.margin is None for candidate in ranked)
-    chance = 0 if by_words else 0.35 * math.log(max(among / 30, 1))
+    # Words do not meet by chance as vectors do, and a date leaves few rows to choose from.
+    exact = any(c.margin is None or c.why.get("date", 0) > 1 for c in ranked)
+    chance = 0 if exact else 0.35 * math.log(max(among / 30, 1))
     best = max(candidate.fit for candidate in ranked)
     if best < RELATED + chance:
         return []

@@ -13,7 +13,7 @@ from quoth.store.database import Database
 _SATURATION = 2.0
 _LENGTH_BIAS = 0.95
 # Above BM25's 1: a long query, such as a whole bug report, is told by its rarest words.
-_RARITY_POWER = 1.5
+_RARITY_POWER = 2
 
 
 class Matches(NamedTuple):

@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
 
-MOST_STEMS = 128
+MOST_STEMS = 64
 _IN_A_TITLE = 2.5
 _FEWEST_RECORDS = 25
 
