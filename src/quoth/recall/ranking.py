@@ -1,6 +1,6 @@
 """The first ranking of a shelf: a weighted sum of signals, in standard deviations of meaning.
 
-One set of weights was tuned on four public sets together; see docs/recall.md.
+One set of weights was tuned on four public sets together; see docs/benchmarks.md.
 """
 
 import re
