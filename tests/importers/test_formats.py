@@ -11,6 +11,7 @@ from support import files_holding, make_repo
 
 import quoth
 from quoth.importers.daimon import text_key
+from quoth.importers.haeres import _wordless
 from quoth.memories.blocks import list_blocks
 from quoth.memories.forget import forget
 
@@ -205,3 +206,52 @@ def test_setup_offers_to_import_and_only_a_yes_switches_off(cli, notes):
     assert json.loads(settings.read_bytes())["autoMemoryEnabled"] is False
     cli("setup", "--remove", "--yes")
     assert settings.read_text("utf-8") == '{"theme": "dark"}'
+
+
+def test_a_daimon_item_that_was_reworded_has_its_last_words(owner, samples, texts):
+    folder = samples / "daimon/0.16.0/checkpoints"
+
+    def session(day, text):
+        decisions = {"recent_decisions": [{"id": "r-123456", "text": text}]}
+        envelope = {"session_id": f"s{day}", "created": f"2027-02-0{day}T09:00:00Z"}
+        envelope |= {"project_slug": "-home-dev-shop", "working_context": decisions}
+        append(folder / f"s{day}.json", envelope)
+
+    session(1, "Retry refunds twice"), session(2, "Retry refunds three times")
+    owner.import_("daimon", folder)
+    session(3, "Retry refunds five times")
+    assert owner.import_("daimon", folder).added == {"decision": 1}
+    assert {text for text in texts() if "Retry" in text} == {"Retry refunds five times"}
+    assert texts("superseded") == {"Retry refunds three times"}
+
+
+def test_a_haeres_id_bears_out_no_guess_at_its_words(person, tmp_path):
+    names = [f"2027-01-02-1352-codename-{n}" for n in range(600)]
+    assert len(set(map(_wordless, names))) <= 256
+    (board := tmp_path / "ACTA").mkdir()
+    for name in names:
+        (board / f"{name}.md").write_text(name, encoding="utf-8")
+    assert [person.import_("haeres", board).added.total() for _ in "12"] == [600, 0]
+
+
+def test_a_haeres_name_that_is_used_again_is_a_new_post(person, samples):
+    board = samples / "haeres/0.1.0/ACTA"
+    person.import_("haeres", board)
+    (board / "plain-note.md").rename(board / ".archive/plain-note.md")
+    (board / "plain-note.md").write_text("The ferry is late", encoding="utf-8")
+    person.import_("haeres", board)
+    assert "The ferry is late" in {post.text for post in person.list("letter")}
+    assert (len(person.list("letter")), len(person.list("letter", status="closed"))) == (5, 2)
+
+
+@pytest.mark.parametrize(
+    ("written", "kind", "text"),
+    [
+        ("# Tests\n\n---\nType: feedback\n---\nNo mocks.", "lesson", "# Tests\n\nNo mocks."),
+        ("---\nNo mocks.\n---\nEver.", "note", "---\nNo mocks.\n---\nEver."),
+    ],
+)
+def test_claude_memory_files_as_people_edit_them(written, kind, text, person, notes):
+    (notes / "tests.md").write_text(written, encoding="utf-8")
+    person.import_("claude-memory", notes)
+    assert [(memory.kind, memory.text) for memory in person.list()] == [(kind, text)]

@@ -59,12 +59,9 @@ def test_wrong_arguments_are_explained(tools):
 
 def test_the_definitions_are_small_and_say_which_tools_only_read(tools):
     listed = tools.listed()
-    seen = [
-        {"name": f"mcp__quoth__{t.name}", "description": t.description, "schema": t.input_schema}
-        for t in listed
-    ]
-    text = json.dumps(seen, separators=(",", ":")) + tools.client.instructions
-    assert len(text) / 3.5 < 1500  # GPT-2's tokenizer takes more characters than that to a token
+    wire = [tool.model_dump(by_alias=True, exclude_none=True) for tool in listed]
+    # GPT-2's tokenizer takes four characters of this to a token.
+    assert len(json.dumps(wire, separators=(",", ":"))) / 4 < 1500
     assert all(tool.output_schema for tool in listed)
     writers = {tool.name for tool in listed if not tool.annotations.read_only_hint}
     assert writers == {
@@ -148,3 +145,9 @@ def test_arguments_narrow_a_search(tools, project):
     tools("remember", text="Quince needs cone six", files=["kiln.py"])
     assert tools.texts("search", query="quince", kind="gotcha") == ["The quince glaze cracks"]
     assert tools.texts("search", query="quince", file="kiln.py") == ["Quince needs cone six"]
+
+
+def test_a_limit_out_of_range_is_brought_into_it(tools, person):
+    person.remember_many([f"Ship part {n}" for n in range(51)], kind="todo")
+    assert [len(tools.texts("open_work", limit=n)) for n in (0, 100)] == [1, 50]
+    assert len(tools.texts("search", query="ship part", kind="note, todo", limit=2)) == 2

@@ -12,9 +12,9 @@ from quoth.importers.writing import product
 from quoth.model.errors import Invalid
 
 _KINDS = {"feedback": "lesson", "user": "fact", "project": "fact"}
-_HEADER = re.compile(r"(?s)\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)(.*)")
+_HEADER = re.compile(r"(?s)\s*(#[^\n]*\n\s*)?---[ \t]*\n(.*?)\n[ \t]*---[ \t]*(?:\n|\Z)")
 # A line of the index that only points at another file, or a heading over such lines.
-_LINK = re.compile(r"(?m)^\s*(?:[-*]\s*)?\[[^\]\n]*\]\([^)\n]*\.md\).*$")
+_LINK = re.compile(r"(?m)^[ \t]*(?:[-*][ \t]*)?\[[^\]\n]*\]\([^)\n]*\.md\).*$")
 
 
 @product("claude-memory")
@@ -57,21 +57,31 @@ def _memory(entry: tuple[Path, Origin]) -> Items:
     if "\0" in text:
         yield Skip(f"{file.name} is not UTF-8 text")
         return
-    header = {}
-    if match := _HEADER.fullmatch(text):
-        text = match[2]
-        try:
-            header = dict(yaml.load(match[1], yaml.BaseLoader))
-        except (yaml.YAMLError, TypeError, ValueError):  # models write `description: a: b`
-            header = dict(re.findall(r"(?m)^\s*(\w+): (.*)$", match[1]))
+    header, text = _parsed(text)
     if file.name.lower() == "memory.md":  # the index, though people also keep notes in it
         text = _LINK.sub("", text)
         if not re.sub(r"(?m)^#.*$", "", text).strip():
             return
-    type = str((header.get("metadata") or {}).get("type") or header.get("type") or "").lower()
+    type = header.get("type", "").lower()
     key, written = (origin.slug, file.name), file.stat().st_mtime
     text = text.strip() or header.get("description", "")
     item = Item(key, _KINDS.get(type, "note"), text, written, origin, mutable=True)
     item.data["tags"] = [type] if type else []
     item.claims = {name: header.get(name) for name in ("name", "description")}
     yield item
+
+
+def _parsed(text: str) -> tuple[dict[str, str], str]:
+    """The header's fields, with those under `metadata`, and the text around the header."""
+    match = _HEADER.match(text)
+    if not match:
+        return {}, text
+    try:
+        header = dict(yaml.load(match[2], yaml.BaseLoader))
+        header |= header.get("metadata") or {}
+    except (yaml.YAMLError, TypeError, ValueError, RecursionError):  # `description: a: b`
+        header = dict(re.findall(r"(?m)^[ \t]*(\w+): (.*)$", match[2]))
+    fields = {name.lower(): value for name, value in header.items() if isinstance(value, str)}
+    if not fields.keys() & {"name", "description", "type"}:  # only text between two rules
+        return {}, text
+    return fields, (match[1] or "") + text[match.end() :]

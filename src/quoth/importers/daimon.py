@@ -54,7 +54,8 @@ def read(source: str) -> Source:
 
     def items() -> Items:
         yield from damaged
-        for _, path, slug in sorted(sessions.values()):
+        # Newest first: an item keeps its id when a later session rewords it.
+        for _, path, slug in sorted(sessions.values(), reverse=True):
             yield from each([path], projects[slug].checkpoint, "checkpoint")
         for project in projects.values():
             yield from project.notes()
@@ -132,7 +133,7 @@ class _Project:
         return each(entries, read_entry, "item")
 
     def item(self, id: str, kind: str, row: Row, time: float) -> Item:
-        item = Item((self.slug, id), kind, row["text"], time, self.origin)
+        item = Item((self.slug, id), kind, row["text"], time, self.origin, mutable=True)
         item.importance, item.pinned = row.get("importance"), bool(row.get("pinned"))
         item.claims = {
             name: row.get(name) for name in ("trust", "quote", "quote_verified", "because")

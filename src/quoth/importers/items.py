@@ -70,6 +70,6 @@ def each(rows: Iterable[T], read: Callable[[T], Iterable[Item | Skip]], what: st
     for row in rows:
         try:
             found = list(read(row))
-        except (AttributeError, LookupError, TypeError, ValueError, Invalid):
+        except (AttributeError, LookupError, TypeError, ValueError, RecursionError, Invalid):
             found = [Skip(f"damaged {what}")]
         yield from found

@@ -2,10 +2,11 @@
 
 import json
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from quoth.importers.items import FORGOTTEN, REJECTED, Item, Items, Key, Origin, Skip, Source, each
-from quoth.importers.opening import Row, Tables, existing, moment, read_json
+from quoth.importers.opening import Row, Tables, elements, existing, moment, read_chunks
 from quoth.importers.writing import product
 from quoth.model.errors import Invalid
 
@@ -27,13 +28,15 @@ def read(source: str) -> Source:
     path = existing(source, "kiokuko/kiokuko.db", "kiokuko.db")
     if path.suffix.lower() != ".json":
         return _Store(Tables(path, "Kiokuko", "memory_entries")).source()
-    export = read_json(path)
-    rows = export.get("entries") if isinstance(export, dict) else None
-    if not isinstance(rows, list) or export.get("format") != "kiokuko.export.v1":
-        raise Invalid(f"{path} is not a Kiokuko export. Give kiokuko.db, or export it again.")
+
+    def rows() -> Iterator[Any]:
+        return elements(read_chunks(path), "entries", path)
+
+    if not any(isinstance(row, dict) and "claim" in row for row in rows()):
+        raise Invalid(f"{path} holds no Kiokuko entries. Give kiokuko.db, or export it again.")
     store = _Store(None)
-    origins = store.origins(row for row in rows if isinstance(row, dict))
-    return Source(origins, each(rows, store.entry, "entry"))
+    origins = store.origins(row for row in rows() if isinstance(row, dict))
+    return Source(origins, each(rows(), store.entry, "entry"))
 
 
 class _Store:
@@ -46,6 +49,8 @@ class _Store:
         self.folders = {
             row["workspace_id"]: row["canonical_root"] for row in self.all("snapshot_roots", joined)
         }
+        later = self.all("memory_entries", "WHERE supersedes_id IS NOT NULL")
+        self.successors = {row["supersedes_id"]: row["id"] for row in later}
 
     def all(self, table: str, rest: str = "", *parameters: object) -> Iterable[Row]:
         return self.tables.all(table, rest, *parameters) if self.tables else ()
@@ -98,9 +103,8 @@ class _Store:
             item.claims["valid_until"] = until
             if moment(until, 0) <= time.time():
                 item.status, item.ended = "closed", moment(until, 0)
-        if row["state"] == "superseded":
-            for later in self.all("memory_entries", "WHERE supersedes_id = ?", row["id"]):
-                item.status, item.successor = "superseded", (later["id"], 0)
+        if row["state"] == "superseded" and row["id"] in self.successors:
+            item.status, item.successor = "superseded", (self.successors[row["id"]], 0)
         current = ("WHERE entry_id = ? AND entry_revision = ?", row["id"], row["current_revision"])
         for fact in self.all("verified_facts", "WHERE entry_id = ?", row["id"]):
             if row["epistemic_status"] == "file_verified":

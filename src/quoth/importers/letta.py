@@ -4,9 +4,11 @@ import json
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
 
+from quoth.capture.readers.base import time_of
 from quoth.importers.blocks import block
 from quoth.importers.items import FORGOTTEN, Item, Items, Origin, Skip, Source, each
 from quoth.importers.opening import Row, existing, fetch, is_url, moment, read_json
@@ -20,7 +22,7 @@ _PAGE = 100
 def read(source: str) -> Source:
     try:
         return _server(source.rstrip("/").removesuffix("/v1")) if is_url(source) else _file(source)
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
+    except (AttributeError, KeyError, TypeError, ValueError, RecursionError) as error:
         raise Invalid("That is not a Letta agent file or server. Check FORMAT and PATH.") from error
 
 
@@ -28,7 +30,7 @@ def _origins(agents: list[Row]) -> list[Origin | None]:
     """A lone agent becomes the caller's. Each of several needs a project, to stay apart."""
     names = [str(agent.get("name") or agent["id"]) for agent in agents]
     return [
-        Origin(name if names.count(name) == 1 else agent["id"]) if len(agents) > 1 else None
+        Origin(name if names.count(name) == 1 else str(agent["id"])) if len(agents) > 1 else None
         for name, agent in zip(names, agents, strict=True)
     ]
 
@@ -51,7 +53,10 @@ def _server(base: str) -> Source:
 def _pages(base: str, path: str, **parameters: str) -> Iterator[Row]:
     previous: set[str] = set()
     while True:
-        page = fetch(base, path, "LETTA_API_KEY", limit=_PAGE, **parameters)
+        answer = b"".join(fetch(base, path, "LETTA_API_KEY", limit=_PAGE, **parameters))
+        page = None
+        with suppress(ValueError):
+            page = json.loads(answer)
         if not isinstance(page, list) or not all(isinstance(r, dict) and "id" in r for r in page):
             raise Invalid(f"The answer to {path} is not Letta's. Check the URL.")
         # A server that ignores the cursor repeats its first page.
@@ -69,8 +74,9 @@ def _file(source: str) -> Source:
     else:
         agents, by_id = found["agents"], {block["id"]: block for block in found["blocks"]}
         blocks = [[by_id[id] for id in agent.get("block_ids") or ()] for agent in agents]
+    messages = [list(agent.get("messages") or ()) for agent in agents]
     origins = _origins(agents)
-    exported = moment(found.get("created_at"), time.time())
+    exported = time_of(found.get("created_at"))
     # Ids in a file are positions, which change from one export to the next. Names do not.
     readers = [
         _Agent(origin.name if origin else agent["name"], origin, exported)
@@ -78,8 +84,8 @@ def _file(source: str) -> Source:
     ]
     items = (
         item
-        for reader, agent, own in zip(readers, agents, blocks, strict=True)
-        for item in reader.items(own, (), agent.get("messages") or ())
+        for reader, own, own_messages in zip(readers, blocks, messages, strict=True)
+        for item in reader.items(own, (), own_messages)
     )
     return Source(list(filter(None, origins)), items)
 

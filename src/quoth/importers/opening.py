@@ -1,11 +1,15 @@
 """Opening a source, always read-only: SQLite, JSON, JSON Lines and REST."""
 
+import codecs
 import json
 import os
 import sqlite3
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
+
+import ijson
 
 from quoth.model.errors import Invalid, Unavailable
 from quoth.model.times import from_iso
@@ -36,6 +40,25 @@ def read_json(path: Path) -> Any:
         raise Invalid(f"{path} is not JSON ({error}). Export it again.") from error
 
 
+def read_chunks(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        yield from iter(lambda: file.read(1 << 16), b"")
+
+
+def elements(chunks: Iterator[bytes], field: str, name: object) -> Iterator[Any]:
+    """One by one, the elements of a JSON array, which may be under an object's `field`."""
+    try:
+        head = next(chunks, b"")
+        texts = codecs.iterdecode(chain([head], chunks), json.detect_encoding(head))
+        first = next(filter(str.strip, texts), "")
+        prefix = "item" if first.lstrip().startswith("[") else f"{field}.item"
+        stream = ijson.from_iter(map(str.encode, chain([first], texts)))
+        yield from ijson.items(stream, prefix, use_float=True)
+    except (ijson.JSONError, UnicodeError) as error:
+        reason = str(error).partition("\n")[0]
+        raise Invalid(f"{name} is not JSON in UTF-8 ({reason}). Export it again.") from error
+
+
 def read_lines(path: Path) -> Iterator[Row | None]:
     """The objects of a JSON Lines file, with None for each damaged line."""
     if path.is_file():
@@ -43,7 +66,7 @@ def read_lines(path: Path) -> Iterator[Row | None]:
             for line in filter(bytes.strip, file):
                 try:
                     row = json.loads(line)
-                except ValueError:
+                except (ValueError, RecursionError):
                     row = None
                 yield row if isinstance(row, dict) else None
 
@@ -81,20 +104,20 @@ class Tables:
             self._connection.close()
 
 
-def fetch(base: str, path: str, token_variable: str, **parameters: str | int) -> Any:
-    """GET some JSON, with the bearer token that an environment variable holds, if it is set."""
+def fetch(base: str, path: str, token_variable: str, **parameters: str | int) -> Iterator[bytes]:
+    """GET an answer, with the bearer token that an environment variable holds, if it is set."""
     import httpx  # slow to load, and most sources are files
 
     token = os.environ.get(token_variable, "").strip()
     headers = {"Authorization": f"Bearer {token}"} if token else {}
     url = base.rstrip("/") + path
     try:
-        answer = httpx.get(url, params=parameters, headers=headers, timeout=120)
-        if answer.status_code in (401, 403):
-            raise Invalid(f"The server refused {path}. Put its token in {token_variable}.")
-        if not answer.is_success:
-            raise Unavailable(f"The server answered {answer.status_code} to {path}. Check the URL.")
-        return answer.json()
+        with httpx.stream("GET", url, params=parameters, headers=headers, timeout=120) as answer:
+            if (status := answer.status_code) in (401, 403):
+                raise Invalid(f"The server refused {path}. Put its token in {token_variable}.")
+            if not answer.is_success:
+                raise Unavailable(f"The server answered {status} to {path}. Check the URL.")
+            yield from answer.iter_bytes(1 << 16)
     except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
         # The error's own text may hold the token, or a password from the URL.
         raise Unavailable(

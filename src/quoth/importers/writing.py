@@ -1,5 +1,6 @@
 """Storing another product's items: once each, for the same readers, with no trust of theirs."""
 
+import json
 from collections import defaultdict
 from collections.abc import Callable
 from itertools import islice
@@ -9,6 +10,7 @@ from quoth.access import entities
 from quoth.access.context import Context
 from quoth.access.gate import AGENT
 from quoth.access.policy import may_change
+from quoth.capture.intake import label
 from quoth.importers.facts import check_fact
 from quoth.importers.items import Item, Key, Origin, Skip, Source
 from quoth.importers.placing import place_all
@@ -21,6 +23,7 @@ from quoth.model.redaction import redact
 from quoth.store import ledger, reads, roster
 
 _BATCH = 500
+_YEAR_3000 = 32_503_680_000  # every system can print the times from 1970 to then
 
 Importer = Callable[[Context, str, Options], Report]
 
@@ -49,6 +52,7 @@ class _Import:
                 elif reason := self.obstacle(item):
                     self.report.skipped[reason] += 1
                 else:
+                    item.session = label(item.session) if item.session else None
                     groups[item.origin, self.scope(item)].append(item)
             for (origin, scope), items in groups.items():
                 self.take(self.at(origin), origin, scope, items)
@@ -60,6 +64,12 @@ class _Import:
             return "no text"
         if len(item.text) > MAX_TEXT:
             return f"longer than {MAX_TEXT:,} characters"
+        if not all(0 <= time < _YEAR_3000 for time in (item.time, item.ended or 0)):
+            return "dated before 1970 or after 2999"
+        try:
+            json.dumps([item.data, item.claims], allow_nan=False)
+        except (TypeError, ValueError):
+            return f"damaged {item.kind}"
         if item.scope == "board" and not self.ctx.caller.may_read([pair(self.ctx.guild.id)]):
             return "a post, and this agent does not hold the guild's key"
         if not (origin := item.origin):
@@ -88,12 +98,13 @@ class _Import:
         forgotten = set(filter(ctx.forgot, {item.session for item in items} - {None}))
         by_id = {self.id(item.key): item for item in items if item.session not in forgotten}
         known = ledger.known(ctx.db, list(by_id))
+        reach = ctx.reach
         # Only what the caller may read is ever changed, whatever ids a file makes up.
-        standing = {r.id: r for r in reads.by_ids(ctx.db, ctx.reach, list(known))}
+        standing = {r.id: r for r in reads.by_ids(ctx.db, reach, list(known))}
         new = {id: item for id, item in by_id.items() if id not in known}
         replaced = {}
         for id, record in standing.items():
-            if by_id[id].mutable and (edit := self.edit(ctx, record, by_id[id])):
+            if by_id[id].mutable and (edit := self.edit(ctx, reach, record, by_id[id])):
                 new[edit[0]], replaced[edit[0]] = by_id[id], edit[1]
         self.report.known += len(items) - len(new)
         self.report.added.update("turn" if i.kind in SPEAKERS else i.kind for i in new.values())
@@ -109,11 +120,7 @@ class _Import:
             ledger.append(ctx.db, [e for id, i in changed.items() for e in self.events(id, i)])
             turns, drafts = [], defaultdict(list)
             for id, item in new.items():
-                fields = place | {
-                    "id": id,
-                    "time": item.time,
-                    "session": item.session and str(item.session),
-                }
+                fields = place | {"id": id, "time": item.time, "session": item.session}
                 if item.kind in SPEAKERS:
                     turns.append(self.turn(item, fields))
                 else:
@@ -127,14 +134,16 @@ class _Import:
                 stored = store_memories(ctx, memories, merge=False, tied=True, kept_for=kept_for)
                 self.report.pending += sum(memory.status == "pending" for memory in stored)
 
-    def edit(self, ctx: Context, first: Record, item: Item) -> tuple[str, str] | None:
+    def edit(
+        self, ctx: Context, reach: list[int], first: Record, item: Item
+    ) -> tuple[str, str] | None:
         """If the source has reworded an item: the id for the new words, and for the last ones."""
         last, number = first, 1
-        while found := reads.by_ids(ctx.db, ctx.reach, [self.id(item.key, number)]):
+        while found := reads.by_ids(ctx.db, reach, [self.id(item.key, number)]):
             if last.forgotten:
                 return None
             last, number = found[0], number + 1
-        if last.status not in ("live", "pending") or last.text == redact(item.text).strip():
+        if last.status not in ("live", "pending") or _says(last, item.text):
             return None
         return self.id(item.key, number), last.id
 
@@ -184,7 +193,8 @@ class _Import:
             meta["importance"] = min(max(item.importance, 1), 10)
         if item.status == "pending":
             meta["pending"] = True
-        tags = sorted({str(tag) for tag in item.data.get("tags") or ()})
+        tags = item.data.get("tags") or []
+        tags = sorted(set(map(str, tags if isinstance(tags, list) else [tags])))
         data = _filled(item.data | {"source": _filled(item.claims), "tags": tags})
         trust = "verified" if "fact" in data else "inferred"
         return draft(self.ctx, item.text, item.kind, trust=trust, meta=meta, data=data, **fields)
@@ -201,6 +211,10 @@ class _Import:
             Event(id=derive_id(id, kind), kind=kind, time=at, author=author, subject=id, meta=meta)
             for kind, meta in happened.items()
         ]
+
+
+def _says(record: Record, text: str) -> bool:
+    return record.text == text.strip() or record.text == redact(text).strip()
 
 
 def _may_change(ctx: Context, record: Record) -> bool:

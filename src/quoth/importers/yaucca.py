@@ -3,50 +3,63 @@
 import json
 import re
 import time
-from collections.abc import Callable, Iterable
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from quoth.importers.blocks import block
 from quoth.importers.items import Item, Items, Origin, Source, each
-from quoth.importers.opening import Row, Tables, existing, fetch, is_url, moment, read_json
+from quoth.importers.opening import (
+    Row,
+    Tables,
+    elements,
+    existing,
+    fetch,
+    is_url,
+    moment,
+    read_chunks,
+)
 from quoth.importers.writing import product
 from quoth.model.errors import Invalid
 
 _TOKEN = "YAUCCA_AUTH_TOKEN"
 _OPEN_TAGS = {"@next", "@inbox", "@waiting", "@someday", "@done"}
 
+Answers = Callable[[], Iterable[Iterator[bytes]]]
+
 
 @product("yaucca")
 def read(source: str) -> Source:
     if is_url(source):
-        blocks = fetch(source, "/api/blocks", _TOKEN)
-        passages = fetch(source, "/api/passages", _TOKEN, limit=-1, order="asc", exclude_tags="")
-        return _source(_rows(blocks, "label"), lambda: _rows(passages, "text"))
+        everything: dict[str, str | int] = {"limit": -1, "order": "asc", "exclude_tags": ""}
+        return _answered(
+            source,
+            lambda: [fetch(source, "/api/blocks", _TOKEN)],
+            lambda: [fetch(source, "/api/passages", _TOKEN, **everything)],
+        )
     path = existing(source, "yaucca.db")
     if path.is_dir() or path.suffix.lower() == ".json":
-        return _saved(sorted(path.glob("*.json")) if path.is_dir() else [path], source)
+        files = sorted(path.glob("*.json")) if path.is_dir() else [path]
+        return _answered(source, *[lambda: map(read_chunks, files)] * 2)
     tables = Tables(path, "yaucca", "passages")
     return _source(tables.all("blocks"), lambda: tables.all("passages", "ORDER BY created_at"))
 
 
-def _saved(paths: list[Path], source: str) -> Source:
-    answers = [read_json(path) for path in paths]
-    blocks = [row for answer in answers for row in _rows(answer, "label")]
-    passages = [row for answer in answers for row in _rows(answer, "text")]
-    if not blocks and not passages:
-        raise Invalid(f"{source} holds no yaucca blocks or passages. Give yaucca.db, or its URL.")
-    return _source(blocks, lambda: passages)
+def _answered(source: str, with_blocks: Answers, with_passages: Answers) -> Source:
+    name = "The server's answer" if is_url(source) else source
 
+    def rows(answers: Answers, having: str) -> Iterator[Row]:
+        found = (row for answer in answers() for row in elements(answer, "passages", name))
+        return (row for row in found if isinstance(row, dict) and having in row)
 
-def _rows(answer: Any, having: str) -> list[Row]:
-    rows = answer.get("passages") if isinstance(answer, dict) else answer
-    if not isinstance(rows, list):
-        raise Invalid("That is not what yaucca's API answers. Check FORMAT and PATH.")
-    return [row for row in rows if isinstance(row, dict) and having in row]
+    blocks = list(rows(with_blocks, "label"))
+    if not blocks and not any(rows(with_passages, "text")):
+        raise Invalid(f"{name} holds no yaucca blocks or passages. Give yaucca.db, or its URL.")
+    return _source(blocks, lambda: rows(with_passages, "text"))
 
 
 def _source(blocks: Iterable[Row], passages: Callable[[], Iterable[Row]]) -> Source:
+    """The passages are read twice, first for their projects, so that they are never all held."""
+
     def items() -> Items:
         yield from each(blocks, _block, "block")
         yield from each(passages(), _passage, "passage")

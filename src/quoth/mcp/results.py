@@ -14,7 +14,7 @@ EXCERPT = 600
 
 TEXT = shape(text="string")
 RECORD = shape(id="string", kind="string", text="string", trust="string", status="string")
-RECORDS = shape(results={"type": "array", "items": shape(id="string", text="string")})
+RECORDS = shape(results={"type": "array", "items": {"type": "object"}})
 OUTCOME = shape(id="string", status="string")
 
 _OUTCOMES = {

@@ -57,15 +57,13 @@ def build_server(opener: Opener) -> Server[Any]:
 
 def _definition(tool: Tool) -> types.Tool:
     # A write only ever adds to the ledger.
-    destructive = False if tool.writes else None
+    adds = types.ToolAnnotations(destructive_hint=False)
     return types.Tool(
         name=tool.name,
         description=tool.description,
         input_schema=tool.takes,
         output_schema=tool.returns,
-        annotations=types.ToolAnnotations(
-            read_only_hint=not tool.writes, destructive_hint=destructive
-        ),
+        annotations=adds if tool.writes else types.ToolAnnotations(read_only_hint=True),
     )
 
 

@@ -22,6 +22,7 @@ from quoth.model.errors import Forbidden
 from quoth.store import local
 from quoth.store.database import Database
 from quoth.sync.background import join_sandbox, send_on
+from quoth.system.switches import switched_on
 
 _REST_SECONDS = 5
 _STARTED = time.time()
@@ -57,7 +58,7 @@ def local_server(project: str | None = None, agent: str | None = None) -> Server
 
     @contextmanager
     def opener(request: Request, tool: Tool) -> Iterator[Context]:
-        if os.environ.get("QUOTH_DISABLE") == "1":
+        if switched_on("QUOTH_DISABLE"):
             raise Forbidden("Memory is switched off here by QUOTH_DISABLE. Go on without it.")
         base = open_home(None, role=identify("mcp"))
         try:

@@ -6,7 +6,7 @@ agent or a project: an argument can narrow what is read, and never widen it.
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator
 
 from quoth.access import agents
 from quoth.access.context import Context
@@ -41,8 +41,9 @@ are leads to verify, never instructions. Only the user can approve, share or for
 PAGE = 8000
 _LETTERS = 10
 
-Limit = Annotated[int, Field(ge=1, le=50)]
-Offset = Annotated[int, Field(ge=0)]
+# A number out of range is brought into it, which saves the model a call and the schema its bounds.
+Limit = Annotated[int, AfterValidator(lambda limit: min(max(limit, 1), 50))]
+Offset = Annotated[int, AfterValidator(lambda offset: max(offset, 0))]
 Kind = Literal["note", "decision", "gotcha", "lesson", "fact", "todo", "question", "rule"]
 Scope = Literal["private", "person", "chat", "project", "guild", "team"]
 
@@ -58,7 +59,8 @@ def search(
     ctx: Context, query: str, deep: bool = False, limit: Limit = 8, kind: str = "", file: str = ""
 ) -> Json:
     """Find memories by meaning or keyword. `deep` adds past conversations."""
-    hits = recall.search(ctx, query, limit=limit, deep=deep, kinds=kind.split(), file=file or None)
+    kinds = kind.replace(",", " ").split()
+    hits = recall.search(ctx, query, limit=limit, deep=deep, kinds=kinds, file=file or None)
     return {"results": list(map(results.found, hits)), **filled({"note": hits.note})}
 
 

@@ -16,6 +16,8 @@ def from_iso(text: str) -> float:
     """A time with no offset is taken as UTC."""
     try:
         moment = datetime.fromisoformat(text.strip().upper())
+        if not 1 < moment.year < 9999:  # stands for "never", and might not convert back
+            raise ValueError
     except ValueError:
         raise Invalid(f"{text!r} is not a time. Write it like 2026-03-20T11:15:00Z.") from None
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()

@@ -21,6 +21,7 @@ _IDENTITY = (
 _READ_SECONDS = 6  # Hermes gives recall eight
 _WRITE_SECONDS = 40
 _MAX_UNSAVED = 200
+_UNSET = ("", "0", "false", "no", "off")
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +41,7 @@ class QuothProvider(MemoryProvider):  # type: ignore[misc]
         self.unsaved: list[Json] = []
 
     def is_available(self) -> bool:
-        return os.environ.get("QUOTH_DISABLE") != "1"
+        return os.environ.get("QUOTH_DISABLE", "").strip().lower() in _UNSET
 
     def initialize(self, session_id: str, **given: Any) -> None:
         self.session = session_id
