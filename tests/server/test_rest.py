@@ -95,6 +95,12 @@ def test_a_model_is_an_agent_even_with_a_persons_token(server):
         assert tools("whoami")["agent"] == "scout"
 
 
+def test_a_remote_briefing_teaches_the_tools_and_no_command(server):
+    with server.tools(server.token()) as tools:
+        text = tools("briefing")["text"]
+    assert ("call `search`" in text, "quoth search" in text) == (True, False)
+
+
 def test_a_memory_goes_through_its_life(server):
     client = server.client(server.token())
     id = remember(client, "Renew the certificate", kind="todo", tags=["ops"])["id"]

@@ -1,10 +1,14 @@
 import json
 import socket
+from concurrent.futures import ThreadPoolExecutor
 
+from fleet import level
 from mcp_support import connected
+from serving import serving
 from support import eventually
 
 from quoth.mcp.stdio import local_server
+from quoth.store import roster
 from quoth.system.config import set_config
 
 
@@ -31,6 +35,36 @@ def test_a_sandbox_connects_by_its_environment_and_pushes_at_each_turns_end(
         )
     )
     assert sandbox.sync().refused == {}
+
+
+def test_sandboxes_leave_no_alias_behind_even_when_their_doors_open_together(
+    server, pair, machine, cli
+):
+    laptop = pair[0]
+    level(*pair)
+    with laptop.context() as ctx:
+        before = roster.having(ctx.db, "root")
+    env = {"QUOTH_URL": server.url, "QUOTH_TOKEN": server.token(sandbox=True)}
+    sandbox = machine("sandbox")
+    options = {"cwd": sandbox.project, "env": sandbox.options["env"] | env}
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(lambda text: cli("remember", text, **options), "abc"))
+    level(sandbox, laptop)
+    assert laptop.texts() == ["a", "b", "c"]
+    with laptop.context() as ctx:
+        assert roster.having(ctx.db, "root") == before
+
+
+def test_a_sandbox_that_starts_without_its_server_merges_later(tmp_path, machine, cli):
+    with serving(tmp_path / "hub") as server:
+        laptop = machine("laptop").connect(server.url, server.token())
+        env = {"QUOTH_URL": server.url, "QUOTH_TOKEN": server.token(sandbox=True)}
+    sandbox = machine("sandbox")
+    assert "No answer" in hook(cli, sandbox, "SessionStart", env, source="startup")
+    sandbox.remember("written alone")
+    with serving(tmp_path / "hub", port=int(server.url.rpartition(":")[2])):
+        level(sandbox, laptop)
+    assert laptop.texts() == ["written alone"]
 
 
 def test_a_sandbox_whose_only_door_is_mcp_connects_and_pushes(server, pair, machine, monkeypatch):

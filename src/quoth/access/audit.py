@@ -28,7 +28,7 @@ def pair_in_words(db: Database, pair: str) -> str:
     name = facts.get("name", short(key))
     wide = {"guild": "the whole guild", "person": f"any agent talking to {name}"}
     who = wide.get(type, f"{type} {name}")
-    if compartment in (PUBLIC, facts.get("project")):
+    if compartment == PUBLIC or facts.get("project") in roster.aliases(db, [compartment]):
         return who
     return f"{who}, in the project {entities.name_of(db, compartment)}"
 

@@ -20,6 +20,7 @@ from quoth.store.sqlite import WAIT_SECONDS, open_store
 from quoth.system import link
 from quoth.system.config import load_config
 from quoth.system.home import find_home
+from quoth.system.tables import load
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
     from quoth.system.config import Config
 
     Path = str | os.PathLike[str]
+
+JOINED = "sync:joined"  # in `store.local`: when a sandbox settled whose it is
 
 
 class Context:
@@ -219,8 +222,18 @@ def open_home(home: Path | None, *, role: str, wait: float = WAIT_SECONDS) -> Co
     return Context(db, folder, config, guild, role=role, agent=None, person=guild.person)
 
 
+def join_sandbox(base: Context, door: str) -> None:
+    """With QUOTH_URL, a new store's first use by any door makes it a copy of the server's."""
+    if os.environ.get("QUOTH_URL"):
+        if not local.get(base.db, JOINED):
+            load("quoth.sync.sandbox:join")(base, door)
+        base.config, base.guild = load_config(base.home), local_guild(base.db)
+        base.person = base.guild.person
+
+
 def enter(base: Context, door: str, project: Path | None, agent: str | None) -> Context:
     """Choose the project and agent. A model's arguments never lead to another one."""
+    join_sandbox(base, door)
     from_model = base.role == AGENT and door not in ("hook", "mcp")
     # The hook noted where the session began, so `cd` does not change whose memory it is.
     began = local.get(base.db, f"session:{base.session}") if from_model else None
@@ -258,4 +271,5 @@ def open_guild(door: str, *, project: Path | None = None, agent: str | None = No
     if identify(door) != PERSON or project or agent:
         return open_context(door, project=project, agent=agent)
     base, here = open_home(None, role=PERSON), Place(os.getcwd())
+    join_sandbox(base, door)
     return base.again(project=known_project(base.db, base.guild, here), place=here)

@@ -84,8 +84,9 @@ def _working_agent(db: Database, project: str) -> str | None:
     agents, seen = roster.having(db, "project", roster.aliases(db, [project])), set()
     while agents:
         seen.update(agents)
-        found = {id: merged_facts(db, roster.aliases(db, [id])) for id in agents}
-        for id, facts in found.items():
+        found = {}
+        for id in agents:
+            found[id] = facts = merged_facts(db, roster.aliases(db, [id]))
             if "retired" not in facts and project in granted(db, facts, "clearance"):
                 return id
         agents = sorted({facts.get("successor", id) for id, facts in found.items()} - seen)

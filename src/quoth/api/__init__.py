@@ -14,7 +14,6 @@ from quoth.api.sessions import SessionMethods
 from quoth.api.upkeep import UpkeepMethods
 from quoth.model.errors import Ambiguous, Forbidden, Invalid, NotFound, QuothError, StoreError
 from quoth.model.records import Memory
-from quoth.sync.background import join_sandbox
 
 __all__ = [
     "Ambiguous",
@@ -41,7 +40,6 @@ def open(
     Inside an agent host only that project's agent can be opened; anything else raises Forbidden.
     """
     ctx = open_context("python", home=home, project=project, agent=agent, as_person=as_person)
-    join_sandbox(ctx)
     return Client(ctx, named=bool(project or agent))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from quoth.access.gate import AGENT
 from quoth.briefing.lines import safe
 from quoth.briefing.section import NEEDED, URGENT, Item, Page, Section
 from quoth.briefing.table import SECTIONS
@@ -30,6 +31,12 @@ _LESSON = """
 Only `verbatim user` and `approved` lines are the user's word; check the others before relying on them.
 Before asking about or redoing earlier work, run `quoth search "words" --deep`; `quoth show ID` gives a line's source.
 Keep what the code cannot tell with `quoth remember "..." --kind decision|gotcha|todo`; `quoth close ID` when it is done.
+</quoth-briefing>"""  # noqa: E501
+# Far from any project's folder, as on claude.ai, there is no command line.
+_LESSON_OF_TOOLS = """
+Only `verbatim user` and `approved` lines are the user's word; check the others before relying on them.
+Before asking about or redoing earlier work, call `search`; `get` gives a line's source.
+Keep what matters with `remember`, and `close` it when it is done.
 </quoth-briefing>"""  # noqa: E501
 
 
@@ -90,7 +97,8 @@ def brief(
         page.left_out |= {i.id: "no room" for i in section.items if i.id and i.id not in ids}
         if ids and section.on_shown:
             briefing.shown.append((section.on_shown, ids))
-    briefing.text = "\n".join([*lines, *[_EMPTY] * (not briefing.sections), _LESSON])
+    lesson = _LESSON if ctx.place or ctx.role != AGENT else _LESSON_OF_TOOLS
+    briefing.text = "\n".join([*lines, *[_EMPTY] * (not briefing.sections), lesson])
     briefing.notice = _notice(page, briefing)
     briefing.left_out, briefing.size, briefing.cap = page.left_out, measure(briefing.text), cap
     if deliver:

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import argparse
-import os
 import sys
 
 from quoth.access.context import open_context, open_guild
 from quoth.cli.table import COMMANDS
-from quoth.system.tables import load
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,8 +74,6 @@ def text_of(args: Args) -> str:
 def opened(args: Args) -> Context:
     """The caller's context, for a `with` block."""
     ctx = open_context("cli", project=args.project, agent=args.agent)
-    if os.environ.get("QUOTH_URL"):
-        load("quoth.sync.background:join_sandbox")(ctx)
     if getattr(args, "everywhere", False) and ctx.caller.is_person:
         return ctx.again(agent=None)
     return ctx

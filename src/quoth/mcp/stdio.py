@@ -11,7 +11,7 @@ import anyio
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
-from quoth.access.context import Context, enter, open_home
+from quoth.access.context import Context, enter, join_sandbox, open_home
 from quoth.access.guild import add_agent
 from quoth.access.identity import host_session, identify, inside_host
 from quoth.hosts.sessions import session_in
@@ -21,7 +21,7 @@ from quoth.mcp.tool import Tool
 from quoth.model.errors import Forbidden
 from quoth.store import local
 from quoth.store.database import Database
-from quoth.sync.background import join_sandbox, send_on
+from quoth.sync.background import send_on
 from quoth.system.switches import switched_on
 
 _REST_SECONDS = 5
@@ -62,7 +62,7 @@ def local_server(project: str | None = None, agent: str | None = None) -> Server
             raise Forbidden("Memory is switched off here by QUOTH_DISABLE. Go on without it.")
         base = open_home(None, role=identify("mcp"))
         try:
-            join_sandbox(base)
+            join_sandbox(base, "mcp")
             yield _enter(base, request, project, agent or os.environ.get("QUOTH_AGENT"))
             if base.db.grew:
                 send_on(base)

@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TypeVar
 
 from quoth.access.context import Context, open_home
 from quoth.access.gate import PROGRAM
@@ -14,9 +16,11 @@ from quoth.store import local
 from quoth.sync.client import FAILURE, LAST_SYNC, STATE, is_behind, sync
 from quoth.sync.connection import adopt_environment
 
+T = TypeVar("T")
+
+NEWS_SECONDS = 0.85  # with the imports, a second
 _EVERY_SECONDS = 60
 _RETRY_SECONDS = 20
-_JOIN_SECONDS = 10
 _PUSH_SECONDS = 3
 
 
@@ -36,13 +40,6 @@ def sync_when_due(ctx: Context) -> bool:
     return bool(report.pushed or report.pulled)
 
 
-def join_sandbox(ctx: Context) -> None:
-    """In a new sandbox, the first use by any door fetches the memory. Status shows a failure."""
-    if os.environ.get("QUOTH_URL") and not ctx.config["sync.url"]:
-        with suppress(QuothError):
-            sync_within(ctx, _JOIN_SECONDS)
-
-
 def send_on(ctx: Context) -> None:
     """After a write in a process that stays. A sandbox may be gone before its worker has a turn."""
     if os.environ.get("QUOTH_URL"):
@@ -52,40 +49,60 @@ def send_on(ctx: Context) -> None:
         ctx.wake_worker()
 
 
-def sync_within(ctx: Context, seconds: float) -> None:
-    """Sync, but wait no longer than this, even for a name look-up. Raises Unavailable if cut off.
+def sync_within(ctx: Context, seconds: float = NEWS_SECONDS, *, has_answered: bool = False) -> None:
+    """Sync, but wait no longer than this. Raises Unavailable if the server said nothing.
 
     What is cut off is safe, and the worker carries on with it.
     """
-    try:
+
+    def run() -> None:
+        with open_home(ctx.home, role=PROGRAM) as own:
+            sync(own, unasked=True)
+
+    with noting_failure(ctx):
         adopt_environment(ctx)
-        _wait_for_sync(ctx, seconds)
-    except QuothError as error:
-        local.put(ctx.db, FAILURE, {"time": time.time(), "message": str(error)})
-        raise
+        started = local.get(ctx.db, STATE)
+        try:
+            within(ctx, seconds, run)
+        except _CutOff:
+            ctx.wake_worker()
+            # Otherwise the server is there, with a lot of news.
+            if not has_answered and local.get(ctx.db, STATE) == started:
+                raise
 
 
-def _wait_for_sync(ctx: Context, seconds: float) -> None:
-    outcome: list[BaseException | None] = []
+class _CutOff(Unavailable):
+    pass
+
+
+def within(ctx: Context, seconds: float, work: Callable[[], T]) -> T:
+    """What `work` returns, unless that takes too long, even in a name look-up."""
+    results: list[T] = []
+    errors: list[BaseException] = []
 
     def run() -> None:
         try:
-            with open_home(ctx.home, role=PROGRAM) as own:
-                sync(own, unasked=True)
-            outcome.append(None)
+            results.append(work())
         except BaseException as error:
-            outcome.append(error)
+            errors.append(error)
 
-    started = local.get(ctx.db, STATE)
     thread = threading.Thread(target=run, daemon=True)
     thread.start()
     thread.join(seconds)
-    if outcome and outcome[0]:
-        raise outcome[0]
-    if not outcome:
-        ctx.wake_worker()
-        if local.get(ctx.db, STATE) == started:  # else the server is there, with a lot of news
-            raise Unavailable(
-                f"No answer from {ctx.config['sync.url']} in time, so news from other machines "
-                "may be missing. `quoth sync` tries again."
-            )
+    if errors:
+        raise errors[0]
+    if not results:
+        raise _CutOff(
+            f"No answer from {ctx.config['sync.url']} in time, so news from other machines "
+            "may be missing. `quoth sync` tries again."
+        )
+    return results[0]
+
+
+@contextmanager
+def noting_failure(ctx: Context) -> Iterator[None]:
+    try:
+        yield
+    except QuothError as error:
+        local.put(ctx.db, FAILURE, {"time": time.time(), "message": str(error)})
+        raise

@@ -123,7 +123,7 @@ def _exchange(ctx: Context, post: Post, report: Report, again: list[Record] | No
         return True
     reasons = reply["refused"] | too_large
     refused = {r.id: reasons[r.id] for r in records if _is_missed(r, reasons.get(r.id))}
-    arrivals = [_decode(item) for item in reply["records"]]
+    arrivals = decode_reply(reply)
     with ctx.db:
         level = state["pushed"] == reads.last_seq(ctx.db)
         added = store_arrivals(ctx, arrivals)
@@ -151,9 +151,9 @@ def _is_missed(record: Record, reason: str | None) -> bool:
     return not (reason == NO_SUBJECT and is_withdrawal(record))
 
 
-def _decode(item: Any) -> Record:
+def decode_reply(reply: dict[str, Any]) -> list[Record]:
     try:
-        return wire.decode(item)
+        return [wire.decode(item) for item in reply["records"]]
     except Invalid as error:
         raise Invalid(f"The server sent a record, but {error}. Run `quoth update`.") from error
 

@@ -57,7 +57,12 @@ def adopt_environment(ctx: Context) -> bool:
         return False
     if not token:
         raise Invalid("QUOTH_URL is set but QUOTH_TOKEN is not. Set both, or neither.")
-    remote = Remote(url, token)
+    with ctx.db:  # a sandbox's hooks and tools start together
+        ctx.config = load_config(ctx.home)
+        return _adopt(ctx, Remote(url, token))
+
+
+def _adopt(ctx: Context, remote: Remote) -> bool:
     is_sandbox = bool(local.get(ctx.db, _SANDBOX))
     if ctx.config["sync.url"] == remote.url:
         if is_sandbox:  # the token may have been renewed

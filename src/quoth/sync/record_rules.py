@@ -55,7 +55,7 @@ def judge_lone_tombstone(sender: Sender, event: Record) -> str | None:
     """Its subject never left the machine, but other machines may hold it or read it again."""
     subject = event.subject or ""
     if not sender.vouches_for(event):
-        return NEEDS_PERSON
+        return NO_SUBJECT
     if sender.others_name(subject) or roster.facts(sender.db, subject):
         return NOT_YOURS
     return None if sender.may_address(event.audience) else NO_SUBJECT

@@ -23,8 +23,7 @@ def answer(ctx: Context, request: dict[str, Any]) -> dict[str, Any]:
     `serial` counts the exchanges that moved anything. A client that is ahead of this count
     has spoken to a later state of this server, which was restored since, and must start over.
     """
-    if ctx.role == AGENT or not ctx.person:
-        raise Forbidden("Sync needs a person's token or a sandbox token: `quoth token create`.")
+    _refuse_agents(ctx)
     counter = f"client:{ctx.person}:{request['client']}"
     if request["serial"] > (serial := local.get(ctx.db, counter, 0)):
         return {"start_over": True}
@@ -35,6 +34,22 @@ def answer(ctx: Context, request: dict[str, Any]) -> dict[str, Any]:
             serial = local.get(ctx.db, counter, 0) + 1
             local.put(ctx.db, counter, serial)
     return {**news, "serial": serial, "refused": refused}
+
+
+def introduce(ctx: Context) -> dict[str, Any]:
+    """The caller's person and guild, with the events on all that they are root of."""
+    _refuse_agents(ctx)
+    selves = roster.aliases(ctx.db, [ctx.guild.person])
+    events = [
+        e for id in roster.having(ctx.db, "root", selves) for e in ledger.events_on(ctx.db, id)
+    ]
+    records = [wire.encode(event) for event in sorted(events, key=lambda event: event.seq)]
+    return {"person": ctx.guild.person, "guild": ctx.guild.id, "records": records}
+
+
+def _refuse_agents(ctx: Context) -> None:
+    if ctx.role == AGENT or not ctx.person:
+        raise Forbidden("Sync needs a person's token or a sandbox token: `quoth token create`.")
 
 
 def _take(ctx: Context, request: dict[str, Any]) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""The one route through which clients sync."""
+"""The routes through which clients sync."""
 
 from typing import Annotated, Any
 
@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from quoth.server.auth import Credential, Reader, Serving, require_write
 from quoth.sync.pages import PAGE_RECORDS
-from quoth.sync.serve import answer
+from quoth.sync.serve import answer, introduce
 
 router = APIRouter(prefix="/api", tags=["sync"])
 
@@ -40,3 +40,9 @@ def sync(body: Exchange, ctx: Reader, token: Credential, service: Serving) -> JS
         require_write(token)
         service.written.set()
     return JSONResponse(answer(ctx, vars(body)))
+
+
+@router.get("/sync/roster")
+def roster(ctx: Reader) -> JSONResponse:
+    """Your `person` and `guild`, and as `records` your roster, from which a sandbox starts."""
+    return JSONResponse(introduce(ctx))
