@@ -22,10 +22,22 @@ def test_init_names_the_owner_once_and_clutters_nothing(cli):
 
 
 def test_the_charter_and_the_founder_are_optional(cli):
-    assert "Founded on" in cli("guild", "show")
+    new = cli.json("guild", "show")
+    assert "Founded on" in new["charter"]
+    assert "founding agent" in cli("whoami", "--agent", new["founder"])
     cli("init", "--no-charter", "--no-founder")
     again = cli.json("init")
     assert (again["charter"], again["founder"]) == (None, None)
+    assert cli.json("init", "--founder", "Odo", person=True)["founder"] == "Odo"
+
+
+def test_two_stores_that_meet_have_one_founder(cli, tmp_path):
+    cli("init", "--founder", "Odo")
+    cli("export", "--output", file := tmp_path / "all.jsonl", person=True)
+    elsewhere = {"person": True, "env": {"QUOTH_HOME": str(tmp_path / "laptop")}}
+    cli("config", "set", "worker.enabled", "false", **elsewhere)
+    cli("import", "quoth", file, "--yes", **elsewhere)
+    assert len([a for a in cli.json("agent", "list", **elsewhere) if not a["project"]]) == 1
 
 
 def test_headquarters_manages_the_roster_and_reads_no_estate(cli, project, memory, tmp_path):
@@ -114,7 +126,7 @@ def test_linked_projects_have_one_agent_and_the_memory_of_both(project, memory, 
         assert texts(memory.list()) == texts(ferry.list()) == ["From ferry", "From shop"]
         assert memory.remember("From ferry").id == theirs.id
         assert memory.supersede(theirs.id, "Newer").status == "live"
-    assert (len(person.guild.agents()), len(person.guild.projects())) == (1, 1)
+    assert (len(person.guild.agents()), len(person.guild.projects())) == (2, 1)  # and the founder
 
 
 def test_a_revocation_holds_under_an_alias_made_later_and_a_grant_lifts_it(project, memory, person):
@@ -124,7 +136,7 @@ def test_a_revocation_holds_under_an_alias_made_later_and_a_grant_lifts_it(proje
         person.guild.link_projects("ferry", "kiosk")
         assert (ferry.list(), kiosk.list()) == ([], [])
         person.guild.grant("kiosk", keys=["guild"])
-        assert (len(ferry.list()), len(kiosk.list())) == (1, 1)
+        assert (len(ferry.list()), len(kiosk.list())) == (2, 1)  # and the founder
         person.guild.revoke("kiosk", keys=["guild"])
         assert (ferry.list(), kiosk.list()) == ([], [])
 
@@ -167,7 +179,8 @@ def test_projects_are_discovered_from_the_hosts_records(cli, project, tmp_path):
     ]
     assert cli.json("project", "list", **anywhere) == []
     cli("projects", "discover", "--register", **anywhere)
-    assert [agent["name"] for agent in cli.json("agent", "list", **anywhere)] == ["ferry", "shop"]
+    agents = cli.json("agent", "list", **anywhere)
+    assert [agent["name"] for agent in agents] == ["ferry", "shop", "steward"]
     assert "cannot discover" in cli.fails("projects", "discover", env=HOST)
 
 

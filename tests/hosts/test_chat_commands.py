@@ -119,3 +119,25 @@ def test_any_message_parses_to_nothing_or_to_its_own_words(words):
     message = "@quoth " + " ".join(words)
     if command := parse(message):
         assert message.rstrip().endswith(command.text or command.id)
+
+
+def test_a_forget_that_reaches_further_than_it_says_needs_a_terminal(project, session, memory):
+    note = memory.remember("Run the linter")
+    assert "8 characters" in send(session, f"@quoth forget {note.id[:4]}")
+    earlier = Claude(project)
+    for number in range(25):
+        earlier.user(f"Step {number}").agent(f"I run the linter for step {number}.")
+    memory.ingest([earlier.path])
+    assert "25 passages" in send(session, f"@quoth forget {note.id}")
+    assert memory.show(note.id)["status"] == "live"
+
+
+@pytest.mark.parametrize("verb", ["pın", "PİN", "cloſe"])
+def test_a_verb_that_only_looks_like_one_is_no_command(verb):
+    assert parse(f"@quoth {verb} 1a2b3c4d") is None
+
+
+def test_an_id_in_backticks_and_shared_are_understood():
+    assert parse("@Quoth APPROVE `1A2b3c4d`").id == "1a2b3c4d"
+    command = parse("@quoth remember --shared --kind rule Use uv")
+    assert (command.scope, command.kind, command.text) == ("guild", "rule", "Use uv")

@@ -123,14 +123,35 @@ def test_a_confirmation_is_bound_to_its_preview(memory, person):
         person.forget(text="zanzibar", seal=seal)
 
 
-def test_only_what_really_repeats_a_memory_goes_with_it(memory, person):
+def test_copies_go_with_a_memory_and_statements_that_say_more_are_named(cli, memory, person):
     kept = ["Previews use port 74100", "yes", "He said yes"]
-    memory.remember_many([*kept, "Note that previews use\nport 7410 now"])
-    person.forget(memory.remember("Previews use port 7410").id)
-    assert sorted(texts(memory.list())) == sorted(kept)
+    memory.remember_many([*kept, "previews use\nport 7410."], kind="fact")
+    old = memory.remember("Previews use port 7410")
+    new = memory.supersede(old.id, "Previews use port 7410 or 7411")
+    assert new.id[:8] in cli("forget", old.id, "--dry-run", person=True)
+    done = person.forget(old.id)
+    assert done["spared"] == [new.id] and new.id[:8] in done["out_of_reach"][-1]
     person.forget(memory.remember("yes").id)
-    person.forget(memory.remember("port 74100").id, repeats=False)
-    assert sorted(texts(memory.list())) == ["He said yes", "Previews use port 74100"]
+    assert sorted(texts(memory.list())) == sorted([*kept, new.text])
+
+
+def test_a_wrong_note_does_not_take_the_users_instruction_with_it(project, memory, person):
+    said = Claude(project).user("Never deploy on Fridays.").agent("I will deploy on Fridays.")
+    memory.ingest([said.path])
+    person.forget(memory.remember("deploy on Fridays").id)
+    assert texts(memory.list("rule")) == ["Never deploy on Fridays."]
+    assert texts(memory.recent_turns()) == ["Never deploy on Fridays.", f"I will {'█' * 17}."]
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_another_projects_memory_stays_and_its_echo_of_a_shared_one_goes(shared, project, person):
+    note = person.remember("The mirror is zanzibar", shared=shared)
+    with another(project) as ferry:
+        own = ferry.remember("The mirror is zanzibar", kind="fact")
+        ferry.ingest([Claude(project.with_name("ferry")).user("Hi").agent(note.text).path])
+        assert own.id in person.forget(note.id)["spared"]
+        assert texts(ferry.list("fact")) == [note.text]
+        assert (note.text in texts(ferry.recent_turns())) == (not shared)
 
 
 @pytest.mark.parametrize("text", ["請求書", "Пароль", '50%_"off"!'])

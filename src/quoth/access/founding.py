@@ -11,7 +11,6 @@ import os
 from quoth.access import agents, entities
 from quoth.access.context import Context
 from quoth.access.gate import AGENT
-from quoth.access.guild import add_agent
 from quoth.access.projects import Place, claim_path, project_at
 from quoth.model.audience import pair
 from quoth.model.errors import Forbidden, Invalid
@@ -22,10 +21,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-FOUNDER = "steward"
 MAX_CHARTER = 5000
 _NONE = "none"
-_ABOUT = "I am this guild's founding agent. I keep its roster, and cannot read the others' memory."
 _CHARTER = (
     "Founded on {date}. Each project has its own agent, and what an agent remembers stays with "
     "it until its person shares it. Agents write to one another by letter, and take a letter as "
@@ -62,7 +59,7 @@ def init(
 ) -> dict[str, Any]:
     """Name the owner and the guild. Twice is the same as once.
 
-    `charter` and `founder` are a text and a name, True for the usual ones, or False for none.
+    `charter` and `founder` are a text and a name, True to leave them be, or False for none.
     """
     if ctx.role == AGENT:
         raise Forbidden("An agent cannot found a guild. Ask the user to run `quoth init`.")
@@ -71,18 +68,15 @@ def init(
         if len(charter) > MAX_CHARTER:
             raise Invalid(f"A charter holds up to {MAX_CHARTER:,} characters. Shorten it.")
     with ctx.db:
-        facts = agents.facts_about(ctx, ctx.guild.id)
         for id, wanted in ((ctx.guild.person, owner), (ctx.guild.id, name)):
             if wanted is not None:
                 agents.rename(ctx, id, agents.checked_name(wanted))
-        is_new = "named" not in facts
         if charter is not True:
-            _set(ctx, "charter", (charter or "").strip() or _NONE)
+            agents.set_everywhere(ctx, ctx.guild.id, "charter", (charter or "").strip() or _NONE)
         if isinstance(founder, str):
-            agents.rename_agent(ctx, _founder(ctx), founder)
-        elif founder and is_new:
-            _founder(ctx)
-        _set(ctx, "named", "yes")
+            agents.rename_agent(ctx, _working_founder(ctx), founder)
+        elif not founder:
+            agents.retire_agent(ctx, _founder(ctx)[0])
     return describe_guild(ctx)
 
 
@@ -92,12 +86,13 @@ def describe_guild(ctx: Context) -> dict[str, Any]:
     ids = roster.aliases(ctx.db, [ctx.guild.id])
     founded = to_iso(min(e.time for id in ids for e in ledger.events_on(ctx.db, id)))[:10]
     charter = facts.get("charter", _CHARTER.format(date=founded))
+    _, founder = _founder(ctx)
     return {
         "id": ctx.guild.id,
         "name": facts["name"],
         "owner": entities.name_of(ctx.db, ctx.guild.person),
         "founded": founded,
-        "founder": entities.name_of(ctx.db, facts["founder"]) if "founder" in facts else None,
+        "founder": None if "retired" in founder else founder.get("name"),
         "charter": charter if holds_key and charter != _NONE else None,
     }
 
@@ -109,7 +104,7 @@ def make_headquarters(ctx: Context, folder: str) -> dict[str, Any]:
     if place.root != place.folder:
         raise Invalid(f"{place.folder} is inside the repository {place.root}. Choose another.")
     with ctx.db:
-        founder = _founder(ctx)
+        founder = _working_founder(ctx)
         earlier = agents.facts_about(ctx, founder).get("project")
         is_used = os.path.isdir(place.folder) and os.listdir(place.folder)
         if is_used and project_at(ctx.db, ctx.guild, place) != earlier:
@@ -134,14 +129,14 @@ def _settle(ctx: Context, founder: str, project: str | None, place: Place) -> No
     claim_path(ctx.db, ctx.guild, project, place)
 
 
-def _founder(ctx: Context) -> str:
-    """The founding agent, made if there is none that still works."""
-    founder = agents.facts_about(ctx, ctx.guild.id).get("founder")
-    if not founder or "retired" in roster.facts(ctx.db, founder):
-        founder = add_agent(ctx.db, ctx.guild, FOUNDER, about=_ABOUT)
-        _set(ctx, "founder", founder)
+def _founder(ctx: Context) -> tuple[str, dict[str, str]]:
+    """Its id and facts. A guild that began as a server's account may have none."""
+    found = agents.members(ctx, "agent").items()
+    return next(((id, facts) for id, facts in found if "founder" in facts), ("", {}))
+
+
+def _working_founder(ctx: Context) -> str:
+    founder, facts = _founder(ctx)
+    if "retired" in facts:
+        agents.retire_agent(ctx, founder, undo=True)
     return founder
-
-
-def _set(ctx: Context, slot: str, value: str) -> None:
-    agents.set_everywhere(ctx, ctx.guild.id, slot, value)

@@ -10,6 +10,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from quoth.store.database import Database
 
+FOUNDER = "steward"
+_ABOUT = "I am this guild's founding agent. I keep its roster, and cannot read the others' memory."
+
 
 class Guild:
     def __init__(self, id: str, person: str, machine: str) -> None:
@@ -21,8 +24,10 @@ class Guild:
 def local_guild(db: Database) -> Guild:
     if not (known := local.get(db, "guild")):
         with db:
-            known = local.get(db, "guild") or {**vars(found_guild(db)), "machine": new_id()}
-            local.put(db, "guild", known)
+            if not (known := local.get(db, "guild")):
+                guild = found_guild(db, machine=new_id())
+                add_agent(db, guild, FOUNDER, about=_ABOUT, founder="yes")
+                local.put(db, "guild", known := vars(guild))
     return Guild(**known)
 
 

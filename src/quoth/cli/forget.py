@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from quoth.access.context import open_guild
 from quoth.cli.command import YES, Args, command, flag, option
 from quoth.cli.output import confirm, say, warn
@@ -15,10 +13,9 @@ _LISTED = 20
 
 
 @command(
-    option("id", metavar="ID", nargs="?", help="a memory or turn, with whatever repeats its text"),
+    option("id", metavar="ID", nargs="?", help="a memory or turn, with its copies and echoes"),
     option("--session", metavar="ID", help="all from a session; undoes its changes to others"),
-    option("--text", help="wherever this occurs, in any case"),
-    flag("--only", "with an ID, spare other memories and turns that repeat it"),
+    option("--text", help="wherever this occurs, in any case and any project"),
     flag("--dry-run", "show what would go, and stop"),
     flag("--scrub", "erase nothing new; finish clearing the store's files"),
     YES,
@@ -35,7 +32,7 @@ def forget(args: Args) -> int:
             return 0
         project = args.project if is_project else None
         chosen = {"id": args.id, "session": args.session, "text": args.text, "project": project}
-        plan = eraser.preview(ctx, **chosen, repeats=not args.only)
+        plan = eraser.preview(ctx, **chosen)
         if plan.is_empty or args.dry_run:
             say(args, plan.to_json(), "Nothing matches." if plan.is_empty else _preview(plan))
             return 0
@@ -44,7 +41,7 @@ def forget(args: Args) -> int:
             return 1
         done = eraser.erase(ctx, plan)
     places = [f"  {place}" for place in done["out_of_reach"]]
-    say(args, done, "\n".join([f"Forgot {_counts(done)}. Out of quoth's reach:", *places]))
+    say(args, done, "\n".join([f"Forgot {plan.in_words}. Out of quoth's reach:", *places]))
     return 0
 
 
@@ -52,14 +49,5 @@ def _preview(plan: eraser.Plan) -> str:
     memories = plan.memories
     lines = [f"  {short(m.id)}  {m.kind}  {' '.join(m.text.split())[:90]}" for m in memories]
     more = [f"  and {len(lines) - _LISTED} more"] if lines[_LISTED:] else []
-    return "\n".join([f"This erases {_counts(plan.to_json())}.", *lines[:_LISTED], *more])
-
-
-def _counts(plan: dict[str, Any]) -> str:
-    counted = (
-        (len(plan["memories"]), "memory", "memories"),
-        (plan["turns"], "turn", "turns"),
-        (plan["passages"], "passage of a turn or reason", "passages of turns or reasons"),
-        (plan["voided"], "change to another memory", "changes to other memories"),
-    )
-    return ", ".join(f"{n} {one if n == 1 else many}" for n, one, many in counted if n)
+    spared = [f"The text stays elsewhere. {plan.spared_in_words}"] if plan.spared else []
+    return "\n".join([f"This erases {plan.in_words}.", *lines[:_LISTED], *more, *spared])

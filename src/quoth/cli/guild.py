@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import os
+
 from quoth.access import agents, audit, founding
 from quoth.access.context import open_home
+from quoth.access.guild import FOUNDER
 from quoth.access.identity import identify
+from quoth.access.projects import Place
 from quoth.cli.command import ID, Args, command, flag, opened, opened_guild, option
 from quoth.cli.output import say, say_table
 from quoth.memories.read import get_record
@@ -19,14 +23,14 @@ if TYPE_CHECKING:
     option("--name", help="the guild's name"),
     option("--charter", metavar="TEXT", help="the charter, in your own words"),
     flag("--no-charter", "have no charter"),
-    option("--founder", metavar="NAME", help=f"the founding agent's name ({founding.FOUNDER})"),
-    flag("--no-founder", "make no founding agent"),
+    option("--founder", metavar="NAME", help=f"the founding agent's name ({FOUNDER})"),
+    flag("--no-founder", "retire the founding agent"),
 )
 def init(args: Args) -> None:
     """Nothing needs it to have run, and running it again changes only what you name."""
     with open_home(None, role=identify("cli")) as ctx:
         guild = founding.init(
-            ctx,
+            ctx.again(place=Place(os.getcwd())),
             owner=args.owner,
             name=args.name,
             charter=args.charter or not args.no_charter,

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
@@ -19,6 +19,7 @@ from quoth.model.records import KINDS, Memory, Turn
 from quoth.store import browsing, ledger, reads, roster
 
 _LONGEST_LINEAGE = 20
+_OPENING_TURNS = 5
 
 
 def project_names(ctx: Context) -> dict[str, str]:
@@ -76,6 +77,7 @@ class Session:
 
     id: str
     time: float
+    title: str
     recap: dict[str, Any]
     summary: str
     turns: int
@@ -84,15 +86,13 @@ class Session:
 
 
 def sessions(
-    ctx: Context, *, limit: int, before: Memory | None = None, memories: int = 4
-) -> tuple[list[Session], Memory | None]:
-    """A page of the project's sessions, newest first, and the `before` of the next page."""
+    ctx: Context, *, limit: int, skip: int = 0, memories: int = 4
+) -> tuple[list[Session], bool]:
+    """A page of the project's sessions, newest first, and whether there are older ones."""
     view, here = ctx.view, roster.aliases(ctx.db, [ctx.project or ""])
-    position = (before.time, before.seq) if before else None
-    found = reads.memories(ctx.db, view, kinds=["summary"], before=position, limit=limit + 1)
-    ids = dict.fromkeys(m.session for m in found[:limit] if m.session and m.project in here)
-    page = [_session(ctx, view, id, memories) for id in ids]
-    return page, found[limit - 1] if found[limit:] else None
+    found = browsing.latest_sessions(ctx.db, view, here, skip + limit + 1)[skip:]
+    page = [replace(_session(ctx, view, id, memories), time=last) for id, last in found[:limit]]
+    return page, len(found) > limit
 
 
 def session(
@@ -182,11 +182,16 @@ def _session(ctx: Context, view: list[int], id: str, memories: int) -> Session:
     summaries = browsing.session_summaries(ctx.db, view, id)
     recaps = [m.data["recap"] for m in summaries if "recap" in m.data]
     worded = [m.text for m in summaries if "recap" not in m.data]
+    recap, summary = recaps[-1] if recaps else {}, worded[-1] if worded else ""
+    asked = next(iter(recap.get("asked", ())), None) or recap.get("last")
+    first = [] if asked else reads.session_turns(ctx.db, view, id, after=0, limit=_OPENING_TURNS)
+    said = [turn.text for turn in sorted(first, key=lambda turn: turn.kind != "user")]
     return Session(
         id,
-        max((summary.time for summary in summaries), default=0),
-        recaps[-1] if recaps else {},
-        worded[-1] if worded else "",
+        max((record.time for record in (*summaries, *first)), default=0),
+        asked["text"] if asked else summary or next(iter(said), f"Session {id}"),
+        recap,
+        summary,
         browsing.count_turns(ctx.db, view, id),
         *browsing.contributed(ctx.db, view, id, memories),
     )

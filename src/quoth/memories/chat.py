@@ -13,9 +13,10 @@ from quoth.access.gate import PERSON
 from quoth.access.scopes import scope_pair
 from quoth.evidence.delivery import recheck
 from quoth.memories import forget, lifecycle, proposals, review, write
-from quoth.memories.read import in_status
+from quoth.memories.read import get_record, in_status
+from quoth.memories.repeats import Wording, is_statement
 from quoth.model.errors import Invalid
-from quoth.model.ids import derive_id, short
+from quoth.model.ids import SHORT, derive_id, short
 from quoth.model.records import Memory
 from quoth.model.visible import visible
 
@@ -23,22 +24,26 @@ USAGE = (
     "`@quoth remember [--scope S] [--kind K] TEXT`, `@quoth correct ID TEXT`, "
     "`@quoth close|reject ID [REASON]` or `@quoth approve|pin|forget ID`"
 )
-_COMMANDS = (
-    r"(?P<verb>remember)(?P<options>(?:\s+--(?:scope|kind)[=\s]+[\w-]+){0,2})\s+(?P<text>(?!--)\S.*)",
-    r"(?P<verb>correct) +(?P<id>ID)\s+(?P<text>\S.*)",
-    r"(?P<verb>close|reject) +(?P<id>ID)(?: +(?P<text>[^\n]+))?",
-    r"(?P<verb>approve|pin|forget) +(?P<id>ID)",
-)
-_ID = r"\[?#?[0-9a-f]{4,16}\]?"
+# Verbs and ids match in ASCII only: under IGNORECASE, a dotless `ı` would otherwise be an `i`.
+_ID = r"[`\[]?#?(?P<id>(?a:[0-9a-f]{4,16}))[`\]]?"
+_OPTIONS = r"(?P<options>(?:\s+(?a:--(?:shared|(?:scope|kind)[=\s]+[\w-]+))){0,2})"
+_COMMANDS = {
+    "remember": rf"{_OPTIONS}\s+(?P<text>(?!--)\S.*)",
+    "correct": rf" +{_ID}\s+(?P<text>\S.*)",
+    "close|reject": rf" +{_ID}(?: +(?P<text>\S[^\n]*))?",
+    "approve|pin|forget": rf" +{_ID}",
+}
+_MOST_UNASKED = 20  # records that a forget may touch with no preview
 _ECHOED = 500
 
 
 class Command:
     def __init__(self, fields: dict[str, str | None]) -> None:
         self.verb = str(fields["verb"]).lower()
-        self.id = fields.get("id") or ""
+        self.id = (fields.get("id") or "").lower()
         self.text = fields.get("text") or ""
-        options = dict(re.findall(r"--(\w+)[=\s]+(\S+)", (fields.get("options") or "").lower()))
+        given = (fields.get("options") or "").lower().replace("--shared", "--scope guild")
+        options = dict(re.findall(r"--(\w+)[=\s]+(\S+)", given))
         self.scope: str = options.get("scope", "private")
         self.kind: str = options.get("kind", "note")
         # Tells two commands apart, and is too short to give away the words of either.
@@ -47,8 +52,8 @@ class Command:
 
 def parse(message: str) -> Command | None:
     """The command that a message is, if it is one and nothing else."""
-    for form in _COMMANDS:
-        pattern = "@quoth +" + form.replace(">ID)", f">{_ID})")
+    for verbs, rest in _COMMANDS.items():
+        pattern = f"@quoth +(?P<verb>(?a:{verbs})){rest}"
         if found := re.fullmatch(pattern, message.strip(), re.IGNORECASE | re.DOTALL):
             return Command(found.groupdict())
     return None
@@ -74,9 +79,9 @@ def carry_out(agents: Context, command: Command) -> str:
             return _line("closed", lifecycle.close(ctx, id, text))
         case "pin":
             return _line("pinned", lifecycle.pin(ctx, id))
-    done = forget.erase(ctx, forget.preview(ctx, id=id), hurry=True)
-    gone = ", ".join(map(short, done["memories"])) or id
-    return f"forgot {gone}. Out of its reach: {' '.join(done['out_of_reach'])}"
+        case "forget":
+            return _forget(ctx, id)
+    raise Invalid(f"A command is one of {USAGE}.")
 
 
 def suggest(ctx: Context, command: Command) -> str:
@@ -98,6 +103,22 @@ def suggest(ctx: Context, command: Command) -> str:
     if memory.status != "pending":
         return f"It is {memory.status} already, as {short(memory.id)}."
     return f"It is a proposal: run `quoth approve {short(memory.id)}` in your own terminal."
+
+
+def _forget(ctx: Context, id: str) -> str:
+    """A chat cannot show a preview and ask, so it erases only what its writer can foresee."""
+    if len(id) < SHORT:
+        raise Invalid(f"Nothing undoes a forget, so give at least {SHORT} characters of the id.")
+    named, plan = get_record(ctx, id), forget.preview(ctx, id=id)
+    others = [m for m in plan.memories if is_statement(m) and "proposes" not in m.meta]
+    same = Wording(named.text, whole_words=True).is_all_of
+    if len(plan.records) + len(plan.spans) > _MOST_UNASKED or not all(same(m.text) for m in others):
+        raise Invalid(
+            f"Nothing was forgotten, since that would erase {plan.in_words}. "
+            f"Run `quoth forget {id}` in your own terminal, which shows them first."
+        )
+    places = forget.erase(ctx, plan, hurry=True)["out_of_reach"]
+    return f"forgot {short(named.id)}: {plan.in_words}. Out of its reach: {' '.join(places)}"
 
 
 def _line(done: str, memory: Memory) -> str:

@@ -12,7 +12,8 @@ from quoth.access import entities
 from quoth.access.context import Context
 from quoth.access.policy import is_root
 from quoth.memories import board_folder
-from quoth.memories.forget_plan import Plan, preview
+from quoth.memories.forget_plan import Plan
+from quoth.memories.forget_planner import preview
 from quoth.model.errors import Invalid
 from quoth.model.ids import new_id
 from quoth.model.records import Event
@@ -88,6 +89,8 @@ def out_of_reach(ctx: Context, plan: Plan) -> list[str]:
         places.append("Copies that have yet to sync, and turns that never left another machine.")
     if plan.in_names:
         places.append("A name or the charter, in the guild's history. `quoth log` shows it.")
+    if plan.spared:
+        places.append(plan.spared_in_words)
     if plan.left:
         places.append(f"{plan.left} more that only their author or an admin can forget.")
     return places

@@ -1,12 +1,34 @@
 """The reads that only browsing needs."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Collection, Sequence
+from itertools import pairwise, product
 
 from quoth.model.records import Memory
 from quoth.store.database import Database, marks, numbers
 from quoth.store.reads import within
 from quoth.store.rows import select
+
+_SIGNS_OF_A_SESSION = ("type = 'turn' AND kind <> 'tool'", "type = 'memory' AND kind = 'summary'")
+_FIRST_WINDOW = 500
+
+
+def latest_sessions(
+    db: Database, circles: Sequence[int], projects: Collection[str], wanted: int
+) -> list[tuple[str, float]]:
+    """The sessions that were active last, and when. Only as many rows are read as that takes."""
+    found: dict[str, float] = {}
+    for circle, sign in product(circles, _SIGNS_OF_A_SESSION):
+        sql = f"""SELECT session, project, MAX(time), COUNT(*) FROM (SELECT session, project, time
+            FROM records WHERE {sign} AND circle = ? AND status = 'live' ORDER BY time DESC LIMIT ?
+        ) AS newest GROUP BY session, project"""
+        window = _FIRST_WINDOW
+        rows = db.rows(sql, (circle, window))
+        while len(rows) <= wanted and sum(row[3] for row in rows) == window:
+            rows = db.rows(sql, (circle, window := window * 4))
+        for session, project, time, _ in rows:
+            if session and project in projects:
+                found[session] = max(time, found.get(session, time))
+    return sorted(found.items(), key=lambda item: (item[1], item[0]), reverse=True)[:wanted]
 
 
 def count_turns(db: Database, circles: Sequence[int], session: str) -> int:

@@ -21,7 +21,8 @@ def link_twins(ctx: Context) -> None:
     }
     _link_same(ctx, marks)
     agents = {id: f for id, f in members.items() if f["type"] == "agent" and "retired" not in f}
-    _link_same(ctx, {id: [_role(ctx, facts)] for id, facts in agents.items()})
+    roles = {id: [_role(ctx, facts)] for id, facts in agents.items()}
+    _link_same(ctx, roles | {id: ["founder"] for id, f in members.items() if "founder" in f})
 
 
 def _marks(ctx: Context, project: str, facts: dict[str, str]) -> list[object]:

@@ -18,6 +18,7 @@ def preview(page: Visit, id: str = "", session: str = "", project: str = "") -> 
         "forget",
         memories=plan.memories,
         plan=plan.to_json(),
+        spared=plan.spared_in_words if plan.spared else "",
         **{"id": id, "session": session, "project": project},
     )
 

@@ -3,7 +3,6 @@
 from fastapi import Response
 
 from quoth.memories import browsing
-from quoth.memories.read import get_memory
 from quoth.model.errors import NotFound
 from quoth.server.web.guard import Offset, Visit, new_router
 
@@ -14,10 +13,10 @@ _TURNS = 150
 
 
 @router.get("/sessions")
-def timeline(page: Visit, project: str = "", before: str = "") -> Response:
+def timeline(page: Visit, project: str = "", skip: Offset = 0) -> Response:
     ctx, chosen = page.in_project(project)
-    last = get_memory(page.ctx, before) if before else None
-    sessions, older = browsing.sessions(ctx, limit=_SESSIONS, before=last) if ctx else ([], None)
+    sessions, more = browsing.sessions(ctx, limit=_SESSIONS, skip=skip) if ctx else ([], False)
+    older = skip + _SESSIONS if more else None
     return page.show("sessions", sessions=sessions, older=older, **chosen)
 
 
