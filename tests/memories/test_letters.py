@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 from guilds import another, texts
@@ -177,3 +178,22 @@ def test_a_note_reads_the_same_as_people_save_it(cli, folder, saved):
 def test_no_text_or_label_can_forge_a_header(text, sender):
     read = parse_note(format_note(Note(text, "finance", "warning", sender, 0)))
     assert (read.text, read.to, read.severity) == (text, "finance", "warning")
+
+
+@pytest.mark.parametrize("stamp", ["0001-01-01T00:00+2300", "9999-12-31T23:59-2300", "2999-01-01"])
+def test_a_note_with_an_impossible_time_is_dated_by_its_file(cli, home, stamp):
+    cli("config", "set", "board.folder", "board")
+    (home / "board").mkdir()
+    (file := home / "board" / "a.md").write_text(f"---\nts: {stamp}\n---\nHello", encoding="utf-8")
+    os.utime(file, (86400, 86400))
+    assert [post["time"] for post in cli.json("board", "list")] == ["1970-01-02T00:00:00Z"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a file's name must be text")
+def test_an_odd_name_or_an_endless_topic_breaks_no_listing(cli, home):
+    cli("config", "set", "board.folder", "board")
+    (home / "board").mkdir()
+    (home / "board" / os.fsdecode(b"caf\xe9.md")).write_text("Hello", encoding="utf-8")
+    (home / "board" / "long.md").write_text(f"---\nto: {'x' * 81}\n---\nBye", encoding="utf-8")
+    done = cli.run("board", "list")
+    assert "Hello" in done.stdout and "Bye" not in done.stdout and "long.md" in done.stderr

@@ -8,7 +8,9 @@ from support import files_holding, make_repo
 from transcripts import Claude
 
 import quoth
+from quoth.access import teams
 from quoth.access.agents import rename_agent
+from quoth.access.tokens import look_up
 from quoth.capture.health import note_failure
 from quoth.evidence.rules import note_stop
 from quoth.memories import blocks, letters, rules
@@ -221,3 +223,29 @@ def test_the_theme_is_kept_and_signing_out_ends_the_session(tab):
     assert paper() != light
     press(tab, "Sign out")
     expect(tab.get_by_role("heading", name="Sign in")).to_be_visible()
+
+
+def test_a_teams_admin_clears_a_member_on_the_server(browser, server):
+    secret = server.token("ada")
+    with server.service.connection() as db:
+        ada, bo = (server.service.context(db, look_up(db, server.token(n))) for n in ("ada", "bo"))
+        team = teams.create_team(ada, NAME, "ada")
+        teams.add_project(ada.again(), team, "shop", "https://example.com/shop")
+        teams.invite(ada.again(), team, bo.caller.id, "bo")
+        teams.join(bo.again(), team)
+    with browser.new_context(base_url=server.url) as context:
+        tab = context.new_page()
+        tab.goto("/guild")
+        tab.locator("[name=token]").fill(secret)
+        tab.keyboard.press("Enter")
+        press(tab, "Guild", "link")
+        expect(tab.get_by_role("heading", name=f"Team {NAME}")).to_be_visible()
+        for pressed in ("true", "false"):
+            press(tab, "bo cleared for shop")
+            expect(tab.get_by_label("bo cleared for shop")).to_have_attribute(
+                "aria-pressed", pressed
+            )
+            with server.service.connection() as db:
+                members = teams.describe_team(server.service.context(db, look_up(db, secret)), team)
+            cleared = {member["name"]: member["projects"] for member in members["members"]}
+            assert cleared["bo"] == (["shop"] if pressed == "true" else [])

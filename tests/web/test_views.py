@@ -117,3 +117,34 @@ def test_text_never_becomes_markup(one, other):
     changes = text.diff(one, other)
     for side, hidden in ((one, "ins"), (other, "del")):
         assert unescape(re.sub(rf"(?s)<{hidden}>.*?</{hidden}>|<[^>]+>", "", changes)) == side
+
+
+def test_the_timeline_has_sessions_without_a_summary(visitor, project, memory):
+    memory.ingest([Claude(project).user("Hello").agent("Hi").path])
+    assert memory.list("summary") == []
+    assert "2 turns Hello" in words(visitor.read("/sessions"))
+
+
+def test_a_long_session_hides_no_earlier_one(visitor, project, memory):
+    long = Claude(project, days_ago=1)
+    for _ in range(300):
+        long.user("Thanks").agent("Welcome")
+    memory.ingest([long.path, Claude(project, days_ago=3).user("Hello").agent("Hi").path])
+    assert re.search("600 turns.*2 turns Hello", words(visitor.read("/sessions")))
+
+
+def test_review_spells_out_what_is_invisible_and_names_what_a_request_is_about(
+    visitor, memory, person
+):
+    memory.close(person.remember("We invoice in EUR").id)
+    memory.remember("Use pnpm\u202e\U000e0041", kind="rule")
+    page = visitor.read("/review")
+    assert "Use pnpm&lt;U+202E&gt;&lt;U+E0041&gt;" in page
+    assert "Close: We invoice in EUR" in page
+
+
+def test_each_quote_of_the_last_session_is_set_beside_its_own_lead(visitor, project, memory):
+    said = Claude(project).user("Add refunds to the checkout").agent("Refunds are in.")
+    memory.ingest([said.user("Now fix the rounding of the tax").agent("It is fixed.").path])
+    leads = re.findall(r'class="lead">([^<]*)', visitor.read("/"))
+    assert leads == ["Began with", "Latest request", "Closed with"]

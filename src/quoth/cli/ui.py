@@ -12,7 +12,7 @@ from quoth.cli.command import Args, command, flag, option
 from quoth.cli.output import say
 from quoth.model.errors import Forbidden
 from quoth.server.listen import LOOPBACK, address_of, bind, web_server
-from quoth.server.web.local import local_app
+from quoth.server.web.local import local_app, warm_up
 from quoth.system.home import find_home
 
 
@@ -27,7 +27,8 @@ def ui(args: Args) -> None:
             "Only a person can open the page. Ask the user to run `quoth ui` in their own terminal."
         )
     with bind(LOOPBACK, args.port) as listener:
-        app, entrance = local_app(find_home(None), address_of(listener))
+        app, entrance = local_app(home := find_home(None), address_of(listener))
+        threading.Thread(target=warm_up, args=[home], daemon=True).start()
 
         def print_links() -> None:
             with suppress(OSError):  # the terminal has closed

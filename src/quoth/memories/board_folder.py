@@ -88,7 +88,7 @@ def _new_notes(ctx: Context, folder: str) -> tuple[list[str], dict[str, tuple[st
                 warnings.append(f"On the board, {error}")
                 continue
             note.time = note.time or entry.stat().st_mtime
-            notes[identity] = (entry.name, note)
+            notes[identity] = (os.fsencode(entry.name).decode("utf-8", "replace"), note)
     return warnings, notes
 
 

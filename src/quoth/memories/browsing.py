@@ -147,11 +147,11 @@ def was_read(ctx: Context, letter: Memory) -> bool:
     return any(event.kind == "read" for event in ledger.events_on(ctx.db, letter.id))
 
 
-def activity(ctx: Context, periods: int, days: int, kind: str | None = None) -> dict[date, int]:
-    """How many live memories date from each of the last periods of so many days, by its first."""
+def activity(ctx: Context, periods: int, days: int, *, sessions: bool = False) -> dict[date, int]:
+    """Live memories, or sessions, in each of the last periods of so many days, by its first."""
     dates = [date.today() + timedelta(1 + back * days) for back in range(-periods, 1)]
     times = [datetime.combine(day, time()).timestamp() for day in dates]
-    return dict(zip(dates, browsing.count_between(ctx.db, ctx.view, times, kind), strict=False))
+    return dict(zip(dates, browsing.count_between(ctx.db, ctx.view, times, sessions), strict=False))
 
 
 def rights_held(ctx: Context, agent: str, facts: dict[str, str]) -> dict[str, set[str]]:

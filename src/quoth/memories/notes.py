@@ -7,12 +7,13 @@ import re
 from datetime import datetime
 
 from quoth.model.errors import Invalid
-from quoth.model.times import from_iso
+from quoth.model.times import DAY, from_iso
 
 EVERYONE = "all"
 SEVERITIES = ("info", "warning", "action")
 ARCHIVE = ".archive"
 MAX_BYTES = 1_000_000
+MAX_LABEL = 80
 _FIELDS = ("from", "to", "severity", "ts")
 
 
@@ -51,6 +52,8 @@ def read_note(path: str | os.PathLike[str]) -> Note:
     note = parse_note(text)
     if not note.text:
         raise Invalid(f"{name} has no text. Write some, or move it away.")
+    if max(len(note.to), len(note.sender)) > MAX_LABEL:
+        raise Invalid(f"{name} has a `to` or `from` of over {MAX_LABEL} characters. Shorten it.")
     return note
 
 
@@ -66,6 +69,8 @@ def parse_note(text: str) -> Note:
     try:
         time = from_iso(header.get("ts", ""))
     except Invalid:
+        time = None
+    if time and not 0 < time < datetime.now().timestamp() + DAY:  # it would stay on top for good
         time = None
     return Note(
         body,

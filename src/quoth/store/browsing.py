@@ -27,7 +27,7 @@ def latest_sessions(
             rows = db.rows(sql, (circle, window := window * 4))
         for session, project, time, _ in rows:
             if session and project in projects:
-                found[session] = max(time, found.get(session, time))
+                found[session] = max(time, found.get(session, 0.0))
     return sorted(found.items(), key=lambda item: (item[1], item[0]), reverse=True)[:wanted]
 
 
@@ -38,13 +38,13 @@ def count_turns(db: Database, circles: Sequence[int], session: str) -> int:
 
 
 def count_between(
-    db: Database, circles: Sequence[int], times: Sequence[float], kind: str | None = None
+    db: Database, circles: Sequence[int], times: Sequence[float], sessions: bool
 ) -> list[int]:
-    """How many live memories date from between each time and the next."""
-    sql = f"""SELECT COUNT(*) FROM records WHERE type = 'memory' AND status = 'live'
+    """How many live memories, or summarised sessions, date from between each time and the next."""
+    what, only = ("DISTINCT session", "AND kind = 'summary'") if sessions else ("*", "")
+    sql = f"""SELECT COUNT({what}) FROM records WHERE type = 'memory' AND status = 'live' {only}
         AND circle IN ({numbers(circles)}) AND time >= ? AND time < ?"""
-    sql, kinds = (f"{sql} AND kind = ?", [kind]) if kind else (sql, [])
-    return [int(db.value(sql, (*ends, *kinds))) for ends in pairwise(times)]
+    return [int(db.value(sql, ends)) for ends in pairwise(times)]
 
 
 def contributed(

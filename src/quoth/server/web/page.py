@@ -17,6 +17,7 @@ from quoth.memories import browsing
 from quoth.memories.review import count_waiting
 from quoth.model.checkpoints import outcome_of
 from quoth.model.ids import short
+from quoth.model.visible import visible
 from quoth.server.web import text
 
 _TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
@@ -62,11 +63,17 @@ _TEXT = (text.prose, text.marked, text.diff, text.clip, text.when, text.counted)
 _TEMPLATES.filters.update(
     {f.__name__: f for f in _TEXT},
     short=short,
+    visible=visible,
     outcome=lambda recap: outcome_of(recap, 4, 2, names=True) if recap else "",
     number="{:,}".format,
     clock=lambda seconds, format: time.strftime(format, time.localtime(seconds)),
 )
 _TEMPLATES.globals.update(link=link, static=lambda name: f"/static/{name}?v={_VERSIONS[name]}")
+
+
+def compile_templates() -> None:
+    for name in _TEMPLATES.list_templates():
+        _TEMPLATES.get_template(name)
 
 
 def render(request: Request, template: str, status: int = 200, /, **values: Any) -> Response:

@@ -9,6 +9,7 @@ for (const button of document.querySelectorAll("[data-switch-theme]")) {
   const label = () => (button.textContent = dark() ? "Light" : "Dark");
   button.hidden = false;
   label();
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", label);
   button.addEventListener("click", () => {
     root.dataset.theme = dark() ? "light" : "dark";
     document.cookie = `quoth_theme=${root.dataset.theme}; path=/; max-age=31536000; samesite=lax`;

@@ -13,7 +13,7 @@ router = new_router()
 
 # A line as `briefing.lines.marked` writes it. Remembered text cannot hold such a mark.
 _LINE = re.compile(r"( *)- \[([^\];]*), ([^,\];]+), ([0-9a-f]{8})(?:; ([^\]]*))?\] (.*)")
-_LEAD = re.compile(r"(Began with|Then|(?:Last a|A)sked|Last said|Closed with|Left open): (.*)")
+_LEAD = re.compile(r"([A-Z][a-z]+(?: [a-z]+)?): (.*)")  # "Began with: ", before a quoted turn
 _LEFT_OUT_SHOWN = 12
 
 
@@ -54,7 +54,7 @@ def _lines(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
 def _marked(indent: str, mark: str, age: str, id: str, labels: str, text: str) -> dict[str, Any]:
     *words, last = mark.split(", ")
     trust, _, speaker = last.partition(" ")
-    led = None if words else _LEAD.fullmatch(text)
+    led = None if words or not speaker else _LEAD.fullmatch(text)
     return {
         "id": id,
         "nested": bool(indent),

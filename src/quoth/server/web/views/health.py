@@ -23,7 +23,7 @@ def health(page: Visit, span: Literal["month", "year"] = "month") -> Response:
     operates = ctx.guild.id == page.request.app.state.service.operator.id
     spent = spending(ctx) if operates else None
     bars, days = _SPANS[span]
-    sessions = browsing.activity(ctx, bars, days, "summary")
+    sessions = browsing.activity(ctx, bars, days, sessions=True)
     daily = spent["days"] if spent else {}
     tokens = {
         first: sum(daily.get(str(first + timedelta(day)), 0) for day in range(days))

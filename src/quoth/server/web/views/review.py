@@ -2,8 +2,11 @@
 
 from fastapi import Response
 
+from quoth.access.context import Context
 from quoth.memories import review
+from quoth.memories.browsing import get_memories
 from quoth.memories.read import describe, get_memory
+from quoth.model.records import Memory
 from quoth.recall.queue import proposal
 from quoth.server.web.guard import Field, Visit, new_router
 
@@ -27,9 +30,21 @@ def queue(page: Visit, id: str = "") -> Response:
         proposal=proposal(page.ctx, ids[at]),
         about=describe(page.ctx, ids[at]),
         queue=waiting,
+        labels=_labels(page.ctx, waiting),
         previous=ids[at - 1] if at else "",
         following=ids[at + 1] if ids[at + 1 :] else "",
     )
+
+
+def _labels(ctx: Context, waiting: list[Memory]) -> dict[str, str]:
+    """A request's own text is only an action and an id, so it goes by what it would act on."""
+    asked = {m.id: m.meta["proposes"] for m in waiting if "proposes" in m.meta}
+    targets = {m.id: m.text for m in get_memories(ctx, [one["target"] for one in asked.values()])}
+    return {memory.id: memory.text for memory in waiting} | {
+        id: f"{one['action'].capitalize()}: {targets[one['target']]}"
+        for id, one in asked.items()
+        if one["target"] in targets
+    }
 
 
 @router.post("/review/{id}/approve")
