@@ -62,3 +62,14 @@ def test_inside_a_host_no_argument_leads_to_another_project(project, tmp_path, m
         with pytest.raises(quoth.Forbidden):
             quoth.open(**arguments)
     assert notes(project) == []
+
+
+def test_a_mistyped_folder_founds_no_project_and_one_that_is_gone_is_still_found(cli, tmp_path):
+    (gone := tmp_path / "gone").mkdir()
+    cli("remember", "Kept", "--project", gone)
+    gone.rmdir()
+    assert "Kept" in cli("list", "--project", gone)
+    for slip in (tmp_path / "goen", "gone"):
+        assert "no folder" in cli.fails("remember", "Lost", "--project", slip)
+    cli.fails("list", "--project", tmp_path, env={"CLAUDECODE": "1"})
+    assert [project["name"] for project in cli.json("project", "list")] == ["gone", "shop"]

@@ -81,7 +81,7 @@ def test_an_imported_session_has_its_pages(visitor, project):
 def test_what_changed_since_the_preview_is_not_erased(visitor, memory):
     id = memory.remember("The codename is Marzipan").id
     seal = re.search(r'name="seal" value="(\w+)"', visitor.read("/forget", id=id))[1]
-    memory.remember("The codename is Marzipan, and the date is May")
+    memory.remember("The codename is Marzipan", "fact")
     assert visitor.submit("/forget", id=id, seal=seal).status_code == 400
     assert len(memory.list()) == 2
 

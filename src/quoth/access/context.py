@@ -14,7 +14,7 @@ from quoth.access.guild import estates_of, local_guild
 from quoth.access.identity import host_session, identify, inside_host
 from quoth.access.projects import Place, agent_of, known_project, project_at
 from quoth.model.audience import PUBLIC, pair, unpair
-from quoth.model.errors import Forbidden
+from quoth.model.errors import Forbidden, Invalid
 from quoth.store import local, roster
 from quoth.store.sqlite import WAIT_SECONDS, open_store
 from quoth.system import link
@@ -238,6 +238,8 @@ def enter(base: Context, door: str, project: Path | None, agent: str | None) -> 
     # The hook noted where the session began, so `cd` does not change whose memory it is.
     began = local.get(base.db, f"session:{base.session}") if from_model else None
     here = Place(began or (project if project and not from_model else os.getcwd()))
+    if door == "cli" and project and not from_model:
+        _require_folder(base, here)
     name = agent or os.environ.get("QUOTH_AGENT")
     if not name and not (from_model and project):
         return base.at(here)
@@ -250,8 +252,10 @@ def enter(base: Context, door: str, project: Path | None, agent: str | None) -> 
         # A host with no project is given a named agent by the person who configured it.
         if door == "mcp" and not chosen.project and not inside_host():
             return chosen
-    elif project:
-        chosen = base.at(Place(project))
+    elif project:  # asking for a folder must not make it a project
+        wanted = Place(project)
+        if wanted.path == here.path or known_project(base.db, base.guild, wanted):
+            chosen = base.at(wanted)
     if base.role != AGENT:  # the named agent works in this folder's project if it is cleared to
         there = (project or chosen.project) and known_project(base.db, base.guild, here)
         if there in load_caller(base.db, AGENT, chosen.estate).compartments:
@@ -264,6 +268,15 @@ def enter(base: Context, door: str, project: Path | None, agent: str | None) -> 
             "To reach another, use `quoth send`, or ask the user to run this in their terminal."
         )
     return own
+
+
+def _require_folder(base: Context, place: Place) -> None:
+    """A slip of the hand must not found a project. One whose folder is gone keeps its path."""
+    is_known = place.root == place.folder and known_project(base.db, base.guild, place)
+    if not is_known and not os.path.isdir(place.folder):
+        raise Invalid(
+            f"There is no folder {place.folder}. --project takes a folder, and --agent a name."
+        )
 
 
 def open_guild(door: str, *, project: Path | None = None, agent: str | None = None) -> Context:

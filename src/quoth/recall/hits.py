@@ -61,6 +61,8 @@ class Hit:
     def to_json(self) -> dict[str, Any]:
         shown = ("type", "turn", "score", "snippet", "source", "why", "fit")
         return {
+            "trust": None,  # a turn has none, and a script reads every hit alike
+            "status": self.record.status,
             **self.record.to_json(),
             **{name: getattr(self, name) for name in shown},
             "labels": self.check.labels,
