@@ -12,35 +12,13 @@ import tempfile
 from pathlib import Path
 from statistics import median, quantiles
 
-from harness import Bench, Report, data_folder, filled, interleave, texts
+from harness import Bench, Report, data_folder, embed_quickly, filled, interleave, texts
 
 # MemPalace 3.11 on two x86-64 cores: one search of 5,882 turns, and mining real transcripts.
 PEER_SEARCH_MS, PEER_MB_A_SECOND, PEER_PEAK_MB = 1470, 0.15, 840
 _SESSION = 200
 _QUERY = "What tips did I get for planning a trip?"
 
-_EMBED = """
-import numpy as np
-from quoth.access.context import open_context
-from quoth.recall import embedding, indexing, passages, profiles
-from quoth.store import entries, spaces
-
-with open_context("python") as ctx:
-    profile = profiles.chosen(ctx)
-    indexing.fetch_models(ctx, profile)
-    rows = ctx.db.rows("SELECT id, seq FROM entries WHERE kind <> 'checkpoint' ORDER BY id DESC")
-    records = entries.records(ctx.db, [seq for _, seq in rows[:1000]])
-    for member in profile.members:
-        embedder = embedding.Embedder(ctx, member, patient=True)
-        space = embedding.space_of(ctx, embedder)
-        real = embedder.passages(space, [passages.passages(records[s])[0] for _, s in rows[:1000]])
-        for start in range(0, len(rows), len(real)):
-            noise = np.random.default_rng(start).standard_normal(real.shape, np.float32)
-            vectors = embedding.quantised(real + 40 * noise) if start else real
-            some = zip(rows[start : start + len(real)], vectors)
-            spaces.store(ctx.db, space.id, [(entry, 0, v.tobytes()) for (entry, _), v in some])
-    indexing.index(ctx)
-"""
 _SEARCH = """
 import json, sys, time, quoth
 queries, taken = json.load(sys.stdin), {False: [], True: []}
@@ -102,7 +80,7 @@ def add_turns(bench: Bench, count: int) -> None:
             lines = "".join(json.dumps(row) + "\n" for row in rows)
             Path(folder, f"{start}.jsonl").write_text(lines, encoding="utf-8")
         bench.run("ingest", folder)
-    bench.script(_EMBED)
+    embed_quickly(bench)
 
 
 def whole_process(report: Report) -> None:
@@ -134,7 +112,7 @@ def warm_search(report: Report, asked: list[str], count: int) -> None:
 def prompt_hook(report: Report) -> None:
     with filled(100_000) as bench:
         bench.run("remember", "Refunds over 500 euros need a manager's approval")
-        bench.script(_EMBED)
+        embed_quickly(bench)
         bench.configure("")
         bench.run("search", "warm up")
         prompt = "Let support agents refund an order without asking their manager, case {n}"

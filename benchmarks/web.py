@@ -12,7 +12,7 @@ from html import unescape
 from statistics import median
 
 import httpx
-from harness import Report, data_folder, filled
+from harness import Report, data_folder, embed_quickly, filled
 
 ROUNDS = 11
 _POPULATE = """
@@ -42,8 +42,8 @@ def main() -> int:
     with filled(100_000) as bench:
         archive = data_folder().resolve() / "transcripts.tar.gz"
         memory, project = bench.script(_POPULATE, str(archive)).split()
-        # The worker keeps the keyword index warm. Models are left out: search has its own figures.
-        bench.configure('[recall]\nprofile = "off"\n')
+        embed_quickly(bench)
+        bench.configure("")  # the defaults: Review compares each proposal by meaning, in the worker
         keyboard, terminal = pty.openpty()
         command = [bench.quoth, "ui", "--no-open", "--json"]
         with subprocess.Popen(command, env=bench.env, stdin=terminal, stdout=subprocess.PIPE) as ui:

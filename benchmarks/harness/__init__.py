@@ -8,6 +8,7 @@ from harness.install import cache_folder, installed
 from harness.report import Report
 from harness.stores import Bench, data_folder, filled, texts
 from harness.timing import Command, Timing, interleave
+from harness.vectors import embed_quickly
 
 __all__ = [
     "Bench",
@@ -16,6 +17,7 @@ __all__ = [
     "Timing",
     "cache_folder",
     "data_folder",
+    "embed_quickly",
     "filled",
     "installed",
     "interleave",
