@@ -53,6 +53,13 @@ def test_inside_a_host_no_other_projects_agent_can_be_named(cli, tmp_path, monke
         assert "this project's agent only" in tools.fails("search", query="quince")
 
 
+def test_started_from_a_models_shell_it_reaches_no_other_project(cli, tmp_path, monkeypatch):
+    cli("remember", "The ferry uses quince", cwd=(ferry := make_repo(tmp_path / "ferry")))
+    monkeypatch.setenv("AI_AGENT", "claude-code_agent")
+    with connected(local_server(project=str(ferry))) as tools:
+        assert "this project's agent only" in tools.fails("search", query="quince")
+
+
 def test_disabled_it_stores_nothing(tools, home, monkeypatch):
     monkeypatch.setenv("QUOTH_DISABLE", "1")
     assert "QUOTH_DISABLE" in tools.fails("remember", text="We invoice in EUR")

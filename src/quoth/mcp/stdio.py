@@ -13,7 +13,7 @@ from mcp.server.stdio import stdio_server
 
 from quoth.access.context import Context, enter, join_sandbox, open_home
 from quoth.access.guild import add_agent
-from quoth.access.identity import host_session, identify, inside_host
+from quoth.access.identity import host_session, identify, inside_host, inside_shell_tool
 from quoth.hosts.sessions import session_in
 from quoth.mcp.folders import folder_of, with_roots
 from quoth.mcp.server import Request, build_server
@@ -85,6 +85,8 @@ def serve(project: str | None, agent: str | None) -> None:
 
 
 def _enter(base: Context, request: Request, project: str | None, agent: str | None) -> Context:
+    if inside_shell_tool():  # a model started it, so it gets no further than the command line
+        return enter(base.again(session=host_session()), "cli", project, agent)
     session = dict(request.meta or {}).get("sessionId")
     # Where the hooks saw the session begin, so that they and the tools agree.
     began = local.get(base.db, f"session:{session}") if session else None
