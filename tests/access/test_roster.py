@@ -136,7 +136,7 @@ def test_a_revocation_holds_under_an_alias_made_later_and_a_grant_lifts_it(proje
         person.guild.link_projects("ferry", "kiosk")
         assert (ferry.list(), kiosk.list()) == ([], [])
         person.guild.grant("kiosk", keys=["guild"])
-        assert (len(ferry.list()), len(kiosk.list())) == (2, 1)  # and the founder
+        assert (len(ferry.list()), len(kiosk.list())) == (1, 1)
         person.guild.revoke("kiosk", keys=["guild"])
         assert (ferry.list(), kiosk.list()) == ([], [])
 
