@@ -255,3 +255,17 @@ def test_claude_memory_files_as_people_edit_them(written, kind, text, person, no
     (notes / "tests.md").write_text(written, encoding="utf-8")
     person.import_("claude-memory", notes)
     assert [(memory.kind, memory.text) for memory in person.list()] == [(kind, text)]
+
+
+def test_lettas_own_notices_are_not_the_users_words(owner, tmp_path):
+    call = {"function": {"name": "send_message", "arguments": '{"message": "At nine."}'}}
+    messages = [
+        {"role": "user", "content": '{"type": "login", "last_login": "Never"}'},
+        {"role": "user", "content": '{"type": "user_message", "message": "When do we sail?"}'},
+        {"role": "assistant", "content": "I should look it up.", "tool_calls": [call]},
+        {"role": "user", "content": '{"type": "heartbeat", "reason": "Function call"}'},
+    ]
+    append(source := tmp_path / "a.af", {"name": "a", "core_memory": [], "messages": messages})
+    assert owner.import_("letta", source).skipped == {"a system or tool message": 2}
+    said = {turn.kind: turn.text for turn in owner.recent_turns()}
+    assert said == {"user": "When do we sail?", "assistant": "At nine."}

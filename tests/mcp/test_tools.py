@@ -151,3 +151,18 @@ def test_a_limit_out_of_range_is_brought_into_it(tools, person):
     person.remember_many([f"Ship part {n}" for n in range(51)], kind="todo")
     assert [len(tools.texts("open_work", limit=n)) for n in (0, 100)] == [1, 50]
     assert len(tools.texts("search", query="ship part", kind="note, todo", limit=2)) == 2
+
+
+def test_one_file_need_not_be_a_list(tools, project):
+    (project / "pins.txt").write_text("node 20", encoding="utf-8")
+    tools("remember", text="Keep the pins sorted", files="pins.txt")
+    assert tools.texts("search", query="sorted", file="pins.txt") == ["Keep the pins sorted"]
+
+
+def test_a_folder_that_is_gone_is_named(tools, project):
+    (gone := project / "worktree").mkdir()
+    os.chdir(gone)
+    gone.rmdir()
+    assert "folder is gone" in tools.fails("whoami")
+    named = {"x-codex-turn-metadata": {"workspaces": {str(project): {}}}}
+    assert tools("whoami", meta=named)["project"] == "shop"

@@ -16,6 +16,7 @@ from quoth.importers.writing import product
 from quoth.model.errors import Invalid
 
 _PAGE = 100
+_NOTICES = ("heartbeat", "login", "system_alert", "system_message")
 
 
 @product("letta")
@@ -116,10 +117,7 @@ class _Agent:
         yield FORGOTTEN if row.get("is_deleted") else item
 
     def message(self, row: Row) -> Items:
-        content = row.get("content") or ""
-        parts = [{"type": "text", "text": content}] if isinstance(content, str) else content
-        text = "\n".join(part["text"] for part in parts if part.get("type") == "text")
-        if row["role"] not in ("user", "assistant"):
+        if (text := _said(row)) is None:
             yield Skip("a system or tool message")
         else:
             self.at_once[sent := row.get("created_at")] += 1
@@ -127,3 +125,20 @@ class _Agent:
             item = self.item(key, row["role"], text, row)
             item.session = f"letta-{self.id}"
             yield item
+
+
+def _said(row: Row) -> str | None:
+    """What the user or the agent said, or None if the message is Letta's own."""
+    content = row.get("content") or ""
+    parts = [{"type": "text", "text": content}] if isinstance(content, str) else content
+    text = "\n".join(part["text"] for part in parts if part.get("type") == "text")
+    if row["role"] == "assistant":  # it may speak through a tool, and its text is then a thought
+        calls = [call["function"] for call in row.get("tool_calls") or ()]
+        sent = [json.loads(c["arguments"])["message"] for c in calls if c["name"] == "send_message"]
+        return "\n".join(sent) or text
+    with suppress(ValueError, KeyError, TypeError):  # notices come in the user's role, as JSON
+        packed = json.loads(text)
+        if packed["type"] in _NOTICES:
+            return None
+        text = packed["message"] if packed["type"] == "user_message" else text
+    return text if row["role"] == "user" else None

@@ -47,14 +47,14 @@ def read(source: str) -> Source:
 def _answered(source: str, with_blocks: Answers, with_passages: Answers) -> Source:
     name = "The server's answer" if is_url(source) else source
 
-    def rows(answers: Answers, having: str) -> Iterator[Row]:
+    def rows(answers: Answers, *, blocks: bool) -> Iterator[Row]:
         found = (row for answer in answers() for row in elements(answer, "passages", name))
-        return (row for row in found if isinstance(row, dict) and having in row)
+        return (row for row in found if isinstance(row, dict) and ("label" in row) == blocks)
 
-    blocks = list(rows(with_blocks, "label"))
-    if not blocks and not any(rows(with_passages, "text")):
+    blocks = list(rows(with_blocks, blocks=True))
+    if not blocks and not any("text" in row for row in rows(with_passages, blocks=False)):
         raise Invalid(f"{name} holds no yaucca blocks or passages. Give yaucca.db, or its URL.")
-    return _source(blocks, lambda: rows(with_passages, "text"))
+    return _source(blocks, lambda: rows(with_passages, blocks=False))
 
 
 def _source(blocks: Iterable[Row], passages: Callable[[], Iterable[Row]]) -> Source:

@@ -11,6 +11,7 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import ValidationError
 
 from quoth.mcp.server import Request
+from quoth.model.errors import Invalid
 
 _ROOTS = "quoth/roots"
 _ROOTS_SECONDS = 5
@@ -18,8 +19,13 @@ _ROOTS_SECONDS = 5
 
 def folder_of(request: Request) -> str:
     """The folder this process was started in, unless the host names only others."""
-    here = os.path.realpath(os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd())
     named = [os.path.realpath(folder) for folder in _workspaces(request) or _meta(request, _ROOTS)]
+    try:
+        here = os.path.realpath(os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd())
+    except FileNotFoundError:
+        if named:
+            return named[0]
+        raise Invalid("This session's folder is gone. Start a new one in the project.") from None
     holds_here = any(os.path.join(here, "").startswith(os.path.join(f, "")) for f in named)
     return here if holds_here or not named else named[0]
 
@@ -47,7 +53,8 @@ async def with_roots(ctx: Request, call_next: CallNext) -> HandlerResult:
 
 def _workspaces(request: Request) -> list[str]:
     """Codex names the session's repositories in each call."""
-    return list(_meta(request, "x-codex-turn-metadata").get("workspaces") or ())
+    turn = _meta(request, "x-codex-turn-metadata")
+    return list(turn.get("workspaces") or ()) if isinstance(turn, dict) else []
 
 
 def _meta(request: Request, name: str) -> Any:

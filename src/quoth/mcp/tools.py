@@ -4,9 +4,10 @@ Each docstring is read by a model in every session, so every word of it costs. N
 agent or a project: an argument can narrow what is read, and never widen it.
 """
 
+import json
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, BeforeValidator
 
 from quoth.access import agents
 from quoth.access.context import Context
@@ -44,6 +45,9 @@ _LETTERS = 10
 # A number out of range is brought into it, which saves the model a call and the schema its bounds.
 Limit = Annotated[int, AfterValidator(lambda limit: min(max(limit, 1), 50))]
 Offset = Annotated[int, AfterValidator(lambda offset: max(offset, 0))]
+# Models often give one string for a list of them, and JSON itself where its text is asked for.
+Texts = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+JsonText = Annotated[str, BeforeValidator(lambda v: v if isinstance(v, str) else json.dumps(v))]
 Kind = Literal["note", "decision", "gotcha", "lesson", "fact", "todo", "question", "rule"]
 Scope = Literal["private", "person", "chat", "project", "guild", "team"]
 
@@ -84,9 +88,9 @@ def remember(
     text: str,
     kind: Kind = "note",
     scope: Scope = "private",
-    files: tuple[str, ...] = (),
-    deny_commands: tuple[str, ...] = (),
-    deny_paths: tuple[str, ...] = (),
+    files: Texts = (),
+    deny_commands: Texts = (),
+    deny_paths: Texts = (),
 ) -> Json:
     """Store one self-contained statement. It is flagged when its `files` (PATH or PATH::SYMBOL)
     change. A rule may deny globs. Rules and wider scopes (guild: all the user's agents) await
@@ -106,7 +110,7 @@ def file_fact(ctx: Context, path: str, key: str = "", line: str = "") -> Json:
 
 
 @tool(shape(text="string"), writes=True)
-def consolidate(ctx: Context, answer: str = "") -> Json:
+def consolidate(ctx: Context, answer: JsonText = "") -> Json:
     """When ending substantial work: get a digest of this session, then call again with the
     `answer` it asks for."""
     from quoth.capture.distillation import consolidation  # as slow to import as all the rest

@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+from quoth.capture.readers.base import text_of
+
 Json = dict[str, Any]
 
 
@@ -18,8 +20,8 @@ def answered(body: str) -> list[Json]:
     """What the model added. A stream is joined, since a secret may span its pieces."""
     if body.lstrip().startswith("{"):
         whole = json.loads(body)
-        choices = [choice["message"] for choice in whole.get("choices", [])[:1]]
-        return choices or _of_items(whole.get("output", []))
+        choices = [choice["message"] for choice in (whole.get("choices") or [])[:1]]
+        return choices or _of_items(whole.get("output") or [])
     lines = [line[5:].strip() for line in body.split("\n")[:-1] if line.startswith("data:")]
     events = [json.loads(line) for line in lines if line.startswith("{")]
     items = [e["item"] for e in events if e.get("type") == "response.output_item.done"]
@@ -52,7 +54,7 @@ def _joined(deltas: list[Json]) -> Json:
             call = calls.setdefault(part.get("index", part.get("id")), _call(part.get("id")))
             for name in ("name", "arguments"):
                 call["function"][name] += (part.get("function") or {}).get(name) or ""
-    text = "".join(delta.get("content") or "" for delta in deltas)
+    text = "".join(text_of(delta.get("content")) for delta in deltas)
     return {"role": "assistant", "content": text, "tool_calls": list(calls.values())}
 
 
