@@ -48,9 +48,10 @@ def test_a_read_token_writes_nothing_by_rest_or_mcp(server):
     id, agent = remember(writer, "We invoice in EUR")["id"], writer.get("/api/me").json()["agent"]
     server.client(server.token()).post("/api/letters", json={"to": "scout", "text": "Hello"})
     secrets = [server.token(scope="read", **who) for who in ({}, {"agent": agent})]
-    with server.tools(secrets[0]) as tools:
-        tools("whoami")  # the server makes the agent `remote` on first use
+    remember(server.client(server.token()), "Every agent may know of the invoice")
     before = last_seq(server)
+    with server.tools(secrets[0]) as tools:
+        assert tools.texts("search", query="invoice") == ["Every agent may know of the invoice"]
     for secret in secrets:
         client = server.client(secret)
         for method, path in routes(server):

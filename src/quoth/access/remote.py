@@ -21,7 +21,7 @@ def acting_as(ctx: Context, name: str | None) -> Context:
         raise Forbidden("This token is one agent's, and cannot act as another. Name none.")
     if not agent and ctx.role != PERSON:
         # With no estate of its own it would write to the person's, which all their agents read.
-        agent = _agent_for(ctx, DEFAULT_AGENT)
+        agent = _default_agent(ctx)
     chosen = ctx.again(agent=agent)
     if "retired" in chosen.agent_facts and ctx.role != PERSON:
         raise Forbidden("That agent is retired. Name another one.")
@@ -54,6 +54,13 @@ def admit_agent(ctx: Context, app: str, projects: set[str]) -> str:
             change(ctx, agent, "clearance", project)
             change(ctx, agent, "key", agent_of(ctx.db, ctx.guild, project))
     return agent
+
+
+def _default_agent(ctx: Context) -> str:
+    """A read token makes none, and until there is one reads with the guild's key alone."""
+    if ctx.read_only:
+        return _known_agent(ctx, DEFAULT_AGENT) or ctx.guild.id
+    return _agent_for(ctx, DEFAULT_AGENT)
 
 
 def _agent_for(ctx: Context, app: str) -> str:
