@@ -145,3 +145,9 @@ def test_codex_runs_the_claude_code_plugin(hosts, cli):
     assert "We invoice in EUR" in hosts.run("codex", "Hello", "Hello.").sent
     cli("brief")
     assert cli.json("status")["last_capture"]["host"] == "codex"
+
+
+def test_a_headless_gemini_run_is_a_programs(hosts, memory):
+    hosts.run("gemini-cli", "Never edit the quince client.", "Noted.")
+    assert memory.ingest([Path.home() / ".gemini" / "tmp"]).turns
+    assert "quince" not in memory.brief()

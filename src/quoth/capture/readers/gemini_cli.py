@@ -96,10 +96,17 @@ def project_folder(path: str) -> str:
 
 
 def logged_prompts(path: str) -> list[tuple[str, str]] | None:
-    """(session, text) of the project's interactive prompts: no other enters `logs.json`."""
+    """(session, text) of the project's interactive prompts: no other enters `logs.json`.
+
+    None if that cannot be known, as for a transcript that was copied out of Gemini's folder.
+    """
+    folder = project_folder(path)
     try:
-        with open(os.path.join(project_folder(path), "logs.json"), "rb") as file:
+        with open(os.path.join(folder, "logs.json"), "rb") as file:
             return [(row["sessionId"], row["message"].strip()) for row in json.load(file)]
+    except FileNotFoundError:  # every run makes `logs`, and only an interactive one the file
+        made = (os.path.exists(os.path.join(folder, name)) for name in ("logs", ".project_root"))
+        return [] if all(made) else None
     except (OSError, *MISSHAPEN):
         return None
 
