@@ -175,6 +175,12 @@ def test_gemini_clis_older_document_and_its_log(memory, project, turns):
     assert typed(path, "s") == ["Fix it"]
 
 
+def test_a_gemini_document_with_its_keys_sorted(memory, project, turns):
+    said = {"id": "1", "type": "user", "content": "long " * 600 + "text"}
+    memory.ingest([write_rows(project / "s.json", [{"messages": [said], "sessionId": "s"}])])
+    assert turns() == [("user", said["content"])]
+
+
 @pytest.mark.parametrize(
     ("logged", "speaker"),
     [

@@ -117,6 +117,10 @@ def test_passing_remarks_and_pastes_are_not(text):
     assert found_in(text) == []
 
 
+def test_a_huge_message_gives_only_a_few():
+    assert len(found_in("Always use tabs. " * 5000)) == 3
+
+
 def test_a_sentence_keeps_its_place_in_the_turn(memory, project):
     memory.ingest([Claude(project).user("Fix it. Never deploy on Fridays. Thanks!").path])
     [rule] = memory.list("rule")

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from quoth.model.records import Memory, Turn
 
 _LONGEST_MESSAGE = 2000  # of a longer one, only the first and last paragraphs are surely typed
+_MOST = 30  # in one message
 _COMPARED = 300
 # A prompt that casts the agent in a part: its rules last as long as the part.
 _ROLE_PLAY = r"(?i)(?:please )?(?:you are an? |you're an? |act as |pretend |ignore all )"
@@ -35,11 +36,14 @@ def instructions_in(turn: Turn) -> list[Quote]:
         return []
     found: dict[tuple[int, int], Quote] = {}
     typed, opening, previous = _typed_parts(text), "", 0
+    tries = _MOST if len(text) <= 10 * _LONGEST_MESSAGE else 3  # each reads the whole text again
     for start, end in sentences(text) if typed else ():
         sentence = text[start:end]
         opening = opening if previous and "\n\n" not in text[previous:start] else sentence
         previous = end
         if any(a <= start and end <= b for a, b in typed) and is_lasting(sentence, opening):
+            if (tries := tries - 1) < 0:
+                break
             quote = widen(turn, (start, end))
             if quote and len(quote.text) <= LONGEST and not _hands_over(quote, start):
                 found[quote.span] = quote
@@ -93,12 +97,12 @@ def _typed_parts(text: str) -> list[tuple[int, int]]:
         return [(0, len(text))]
     first = f"{text}\n".index("\n")
     last = text.rfind("\n\n") + 2
-    parts = [(0, paste if paste <= LONGEST else min(first, paste))] if paste else []
+    parts = [(0, paste if paste <= LONGEST else min(first, paste, _LONGEST_MESSAGE))] if paste else []
     ending = text[last:]
     # A pasted document ends in its own voice; a log does not.
     is_document = re.search(r"(?m)^#{1,6} ", text) or paste == len(text)
     if last > 1 and not is_document and "\n" not in ending and pasted_from(ending) == len(ending):
-        parts.append((last, len(text)))
+        parts.append((max(last, len(text) - _LONGEST_MESSAGE), len(text)))
     return parts
 
 

@@ -73,8 +73,10 @@ class GeminiDocument(Reader):
     @staticmethod
     def recognises(path: str, rows: list[Row]) -> bool:
         with open(path, "rb") as file:
-            head = file.read(2000)
-        return path.lower().endswith(".json") and b'"sessionId"' in head and b'"messages"' in head
+            ends = file.read(2000)
+            file.seek(max(os.path.getsize(path) - 2000, 0))  # its keys may have been sorted
+            ends += file.read()
+        return path.lower().endswith(".json") and b'"sessionId"' in ends and b'"messages"' in ends
 
     def messages(self) -> Iterator[Message]:
         try:
