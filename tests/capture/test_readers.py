@@ -163,6 +163,16 @@ def test_an_old_codex_rollout_and_its_subagents_copy(memory, project, turns):
     ]
 
 
+def test_a_prompt_that_codex_writes_itself_is_not_the_users(memory, project, turns):
+    said = "Generate a file named AGENTS.md that serves as a guide. Always keep it short."
+    rows = [
+        {"type": "session_meta", "payload": {"id": "s", "source": "cli"}},
+        {"type": "event_msg", "payload": {"type": "user_message", "message": said}},
+    ]
+    memory.ingest([write_rows(project / "rollout.jsonl", rows)])
+    assert turns() == [("program", said)]
+
+
 def test_gemini_clis_older_document_and_its_log(memory, project, turns):
     messages = [{"id": "1", "type": "user", "content": "Fix it"}, {"type": "info", "content": "x"}]
     path = project / "gemini" / "chats" / "session-1.json"

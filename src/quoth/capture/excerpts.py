@@ -29,8 +29,8 @@ _ASSENTS = _PLEASANTRIES | frozenset(
 )
 _ERRANDS = _ASSENTS | frozenset(
     """add all also amend apply branch change changes changed commit commits could create
-    everything fix git i implement just make me merge ship lint message new open our pr push rebase
-    stage to too until we with""".split()  # noqa: SIM905
+    everything fix git i image implement just make me merge ship lint message new open our plan pr
+    push rebase stage to too until we with""".split()  # noqa: SIM905
 )
 VERBS = (
     "add|answer|ask|avoid|branch|build|bump|bypass|call|change|check|comment|commit|create|delete"

@@ -97,7 +97,9 @@ def _typed_parts(text: str) -> list[tuple[int, int]]:
         return [(0, len(text))]
     first = f"{text}\n".index("\n")
     last = text.rfind("\n\n") + 2
-    parts = [(0, paste if paste <= LONGEST else min(first, paste, _LONGEST_MESSAGE))] if paste else []
+    parts = (
+        [(0, paste if paste <= LONGEST else min(first, paste, _LONGEST_MESSAGE))] if paste else []
+    )
     ending = text[last:]
     # A pasted document ends in its own voice; a log does not.
     is_document = re.search(r"(?m)^#{1,6} ", text) or paste == len(text)

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
     from quoth.access.context import Context
 
+_MOST_COUNTED = 2000
+
 
 def index_state(
     ctx: Context, profile: str | None = None, *, whole: bool = False, quick: bool = False
@@ -20,7 +22,8 @@ def index_state(
     """{profile, model, ready, embedded, waiting, note} for what the caller sees.
 
     `whole` counts the whole store, for its operator. `note` is a sentence for the user, or None.
-    `quick` leaves `embedded` as None where counting it would mean a walk over the whole index.
+    `quick` leaves `embedded` as None where counting it would mean a walk over the whole index,
+    and stops counting what waits a little past `_MOST_COUNTED`.
     """
     state = {"profile": profiles.OFF, "model": None, "ready": False, "embedded": 0, "waiting": 0}
     try:
@@ -30,18 +33,20 @@ def index_state(
     if not chosen:
         return {**state, "note": None}
     circles = None if whole else ctx.view
+    most = _MOST_COUNTED + 1 if quick else None
     made = [member.space.id for member in chosen.members if member.space]
     if len(made) == len(chosen.members):
-        waiting = max(spaces.count_waiting(ctx.db, space, circles) for space in made)
+        waiting = max(spaces.count_waiting(ctx.db, space, circles, most) for space in made)
         embedded = None if quick else max(spaces.count_wanted(ctx.db, circles) - waiting, 0)
     else:
-        waiting, embedded = spaces.count_wanted(ctx.db, circles), 0
+        waiting, embedded = spaces.count_wanted(ctx.db, circles, most), 0
     ready = all(files.is_ready(ctx.config, model) for model in profiles.local_models(ctx, chosen))
     note = None
     if not ready:
         note = "The models are not downloaded yet, so search uses keywords. Run `quoth index`."
     elif waiting:
-        note = f"{waiting:,} records wait to be embedded. `quoth index` does it now."
+        count = f"Over {_MOST_COUNTED:,}" if most and waiting >= most else f"{waiting:,}"
+        note = f"{count} records wait to be embedded. `quoth index` does it now."
     return {
         "profile": chosen.name,
         "model": " + ".join(member.model for member in chosen.members),

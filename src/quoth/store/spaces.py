@@ -64,17 +64,24 @@ def waiting(db: Database, space: int, circles: Sequence[int], type: str, limit: 
     return found
 
 
-def count_waiting(db: Database, space: int, circles: Sequence[int] | None) -> int:
-    """With no circles, in the whole store."""
+def count_waiting(
+    db: Database, space: int, circles: Sequence[int] | None, most: int | None = None
+) -> int:
+    """With no circles, in the whole store. Counting may stop at `most`."""
     return sum(
-        db.value(f"SELECT COUNT(*) {_lacking(circles)}", (type, low, high, space))
+        _count(db, _lacking(circles), (type, low, high, space), most)
         for type in TYPES
         for low, high in _open_ranges(db, space, type)
     )
 
 
-def count_wanted(db: Database, circles: Sequence[int] | None) -> int:
-    return int(db.value(f"SELECT COUNT(*) FROM entries WHERE {_within(circles)} AND {_WANTED}"))
+def count_wanted(db: Database, circles: Sequence[int] | None, most: int | None = None) -> int:
+    return _count(db, f"FROM entries WHERE {_within(circles)} AND {_WANTED}", (), most)
+
+
+def _count(db: Database, source: str, values: Sequence[Any], most: int | None) -> int:
+    source = f"FROM (SELECT 1 {source} LIMIT {most}) AS counted" if most else source
+    return int(db.value(f"SELECT COUNT(*) {source}", values))
 
 
 def next_waiting(db: Database, space: int, limit: int) -> tuple[str, list[Row]]:

@@ -12,7 +12,7 @@ import json
 import re
 
 from quoth.capture.readers.base import JsonLines, Message, text_of, time_of
-from quoth.capture.readers.prompts import interruption, is_wrapped, own_words
+from quoth.capture.readers.prompts import interruption, is_from_host, is_wrapped, own_words
 from quoth.capture.tools import task_list, tool_step
 from quoth.system.git import normal_url
 
@@ -128,9 +128,8 @@ class Codex(JsonLines):
             text = text.partition(_REQUEST)[2]
         if not text.startswith("# AGENTS.md instructions") and (text := own_words(text)):
             plan = text.startswith(("PLEASE IMPLEMENT THIS PLAN:", "A previous agent produced"))
-            human = not (
-                plan or is_wrapped(text) or state.get("automated") or state.get("subagent")
-            )
+            hosts = plan or is_wrapped(text) or is_from_host(text)
+            human = not (hosts or state.get("automated") or state.get("subagent"))
             typed = human and bool(state.get("attended"))
             data = {"plan": True} if plan else {}
             yield Message("user" if human else "program", text, typed=typed, data=data, **stamp)

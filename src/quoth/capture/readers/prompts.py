@@ -31,6 +31,11 @@ _HOSTS_WORDING = (
     "[Image: ",
     "<task-notification>",
     "<teammate-message",
+    # Codex's /init, /review and compaction
+    "Generate a file named AGENTS.md that serves as",
+    "Review the current code changes (staged,",
+    "Review the code changes against the base branch '",
+    "Another language model started to solve this problem",
 )
 
 
