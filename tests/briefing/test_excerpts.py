@@ -51,3 +51,11 @@ def test_a_thin_opening_is_followed_by_substance_under_its_heading(memory, proje
     answer = f"{opening} Run:\n```\nmake\n```\n\n## Not done\n\n{missing}"
     session = Claude(project).user("Add gift cards").agent(answer)
     assert "could be. … Not done - Refunds of gift cards" in line_with(memory, session, "finished")
+
+
+def test_an_earlier_session_shows_the_request_that_undid_its_first(memory, project):
+    earlier = Claude(project, days_ago=2).user("Please hide the start command from the help")
+    earlier.edit("cli.py").user("On second thought, remove the start command").edit("cli.py")
+    memory.ingest([earlier.path])
+    line = line_with(memory, Claude(project).user("Fix the cart total"), "second thought")
+    assert "Then: On second thought" in line

@@ -117,6 +117,12 @@ def test_passing_remarks_and_pastes_are_not(text):
     assert found_in(text) == []
 
 
+def test_a_list_of_rules_is_kept_to_its_end():
+    rules = "a few rules for this repo:\n- never edit dist/\n- use tabs"
+    assert found_in(f"{rules}\n\nnow fix the footer") == [rules]
+    assert found_in("Validate the form.\n\nRules:\n- ages are positive\n- names are set") == []
+
+
 def test_a_huge_message_gives_only_a_few():
     assert len(found_in("Always use tabs. " * 5000)) == 3
 

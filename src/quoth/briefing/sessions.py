@@ -20,6 +20,7 @@ _SESSIONS = 4
 _OPENER = 80
 _CURT = 220
 _VAGUE = 30
+_SECOND_THOUGHTS = ("actually", "instead", "again:", "second thought", "revert", "undo", "sorry")
 _QUIET_SECONDS = 600
 _NOT_TYPED = {"plan": "Worked from a plan", "program": "A program asked"}
 
@@ -114,6 +115,9 @@ def _in_short(page: Page, checkpoint: Memory) -> list[str]:
         and _is_vague(said)
     ):
         return [*lines, _said(page, "Closed with", closing, [], 260)]
+    later = [then for then in asked[1:] if _outdates(then, asked[0])]
+    if later and not commits:
+        return [*lines, _said(page, "Then", later[-1], [], 220)]
     if said and len(changed) == 1 and not commits:
         name = changed[0].rpartition("/")[2].partition(".")[0].lower()
         if len(name) > 3 and name in said["text"].lower():
@@ -125,6 +129,12 @@ def _in_short(page: Page, checkpoint: Memory) -> list[str]:
     elif closing:
         lines.append(_said(page, "Closed with", closing, [], 260))
     return lines
+
+
+def _outdates(then: dict[str, Any], first: dict[str, Any]) -> bool:
+    """Whether the work came from a later request: the first changed nothing, or was taken back."""
+    turns_back = any(map(then["text"].lower().__contains__, _SECOND_THOUGHTS))
+    return not then.get("pasted") and (turns_back or not first.get("led_to_changes"))
 
 
 def _is_vague(said: dict[str, Any]) -> bool:

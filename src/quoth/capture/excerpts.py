@@ -78,7 +78,7 @@ def weight(text: str) -> int:
 
 
 def is_reply(text: str) -> bool:
-    """Whether these few words, coming after a question of the agent's, only answer it."""
+    """Whether these few words ask for nothing, and so only answer the agent."""
     return len(text) < 30 and text.isascii() and text[:1] != "/" and not _asks(text)
 
 
@@ -109,7 +109,7 @@ def request_of(text: str, room: int) -> tuple[str, bool]:
         return _start(text, room // 2) if head else _gist(text, room // 2), True
     parts = [opening := _opening(head, room)]
     # Words that only hand something over mean little without a glimpse of it.
-    if paste < len(text) and head.endswith(opening) and (head[-1] == ":" or len(head) < 40):
+    if paste < len(text) and head.endswith(opening) and (head[-1] == ":" or len(head) < 160):
         parts.append(f"(pasted: {_gist(text[paste:], room // 3)})")
     said = [head[start:end] for start, end in sentences(head)]
     if own_last and (_asks(own_last) or (paste < len(text) and len(own_last) < 100)):
@@ -123,8 +123,9 @@ def _gist(paste: str, room: int) -> str:
     """A log's first complaint, or the start of anything else."""
     lines = [line.strip() for line in paste[:_LOOK].splitlines()]
     is_log = pasted_from(paste[:_LOOK]) < 200 and not re.search(r"\*\*|Severity", paste[:_LOOK])
-    complaints = filter(re.compile(TELLING).search, lines) if is_log else ()
-    return _start(next(iter(complaints), paste.strip()), room)
+    complaints = list(filter(re.compile(TELLING).search, lines)) if is_log else []
+    short = complaints and len(complaints[0]) < 60  # "Build failed" does not say why
+    return _start(" … ".join(complaints[: 3 if short else 1]) or paste.strip(), room)
 
 
 def _is_own(text: str) -> bool:
@@ -156,7 +157,7 @@ def _start(text: str, room: int) -> str:
     if len(text) <= room:
         return text
     head = text[:room]
-    return (head.rsplit(None, 1)[0] if " " in head[-30:] else head) + "…"
+    return (head.rsplit(None, 1)[0] if " " in head[-30:] else head).rstrip(" …") + "…"
 
 
 def closing_of(text: str, room: int) -> tuple[str, str]:

@@ -126,7 +126,8 @@ class Recap:
         for instruction in instructions:  # each is a memory of its own, which can be closed
             text = " … ".join(filter(None, map(str.strip, text.split(instruction))))
         weight = excerpts.weight(text)
-        if data.get("questioned") and data.get("last") and excerpts.is_reply(text):
+        may_reply = data.get("questioned") or weight == excerpts.REMARK
+        if may_reply and data.get("last") and excerpts.is_reply(text):
             weight = min(weight, excerpts.ASSENT)
         data["attended"] = data.get("attended") or "automated" not in turn.meta
         data["idle_talk"] = weight == excerpts.CHATTER

@@ -118,5 +118,5 @@ def _hands_over(quote: Quote, start: int) -> bool:
         r"|prompt|message|comments?|review|feedback|issue|ticket|readme|docs?|example|translate|text"
         r"|requirements?|steps|task|todo|proposed|implement|should|add|write|paste[d]?)\b"
     )
-    ours = r"\b(?:rules?|conventions?|remember|from now on|preferences?)\b"
+    ours = r"\b(?:rules?|conventions?|remember|from now on|going forward|preferences?)\b"
     return any(re.search(presents, head) and not re.search(ours, head) for head in heads)

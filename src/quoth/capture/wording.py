@@ -17,7 +17,8 @@ _HINTS = (
     "alw", "never", " ever", "whenever", "every ", "from now", "from here on", "forward", "future",
     "henceforth", "next time", "remember", "general", "rule", "each ", "any time", "anytime",
     "anymore", "any more", "convention", "policy", "standing", "repo", "project", "codebase",
-    "code base", "in mind", "circumstances",
+    "code base", "preferences",
+    "in mind", "circumstances",
     "今後", "常に", "必ず", "絶対", "以后", "以後", "今后", "始终", "永远",
 )  # fmt: skip
 _OPENER = (
@@ -148,6 +149,12 @@ _POINTS = (
     r"|(?!use)\w+ [^,]{1,40} here\W*$)"
 )
 _QUOTED = r"""`[^`]*`|"[^"]*"|“[^”]*”|(?<= )'[^']*'"""
+# What makes a rule of each item of the list under it. "Rules:" alone often heads one task's.
+_HEADING = (
+    rf"{_START}(?:(?:a few |some |two |three )?(?:(?:ground|house|standing|team|our|my) "
+    rf"(?:coding )?(?:rules|conventions|preferences)|(?:rules|conventions) {_SCOPE})"
+    rf"|(?:(?:a few |some |two |three )?(?:rules|things) )?{_HEREAFTER}):$"
+)
 # After an order to build something, the sentences that follow describe that thing.
 _BUILDS = rf"{_START}(?:implement|build|create|write|add|make|generate|design|set up) (?!sure)"
 
@@ -158,6 +165,8 @@ def may_be_lasting(text: str) -> bool:
 
 def is_lasting(sentence: str, opening: str = "") -> bool:
     """`opening` is the first sentence of its paragraph."""
+    if opening.endswith(":") and re.match(_HEADING, _plain(opening[:LONGEST])):
+        return sentence != opening and not sentence.endswith("?")
     if len(sentence) > LONGEST or not may_be_lasting(sentence) or sentence.endswith(("?'", '?"')):
         return False
     plain = _plain(sentence)

@@ -75,7 +75,8 @@ def _checked_value(name: str, value: Any) -> Any:
     if not others:
         if type(value) is type(default) or (type(default), type(value)) == (float, int):
             return value
-        raise Invalid(f"{name} must be a value like {default!r}, not {value!r}.")
+        like = "true or false" if isinstance(default, bool) else f"a value like {default!r}"
+        raise Invalid(f"{name} must be {like}, not {value!r}.")
     choices = (default, *others)
     if isinstance(value, str) and value.strip().lower() in choices:
         return value.strip().lower()
