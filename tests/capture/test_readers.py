@@ -185,6 +185,12 @@ def test_gemini_clis_older_document_and_its_log(memory, project, turns):
     assert typed(path, "s") == ["Fix it"]
 
 
+def test_gemini_answers_of_a_new_type_are_a_failure(memory, project):
+    rows = [{"id": type, "type": type, "content": "Fix it"} for type in ("user", "model")]
+    with pytest.raises(quoth.QuothError, match="Line 3"):
+        memory.ingest([write_rows(project / "s.jsonl", [{"sessionId": "s"}, *rows])])
+
+
 def test_a_gemini_document_with_its_keys_sorted(memory, project, turns):
     said = {"id": "1", "type": "user", "content": "long " * 600 + "text"}
     memory.ingest([write_rows(project / "s.json", [{"messages": [said], "sessionId": "s"}])])

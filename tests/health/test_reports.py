@@ -6,6 +6,7 @@ from hooks import context, hook
 from support import make_repo
 from transcripts import Claude, write_rows
 
+import quoth
 from quoth.access.context import open_home
 from quoth.store import jobs
 
@@ -101,3 +102,12 @@ def test_broken_settings_of_our_own_are_named(cli, home):
     for command in ("status", "doctor"):
         done = cli.run(command)
         assert (done.returncode, "review must be" in done.stdout) == (1, True)
+
+
+def test_status_stops_counting_what_waits_to_be_embedded(cli, memory, monkeypatch):
+    memory.remember_many([f"Port {number} is taken" for number in range(9)])
+    cli("config", "set", "recall.profile", "default")
+    monkeypatch.setattr("quoth.recall.state._MOST_COUNTED", 3)
+    monkeypatch.setattr("quoth.recall.models.files.is_ready", lambda *given: True)
+    with quoth.open() as again:
+        assert again.status()["index"]["note"].startswith("Over 3 records wait")

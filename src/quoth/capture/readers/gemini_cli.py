@@ -56,6 +56,8 @@ class GeminiLines(JsonLines):
         elif "sessionId" in row:
             _header(self, row)
         elif type not in _NOTICES and not row.keys() & {"$set", "$rewindTo"}:
+            if row.keys() >= {"id", "content"}:
+                raise ValueError("a message of an unknown type")
             self.unknown(row)
 
     def finish(self) -> list[Message]:
