@@ -197,7 +197,7 @@ def test_logs_and_metrics_hold_no_memory_text(home, tmp_path):
             tools.fails("remember", text=["quince"])
         metrics = client.get("/metrics").text
     log = (tmp_path / "log").read_text(encoding="utf-8")
-    assert "POST /api/memories 200" in log
+    assert "POST /api/memories 200" in log and "POST /mcp 200" in log
     assert 'quoth_requests_total{method="POST",route="/api/search",status="200"} 1' in metrics
     assert "quince" not in log + metrics
     assert secret not in log

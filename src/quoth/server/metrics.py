@@ -16,7 +16,7 @@ from prometheus_client import (
 )
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from quoth.server.auth import Credential
+from quoth.server.auth import MCP_PATH, Credential, area_of
 from quoth.server.errors import refusal
 
 log = logging.getLogger("quoth.server")
@@ -69,7 +69,7 @@ class Observe:
 
     def _record(self, scope: Scope, status: int, seconds: float) -> None:
         method = scope["method"] if scope["method"] in _METHODS else "other"
-        route = getattr(scope.get("route"), "path", "-")
+        route = getattr(scope.get("route"), "path", MCP_PATH if area_of(scope) == "mcp" else "-")
         token = scope.get("state", {}).get("token")
         self.metrics.requests.labels(method, route, status).inc()
         self.metrics.seconds.labels(method, route).observe(seconds)

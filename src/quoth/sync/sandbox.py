@@ -43,12 +43,13 @@ def join(ctx: Context, door: str) -> None:
 
 def _settle(ctx: Context, found: dict[str, Any] | None) -> None:
     """Once, however many processes start together."""
-    db, founded = ctx.db, (ctx.guild.person, ctx.guild.id)
+    db = ctx.db
     with db:
         if local.get(db, JOINED):
             return
         local.put(db, JOINED, time.time())
-        if not found or roster.having(db, "root") != sorted(founded):
+        founded = {ctx.guild.person, ctx.guild.id, *roster.having(db, "founder")}
+        if not found or not founded.issuperset(roster.having(db, "root")):
             return
         for id in founded:
             ledger.drop(db, ledger.events_on(db, id))
