@@ -6,7 +6,6 @@ usage: python benchmarks/connections.py [MEMORIES]
 import http.client
 import json
 import socket
-import subprocess
 import sys
 import threading
 import time
@@ -16,8 +15,9 @@ from statistics import median
 from urllib.parse import urlsplit
 
 from harness import Command, Report, filled, interleave, texts
+from harness.doors import Mcp
 
-STARTS, CALLS = 11, 101
+STARTS, CALLS = 7, 51
 BARE_SERVER = """
 from mcp.server import MCPServer
 server = MCPServer("bare", log_level="ERROR")
@@ -28,61 +28,26 @@ server.run()
 """
 
 
-class Server:
-    """A stdio server, spoken to with no SDK, so that only its own time is counted."""
-
-    def __init__(self, bench, *argv):
-        started = time.perf_counter()
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        self.process = subprocess.Popen(argv, env=bench.env, cwd=bench.project, **pipes)
-        client = {"capabilities": {}, "clientInfo": {"name": "benchmark", "version": "1"}}
-        self.ask("initialize", protocolVersion="2025-11-25", **client)
-        self.send(method="notifications/initialized")
-        self.ask("tools/list")
-        self.start = (time.perf_counter() - started) * 1e3
-
-    def send(self, **message):
-        self.process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
-        self.process.stdin.flush()
-
-    def ask(self, method, **params):
-        self.send(id=1, method=method, params=params)
-        return json.loads(self.process.stdout.readline())["result"]
-
-    def call(self, name, arguments):
-        started = time.perf_counter()
-        result = self.ask("tools/call", name=name, arguments=arguments)
-        if result.get("isError"):
-            sys.exit(f"{name} failed: {result}")
-        return (time.perf_counter() - started) * 1e3
-
-    def close(self):
-        self.process.communicate()
-
-
 def mcp(report, bench):
-    commands = ((bench.python, "-c", BARE_SERVER), (bench.quoth, "mcp"))
+    command = bench.command("mcp")
+    commands = (command._replace(argv=[bench.python, "-c", BARE_SERVER]), command)
     added = []
     for _ in range(STARTS):
-        bare, ours = (Server(bench, *command) for command in commands)
-        added.append((ours.start - bare.start, bare.start))
-        bare.close()
-        ours.close()
+        with Mcp(commands[0]) as bare, Mcp(commands[1]) as ours:
+            added.append((ours.start_ms - bare.start_ms, bare.start_ms))
     more, base = map(median, zip(*added, strict=True))
     report.figure("MCP start, added", more, "ms", at_most=100, note=f"the SDK alone: {base:.0f} ms")
 
-    bare, ours = (Server(bench, *command) for command in commands)
     id = json.loads(bench.run("list", "-n", 1, "--json"))[0]["id"]
     times = defaultdict(list)
-    for number, text in enumerate(texts(CALLS, seed=1)):
-        times["bare"].append(bare.call("echo", {"text": text}))
-        calls = {"whoami": {}, "get": {"id": id}, "open_work": {}, "recent_turns": {}, "inbox": {}}
-        calls |= {"block": {}, "remember": {"text": f"{text} ({number})"}}
-        calls |= {"search": {"query": text[:60]}, "briefing": {}}
-        for name, arguments in calls.items():
-            times[name].append(ours.call(name, arguments))
-    bare.close()
-    ours.close()
+    with Mcp(commands[0]) as bare, Mcp(commands[1]) as ours:
+        for number, text in enumerate(texts(CALLS, seed=1)):
+            times["bare"].append(bare.call("echo", {"text": text}))
+            calls = {"whoami": {}, "get": {"id": id}, "open_work": {}, "recent_turns": {}}
+            calls |= {"inbox": {}, "block": {}, "remember": {"text": f"{text} ({number})"}}
+            calls |= {"search": {"query": text[:60]}, "briefing": {}}
+            for name, arguments in calls.items():
+                times[name].append(ours.call(name, arguments))
     base = median(times.pop("bare"))
     report.figure("A call to the SDK alone", base, "ms")
     for name, taken in times.items():  # with the operation itself, store and all

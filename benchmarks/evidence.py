@@ -7,10 +7,9 @@ import argparse
 import json
 import shlex
 import sys
-import tarfile
 from pathlib import Path
 
-from harness import Bench, Report, data_folder, filled, interleave
+from harness import Bench, Report, filled, interleave, transcripts
 
 ANCHORED, RULES, EXPERIENCES = 50, 100, 100
 PREPARE = f"""
@@ -66,16 +65,15 @@ def hooks(report: Report, bench: Bench) -> None:
             "a refused command": shell("PreToolUse", "cd web && tool49 install x", "deny"),
             "after a command": shell("PostToolUse", "make", tool_response="compiling\n" * 200),
             "after a known error": shell("PostToolUse", "toolb", "apt install", **known),
-        }
+        },
+        rounds=11,
     )
     for name, timing in timings.items():
         report.process(name, timing, starts=5 if "start" in name else 3.5, mb=40)
 
 
 def distillation(report: Report, bench: Bench) -> None:
-    with tarfile.open(data_folder() / "transcripts.tar.gz") as archive:
-        archive.extractall(bench.user / "data", filter="data")
-    files = [p for p in (bench.user / "data").rglob("*.json*") if not p.name.startswith("manifest")]
+    files = [p for p in transcripts().rglob("*.json*") if not p.name.startswith("manifest")]
     sent = bench.user / "sent"
     bench.run("ingest", *files)
     command = shlex.join([bench.python, "-ISc", RECORDER, str(sent)])

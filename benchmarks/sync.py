@@ -1,12 +1,11 @@
 """Sync, export and import: `python benchmarks/sync.py [MEMORIES]`."""
 
-import json
 import socket
-import subprocess
 import sys
 import time
 
 from harness import Bench, Report, filled, interleave
+from harness.doors import Server
 
 
 def seconds(bench: Bench, *words: object, stdin: str = "") -> float:
@@ -26,23 +25,16 @@ def main(size: int) -> int:
             bench.configure('worker.enabled = false\nrecall.profile = "off"\n')
         for bench in (desk, hub, spare):  # copies of one store would be one person already
             (bench.home / "quoth.db").unlink()
-        token = json.loads(hub.run("token", "create", "--person", "bench", "--json"))["token"]
-        command = [hub.quoth, "serve", "--json", "--port", "0"]
-        quiet = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-        with subprocess.Popen(command, env=hub.env, cwd=hub.user, **quiet) as server:
-            try:
-                url = json.loads(server.stdout.readline())["address"]
-                for name, bench in (("first push", laptop), ("first pull", desk)):
-                    taken = seconds(bench, "connect", url, stdin=token)
-                    report.figure(name, taken, "s", at_most=30)
-                assert count(desk) == count(laptop)
-                start = laptop.hook("claude-code", "SessionStart", "While you were", source="clear")
-                commands = {"idle sync": laptop.command("sync"), "session start, connected": start}
-                for name, timing in interleave(commands, rounds=7).items():
-                    report.process(name, timing)
-            finally:
-                server.terminate()
-        with socket.create_server(("127.0.0.1", int(url.rpartition(":")[2]))):
+        with Server(hub, "--person", "bench") as server:
+            for name, bench in (("first push", laptop), ("first pull", desk)):
+                taken = seconds(bench, "connect", server.url, stdin=server.token)
+                report.figure(name, taken, "s", at_most=30)
+            assert count(desk) == count(laptop)
+            start = laptop.hook("claude-code", "SessionStart", "While you were", source="clear")
+            commands = {"idle sync": laptop.command("sync"), "session start, connected": start}
+            for name, timing in interleave(commands, rounds=7).items():
+                report.process(name, timing)
+        with socket.create_server(("127.0.0.1", int(server.url.rpartition(":")[2]))):
             stop = laptop.hook("claude-code", "Stop")
             timings = interleave({"start": start, "stop": stop}, rounds=3)
         report.figure("session start, server silent", timings["start"].ms, "ms", at_most=1100)
@@ -51,7 +43,6 @@ def main(size: int) -> int:
         report.figure("export", seconds(laptop, "export", "--output", file), "s")
         report.figure("import quoth", seconds(spare, "import", "quoth", file), "s", at_most=60)
         assert count(spare) == count(laptop)
-        report.figure("backup", seconds(laptop, "backup"), "s")
     return report.finish()
 
 

@@ -12,15 +12,14 @@ from html import unescape
 from statistics import median
 
 import httpx
-from harness import Report, data_folder, embed_quickly, filled
+from harness import Report, filled, transcripts
 
-ROUNDS = 11
+ROUNDS = 7
 _POPULATE = """
-import os, sys, tarfile, tempfile, quoth
+import os, sys, tempfile, quoth
 with tempfile.TemporaryDirectory() as folder, quoth.open() as agent:
-    with tarfile.open(sys.stdin.read()) as archive:
-        archive.extractall(folder, [m for m in archive if m.isfile() and ".." not in m.name])
-    hosts = [f"{folder}/transcripts/{host}" for host in ("claude-code", "codex", "gemini-cli")]
+    real = sys.stdin.read()
+    hosts = [f"{real}/{host}" for host in ("claude-code", "codex", "gemini-cli")]
     agent.ingest(hosts[1:])
     agent.ingest(hosts[:1], project=".")
     agent.remember_many([f"Release {n} needs a database backup" for n in range(200)], shared=True)
@@ -39,11 +38,9 @@ with tempfile.TemporaryDirectory() as folder, quoth.open() as agent:
 
 def main() -> int:
     report = Report("The web page")
-    with filled(100_000) as bench:
-        archive = data_folder().resolve() / "transcripts.tar.gz"
-        memory, project = bench.script(_POPULATE, str(archive)).split()
-        embed_quickly(bench)
-        bench.configure("")  # the defaults: Review compares each proposal by meaning, in the worker
+    with filled(100_000, embedded=True) as bench:
+        memory, project = bench.script(_POPULATE, str(transcripts().resolve())).split()
+        bench.warm()  # Review compares each proposal by meaning, in the worker
         keyboard, terminal = pty.openpty()
         command = [bench.quoth, "ui", "--no-open", "--json"]
         with subprocess.Popen(command, env=bench.env, stdin=terminal, stdout=subprocess.PIPE) as ui:

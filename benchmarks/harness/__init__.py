@@ -4,11 +4,11 @@ QUOTHTEST_DATA is the folder of public data, and QUOTHTEST_CACHE is where the in
 the stores are kept between runs.
 """
 
-from harness.install import cache_folder, installed
+from harness.data import data_folder, megabytes, session_rows, texts, transcripts, write_chats
+from harness.install import cache_folder, installed, kept
 from harness.report import Report
-from harness.stores import Bench, data_folder, filled, texts
-from harness.timing import Command, Timing, interleave
-from harness.vectors import embed_quickly
+from harness.stores import Bench, filled, kept_store
+from harness.timing import Command, Timing, interleave, once
 
 __all__ = [
     "Bench",
@@ -17,9 +17,15 @@ __all__ = [
     "Timing",
     "cache_folder",
     "data_folder",
-    "embed_quickly",
     "filled",
     "installed",
     "interleave",
+    "kept",
+    "kept_store",
+    "megabytes",
+    "once",
+    "session_rows",
     "texts",
+    "transcripts",
+    "write_chats",
 ]

@@ -6,9 +6,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
+
+from filelock import FileLock
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -17,6 +19,19 @@ def cache_folder() -> Path:
     default = Path(tempfile.gettempdir(), "quoth-benchmarks")
     folder = Path(os.environ.get("QUOTHTEST_CACHE") or default)
     folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def kept(name: str, make: Callable[[Path], object]) -> Path:
+    """A folder of the cache, which `make` fills the first time. Half of one is never kept."""
+    folder = cache_folder() / name
+    with FileLock(f"{folder}.lock"):
+        if not folder.exists():
+            print(f"Making {name}...", file=sys.stderr)
+            with tempfile.TemporaryDirectory(dir=cache_folder()) as scratch:
+                (draft := Path(scratch, name)).mkdir()
+                make(draft)
+                draft.rename(folder)
     return folder
 
 
@@ -32,6 +47,11 @@ def fingerprint(paths: Iterable[Path]) -> str:
 def installed() -> Path:
     """The folder that holds `python` and `quoth`. It is brought up to date with the source."""
     venv = cache_folder() / f"venv-{hashlib.sha256(os.fsencode(ROOT)).hexdigest()[:8]}"
+    with FileLock(f"{venv}.lock"):
+        return _install(venv)
+
+
+def _install(venv: Path) -> Path:
     programs, stamp = venv / "bin", venv / "source"
     source = fingerprint([ROOT / "pyproject.toml", *(ROOT / "src").rglob("*")])
     if stamp.exists() and stamp.read_text(encoding="utf-8") == source:

@@ -1,4 +1,4 @@
-"""Runs the plan of `timing.interleave`. It stays small: a child's peak starts from its parent's."""
+"""Runs the plan of `timing.py`. It stays small: a child's peak starts from its parent's."""
 
 import json
 import os
@@ -12,10 +12,13 @@ _PEAK_UNIT = 1 << 20 if sys.platform == "darwin" else 1 << 10
 def run(name: str, command: dict, number: str) -> tuple[float, float, float]:
     argv = [word.replace("{n}", number) for word in command["argv"]]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    if command["at_terminal"]:
+        pipes["stdin"] = os.openpty()[1]
     started = time.perf_counter()
     child = subprocess.Popen(argv, env=command["env"], cwd=command["cwd"], **pipes)
-    child.stdin.write(command["stdin"].replace("{n}", number).encode())
-    child.stdin.close()
+    if child.stdin:
+        child.stdin.write(command["stdin"].replace("{n}", number).encode())
+        child.stdin.close()
     output = child.stdout.read().decode()
     _, child.returncode, usage = os.wait4(child.pid, 0)
     wall = time.perf_counter() - started
@@ -28,6 +31,6 @@ if __name__ == "__main__":
     plan = json.load(sys.stdin)
     rounds = [
         {name: run(name, command, str(number)) for name, command in plan.items()}
-        for number in range(int(sys.argv[1]) + 1)
+        for number in range(int(sys.argv[1]))
     ]
-    json.dump({name: [timed[name] for timed in rounds[1:]] for name in plan}, sys.stdout)
+    json.dump({name: [timed[name] for timed in rounds] for name in plan}, sys.stdout)

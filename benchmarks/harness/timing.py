@@ -18,6 +18,7 @@ class Command(NamedTuple):
     cwd: str
     stdin: str = ""
     expect: str = ""  # must be in its output, so that a quick failure is not timed as a success
+    at_terminal: bool = False  # as a person runs it
 
 
 class Timing(NamedTuple):
@@ -33,15 +34,27 @@ def interleave(commands: dict[str, Command], rounds: int = 21) -> dict[str, Timi
     """Run each once a round, beside a bare start, after one round of warming up."""
     first = next(iter(commands.values()))
     bare = Command([str(installed() / "python"), "-c", "pass"], first.env, first.cwd)
-    plan = {name: command._asdict() for name, command in {_BARE: bare, **commands}.items()}
-    runner = [sys.executable, "-IS", Path(__file__).with_name("runner.py"), str(rounds)]
-    done = subprocess.run(runner, input=json.dumps(plan).encode(), stdout=subprocess.PIPE)
-    if done.returncode:
-        sys.exit(done.returncode)
-    runs = {name: list(zip(*rows, strict=True)) for name, rows in json.loads(done.stdout).items()}
+    timed = _run({_BARE: bare, **commands}, rounds + 1)
+    runs = {name: list(zip(*rows[1:], strict=True)) for name, rows in timed.items()}
     base, base_cpu = median(runs[_BARE][0]), median(runs[_BARE][1])
     return {
         name: Timing(median(wall) * 1e3, median(wall) / base, median(cpu) / base_cpu, max(peak))
         for name, (wall, cpu, peak) in runs.items()
         if name != _BARE
     }
+
+
+def once(command: Command) -> tuple[float, float]:
+    """The milliseconds and the peak megabytes of a single run."""
+    name = " ".join(command.argv)
+    [(wall, _, peak)] = _run({name: command}, 1)[name]
+    return wall * 1e3, peak
+
+
+def _run(commands: dict[str, Command], rounds: int) -> dict[str, list[list[float]]]:
+    plan = json.dumps({name: command._asdict() for name, command in commands.items()})
+    runner = [sys.executable, "-IS", Path(__file__).with_name("runner.py"), str(rounds)]
+    done = subprocess.run(runner, input=plan.encode(), stdout=subprocess.PIPE)
+    if done.returncode:
+        sys.exit(done.returncode)
+    return json.loads(done.stdout)

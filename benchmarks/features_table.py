@@ -1,0 +1,148 @@
+"""Each feature, as it is asked for at each door that offers it.
+
+`$text` is a new sentence and `$query` some words of one. `$id` is a new memory and `$seal` that
+of forgetting it; `$proposal` is one that waits, with `$text` for its words. `$other` is an agent,
+and `$file` a path.
+"""
+
+from typing import NamedTuple
+
+
+class Feature(NamedTuple):
+    cli: str = ""
+    python: str = ""
+    mcp: tuple = ()
+    rest: tuple = ()
+    web: tuple = ()
+    grows: str = ""  # why it may take longer in a larger store
+    whole: bool = False  # it goes through the whole store, so it is run once
+
+
+_TEXT, _ID = {"text": "$text"}, {"id": "$id"}
+_SCAN = "compares every vector"
+
+FEATURES = {
+    "brief": Feature("brief", "agent.brief()", ("briefing",), web=("GET /?project=$project",)),
+    "remember": Feature(
+        "remember $text",
+        "agent.remember('$text')",
+        ("remember", _TEXT),
+        ("POST /api/memories", _TEXT),
+    ),
+    "list": Feature(
+        "list", "agent.list(limit=20)", rest=("GET /api/memories",), web=("GET /search",)
+    ),
+    "due": Feature("due", "agent.due()", ("open_work",), grows="one memory in 1,000 is a todo"),
+    "show": Feature(
+        "show $id",
+        "agent.show('$id')",
+        ("get", _ID),
+        ("GET /api/memories/$id",),
+        ("GET /memory/$id",),
+    ),
+    "close": Feature(
+        "close $id",
+        "agent.close('$id')",
+        ("close", _ID),
+        ("POST /api/memories/$id/close",),
+        ("POST /memory/$id/close",),
+    ),
+    "supersede": Feature(
+        "supersede $id 'Now: $text'",
+        "agent.supersede('$id', 'Now: $text')",
+        ("supersede", _ID | {"text": "Now: $text"}),
+        ("POST /api/memories/$id/supersede", {"text": "Now: $text"}),
+        ("POST /memory/$id/supersede", {"text": "Now: $text"}),
+    ),
+    "pin": Feature(
+        "pin $id",
+        "person.pin('$id')",
+        rest=("POST /api/memories/$id/pin",),
+        web=("POST /memory/$id/pin",),
+    ),
+    "search": Feature(
+        "search $query",
+        "agent.search('$query')",
+        ("search", {"query": "$query"}),
+        ("POST /api/search", {"query": "$query"}),
+        ("GET /search?q=$query",),
+        grows=_SCAN,
+    ),
+    "deep search": Feature(
+        "search --deep $query",
+        "agent.search('$query', deep=True)",
+        ("search", {"query": "$query", "deep": True}),
+        ("POST /api/search", {"query": "$query", "deep": True}),
+        ("GET /search?deep=1&q=$query",),
+        grows=_SCAN,
+    ),
+    "recent turns": Feature(
+        python="agent.recent_turns()",
+        mcp=("recent_turns",),
+        web=("GET /sessions?project=$project",),
+    ),
+    "approve": Feature(
+        "approve $proposal --yes",
+        "person.approve('$proposal')",
+        rest=("POST /api/memories/$proposal/approve", {"shown": "$text"}),
+        web=("POST /review/$proposal/approve",),
+    ),
+    "pending": Feature(
+        "pending", "person.pending()", rest=("GET /api/pending",), web=("GET /review",)
+    ),
+    "share": Feature(
+        "share $id --yes",
+        "person.share('$id')",
+        rest=("POST /api/memories/$id/share", {}),
+        web=("POST /memory/$id/share",),
+    ),
+    "send": Feature(
+        "send $other $text",
+        "agent.send('$other', '$text')",
+        ("send", _TEXT | {"agent": "$other"}),
+        ("POST /api/letters", _TEXT | {"to": "$other"}),
+        ("POST /guild/letters", _TEXT | {"to": "$other"}),
+    ),
+    "post": Feature(
+        "post $text",
+        "agent.post('$text')",
+        ("send", _TEXT | {"topic": "all"}),
+        ("POST /api/posts", _TEXT),
+        ("POST /guild/letters", _TEXT),
+    ),
+    "inbox": Feature(
+        "inbox", "agent.inbox()", ("inbox",), ("GET /api/letters",), ("GET /guild/letters",)
+    ),
+    "block set": Feature(
+        "block set context $text",
+        "agent.set_block('context', '$text')",
+        ("set_block", _TEXT | {"label": "context"}),
+        ("PUT /api/blocks/context", _TEXT),
+    ),
+    "block get": Feature(
+        "block get context",
+        "agent.block('context')",
+        ("block", {"label": "context"}),
+        ("GET /api/blocks/context",),
+    ),
+    "rule list": Feature("rule list", "agent.rules()", web=("GET /guild/rules",)),
+    "whoami": Feature("whoami", "agent.guild.whoami()", ("whoami",), ("GET /api/me",)),
+    "agent list": Feature("agent list", "person.guild.agents()", web=("GET /guild",)),
+    "log": Feature("log", "person.guild.log()"),
+    "status": Feature("status", "agent.status()", web=("GET /status",)),
+    "verify": Feature("verify", "agent.verify()"),
+    "stats": Feature("stats", "agent.stats()", grows="counts every record"),
+    "doctor": Feature("doctor", grows="checks every page", whole=True),
+    "export": Feature(
+        "export --output $file", "agent.export('$file')", grows="writes every record", whole=True
+    ),
+    "backup": Feature("backup $file", "person.backup('$file')", grows="copies it all", whole=True),
+    "forget": Feature(
+        "forget $id --yes",
+        "person.forget('$id')",
+        rest=("POST /api/forget", _ID | {"seal": "$seal"}),
+        web=("POST /forget", _ID | {"seal": "$seal"}),
+        grows="searches all text and rewrites the files",
+        whole=True,
+    ),
+}
