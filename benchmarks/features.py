@@ -19,7 +19,7 @@ from features_table import FEATURES, Feature
 from harness import Bench, Command, Report, filled, once, texts, transcripts
 from harness.doors import Mcp, Python, Rest, Web
 
-SMALL, LARGE, ROUNDS = 1000, 100_000, 3
+SMALL, LARGE, ROUNDS = 1000, 100_000, 5
 DOORS = {"cli": "command", "python": "Python", "mcp": "MCP", "rest": "REST", "web": "web page"}
 # A feature grows with the store if it takes this many times as long, and this much longer.
 GROWTH, NOISE_MS = 2, 5

@@ -5,7 +5,8 @@ from __future__ import annotations
 from quoth.model.audience import pair
 from quoth.model.errors import Ambiguous, NotFound
 from quoth.model.ids import new_id, short
-from quoth.store import ledger, roster
+from quoth.store import roster
+from quoth.system.tables import load
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,20 +15,22 @@ if TYPE_CHECKING:
 
     from quoth.store.database import Database
 
+_HAPPEN = "quoth.store.ledger:happen"  # most hooks only read, and do without the ledger's imports
+
 
 def create(db: Database, type: str, name: str, root: str, id: str = "", **facts: str) -> str:
     """A new entity. `root` is who may grant, revoke and transfer it."""
     id = id or new_id()
     facts = {"type": type, "root": root, **facts}
     audience = [_home_pair(id, facts)]
-    ledger.happen(db, id, "created", root, text=name, audience=audience, facts=facts)
+    load(_HAPPEN)(db, id, "created", root, text=name, audience=audience, facts=facts)
     return id
 
 
 def change(db: Database, id: str, action: str, author: str, **fields: Any) -> None:
     """Record an event on an entity. The caller has checked that `author` may."""
     audience = [_home_pair(id, roster.facts(db, id))]
-    ledger.happen(db, id, action, author, audience=audience, **fields)
+    load(_HAPPEN)(db, id, action, author, audience=audience, **fields)
 
 
 def set_fact(db: Database, id: str, slot: str, value: str, author: str) -> None:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     Command = Callable[[argparse.Namespace], int | None]
 
 Args = argparse.Namespace
+# quoth speaks English. To look for translations, argparse would import `locale` and search.
+vars(argparse)["_"] = lambda message: message
 
 
 def option(*names: str, **settings: Any) -> Option:

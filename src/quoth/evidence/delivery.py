@@ -69,6 +69,7 @@ def recheck(ctx: Context, records: Iterable[Record], seconds: float = _SECONDS) 
     events = notes_on(ctx.db, [memory.id for memory in memories])
     deadline = time.monotonic() + seconds
     sites: dict[str | None, _Site | None] = {}
+    here = ctx.branch if memories else None
     for memory in memories:
         anchors, check = anchors_of(memory, events.get(memory.id, ())), checks[memory.id]
         if memory.colleague:
@@ -79,7 +80,7 @@ def recheck(ctx: Context, records: Iterable[Record], seconds: float = _SECONDS) 
             check.withdrawn = check.stale = has_expired(memory, events.get(memory.id, ()))
             check.labels.append("expired" if check.withdrawn else "unverified historical example")
         branch = memory.data.get("branch")
-        elsewhere = branch not in (None, "", "HEAD") and branch != ctx.branch
+        elsewhere = branch not in (None, "", "HEAD", here)
         if not (anchors or elsewhere or "fact" in memory.data):
             continue
         # A colleague has another id for the project, and another clone of the same files.

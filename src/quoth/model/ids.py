@@ -1,6 +1,7 @@
 """Record ids: 64 bits in hex, unique across machines."""
 
 import os
+from _blake2 import blake2b  # hashlib's own, without the OpenSSL that it loads
 
 SHORT = 8
 
@@ -14,8 +15,6 @@ def derive_id(*parts: object) -> str:
 
     A record's id outlives `forget`, so its parts must never include the record's text.
     """
-    from hashlib import blake2b  # loads OpenSSL, which a hook that only reads can do without
-
     joined = "\x1f".join(map(str, parts))
     return blake2b(joined.encode("utf-8", "replace"), digest_size=8).hexdigest()
 

@@ -1,8 +1,12 @@
 """Times are seconds since the epoch inside quoth, and ISO 8601 in UTC outside it."""
 
-from datetime import UTC, datetime
-
 from quoth.model.errors import Invalid
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from datetime import UTC, datetime
+else:  # the same classes; Python 3.11's `datetime` first defines a set that it throws away
+    from _datetime import UTC, datetime
 
 DAY = 86_400.0
 _AGES = ((365 * DAY, "y"), (30 * DAY, "mo"), (DAY, "d"), (3600.0, "h"), (60.0, "min"))

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import _sqlite3 as sqlite3  # the package only adds adapters for dates, which are slow to import
 import os
-import sqlite3
 import time
 
 from quoth.model.errors import StoreError

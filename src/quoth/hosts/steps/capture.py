@@ -6,7 +6,7 @@ import os
 
 from quoth.capture.queue import placed, queue_capture
 from quoth.hosts import sessions
-from quoth.hosts.moment import COMPACTION, SESSION_END, SUBAGENT_END
+from quoth.hosts.moment import COMPACTION, SESSION_END, SUBAGENT_END, TURN_END
 from quoth.system.tables import load
 
 TYPE_CHECKING = False
@@ -29,6 +29,8 @@ def queue(ctx: Context, moment: Moment, reply: Reply) -> None:
             return
         message = f"The transcript {path} is missing. If it turns up, `quoth heal` reads it."
         load("quoth.capture.health:note_failure")(ctx.db, path, message, path=path, **placed(ctx))
+    if moment.kind == TURN_END and not moment.only_record:
+        ctx.db.skip_flushes()  # the next start catches up, should a power cut take the job
     queue_capture(ctx, path, _CHECKPOINTS.get(moment.kind, "turn"))
 
 
