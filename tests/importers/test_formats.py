@@ -52,12 +52,14 @@ def test_daimon_logs_supersede_forget_and_withhold(owner, samples, texts, home):
         held | {"quarantine_id": "a", "value_key": text_key("Invoices are issued in euros")},
         held | {"quarantine_id": "b", "item_id": "o-b6aa38791169"},
         {"quarantine_id": "b", "event": "released", "order": 2},
+        "not a row",
     )
     report = owner.import_("daimon", samples / "daimon/0.61.0")
     assert report.skipped == {
         "forgotten in the source": 1,
         "quarantined in the source": 1,
         "damaged line of events.jsonl": 1,
+        "damaged line of trust.jsonl": 1,
     }
     assert not files_holding(home, "ruff") and not files_holding(home, "euros")
     assert "Write the backfill script for old orders" in texts()

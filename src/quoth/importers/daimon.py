@@ -59,6 +59,10 @@ def read(source: str) -> Source:
             yield from each([path], projects[slug].checkpoint, "checkpoint")
         for project in projects.values():
             yield from project.notes()
+            for name in ("trust", "refutations"):
+                yield from (
+                    Skip(f"damaged line of {name}.jsonl") for r in project.log(name) if not r
+                )
             yield from each(project.grouped("refutations"), project.refutation, "refutation")
 
     return Source([project.origin for project in projects.values()], items())
@@ -104,9 +108,8 @@ class _Project:
     def grouped(self, name: str) -> list[list[Row]]:
         groups: dict[str, list[Row]] = {}
         for row in sorted(filter(None, self.log(name)), key=lambda r: f"{r.get('order')!s:>30}"):
-            groups.setdefault(str(row.get("refutation_id") or row.get("quarantine_id")), []).append(
-                row
-            )
+            id = row.get("refutation_id") or row.get("quarantine_id")
+            groups.setdefault(str(id), []).append(row)
         return list(groups.values())
 
     def checkpoint(self, path: Path) -> Items:
@@ -210,9 +213,8 @@ def _status(event: Row) -> str:
 def _precedence(event: Row) -> tuple[str, int]:
     """The latest event wins. At the same time: reopening, then closing, then a candidate."""
     status = _status(event)
-    return str(event.get("ts")), 2 if status.startswith("reopen") else not status.startswith(
-        _STILL_LIVE
-    )
+    rank = 2 if status.startswith("reopen") else 0 if status.startswith(_STILL_LIVE) else 1
+    return str(event.get("ts")), rank
 
 
 def _holds(rows: list[Row], starts: tuple[str, ...], ends: tuple[str, ...]) -> bool:
