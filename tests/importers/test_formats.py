@@ -227,6 +227,18 @@ def test_a_daimon_item_that_was_reworded_has_its_last_words(owner, samples, text
     assert texts("superseded") == {"Retry refunds three times"}
 
 
+def test_a_daimon_item_keeps_the_date_of_its_replacement_long_after(owner, samples):
+    folder, late = samples / "daimon/0.61.0/checkpoints", "2027-02-01T09:00:00Z"
+    decisions = [{"id": f"r-{n}", "text": f"Choice {n}"} for n in range(600)]
+    envelope = {"session_id": "s", "created": late, "project_slug": "-home-dev-shop"}
+    append(folder / "s.json", envelope | {"working_context": {"recent_decisions": decisions}})
+    event = {"ts": late, "item_ref": "r-c8a5484e6de4", "status": "superseded-by:r-0"}
+    append(folder / "-home-dev-shop/events.jsonl", event)
+    owner.import_("daimon", folder)
+    [old] = owner.list(status="superseded")
+    assert [event["time"] for event in owner.show(old.id)["history"]] == [late]
+
+
 def test_a_haeres_id_bears_out_no_guess_at_its_words(person, tmp_path):
     names = [f"2027-01-02-1352-codename-{n}" for n in range(600)]
     assert len(set(map(_wordless, names))) <= 256

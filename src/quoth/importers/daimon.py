@@ -55,8 +55,14 @@ def read(source: str) -> Source:
     def items() -> Items:
         yield from damaged
         # Newest first: an item keeps its id when a later session rewords it.
+        successors = []
         for _, path, slug in sorted(sessions.values(), reverse=True):
-            yield from each([path], projects[slug].checkpoint, "checkpoint")
+            for item in each([path], projects[slug].checkpoint, "checkpoint"):
+                if isinstance(item, Item) and item.replaces:
+                    successors.append(item)
+                else:
+                    yield item
+        yield from reversed(successors)  # after what they replace, which knows when that was
         for project in projects.values():
             yield from project.notes()
             for name in ("trust", "refutations"):

@@ -64,8 +64,8 @@ def _run(words: list[str]) -> str:
         os.close(keyboard)
         os.close(terminal)
     output = (done.stderr + done.stdout).strip()
-    if "[y/N]" in output:
+    if "[y/N]" in done.stderr:
         return output.partition("[y/N]")[0] + "To say yes, repeat the command with --yes."
-    if "Share which?" in output:
+    if "Share which?" in done.stderr:
         return output.partition("Share which?")[0] + "Choose with /quoth curate --pick NUMBERS."
     return output.replace("`quoth ", "`/quoth ")
