@@ -130,7 +130,7 @@ FEATURES = {
     "agent list": Feature("agent list", "person.guild.agents()", web=("GET /guild",)),
     "log": Feature("log", "person.guild.log()"),
     "status": Feature("status", "agent.status()", web=("GET /status",)),
-    "verify": Feature("verify", "agent.verify()"),
+    "verify": Feature("verify", "agent.verify()", grows="looks for quotes in every memory"),
     "stats": Feature("stats", "agent.stats()", grows="counts every record"),
     "doctor": Feature("doctor", grows="checks every page", whole=True),
     "export": Feature(

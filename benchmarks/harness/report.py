@@ -44,5 +44,5 @@ class Report:
 
     def finish(self) -> int:
         """The exit code: 1 if a target was missed."""
-        print(f"Missed: {', '.join(self.missed)}" if self.missed else "Every target was met.")
+        print(f"Missed: {'; '.join(self.missed)}" if self.missed else "Every target was met.")
         return int(bool(self.missed))

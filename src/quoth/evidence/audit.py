@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from quoth.store import reads
+from quoth.store.evidence import quoting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,14 +25,13 @@ def verify(ctx: Context) -> dict[str, Any]:
     """Audit the quotes of every memory that the caller may read, whatever its status."""
     reach = ctx.reach
     counts, faults = {CONFIRMED: 0, NO_TURN: 0, FALSE: 0}, []
-    for status in ("live", "pending", "closed", "superseded", "rejected"):
-        before = None
-        while page := reads.memories(ctx.db, reach, status=status, before=before, limit=_PAGE):
-            before = (page[-1].time, page[-1].seq)
-            for memory in page:
-                for state, why in _findings(memory, _turns(ctx, reach, memory)):
-                    counts[state] += 1
-                    faults += [{"id": memory.id, "text": memory.text, "why": why}] if why else []
+    after = 0
+    while page := quoting(ctx.db, reach, after=after, limit=_PAGE):
+        after = page[-1].seq
+        for memory in page:
+            for state, why in _findings(memory, _turns(ctx, reach, memory)):
+                counts[state] += 1
+                faults += [{"id": memory.id, "text": memory.text, "why": why}] if why else []
     return {
         "quotes": sum(counts.values()),
         "confirmed": counts[CONFIRMED],

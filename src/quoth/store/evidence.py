@@ -38,6 +38,16 @@ def binding_rules(db: Database, circles: Circles) -> list[Memory]:
     return sorted((rule for rule in found if "check" in rule.data), key=lambda rule: rule.seq)
 
 
+def quoting(db: Database, circles: Circles, *, after: int, limit: int) -> list[Memory]:
+    """The memories after a seq that have a quote or claim to be one, whatever their status."""
+    return select(
+        db,
+        f"""seq > ? AND type = 'memory' AND (trust = 'verbatim' OR data LIKE ?)
+        AND status <> 'forgotten' AND {within(circles)} ORDER BY seq LIMIT ?""",
+        (after, '%"evidence":%', limit),
+    )
+
+
 def latest_turns(
     db: Database, circles: Circles, speakers: Sequence[str], *, after: int = 0, limit: int
 ) -> list[Turn]:
