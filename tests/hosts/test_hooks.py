@@ -294,5 +294,5 @@ def test_hooks_import_nothing_heavy(cli, session, event):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "quoth.hosts.hook" in imported
     heavy = {"argparse", "dataclasses", "logging", "pathlib", "shutil", "subprocess", "typing"}
-    assert imported & {*heavy, "hashlib"} == set()
+    assert imported & {*heavy, "datetime", "hashlib"} == set()
     assert failures(cli) == "[]"

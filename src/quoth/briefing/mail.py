@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from quoth.briefing.lines import memory_line, safe
 from quoth.briefing.section import NEEDED, URGENT, Item, Section
-from quoth.memories import board_folder, letters
+from quoth.memories import letters
+from quoth.system.tables import load
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,9 +22,10 @@ _WARNINGS = 3
 
 def new_letters(ctx: Context, page: Page) -> Section:
     """Only those that make it into a delivered briefing are marked read."""
-    warnings = board_folder.exchange(ctx)
+    has_folder = ctx.config["board.folder"]
+    warnings = load("quoth.memories.board_folder:exchange")(ctx) if has_folder else []
     # The folder's first post may have made a circle that the page's view lacks.
-    unread = letters.inbox(ctx, view=None if ctx.config["board.folder"] else page.view)
+    unread = letters.inbox(ctx, view=None if has_folder else page.view)
     lines = letter_lines(ctx, unread, page.now, min(_BUDGET, page.cap // 4))
     items = [Item(safe(warning), priority=URGENT) for warning in warnings[:_WARNINGS]]
     items += [Item(line, letter.id, NEEDED, extra=True) for letter, line in lines]

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from quoth.access.scopes import scope_pair
-from quoth.memories import lifecycle
 from quoth.memories.write import draft, store_memories
 from quoth.model.audience import unpair
 from quoth.model.errors import Invalid, NotFound
 from quoth.model.redaction import redact
 from quoth.store import reads, roster
+from quoth.system.tables import load
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -104,7 +104,8 @@ def append_block(ctx: Context, label: str, text: str) -> Memory:
 def clear_block(ctx: Context, label: str) -> list[Memory]:
     """Empty a block. Its history stays."""
     with ctx.db:
-        return [lifecycle.close(ctx, version.id) for version in get_block(ctx, label).versions]
+        close = load("quoth.memories.lifecycle:close")  # the briefing does without its imports
+        return [close(ctx, version.id) for version in get_block(ctx, label).versions]
 
 
 def check_size(label: str, text: str) -> None:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from datetime import datetime
 
 from quoth.model.errors import Invalid
-from quoth.model.times import DAY, from_iso
+from quoth.model.times import DAY, from_iso, in_local_zone
 
 EVERYONE = "all"
 SEVERITIES = ("info", "warning", "action")
@@ -70,7 +69,7 @@ def parse_note(text: str) -> Note:
         time = from_iso(header.get("ts", ""))
     except Invalid:
         time = None
-    if time and not 0 < time < datetime.now().timestamp() + DAY:  # it would stay on top for good
+    if time and not 0 < time < in_local_zone().timestamp() + DAY:  # it would stay on top for good
         time = None
     return Note(
         body,
@@ -82,7 +81,7 @@ def parse_note(text: str) -> Note:
 
 
 def format_note(note: Note) -> str:
-    stamp = _moment(note).strftime("%Y-%m-%dT%H:%M%z")
+    stamp = in_local_zone(note.time).strftime("%Y-%m-%dT%H:%M%z")
     values = (" ".join(value.split()) for value in (note.sender, note.to, note.severity, stamp))
     header = "".join(f"{name}: {value}\n" for name, value in zip(_FIELDS, values, strict=True))
     return f"---\n{header}---\n\n{note.text}\n"
@@ -91,8 +90,4 @@ def format_note(note: Note) -> str:
 def note_stem(note: Note) -> str:
     """The file's name, before any number that tells it from another and before `.md`."""
     slug = re.sub(r"[^a-z0-9]+", "-", note.text[:80].lower()).strip("-")[:60]
-    return f"{_moment(note):%Y-%m-%d-%H%M}-{slug}"
-
-
-def _moment(note: Note) -> datetime:
-    return (datetime.now() if note.time is None else datetime.fromtimestamp(note.time)).astimezone()
+    return f"{in_local_zone(note.time):%Y-%m-%d-%H%M}-{slug}"

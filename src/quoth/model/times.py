@@ -27,6 +27,11 @@ def from_iso(text: str) -> float:
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
+def in_local_zone(seconds: float | None = None) -> datetime:
+    """That time, or now, as this machine's clock shows it."""
+    return (datetime.now() if seconds is None else datetime.fromtimestamp(seconds)).astimezone()
+
+
 def ago(then: float, now: float) -> str:
     for length, unit in _AGES:
         if now - then >= length:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from quoth.access.audit import pair_in_words
 from quoth.model.ids import short
 from quoth.model.visible import visible
 from quoth.store import reads
+from quoth.system.tables import load
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,6 +42,7 @@ def _described(ctx: Context, reach: list[int], memory: Memory) -> str:
         return text + old
     if len(text) > _WHOLE or "check" in memory.data:
         return f"{memory.kind}; see `quoth pending` for all of it"
+    pair_in_words = load("quoth.access.audit:pair_in_words")  # few starts get this far
     whom = [f", for {pair_in_words(ctx.db, pair)}" for pair in memory.meta.get("shares", ())]
     what = " ".join([memory.kind, memory.data.get("label", "")]).strip()
     return f'{what}{"".join(whom)}: "{text}"' + (f", in place of{old}" if old else "")
