@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from quoth.model.records import Memory, Turn
     from quoth.store.database import Database
 
-MOST_COUNTED = 1000  # so that a briefing's cost does not grow with the store
+MOST_COUNTED = 5000  # so that a briefing's cost does not grow with the store
 # What `newest` can narrow a kind to. `meta` is compact JSON.
 _ONLY = {
     "": ("", ()),
