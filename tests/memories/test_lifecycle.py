@@ -57,3 +57,14 @@ def test_a_prefix_that_matches_two_lists_both_and_changes_neither(memory):
 def test_bad_input_is_refused_and_stores_nothing(cli, words):
     assert cli.fails("remember", *words).startswith("quoth: ")
     assert cli.json("list") == []
+
+
+def test_one_text_or_path_stands_for_a_list_of_one(project, person):
+    (file := project / "tax.py").write_text("RATE = 19", encoding="utf-8")
+    stored = person.remember("The tax is 19", "fact", tags="billing", files=file)
+    assert (stored.tags, stored.data["anchors"][0]["path"]) == (["billing"], "tax.py")
+    [hit] = person.search("tax", kinds="fact", tags="billing")
+    assert (hit.id, hit.trust, hit.status) == (stored.id, "approved", "live")
+    rule = person.add_rule("No pushes", commands="git push*")
+    assert rule.data["check"]["commands"] == ["git push*"]
+    assert "shop" in person.guild.grant("steward", keys="shop")["keys"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from quoth.api.base import Base, Memories
+from quoth.api.base import Base, Memories, with_lists
 from quoth.evidence import audit
 from quoth.memories import grounding, rules
 from quoth.model.records import Memory
@@ -38,7 +38,7 @@ class EvidenceMethods(Base):
 
     def add_rule(self, text: str, **options: Any) -> Memory:
         """Add a rule that refuses `commands` or edits to `paths`, or will `ask` first."""
-        return rules.add_rule(self._ctx, text, **options)
+        return rules.add_rule(self._ctx, text, **with_lists(options, "commands", "paths"))
 
     def rules(self) -> Sequence[dict[str, Any]]:
         """The live rules, with what each has stopped."""

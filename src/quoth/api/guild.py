@@ -1,10 +1,10 @@
 """The roster's part of the Python door, reached as `Client.guild`."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from quoth.access import agents, audit, registry, rights
 from quoth.access.context import Context
+from quoth.api.base import Several, listed
 from quoth.capture import discovery
 from quoth.memories.read import get_record
 
@@ -41,17 +41,13 @@ class GuildClient:
         """Retire an agent and hand its whole estate to another."""
         return rights.transfer(self._again(), agent, successor)
 
-    def grant(
-        self, agent: str, *, keys: Sequence[str] = (), clearances: Sequence[str] = ()
-    ) -> Json:
+    def grant(self, agent: str, *, keys: Several = (), clearances: Several = ()) -> Json:
         """Give an agent keys (agents, or `guild`) and clearances (projects)."""
-        return rights.grant(self._again(), agent, keys=keys, clearances=clearances)
+        return rights.grant(self._again(), agent, keys=listed(keys), clearances=listed(clearances))
 
-    def revoke(
-        self, agent: str, *, keys: Sequence[str] = (), clearances: Sequence[str] = ()
-    ) -> Json:
+    def revoke(self, agent: str, *, keys: Several = (), clearances: Several = ()) -> Json:
         """Take keys and clearances back."""
-        return rights.revoke(self._again(), agent, keys=keys, clearances=clearances)
+        return rights.revoke(self._again(), agent, keys=listed(keys), clearances=listed(clearances))
 
     def projects(self) -> list[Json]:
         """The guild's projects."""

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
-from quoth.api.base import Base, Memories
+from quoth.api.base import Base, Memories, Several, listed
 from quoth.memories import lifecycle, read, write
 from quoth.model.errors import Invalid
 from quoth.model.records import Memory
@@ -23,16 +23,22 @@ class MemoryMethods(Base):
         *,
         shared: bool = False,
         scope: str = "private",
-        tags: Sequence[str] = (),
+        tags: Several = (),
         importance: int | None = None,
-        files: Sequence[str] = (),
+        files: Several = (),
     ) -> Memories:
         """Store memories, all or none. `shared` is the scope `guild`."""
         if isinstance(texts, str):
             raise Invalid("remember_many takes a list of texts. For one, use remember.")
         scope = "guild" if shared else scope
         return write.remember(
-            self._ctx, texts, kind=kind, scope=scope, tags=tags, importance=importance, files=files
+            self._ctx,
+            texts,
+            kind=kind,
+            scope=scope,
+            tags=listed(tags),
+            importance=importance,
+            files=listed(files),
         )
 
     def list(

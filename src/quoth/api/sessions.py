@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
-from quoth.api.base import Base, Path
+from quoth.api.base import Base, Path, with_lists
 from quoth.briefing.brief import CAP, brief_now
 from quoth.capture.backfill import backfill, find_past
 from quoth.capture.ingest import ingest
@@ -56,6 +56,7 @@ class SessionMethods(Base):
 
         `options`: kinds, tags, file, session, since, until, history, mode, profile and rerank.
         """
+        options = with_lists(options, "kinds", "tags")
         return search(self._ctx, query, limit=limit, deep=deep, as_of=as_of, **options)
 
     def index(self, profile: str | None = None) -> int:

@@ -51,6 +51,9 @@ class Report:
     def to_json(self) -> dict[str, Any]:
         return {**vars(self), "sessions": len(self.sessions)}
 
+    def __repr__(self) -> str:
+        return f"<ingested {self.to_json()}>"
+
 
 class Run:
     """Call `read` for each file, then `flush`. Turns and cursors are committed together.

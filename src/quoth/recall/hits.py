@@ -30,6 +30,8 @@ class Hit:
         self.type = record.type
         self.kind = record.kind
         self.text = record.text
+        self.trust = record.trust if record.type == "memory" else None
+        self.status = record.status
         self.session = record.session
         self.turn: str | None = found["turn"]
         self.score: float = found["score"]
@@ -59,10 +61,8 @@ class Hit:
         return ", ".join(filter(None, parts))
 
     def to_json(self) -> dict[str, Any]:
-        shown = ("type", "turn", "score", "snippet", "source", "why", "fit")
+        shown = ("type", "trust", "status", "turn", "score", "snippet", "source", "why", "fit")
         return {
-            "trust": None,  # a turn has none, and a script reads every hit alike
-            "status": self.record.status,
             **self.record.to_json(),
             **{name: getattr(self, name) for name in shown},
             "labels": self.check.labels,
