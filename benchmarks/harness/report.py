@@ -28,7 +28,7 @@ class Report:
         verdict = ("met" if met else "MISSED") if target else ""
         shown = f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
         print(
-            f"  {name:<44}{shown:>9} {unit:<12}{target:<16}{verdict:<8}{note}".rstrip(), flush=True
+            f"  {name:<44}{shown:>9} {unit:<14}{target:<18}{verdict:<8}{note}".rstrip(), flush=True
         )
         if not met:
             self.missed.append(name)
