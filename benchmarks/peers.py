@@ -2,7 +2,7 @@
 
 QUOTHTEST_DAIMON and QUOTHTEST_MEMPALACE name the virtual environment of each. They run with a
 scratch home, no telemetry and, through Linux's `unshare`, no network. `--prepare` only fills
-the cache. quoth has its default settings.
+the cache; `daimon`, `mempalace` or `mining` runs that part alone. quoth has its default settings.
 """
 
 import json
@@ -173,9 +173,10 @@ def mempalace(bench: Bench) -> int:
     inside = Python(peer.command("python"), "from mempalace.searcher import search_memories")
     with inside, Python.of(bench) as own:
         warm = []
-        for text in texts(21, seed=3):
-            words = " ".join(text.split()[:8])
-            plain, reranked = (f"agent.search({words!r}, deep=True, rerank={r})[0]" for r in (0, 1))
+        asked = [" ".join(text.split()[:8]) for text in texts(TURNS)[:42]]  # so each has a hit
+        for words, more in zip(asked[::2], asked[1::2], strict=True):
+            plain = f"agent.search({words!r}, deep=True, rerank=False)[0]"
+            reranked = f"agent.search({more!r}, deep=True)[0]"
             other = f"search_memories({words!r}, {str(palace)!r}, n_results=10)['results'][0]"
             warm.append((own.call(plain), own.call(reranked), inside.call(other)))
     plain, reranked, other = map(median, zip(*warm, strict=True))
@@ -212,12 +213,16 @@ def main() -> int:
     kept("mempalace-drawers", _fill_palace)
     if "--prepare" in sys.argv:
         return 0
-    with filled(ITEMS, embedded=True) as bench:
-        missed = daimon(bench)
-    with filled(0, turns=TURNS, embedded=True) as bench:
-        missed |= mempalace(bench)
-    with filled(0) as bench:
-        return missed | mining(bench)
+    stores = {
+        daimon: filled(ITEMS, embedded=True),
+        mempalace: filled(0, turns=TURNS, embedded=True),
+        mining: filled(0),
+    }
+    missed = 0
+    for part in [part for part in stores if part.__name__ in sys.argv] or stores:
+        with stores[part] as bench:
+            missed |= part(bench)
+    return missed
 
 
 if __name__ == "__main__":

@@ -12,6 +12,9 @@ from statistics import median, quantiles
 from harness import Report, data_folder, filled
 from harness.doors import Python
 
+# A note means that meaning was not searched, and then the time says nothing.
+_SEARCH = "(note := agent.search({!r}, deep=True, rerank={}).note) and sys.exit(note)"
+
 
 def questions() -> list[str]:
     """Sixty of each conversational set's."""
@@ -27,10 +30,8 @@ def warm_search(report: Report, asked: list[str], count: int) -> None:
     with filled(0, turns=count, embedded=True) as bench:
         bench.warm()
         with Python.of(bench) as python:
-            if note := python.text_of("agent.search('warm up', deep=True).note"):
-                sys.exit(note)
             plain, reranked = (
-                [python.call(f"agent.search({q!r}, deep=True, rerank={on})[0]") for q in some]
+                [python.call(_SEARCH.format(q, on)) for q in some]
                 for on, some in ((False, asked[::2]), (True, asked[1::2]))
             )
     name = f"search, {count:,} turns"
