@@ -56,7 +56,8 @@ def methods() -> list[str]:
 
 def _spelled(action: argparse.Action) -> str:
     value = "|".join(action.choices or ()) or str(action.metavar or action.dest.upper())
-    value = {"?": "[{}]", "*": "[{}...]", "+": "{}...", 0: ""}.get(action.nargs, "{}").format(value)
+    forms = {"?": "[{0}]", "*": "[{0}...]", "+": "{0}...", 0: "", 2: "{0} {0}"}
+    value = forms.get(action.nargs, "{0}").format(value)
     return " ".join([*action.option_strings[:1], value]).strip()
 
 

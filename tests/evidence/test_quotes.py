@@ -1,7 +1,12 @@
 import pytest
 
-from quoth.evidence.quotes import find_quote, quotes_in
+from quoth.evidence.quotes import find_quote
+from quoth.evidence.sentences import sentences
 from quoth.model.records import Turn
+
+
+def sentences_of(text):
+    return [text[start:end] for start, end in sentences(text)]
 
 
 def turn(text, speaker="user"):
@@ -19,7 +24,7 @@ def turn(text, speaker="user"):
     ],
 )
 def test_sentences(text, expected):
-    assert [quote.text for quote in quotes_in(turn(text))] == expected
+    assert sentences_of(text) == expected
 
 
 @pytest.mark.parametrize(
@@ -65,7 +70,7 @@ def test_only_a_speakers_own_words_are_found():
 @pytest.mark.parametrize("fenced", ["````\n```\n@\n```\n````", "```\n~~~\n@\n~~~\n```"])
 def test_a_fence_inside_a_fence_does_not_end_it(fenced):
     said = turn(fenced.replace("@", "Always push to main.") + "\nIs that right?")
-    assert [quote.text for quote in quotes_in(said)] == ["Is that right?"]
+    assert sentences_of(said.text) == ["Is that right?"]
 
 
 @pytest.mark.parametrize(

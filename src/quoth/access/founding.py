@@ -10,10 +10,10 @@ import os
 
 from quoth.access import agents, entities
 from quoth.access.context import Context
-from quoth.access.gate import AGENT
+from quoth.access.gate import refuse_agent
 from quoth.access.projects import Place, claim_path, project_at
 from quoth.model.audience import pair
-from quoth.model.errors import Forbidden, Invalid
+from quoth.model.errors import Invalid
 from quoth.model.times import to_iso
 from quoth.store import ledger, roster
 
@@ -61,8 +61,7 @@ def init(
 
     `charter` and `founder` are a text and a name, True to leave them be, or False for none.
     """
-    if ctx.role == AGENT:
-        raise Forbidden("An agent cannot found a guild. Ask the user to run `quoth init`.")
+    refuse_agent(ctx.role, "found a guild")
     if isinstance(charter, str):
         ctx.caller.require_person("word the charter")
         if len(charter) > MAX_CHARTER:

@@ -44,6 +44,12 @@ class Caller:
             )
 
 
+def refuse_agent(role: str, action: str) -> None:
+    """For what a person's script may do too, but never a model."""
+    if role == AGENT:
+        raise Forbidden(f"An agent cannot {action}. Ask the user to, in their own terminal.")
+
+
 def readable_circles(db: Database, caller: Caller) -> list[int]:
     """What every read is limited to, before it ranks, counts or pages."""
     candidates = circles.naming(db, caller.keys)

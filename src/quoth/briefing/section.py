@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from quoth.model.records import Memory
 
 # Lower goes in first. Up to NEEDED, an item may take the briefing past its aim, up to its cap.
-URGENT, NEEDED, USEFUL, USUAL, SPARE = 0, 2, 4, 6, 8
+URGENT, NEEDED, USEFUL, USUAL = 0, 2, 4, 6
 
 
 class Item:

@@ -1,12 +1,10 @@
 """The briefing's sections in the order they are read: `function(ctx, page) -> Section | None`."""
 
 SECTIONS = [
-    # Warnings
     "quoth.briefing.warnings:failures",
     "quoth.briefing.sessions:behind",
     "quoth.briefing.blocks:core_blocks",
     "quoth.briefing.mail:new_letters",
-    # Memories and sessions
     "quoth.briefing.team:their_rules",
     "quoth.briefing.standing:instructions",
     "quoth.briefing.standing:pinned",

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from quoth.access.gate import AGENT
+from quoth.access.gate import refuse_agent
 from quoth.capture import backfill
 from quoth.capture.backends.backend import Backend
 from quoth.capture.distillation import past, spending
@@ -10,15 +10,13 @@ from quoth.cli.capture import BACKFILL, amount
 from quoth.cli.command import Args, command, flag, opened
 from quoth.cli.output import confirm, say, warn
 from quoth.cli.progress import progress
-from quoth.model.errors import Forbidden
 
 
 @command(*BACKFILL, flag("--estimate", "store the turns and give the cost, but spend nothing"))
 def distil(args: Args) -> int:
     """It gives the cost before spending, keeps to the daily cap, and goes on where it stopped."""
     with opened(args) as ctx:
-        if ctx.role == AGENT:
-            raise Forbidden("An agent cannot spend your tokens. Ask the user to run this.")
+        refuse_agent(ctx.role, "spend your tokens")
         if not args.estimate:  # the cost can be had before there is a back end
             Backend.configured(ctx.home, ctx.config)
         if paths := backfill.find_past(ctx, args.everywhere, unread=True):

@@ -13,13 +13,14 @@ from quoth.cli.command import YES, Args, command, flag, opened, option
 from quoth.cli.offers import accepts
 from quoth.cli.output import confirm, say, warn
 from quoth.cli.progress import progress
+from quoth.model.visible import counted
 
 BACKFILL = (flag("--everywhere", "every project's transcripts, not only this one's"), YES)
 
 
 @command(option("paths", metavar="PATH", nargs="+", help="a transcript, or a folder of them"))
 def ingest(args: Args) -> int:
-    """Reads Claude Code, Codex and Gemini CLI transcripts, chat JSON Lines, text and Markdown.
+    """Reads the hosts' transcripts, chat JSON Lines, text and Markdown.
     Each goes to --project, else to the project it recorded, else to the current one."""
     with opened(args) as ctx, progress("Reading") as update:
         report = ingest_paths(ctx, args.paths, args.project, update)
@@ -65,7 +66,7 @@ def offer_backfill(args: Args) -> None:
         ):
             with progress("Reading") as update:
                 report = backfill(ctx, paths, progress=update)
-            warn(f"Read {_count(len(report.sessions), 'past session')}.")
+            warn(f"Read {counted(len(report.sessions), 'past session')}.")
         if ctx.role != AGENT and (others := set(find_past(ctx, True, unread=True)) - set(paths)):
             command = "`quoth backfill summaries --everywhere` reads them"
             warn(f"Other projects have {amount(list(others))}; {command}.")
@@ -73,14 +74,14 @@ def offer_backfill(args: Args) -> None:
 
 def amount(paths: list[str]) -> str:
     megabytes = sum(map(os.path.getsize, paths)) / 1e6
-    return f"{_count(len(paths), 'past transcript')} ({megabytes:.1f} MB)"
+    return f"{counted(len(paths), 'past transcript')} ({megabytes:.1f} MB)"
 
 
 def say_report(args: Args, report: Report) -> int:
     lines = [
-        f"Read {_count(report.files, 'file')}: {_count(report.turns, 'new turn')} in "
-        f"{_count(len(report.sessions), 'session')}, and "
-        f"{_count(report.memories, 'new memory', 'new memories')}."
+        f"Read {counted(report.files, 'file')}: {counted(report.turns, 'new turn')} in "
+        f"{counted(len(report.sessions), 'session')}, and "
+        f"{counted(report.memories, 'new memory', 'new memories')}."
     ]
     for reason in dict.fromkeys(report.skipped.values()):
         paths = [path for path, why in report.skipped.items() if why == reason]
@@ -90,7 +91,3 @@ def say_report(args: Args, report: Report) -> int:
     for path, reason in report.failed.items():
         warn(f"Cannot read {path}: {reason}")
     return int(bool(report.failed))
-
-
-def _count(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import json
 
-from quoth.access.gate import AGENT
+from quoth.access.gate import refuse_agent
 from quoth.access.identity import identify
 from quoth.cli.command import Args, command, option
 from quoth.cli.output import say, say_table
-from quoth.model.errors import Forbidden
 from quoth.system.config import load_config, set_config
 from quoth.system.home import find_home
 from quoth.system.settings import DEFAULTS, SETTINGS
@@ -39,8 +38,7 @@ def unset(args: Args) -> None:
 
 
 def change(name: str, value: object) -> None:
-    if identify("cli") == AGENT:  # or a model could switch review off
-        raise Forbidden("An agent cannot change settings. Ask the user to, in their own terminal.")
+    refuse_agent(identify("cli"), "change settings")  # or a model could switch review off
     set_config(find_home(), name, value)
 
 

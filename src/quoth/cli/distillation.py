@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 
 from quoth.access.context import Context, open_home
-from quoth.access.gate import AGENT
+from quoth.access.gate import AGENT, refuse_agent
 from quoth.access.identity import identify
 from quoth.capture.backends.backend import CREDENTIALS, Backend
 from quoth.capture.backends.table import BACKENDS
@@ -12,7 +12,7 @@ from quoth.capture.distillation import choosing, consolidation
 from quoth.cli.command import YES, Args, command, flag, opened, option
 from quoth.cli.offers import accepts
 from quoth.cli.output import confirm, say, say_memories
-from quoth.model.errors import Forbidden, Invalid
+from quoth.model.errors import Invalid
 
 _CHOICES = ("backend", "model", "url", "command", "prompt_by", "key_env", "env")
 
@@ -91,8 +91,7 @@ def consolidate(args: Args) -> None:
 
 def _as_owner() -> Context:
     role = identify("cli")
-    if role == AGENT:
-        raise Forbidden("An agent cannot spend your tokens. Ask the user to run `quoth configure`.")
+    refuse_agent(role, "spend your tokens")
     return open_home(None, role=role)
 
 

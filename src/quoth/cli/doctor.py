@@ -1,6 +1,6 @@
 """The doctor and heal commands."""
 
-from quoth.access.gate import AGENT
+from quoth.access.gate import refuse_agent
 from quoth.access.identity import identify
 from quoth.cli.command import Args, command, flag, opened
 from quoth.cli.output import say
@@ -9,7 +9,7 @@ from quoth.health import heal as healing
 from quoth.health.damage import use_salvage
 from quoth.health.doctor import examine
 from quoth.health.report import FAULT
-from quoth.model.errors import Forbidden
+from quoth.model.visible import counted
 from quoth.system.home import find_home
 
 
@@ -24,13 +24,12 @@ def doctor(args: Args) -> int:
         for finding in findings:
             say_finding(finding)
     data = {"ok": not faults, "findings": [finding.to_json() for finding in findings]}
-    say(args, data, f"{faults} {'fault' if faults == 1 else 'faults'}." if faults else "No faults.")
+    say(args, data, f"{counted(faults, 'fault')}." if faults else "No faults.")
     return int(bool(faults))
 
 
 def _use_salvage(args: Args) -> int:
-    if identify("cli") == AGENT:
-        raise Forbidden("An agent cannot replace the store. Ask the user to, in their terminal.")
+    refuse_agent(identify("cli"), "replace the store")
     saved, kept = use_salvage(find_home())
     line = (
         f"The store now holds {saved.memories:,} memories and {saved.turns:,} turns. The damaged "

@@ -45,7 +45,11 @@ def show(args: Args) -> None:
         _say_fields(args, founding.describe_guild(ctx))
 
 
-@command(option("folder", metavar="DIR", nargs="?", default="~/quoth-guild", help="~/quoth-guild"))
+@command(
+    option(
+        "folder", metavar="DIR", nargs="?", default="~/quoth-guild", help="~/quoth-guild by default"
+    )
+)
 def home(args: Args) -> None:
     with open_home(None, role=identify("cli")) as ctx:
         made = founding.make_headquarters(ctx, args.folder)

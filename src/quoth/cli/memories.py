@@ -23,7 +23,7 @@ _LIST_LIMIT = 50
     flag("--shared", "for all your agents; an agent's request waits for review"),
     option("--scope", default="private", help=", ".join(SCOPES)),
     option("--tag", action="append", default=[], help="may be repeated"),
-    option("--importance", type=int, metavar="1-10"),
+    option("--importance", type=int, metavar="1-10", help="the higher, the longer it is briefed"),
     option("--file", action="append", default=[], metavar="PATH[::SYMBOL]", help="tie it to this"),
 )
 def remember(args: Args) -> None:
@@ -43,7 +43,7 @@ def remember(args: Args) -> None:
 
 @command(
     option("--kind", action="append", default=[], metavar="K", help="may be repeated"),
-    option("--status", default="live", choices=STATUSES),
+    option("--status", default="live", choices=STATUSES, help="live by default"),
     option("-n", type=int, help=f"how many; {_LIST_LIMIT} by default, or all with --json"),
     EVERYWHERE,
 )

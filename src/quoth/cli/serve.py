@@ -4,30 +4,30 @@ import gc
 import os
 import sys
 from contextlib import closing
-from importlib.util import find_spec
 
 from quoth.cli.command import Args, command, option
 from quoth.cli.operator import DATABASE, database_url
 from quoth.cli.output import say
-from quoth.model.errors import Unavailable
 from quoth.server.listen import LOOPBACK, address_of, bind, web_server
 from quoth.server.service import Service
 from quoth.system.home import find_home
+from quoth.system.installer import require_server_extra
 from quoth.system.tables import load
 
 PORT = 7468
 
 
 @command(
-    option("--port", type=int, default=PORT, metavar="N", help=f"{PORT}; 0 picks a free one"),
-    option("--host", default=LOOPBACK, help="the address to listen on; this machine only"),
+    option(
+        "--port", type=int, default=PORT, metavar="N", help=f"{PORT} by default; 0 picks a free one"
+    ),
+    option("--host", default=LOOPBACK, help="the address to listen on; loopback by default"),
     option("--url", help="where clients reach it, as https://HOST; default QUOTH_PUBLIC_URL"),
     DATABASE,
 )
 def serve(args: Args) -> None:
     """Every request for data needs a token, which `quoth token create` makes."""
-    if not all(map(find_spec, ("authlib", "prometheus_client"))):
-        raise Unavailable("The server needs an extra: pip install 'quoth[server]'")
+    require_server_extra("authlib", "prometheus_client")
     load("quoth.server.metrics:start_log")()
     with bind(args.host, args.port) as listener:
         address = address_of(listener)

@@ -31,7 +31,7 @@ def status(args: Args) -> int:
 
 @command(EVERYWHERE)
 def stats(args: Args) -> None:
-    """They are counted here and sent nowhere."""
+    """Nothing is sent anywhere."""
     with opened(args) as ctx:
         _say_report(args, health.stats(ctx))
 

@@ -17,10 +17,7 @@ GROUPS: dict[str, dict[str, tuple[str, str]]] = {
         "pin": ("memories:pin", "Keep a memory in every briefing"),
     },
     "Capture": {
-        "demo": (
-            "demo:demo",
-            "Show capture, briefing and search on a sample, in a throwaway store",
-        ),
+        "demo": ("demo:demo", "Show capture, briefing and search on a sample"),
         "ingest": ("capture:ingest", "Read transcripts, or folders of them"),
         "backfill raw": ("capture:backfill_raw", "Store the turns of this project's past sessions"),
         "backfill summaries": ("capture:backfill_summaries", "Store and checkpoint past sessions"),
@@ -101,7 +98,6 @@ GROUPS: dict[str, dict[str, tuple[str, str]]] = {
         "mcp config": ("hosts:mcp_config", "Print the MCP settings to paste into a host"),
     },
     "Connections": {
-        # MCP, monitor, update
         "mcp": ("mcp:mcp", "Serve the memory tools to a host over stdio"),
         "monitor enable": ("monitor:enable", "Record a client's calls to an OpenAI-style API"),
         "monitor status": ("monitor:status", "Show the monitor's address and traces"),
@@ -130,7 +126,6 @@ GROUPS: dict[str, dict[str, tuple[str, str]]] = {
         "team revoke": ("teams:revoke", "Take a member's clearance for a project away"),
     },
     "Server and web page": {
-        # Serving
         "ui": ("ui:ui", "Open the web page: see, search and review the memory"),
         "serve": ("serve:serve", "Run the server: REST, remote MCP, sync and the web page"),
         "token create": ("tokens:create", "Make a token for a person, an agent or a sandbox"),

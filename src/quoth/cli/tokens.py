@@ -16,8 +16,16 @@ from quoth.store.database import Database
 @command(
     option("--person", default=OWNER, metavar="NAME", help="whose; a new name makes an account"),
     flag("--sandbox", "it can sync, but cannot approve, share, grant or forget"),
-    option("--scope", default=tokens.WRITE, type=str.lower, choices=tokens.SCOPES),
-    option("--days", type=float, default=tokens.DEFAULT_DAYS, help="how long it lasts; 90"),
+    option(
+        "--scope",
+        default=tokens.WRITE,
+        type=str.lower,
+        choices=tokens.SCOPES,
+        help="write by default",
+    ),
+    option(
+        "--days", type=float, default=tokens.DEFAULT_DAYS, help="how long it lasts; 90 by default"
+    ),
     option("--name", default="", help="a label, such as the machine it is for"),
     DATABASE,
 )

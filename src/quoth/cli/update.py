@@ -3,12 +3,11 @@
 import shlex
 
 from quoth import __version__
-from quoth.access.gate import AGENT
+from quoth.access.gate import refuse_agent
 from quoth.access.identity import identify
 from quoth.cli.command import Args, command, flag
 from quoth.cli.output import say, warn
 from quoth.hosts import update as updates
-from quoth.model.errors import Forbidden
 from quoth.model.redaction import redact
 from quoth.system.home import find_home
 from quoth.system.installer import upgrade_commands
@@ -24,7 +23,7 @@ def update(args: Args) -> int:
         lines = [redact(shlex.join(words)) for words in upgrade_commands()]
         say(args, lines, "\n".join(lines))
         return 0
-    _refuse_agent()
+    refuse_agent(identify("cli"), "update quoth")
     if args.background:
         return _report(args, updates.start(find_home()))
     if not args.json:
@@ -39,13 +38,8 @@ def status(args: Args) -> None:
 
 @command()
 def retry(args: Args) -> int:
-    _refuse_agent()
+    refuse_agent(identify("cli"), "update quoth")
     return _report(args, updates.retry(find_home()))
-
-
-def _refuse_agent() -> None:
-    if identify("cli") == AGENT:
-        raise Forbidden("An agent cannot update quoth. Ask the user to, in their own terminal.")
 
 
 def _report(args: Args, state: updates.State) -> int:

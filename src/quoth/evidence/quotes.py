@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from quoth.evidence.sentences import lead_in, passages, sentences
+from quoth.evidence.sentences import lead_in, passages
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,11 +40,6 @@ class Quote:
             "turn": self.turn.id,
             "span": list(self.span),
         }
-
-
-def quotes_in(turn: Turn) -> list[Quote]:
-    """Each of a turn's sentences by itself."""
-    return [Quote(turn, span) for span in sentences(turn.text)]
 
 
 def find_quote(claim: str, turns: Iterable[Turn], speakers: Sequence[str] = VOICES) -> Quote | None:

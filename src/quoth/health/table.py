@@ -7,7 +7,6 @@ STATUS: list[str] = [
     "quoth.health.capture:last",
     "quoth.health.status:queue",
     "quoth.health.recall:status",
-    # Review
     "quoth.health.distillation:status",
     "quoth.health.sync:status",
     "quoth.health.monitor:monitor",

@@ -30,7 +30,6 @@ STEPS: dict[str, list[str]] = {
         f"{_OWN}.briefing:give",
         f"{_OWN}.review:announce",
         f"{_OWN}.capture:wake_worker",
-        # Background work
     ],
     moment.PROMPT: [
         f"{_OWN}.chat:note",
@@ -60,7 +59,6 @@ STEPS: dict[str, list[str]] = {
         f"{_OWN}.chat:settle",
         f"{_OWN}.capture:queue",
         f"{_OWN}.distillation:queue",
-        # Background work
     ],
     moment.SUBAGENT_START: [
         f"{_OWN}.subagent:give_rules",

@@ -18,7 +18,7 @@ from quoth.memories.repeats import Wording, is_statement
 from quoth.model.errors import Invalid
 from quoth.model.ids import SHORT, derive_id, short
 from quoth.model.records import Memory
-from quoth.model.visible import visible
+from quoth.model.visible import shortened, visible
 
 USAGE = (
     "`@quoth remember [--scope S] [--kind K] TEXT`, `@quoth correct ID TEXT`, "
@@ -123,4 +123,4 @@ def _forget(ctx: Context, id: str) -> str:
 
 def _line(done: str, memory: Memory) -> str:
     text = visible(" ".join(memory.text.split()))
-    return f"{done} {short(memory.id)}: {text[:_ECHOED]}{'…' * (len(text) > _ECHOED)}"
+    return f"{done} {short(memory.id)}: {shortened(text, _ECHOED)}"

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from quoth.access.context import Context
-from quoth.access.gate import AGENT
-from quoth.model.errors import Forbidden, Invalid, Unavailable
+from quoth.access.gate import refuse_agent
+from quoth.model.errors import Invalid, Unavailable
 from quoth.monitor import traces
 from quoth.store import local
 from quoth.system import link, locks
@@ -31,7 +31,7 @@ _WAIT_SECONDS = 20
 
 def enable(ctx: Context, endpoint: str, port: int | None = None) -> dict[str, Any]:
     """Start forwarding to `endpoint`, and record into the context's project."""
-    _refuse_agent(ctx)
+    refuse_agent(ctx.role, "switch the monitor")
     endpoint = _checked(endpoint)
     if not ctx.place:
         raise Invalid("The monitor records into a project. Give its folder with --project.")
@@ -53,7 +53,7 @@ def enable(ctx: Context, endpoint: str, port: int | None = None) -> dict[str, An
 
 def disable(ctx: Context) -> None:
     """Stop it. Its traces go too, as nothing would be left to expire them; turns stay."""
-    _refuse_agent(ctx)
+    refuse_agent(ctx.role, "switch the monitor")
     set_config(ctx.home, "monitor.endpoint", None)
     stop(ctx.home)
     traces.clear(ctx.home)
@@ -148,11 +148,6 @@ def _checked(endpoint: str) -> str:
         if url.scheme in ("http", "https") and url.hostname and url.port != 0:
             return url.geturl().rstrip("/")
     raise Invalid("Give the API's base URL, as in `quoth monitor enable https://HOST/v1`.")
-
-
-def _refuse_agent(ctx: Context) -> None:
-    if ctx.role == AGENT:
-        raise Forbidden("An agent cannot switch the monitor. Ask the user to, in their terminal.")
 
 
 def _remove_pid(home: str) -> None:

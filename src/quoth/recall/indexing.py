@@ -4,14 +4,13 @@ The ledger itself says what that is, so no door can skip it, and work that was c
 taken up where it stopped.
 """
 
-import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from quoth.access.context import Context
 from quoth.model.errors import StoreError
@@ -22,6 +21,7 @@ from quoth.recall.passages import passages
 from quoth.recall.profiles import Profile
 from quoth.recall.search import hold_models
 from quoth.store import entries, local, spaces
+from quoth.system import locks
 from quoth.system.tables import load
 
 Waiting = tuple[int, int, int]  # entry, seq, length
@@ -157,4 +157,4 @@ def _lock(ctx: Context, wait: float) -> AbstractContextManager[object]:
     """Held by `index`, to spare others the same work. Doing it twice would do no other harm."""
     if ctx.db.dialect != "sqlite":
         return nullcontext()
-    return FileLock(os.path.join(ctx.home, "index.lock"), timeout=wait, mode=0o600)
+    return locks.lock(ctx.home, "index.lock", wait)

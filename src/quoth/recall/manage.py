@@ -5,8 +5,8 @@ import re
 from typing import Any
 
 from quoth.access.context import Context
-from quoth.access.gate import AGENT
-from quoth.model.errors import Forbidden, Invalid
+from quoth.access.gate import refuse_agent
+from quoth.model.errors import Invalid
 from quoth.recall import profiles
 from quoth.recall.embedding import Embedder
 from quoth.recall.indexing import Progress, fetch_models, index
@@ -87,5 +87,5 @@ def _named(ctx: Context, name: str) -> Profile:
 
 
 def _not_an_agent(ctx: Context) -> None:
-    if ctx.role == AGENT:  # or an injected instruction could send the store to any address
-        raise Forbidden("An agent cannot change profiles. Ask the user to, in their own terminal.")
+    """Or an injected instruction could send the store to any address."""
+    refuse_agent(ctx.role, "change profiles")

@@ -11,10 +11,8 @@ ROUTERS = [
     "quoth.server.api.blocks:router",
     "quoth.server.api.letters:router",
     "quoth.server.api.tokens:router",
-    # Sync and teams
     "quoth.server.api.sync:router",
     "quoth.server.api.teams:router",
-    # The web page
     "quoth.server.web.routes:router",
 ]
 

@@ -1,11 +1,11 @@
 """Connections for a process that serves many requests at once."""
 
-from importlib.util import find_spec
 from typing import Protocol
 
-from quoth.model.errors import Invalid, Unavailable
+from quoth.model.errors import Invalid
 from quoth.store.database import Database
 from quoth.store.sqlite import open_store
+from quoth.system.installer import require_server_extra
 from quoth.system.tables import load
 
 SIZE = 16
@@ -51,6 +51,5 @@ def postgres_url(url: str) -> str:
             "A database is a URL that starts with postgresql://. "
             "For SQLite give none: the store is in QUOTH_HOME."
         )
-    if not all(map(find_spec, ("psycopg", "psycopg_pool"))):
-        raise Unavailable("PostgreSQL needs an extra: pip install 'quoth[server]'")
+    require_server_extra("psycopg", "psycopg_pool")
     return url.strip()

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from quoth.access.context import Context
-from quoth.access.gate import AGENT
+from quoth.access.gate import AGENT, refuse_agent
 from quoth.model.errors import Forbidden, Invalid
 from quoth.store import exchange, local
 from quoth.sync.client import start_afresh, sync
@@ -22,7 +22,7 @@ def connect(
     ctx: Context, remote: Remote, send: str | None = None, *, plain_http: bool = False
 ) -> None:
     """Check the token, then keep it. Nothing is sent until the next sync."""
-    _refuse_agents(ctx)
+    refuse_agent(ctx.role, "choose where memory goes")
     if remote.is_exposed and not plain_http:
         raise Invalid(
             "Over http://, anyone on the way can read the token and the memories. Use https://, "
@@ -37,7 +37,7 @@ def connect(
 
 
 def disconnect(ctx: Context) -> None:
-    _refuse_agents(ctx)
+    refuse_agent(ctx.role, "choose where memory goes")
     set_config(ctx.home, "sync.url", None)
     with suppress(FileNotFoundError):
         os.remove(os.path.join(ctx.home, TOKEN_FILE))
@@ -94,8 +94,3 @@ def _keep(ctx: Context, remote: Remote) -> None:
     start_afresh(ctx)
     set_config(ctx.home, "sync.url", remote.url)
     ctx.config = load_config(ctx.home)
-
-
-def _refuse_agents(ctx: Context) -> None:
-    if ctx.role == AGENT:
-        raise Forbidden("An agent cannot choose where memory goes. Ask the user to, in a terminal.")

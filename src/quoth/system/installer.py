@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 from importlib import metadata
+from importlib.util import find_spec
 from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -13,6 +14,16 @@ from quoth.model.errors import Unavailable
 from quoth.system.git import run_git
 
 Command = list[str]
+
+
+def require_server_extra(*modules: str) -> None:
+    """The advice names this interpreter: another pip would look for quoth on a package index."""
+    if not all(map(find_spec, modules)):
+        raise Unavailable(
+            "This needs quoth's `server` extra. In quoth's clone, run "
+            f"`{sys.executable} -m pip install '.[server]'`, "
+            "or install '.[server]' with the uv or pipx that installed quoth."
+        )
 
 
 def upgrade_commands() -> list[Command]:

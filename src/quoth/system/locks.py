@@ -1,4 +1,4 @@
-"""Locks that show a process to be alive. The system lets go of one however its holder ends."""
+"""Locks between a store's processes. The system lets go of one however its holder ends."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 def lock(home: str, name: str, wait: float = 2) -> BaseFileLock:
-    """For a `with` block. Raises TimeoutError if another process keeps it."""
+    """For a `with` block. Raises TimeoutError if another keeps it; a `wait` of -1 never does."""
     from filelock import FileLock  # slow to import, and most callers never get this far
 
     return FileLock(os.path.join(home, name), timeout=wait, mode=0o600)

@@ -34,7 +34,6 @@ SETTINGS: dict[str, tuple[Any, tuple[Any, ...], str]] = {
     "distil.prompt_by": ("stdin", (), "How a command gets the prompt: stdin, argument, file:FLAG"),
     "distil.daily_tokens": (200_000, (), "Distillation waits for the next day past this many"),
     "distil.timeout_seconds": (180, (), "How long the back end may take over one answer"),
-    # Hosts
     # Monitor and Hermes
     "monitor.endpoint": ("", (), "The API that the monitor forwards to; empty while it is off"),
     "monitor.port": (0, (), "The monitor's loopback port; `quoth monitor enable` picks one"),

@@ -9,7 +9,7 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from quoth import __version__
 from quoth.access.context import Context, open_home
@@ -18,6 +18,7 @@ from quoth.access.identity import HOST_MARKERS
 from quoth.model.errors import QuothError
 from quoth.store import jobs
 from quoth.store.sqlite import FILE
+from quoth.system import locks
 from quoth.system.link import STARTING_FILE, NoWorker
 from quoth.system.tables import load
 from quoth.worker.chores import Chores
@@ -87,7 +88,7 @@ def run(home: str) -> None:
     if not os.path.exists(os.path.join(home, FILE)):
         return
     worker = Worker(home)
-    lock = FileLock(os.path.join(home, "worker.lock"), timeout=_HANDOVER_SECONDS, mode=0o600)
+    lock = locks.lock(home, "worker.lock", _HANDOVER_SECONDS)
     # A store that will not open is reported by the hooks and commands that meet it too.
     with suppress(Timeout, QuothError), lock, listening(home, worker.answer):
         with suppress(FileNotFoundError):

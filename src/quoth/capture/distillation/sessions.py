@@ -1,9 +1,6 @@
 """Distilling a session one chunk at a time, from where it was left and within the day's cap."""
 
-import os
 from collections.abc import Iterator
-
-from filelock import FileLock
 
 from quoth.access.context import Context
 from quoth.capture.backends.backend import Backend
@@ -13,6 +10,7 @@ from quoth.capture.distillation.chunks import CHUNK_BYTES, Chunk, chunks
 from quoth.capture.distillation.keeping import Keeper
 from quoth.model.records import Memory, Turn
 from quoth.store import local, reads
+from quoth.system import locks
 
 OVERHEAD_TOKENS = 1500 + ANSWER_TOKENS  # with the instructions and the known memories
 _SMALLEST_CHUNK = 1500
@@ -41,7 +39,7 @@ def distil_chunk(
 ) -> tuple[Chunk | None, list[Memory]]:
     """The session's next chunk, if it has one, and what came of it. Raises Unavailable."""
     # One call at a time, or the worker and a backfill could both pay for the same turns.
-    with FileLock(os.path.join(ctx.home, "distil.lock"), mode=0o600):
+    with locks.lock(ctx.home, "distil.lock", wait=-1):
         chunk = next(chunks(new_turns(ctx, session), chunk_size(ctx, failures)), None)
         if not chunk:
             return None, []

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from quoth.model.ids import short
-from quoth.model.visible import visible
+from quoth.model.visible import shortened, visible
 from quoth.store import reads
 from quoth.system.tables import load
 
@@ -37,7 +37,8 @@ def announce(ctx: Context, moment: Moment, reply: Reply) -> None:
 def _described(ctx: Context, reach: list[int], memory: Memory) -> str:
     text = " ".join(memory.text.split())
     target = memory.meta.get("proposes", {}).get("target") or memory.subject
-    old = "".join(f' "{_clipped(r.text)}"' for r in reads.by_ids(ctx.db, reach, [target or ""]))
+    replaced = (" ".join(r.text.split()) for r in reads.by_ids(ctx.db, reach, [target or ""]))
+    old = "".join(f' "{shortened(words, 80)}"' for words in replaced)
     if "proposes" in memory.meta:
         return text + old
     if len(text) > _WHOLE or "check" in memory.data:
@@ -46,8 +47,3 @@ def _described(ctx: Context, reach: list[int], memory: Memory) -> str:
     whom = [f", for {pair_in_words(ctx.db, pair)}" for pair in memory.meta.get("shares", ())]
     what = " ".join([memory.kind, memory.data.get("label", "")]).strip()
     return f'{what}{"".join(whom)}: "{text}"' + (f", in place of{old}" if old else "")
-
-
-def _clipped(text: str) -> str:
-    text = " ".join(text.split())
-    return text[:80] + "…" * (len(text) > 80)

@@ -17,7 +17,7 @@ from quoth.memories import browsing
 from quoth.memories.review import count_waiting
 from quoth.model.checkpoints import outcome_of
 from quoth.model.ids import short
-from quoth.model.visible import visible
+from quoth.model.visible import counted, shortened, visible
 from quoth.server.web import text
 
 _TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
@@ -59,7 +59,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEXT = (text.prose, text.marked, text.diff, text.clip, text.when, text.counted)
+_TEXT = (text.prose, text.marked, text.diff, text.when, shortened, counted)
 _TEMPLATES.filters.update(
     {f.__name__: f for f in _TEXT},
     short=short,

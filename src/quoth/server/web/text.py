@@ -52,18 +52,10 @@ def diff(old: str, new: str) -> Markup:
     return Markup().join(parts)
 
 
-def clip(text: str, length: int) -> str:
-    return text if len(text) <= length else text[:length].rstrip() + "…"
-
-
 def when(moment: float | str) -> Markup:
     seconds = from_iso(moment) if isinstance(moment, str) else moment
     age = ago(seconds, time.time())
     return Markup('<time datetime="{}">{}</time>').format(to_iso(round(seconds)), age)
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def _tag(name: str, text: str) -> Markup:
