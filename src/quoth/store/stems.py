@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import _sqlite3 as sqlite3  # as in `store.sqlite`
 import _thread
-import sqlite3
 from functools import cache
 
 TYPE_CHECKING = False
