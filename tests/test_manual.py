@@ -10,6 +10,7 @@ import pytest
 from support import needs
 
 from quoth.cli.completion import parsers
+from quoth.cli.dispatch import overview
 from quoth.cli.table import COMMANDS
 from quoth.system.config import load_config
 
@@ -72,3 +73,13 @@ def test_bash_completes_commands_subcommands_and_options(cli):
     )
     done = subprocess.run([bash], input=script, capture_output=True, text=True)
     assert done.stdout.split() == ["remember", "invite", "--deep"]
+
+
+def test_the_help_sets_each_name_apart_from_its_summary():
+    for name in COMMANDS:
+        assert f"  {name} " in overview(name.split()[0])
+
+
+def test_a_wrong_value_does_not_blame_the_settings_file(cli):
+    said = cli.fails("config", "set", "mode", "fast")
+    assert "'auto', 'curated', 'deep'" in said and "line" not in said

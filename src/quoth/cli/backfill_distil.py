@@ -6,7 +6,7 @@ from quoth.access.gate import refuse_agent
 from quoth.capture import backfill
 from quoth.capture.backends.backend import Backend
 from quoth.capture.distillation import past, spending
-from quoth.cli.capture import BACKFILL, amount
+from quoth.cli.capture import BACKFILL, may_read
 from quoth.cli.command import Args, command, flag, opened
 from quoth.cli.output import confirm, say, warn
 from quoth.cli.progress import progress
@@ -20,8 +20,7 @@ def distil(args: Args) -> int:
         if not args.estimate:  # the cost can be had before there is a back end
             Backend.configured(ctx.home, ctx.config)
         if paths := backfill.find_past(ctx, args.everywhere, unread=True):
-            warn(f"Found {amount(paths)}. Reading them spends no tokens.")
-            if args.everywhere and not confirm(args, "Remember every project they belong to?"):
+            if not may_read(args, paths):
                 return 1
             with progress("Reading") as update:
                 report = backfill.backfill(ctx, paths, progress=update)

@@ -50,11 +50,16 @@ def _backfill(args: Args, *, summaries: bool) -> int:
         if not paths:
             say(args, Report().to_json(), "No past transcripts are left to read.")
             return 0
-        warn(f"Found {amount(paths)}. Reading them spends no tokens.")
-        if args.everywhere and not confirm(args, "Remember every project they belong to?"):
+        if not may_read(args, paths):
             return 1
         with progress("Reading") as update:
             return say_report(args, backfill(ctx, paths, summaries=summaries, progress=update))
+
+
+def may_read(args: Args, paths: list[str]) -> bool:
+    """Say what a backfill found, and ask first if that reaches beyond this project."""
+    warn(f"Found {amount(paths)}. Reading them spends no tokens.")
+    return not args.everywhere or confirm(args, "Remember every project they belong to?")
 
 
 def offer_backfill(args: Args) -> None:

@@ -55,7 +55,7 @@ def overview(only: str = "") -> str:
             elif not only and first not in COMMANDS:
                 rows[first] = f"{rows[first]} | {rest}" if first in rows else rest
         if rows:
-            lines += ["", title, *(f"  {name:<18}{summary}" for name, summary in rows.items())]
+            lines += ["", title, *(f"  {name:<19} {summary}" for name, summary in rows.items())]
     return "\n".join([*lines, "", "`quoth COMMAND --help` explains one."])
 
 

@@ -6,7 +6,6 @@ from typing import Any
 from quoth.cli.command import Args, command, opened, option
 from quoth.cli.output import say
 from quoth.hosts.wiring.hermes import model_endpoint, repoint_model
-from quoth.model.errors import Invalid
 from quoth.monitor import control
 from quoth.system.hermes import profile_of
 
@@ -23,9 +22,7 @@ def enable(args: Args) -> None:
         endpoint = (
             args.endpoint or before["endpoint"] or (profile and model_endpoint(Path(profile)))
         )
-        if not endpoint:
-            raise Invalid("Give the API's base URL, as in `quoth monitor enable https://HOST/v1`.")
-        now = control.enable(ctx, endpoint, args.port)
+        now = control.enable(ctx, endpoint or "", args.port)
     next_step = f"Set the client's base URL to {now['url']}."
     if profile and repoint_model(Path(profile), before["url"] or now["endpoint"], now["url"]):
         next_step = "Hermes uses it from its next start."

@@ -20,6 +20,7 @@ from quoth.recall.models import files
 from quoth.recall.passages import passages
 from quoth.recall.profiles import Profile
 from quoth.recall.search import hold_models
+from quoth.recall.state import FAILURE
 from quoth.store import entries, local, spaces
 from quoth.system import locks
 from quoth.system.tables import load
@@ -27,7 +28,6 @@ from quoth.system.tables import load
 Waiting = tuple[int, int, int]  # entry, seq, length
 Progress = Callable[[float, float], None]
 
-_FAILURE = "failure:quoth.recall.indexing:embed_some"
 # Characters embedded between two commits, and by a query before it is answered.
 _IDLE_SLICE = 8000
 _FULL_SLICE = 100_000
@@ -64,8 +64,8 @@ def index(ctx: Context, profile: str | None = None, progress: Progress | None = 
             done += count
             if progress:
                 progress(done, max(total, done))
-    if local.get(ctx.db, _FAILURE):
-        local.delete(ctx.db, _FAILURE)
+    if local.get(ctx.db, FAILURE):
+        local.delete(ctx.db, FAILURE)
     ctx.wake_worker()  # so that the next prompt finds the models warm
     return done
 

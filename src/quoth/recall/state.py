@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
     from quoth.access.context import Context
 
+FAILURE = "failure:quoth.recall.indexing:embed_some"  # in `store.local`
 _MOST_COUNTED = 2000
 
 

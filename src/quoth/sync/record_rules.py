@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from quoth.access.colleagues import NOT_FOR_TEAMS, is_for_teams
 from quoth.access.policy import governs, needs_review
+from quoth.memories.letters import MARKS
 from quoth.model.audience import unpair
 from quoth.model.records import OPEN_WORK, Memory, Record
 from quoth.store import roster
 from quoth.sync.sender import NEEDS_PERSON, NO_SUBJECT, NOT_CLEARED, NOT_YOURS, Sender
 
-_MARKS = ("read", "archived", "cleared")
 _LIFECYCLE = ("closed", "reopened", "superseded", "pinned", "unpinned")
 
 
@@ -30,7 +30,7 @@ def judge_event(sender: Sender, event: Record, subject: Record) -> str | None:
         return NO_SUBJECT
     if not sender.may_address(set(event.audience) - set(subject.readers)):
         return NOT_CLEARED
-    if action in _MARKS or action == "noted":
+    if action in MARKS or action == "noted":
         return None if own or event.meta.get("target") in sender.own else NOT_YOURS
     if action in _LIFECYCLE:
         guarded = subject.trust == "approved" or subject.kind == "rule"

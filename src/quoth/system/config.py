@@ -48,6 +48,8 @@ def set_config(home: str, name: str, value: Any) -> None:
     """Change one setting, or unset it with None. The file's comments and order stay."""
     import tomlkit
 
+    if value is not None:
+        checked({name: value})  # here, or the error would blame a line that was never written
     path = os.path.realpath(os.path.join(home, FILE))
     text = _read(path)
     _parse(text, path)

@@ -3,12 +3,10 @@
 from fastapi import APIRouter
 
 from quoth.access.context import Context
-from quoth.recall.state import index_state
+from quoth.recall.state import FAILURE, index_state
 from quoth.server.api.shapes import Json
 from quoth.server.auth import Author, Serving, Viewer
 from quoth.store import local
-
-_FAILURE = "failure:quoth.recall.indexing:embed_some"
 
 router = APIRouter(prefix="/api/index", tags=["search"])
 
@@ -29,4 +27,4 @@ def backfill(ctx: Author, service: Serving) -> Json:
 def _state(ctx: Context) -> Json:
     found = index_state(ctx)
     del found["note"]  # it names commands, which are not how a server is mended
-    return found | {"failure": local.get(ctx.db, _FAILURE, {}).get("message")}
+    return found | {"failure": local.get(ctx.db, FAILURE, {}).get("message")}
