@@ -152,7 +152,7 @@ def daimon(bench: Bench) -> int:
 
 
 def mempalace(bench: Bench) -> int:
-    report = Report(f"Beside MemPalace, with {TURNS:,} turns (quoth's vectors are synthetic)")
+    report = Report(f"Beside MemPalace, with {TURNS:,} turns")
     peer, palace = mempalace_at(bench.user / "mempalace"), bench.user / "palace"
     shutil.copytree(kept("mempalace-drawers", _fill_palace) / "palace", palace)
     bench.warm()

@@ -18,6 +18,7 @@ _PASSED_ON = ("HF_", "SSL_", "REQUESTS_CA", "LANG", "PATH")
 # The share of each kind in a filled store.
 _KINDS = {"note": 40, "fact": 25, "decision": 15, "gotcha": 10, "lesson": 9, "todo": 0.1}
 _SESSION_TURNS = 200
+_MOST_EMBEDDED = 10_000  # a larger store gets synthetic vectors
 _SYNTHETIC = Path(__file__).with_name("synthetic.py")
 _FILL = """
 import json, sys, quoth
@@ -98,7 +99,9 @@ def kept_store(count: int, *, turns: int = 0, embedded: bool = False) -> Path:
         bench = Bench(folder)
         if embedded:
             shutil.copytree(kept_store(count, turns=turns), bench.home)
-            bench.script(_SYNTHETIC.read_text(encoding="utf-8"))
+            if count + turns > _MOST_EMBEDDED:
+                bench.script(_SYNTHETIC.read_text(encoding="utf-8"))
+            bench.run("index")
             return
         bench.configure("[worker]\nenabled = false\n")
         bench.script(_FILL, "".join(_batches(count)))

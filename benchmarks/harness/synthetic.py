@@ -25,4 +25,3 @@ with open_context("python") as ctx:
             vectors = embedding.quantised(real + 40 * noise) if start else real
             some = zip(rows[start : start + REAL], vectors, strict=False)
             spaces.store(ctx.db, space.id, [(entry, 0, v.tobytes()) for (entry, _), v in some])
-    indexing.index(ctx)
