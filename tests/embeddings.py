@@ -109,19 +109,26 @@ def tiny_bert(folder, seed=0, width=32):
 
 
 @contextmanager
-def serving_hub(folder):
-    """Serves one folder as every model. Yields its address and the paths that were fetched."""
+def serving_hub(folder, faults=None):
+    """Serves one folder as every model. Yields its address and the paths that were fetched.
+
+    `faults` gives some files' names a status to answer with, or `half` for a download cut short.
+    """
     fetched = []
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             file = folder / self.path.partition("/resolve/")[2].partition("/")[2]
+            fault = (faults or {}).get(file.relative_to(folder).as_posix())
+            if isinstance(fault, int):
+                return reply(self, fault, b"")
             if not file.is_file():
                 return reply(self, 404, b"", x_error_code="EntryNotFound")
             body = file.read_bytes()
             fetched.extend([self.path] * (self.command == "GET"))
             etag = hashlib.sha256(body).hexdigest()
-            return reply(self, 200, body, etag=etag, x_repo_commit="a" * 40)
+            headers = {"etag": etag, "x_repo_commit": "a" * 40, "x_linked_size": len(body)}
+            return reply(self, 200, body[: len(body) // 2] if fault else body, **headers)
 
         do_HEAD = do_GET
 

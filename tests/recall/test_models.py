@@ -1,9 +1,11 @@
 from math import erf
 
 import numpy as np
+import pytest
 from embeddings import serving_hub, tiny_bert
 from support import eventually
 
+from quoth.recall.models import files
 from quoth.recall.models.download import prepare
 from quoth.recall.models.local import load_model
 from quoth.recall.profiles import RERANKER
@@ -80,6 +82,28 @@ def test_the_worker_downloads_once_for_all_stores_at_pinned_revisions(
         (other / "config.toml").write_text("worker.enabled = false", encoding="utf-8")
         assert cli.json("index", env={"QUOTH_HOME": str(other)})["ready"]
         assert fetched == []
+
+
+@pytest.mark.parametrize("fault", [{"model.safetensors": "half"}, {"1_Pooling/config.json": 403}])
+def test_a_broken_download_leaves_no_model_and_the_next_one_mends_it(
+    cli, tmp_path, monkeypatch, fault
+):
+    tiny_bert(tmp_path / "tiny")
+    (tmp_path / "tiny/1_Pooling").mkdir()
+    (tmp_path / "tiny/1_Pooling/config.json").write_bytes(b'{"pooling_mode_cls_token": true}')
+    faults = dict(fault)
+    with serving_hub(tmp_path / "tiny", faults) as (url, _):
+        monkeypatch.setenv("HF_ENDPOINT", url)
+        monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
+        monkeypatch.delenv("HF_HUB_OFFLINE")
+        cli("profile", "use", "multilingual")
+        cli("remember", "Invoice EUR")
+        assert "could not be downloaded" in cli.fails("index")
+        assert "keyword only" in cli.run("search", "invoices").stderr
+        faults.clear()
+        model = cli.json("index")["model"]
+    assert files.manifest(files.prepared_folder({"recall.models": ""}, model))["pooling"] == "first"
+    assert cli("index").strip() == "Everything is embedded."
 
 
 def test_offline_search_is_by_keyword_and_says_so(cli):

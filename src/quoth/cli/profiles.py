@@ -40,7 +40,8 @@ def backfill(args: Args) -> None:
         with progress("Embedding") as advance:
             added = manage.backfill(ctx, args.name, anew=args.anew, progress=advance)
         state = index_state(ctx, args.name)
-    say(args, {**state, "added": added}, f"Everything is embedded ({added:,} new).")
+    text = f"Everything is embedded ({added:,} just now)." if added else "Everything is embedded."
+    say(args, {**state, "added": added}, text)
 
 
 @command()

@@ -6,7 +6,7 @@ from typing import Any
 
 from filelock import FileLock
 from huggingface_hub import hf_hub_download
-from huggingface_hub.errors import EntryNotFoundError, RevisionNotFoundError
+from huggingface_hub.errors import RemoteEntryNotFoundError, RevisionNotFoundError
 from tokenizers import Tokenizer, Truncation
 
 from quoth.model.errors import QuothError, Unavailable
@@ -65,7 +65,7 @@ class _Hub(_Folder):
     def find(self, name: str) -> Path | None:
         try:
             return self._fetch(name)
-        except EntryNotFoundError:
+        except RemoteEntryNotFoundError:  # its local sibling means that the hub did not answer
             return None
 
     def _fetch(self, name: str) -> Path:
