@@ -32,7 +32,7 @@ class Candidate:
         self.coverage = coverage
         self.margin = margin
         self.logit: float | None = None
-        self.timely = False  # the query names only a time, and this is of that time
+        self.least_fit = -math.inf  # where it bears on the query by more than its own words
         self.passage = ""
         self.lead = ""  # the turn before it
         self.weights: dict[str, float] = {}
@@ -45,10 +45,10 @@ class Candidate:
     @property
     def fit(self) -> float:
         if self.margin is None:  # words are all there is to go by
-            return RELATED + (SURE - RELATED) * self.coverage / 0.75
+            return max(RELATED + (SURE - RELATED) * self.coverage / 0.75, self.least_fit)
         answers = 0 if self.logit is None else max(self.logit - _NO_ANSWER, 0) * 0.3
         fit: float = first_fit(self.margin, self.coverage) + answers
-        return max(fit, GOOD) if self.timely or self.coverage > 0.99 else fit
+        return max(fit, self.least_fit, GOOD if self.coverage > 0.99 else fit)
 
     def as_read(self) -> str:
         """What the reranker is shown. A reply often means little without the words before it."""

@@ -16,6 +16,7 @@ from quoth.recall.embedding import Embedder
 from quoth.recall.indexing import catch_up
 from quoth.recall.query import Query
 from quoth.recall.ranking import DATE, Ranking, crowding
+from quoth.recall.reversals import with_reversals
 from quoth.recall.shelves import Rows, shelf_of
 from quoth.recall.snippets import best_passage
 from quoth.recall.words import weighted_stems
@@ -74,12 +75,13 @@ class Finder:
         if self.probes and not self._only_a_time:  # the reranker rescues nothing that is far off
             fits = first_fit(_margins(ranking, rows), ranking.matches.coverage[rows])
             rows = rows[fits >= RELATED - 1]
-        return _by_score(self._judged(ranking, rows, _MEMORY_BUDGET))
+        ranked, kept = self._judged(ranking, rows, _MEMORY_BUDGET)
+        return _by_score(with_reversals(kept, ranked))
 
     def turns(self) -> list[Candidate]:
         if not (ranking := self._rank("turn", self.probes)):
             return []
-        ranked = _by_score(self._judged(ranking, self._best(ranking), _TURN_BUDGET))
+        _, ranked = self._judged(ranking, self._best(ranking), _TURN_BUDGET)
         losses = crowding([turn.record.session for turn in ranked])
         for turn, loss in zip(ranked, losses.tolist(), strict=True):
             turn.why["crowding"] = loss
@@ -122,11 +124,14 @@ class Finder:
     def _best(self, ranking: Ranking) -> Rows:
         return ranking.best(max(self.query.limit + 10, _FEWEST))
 
-    def _judged(self, ranking: Ranking, rows: Rows, budget: int) -> list[Candidate]:
+    def _judged(
+        self, ranking: Ranking, rows: Rows, budget: int
+    ) -> tuple[list[Candidate], list[Candidate]]:
+        """All the rows' candidates, and the related ones, best first."""
         ranked = self._candidates(ranking, rows, by_meaning=bool(self.probes))
         if self.judge and ranked:
             rerank(self.judge, self.query.text, ranked, budget)
-        return related(ranked, int(ranking.eligible.sum()))
+        return ranked, _by_score(related(ranked, int(ranking.eligible.sum())))
 
     def _catch_up(self, type: str) -> None:
         try:
@@ -156,7 +161,8 @@ class Finder:
                 continue
             why = {name: values[at] for name, values in signals.items()}
             candidate = Candidate(record, why, coverages[at], margins[at])
-            candidate.timely = self._only_a_time and why.get("date", 0) > 0.99 * DATE
+            if by_meaning and self._only_a_time and why.get("date", 0) > 0.99 * DATE:
+                candidate.least_fit = GOOD
             candidate.weights = weights
             candidate.passage = best_passage(record, weights, cosines[row])
             if (lead := records.get(leads[at])) and lead is not record:

@@ -18,7 +18,7 @@ from quoth.recall.shelves import Floats, Mask, Rows, Shelf
 KEYWORDS = 1.7  # for the best match
 WORDINESS = 2.5  # how many times more that counts in a long query
 SESSION_KEYWORDS = 1.4
-SESSION = 0.42  # of the session's best turn
+SESSION = (0.42, 0.2, 0.2)  # of its three best turns: to dwell on a subject is more than to name it
 NEIGHBOURS = (0.2, 0.13, 0.04)  # of the turn before, the one before that, and the next
 SPEAKER = 2.1
 DATE = 3.2
@@ -55,9 +55,9 @@ class Ranking:
         if span and not matches.weights:
             self.eligible |= allowed & (timeliness(shelf.columns["time"], span) == 1)
         self.named = _named(shelf, text)
-        self.session_best = np.zeros(len(matches.session), np.float32)
         if shelf.type == "turn":
-            np.maximum.at(self.session_best, shelf.columns["session"], self.own)
+            self.by_session = SESSION_KEYWORDS * self.wordiness * matches.session
+            self.by_session += _best_turns(shelf.columns["session"], self.own, len(matches.session))
 
     def signals(self, rows: Any) -> dict[str, Floats]:
         shelf, columns, own = self.shelf, self.shelf.columns, self.own
@@ -71,8 +71,7 @@ class Ranking:
         found["neighbours"] = sum(
             share * own[at] for share, at in zip(NEIGHBOURS, nearby, strict=True)
         )
-        words = SESSION_KEYWORDS * self.wordiness * self.matches.session
-        found["session"] = (SESSION * self.session_best + words)[session]
+        found["session"] = self.by_session[session]
         length = columns["length"][rows].clip(1, _FULL_LENGTH)
         found["length"] = SUBSTANCE / self.wordiness * np.log(length / _FULL_LENGTH)
         kinds = [SPEAKERS.get(kind or "", 0) for kind in list(shelf.codes["kind"])]
@@ -107,6 +106,17 @@ def timeliness(times: Any, span: Span) -> Floats:
     slack = (end - start) / 10
     early, late = (start - times).clip(0) / (DAY + slack), (times - end).clip(0) / (4 * DAY + slack)
     return np.asarray(np.exp(-(early + late).clip(max=50)), np.float32)
+
+
+def _best_turns(sessions: Any, scores: Floats, count: int) -> Floats:
+    """Each session's shares of its best scores. A turn that is said again counts once."""
+    total, rows = np.zeros(count, np.float32), np.flatnonzero(scores > 0)
+    for share in SESSION:
+        best = np.zeros(count, np.float32)
+        np.maximum.at(best, sessions[rows], scores[rows])
+        total += share * best
+        rows = rows[scores[rows] < best[sessions[rows]]]
+    return total
 
 
 def _named(shelf: Shelf, text: str) -> Floats:
