@@ -195,7 +195,7 @@ def failure(error: psycopg.Error) -> QuothError:
 class _Text(StrDumperUnknown):
     """PostgreSQL's text cannot hold NUL. Its symbol is as long, so spans keep their place."""
 
-    def dump(self, obj: str) -> Buffer | None:
+    def dump(self, obj: str) -> bytes:
         return obj.replace("\0", "␀").encode()
 
 
