@@ -1,4 +1,4 @@
-"""What only Windows would meet, played out here."""
+"""What only Windows or another build of Python would meet, played out here."""
 
 import io
 import json
@@ -7,6 +7,7 @@ import socket
 import sys
 
 import pytest
+from support import eventually
 
 from quoth.access.identity import identify
 from quoth.system import link
@@ -50,3 +51,13 @@ def test_a_port_that_is_slow_to_refuse_is_no_busy_worker(monkeypatch, home):
         assert not started
         link.wake(str(home))
     assert started
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_python_whose_spawn_has_no_setsid_starts_the_worker(monkeypatch, home, memory):
+    def spawn(*_, **__):
+        raise NotImplementedError("posix_spawn: setsid unavailable on this platform")
+
+    monkeypatch.setattr(os, "posix_spawn", spawn, raising=False)
+    link.wake(str(home))
+    eventually((home / link.ADDRESS_FILE).exists)

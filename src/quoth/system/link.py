@@ -96,19 +96,19 @@ def _start(home: str) -> None:
 def detach(command: list[str]) -> None:
     if sys.platform == "linux":  # spares a hook the import of subprocess
         closed = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 1, 2)]
-        os.posix_spawn(command[0], command, os.environ, file_actions=closed, setsid=True)
-    else:
-        import subprocess
+        try:
+            os.posix_spawn(command[0], command, os.environ, file_actions=closed, setsid=True)
+            return
+        except NotImplementedError:
+            pass  # a Python built against an old C library, such as conda's, has no setsid here
+    import subprocess
+    import threading
 
-        null = subprocess.DEVNULL
-        flags = 0
-        if sys.platform == "win32":  # with no console at all, each git it ran would open one
-            flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-        subprocess.Popen(
-            command,
-            stdin=null,
-            stdout=null,
-            stderr=null,
-            start_new_session=True,
-            creationflags=flags,
-        )
+    null = subprocess.DEVNULL
+    flags = 0
+    if sys.platform == "win32":  # with no console at all, each git it ran would open one
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    process = subprocess.Popen(
+        command, stdin=null, stdout=null, stderr=null, start_new_session=True, creationflags=flags
+    )
+    threading.Thread(target=process.wait, daemon=True).start()  # or Python warns that it still runs
