@@ -160,11 +160,9 @@ def test_every_read_agrees_with_the_model(home, tmp_path, name, seed):
     assert 0 < min(reads) < len(world.ids), "this seed proves nothing"
 
 
-@pytest.mark.parametrize("name", DOORS)
+@pytest.mark.parametrize("name", [name for name in DOORS if name not in ("hooks", "page")])
 def test_an_oversized_block_gets_the_same_refusal_at_every_door(home, memory, name):
     with DOORS[name](home, "shop") as door:
-        if not door.set_block:
-            pytest.skip("this door writes no blocks")
         refusal = door.set_block("context", "x" * 5001)
     assert "The block 'context' holds up to 5,000 characters, and this makes 5,001." in refusal
     assert memory.block("context").text == ""

@@ -10,7 +10,7 @@ import time
 from contextlib import closing, suppress
 
 import pytest
-from support import eventually
+from support import eventually, needs
 
 from quoth.access.context import open_context
 from quoth.store import jobs
@@ -101,8 +101,8 @@ def read_only(cli, home):
     if os.geteuid() == 0:
         script = 'mount --bind -o ro "$QUOTH_HOME" "$QUOTH_HOME" && exec "$@"'
         prefix = ["unshare", "--mount", "sh", "-c", script, "sh"]
-        if subprocess.run([*prefix, "true"], capture_output=True).returncode:
-            pytest.skip("needs to be able to mount")
+        trial = subprocess.run([*prefix, "true"], capture_output=True)
+        needs(trial.returncode == 0, "to be able to mount")
     for path in (*home.iterdir(), home):
         path.chmod(path.stat().st_mode & ~0o222)
     command = [*prefix, sys.executable, "-m", "quoth"]
