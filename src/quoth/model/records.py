@@ -16,6 +16,7 @@ KINDS = (
     "decision", "gotcha", "lesson", "fact", "note", "todo",
     "question", "rule", "summary", "experience", "letter", "block",
 )  # fmt: skip
+MARKS = ("read", "archived", "cleared")  # what a reader does to a letter, weakest first
 OPEN_WORK = ("todo", "question")
 STATUSES = ("pending", "live", "closed", "superseded", "rejected")
 TRUSTS = ("verbatim", "verified", "approved", "inferred")

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from quoth.access.colleagues import NOT_FOR_TEAMS, is_for_teams
 from quoth.access.policy import governs, needs_review
-from quoth.memories.letters import MARKS
 from quoth.model.audience import unpair
-from quoth.model.records import OPEN_WORK, Memory, Record
+from quoth.model.records import MARKS, OPEN_WORK, Memory, Record
 from quoth.store import roster
 from quoth.sync.sender import NEEDS_PERSON, NO_SUBJECT, NOT_CLEARED, NOT_YOURS, Sender
 
