@@ -53,9 +53,13 @@ class Install:
         return json.loads(self.python("-m", "quoth", *words, "--json").stdout)
 
     def settled(self):
-        return eventually(
-            lambda: (s := self("update", "status"))["state"] in ("done", "failed") and s, 90
-        )
+        def outcome():
+            # While the installer swaps the package's files, the command cannot start.
+            printed = self.python("-m", "quoth", "update", "status", "--json").stdout
+            status = json.loads(printed or "{}")
+            return status.get("state") in ("done", "failed") and status
+
+        return eventually(outcome, 90)
 
 
 @pytest.fixture
