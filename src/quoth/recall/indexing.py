@@ -45,8 +45,8 @@ def fetch_models(ctx: Context, profile: Profile) -> None:
 
 def load_models(ctx: Context, profile: Profile) -> None:
     """Have the profile's models in memory before a query needs them."""
-    for model in profiles.local_models(ctx, profile):
-        load("quoth.recall.models.local:load_model")(ctx.config, model)
+    if models := profiles.local_models(ctx, profile):
+        load("quoth.recall.models.local:load_together")(ctx.config, models)
 
 
 def index(ctx: Context, profile: str | None = None, progress: Progress | None = None) -> int:

@@ -85,6 +85,7 @@ def run(home: str) -> None:
         if name in HOST_MARKERS or name.startswith("QUOTH_"):
             del os.environ[name]
     os.environ["QUOTH_HOME"] = home
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # NumPy would start a spinning thread for each core
     if not os.path.exists(os.path.join(home, FILE)):
         return
     worker = Worker(home)

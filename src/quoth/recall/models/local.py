@@ -5,7 +5,7 @@ import sys
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ Floats = NDArray[np.float32]
 
 _MAX_THREADS = 6
 _loading: dict[str, threading.Lock] = {}
+_compiling = threading.Lock()
 
 
 class Model:
@@ -38,7 +39,7 @@ class Model:
         )
         self.inputs = [given.name for given in self.session.get_inputs()]
         self.pooling = manifest["pooling"]
-        with open(os.path.join(folder, files.TOKENIZER), encoding="utf-8") as file:
+        with open(os.path.join(folder, files.TOKENIZER), encoding="utf-8") as file, _compiling:
             self.tokenizer = _tokenizer(file.read())
         # Every request is led by the same probe, which need not be computed each time.
         self._probe = lru_cache(1)(self._vector)
@@ -80,6 +81,11 @@ def load_model(config: dict[str, Any], model: str) -> Model:
     folder = files.prepared_folder(config, model)
     with _loading.setdefault(folder, threading.Lock()):
         return _loaded(folder, model)
+
+
+def load_together(config: dict[str, Any], models: Sequence[str]) -> None:
+    """Side by side, since a first search waits for them all."""
+    list(_pool(False).map(partial(load_model, config), models))
 
 
 @cache
