@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import threading
-from contextlib import closing, contextmanager
+from contextlib import asynccontextmanager, closing, contextmanager
 from pathlib import Path
 
 import httpx
@@ -52,13 +52,19 @@ class Server:
         """The official MCP client with this token, for a `with` block."""
         headers = {"Authorization": f"Bearer {secret}"} if secret else {}
         http = httpx2.AsyncClient(headers=headers, auth=auth, trust_env=False, verify=False)
-        transport = streamable_http_client(f"{self.url}/mcp{query}", http_client=http)
-        return connected(transport, **options)
+        return connected(_transport(f"{self.url}/mcp{query}", http), **options)
 
     def close(self):
         for client in self.clients:
             client.close()
         self.service.close()
+
+
+@asynccontextmanager
+async def _transport(url, http):
+    """The SDK leaves a client open that it was given."""
+    async with http, streamable_http_client(url, http_client=http) as streams:
+        yield streams
 
 
 def _settle(home):
