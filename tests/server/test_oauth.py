@@ -226,6 +226,8 @@ def test_only_a_loopback_redirect_may_change_its_port(server):
     assert query_of(unproven.headers["location"])["error"] == "invalid_request"
 
 
+# The SDK's /token leaves an uploaded file to the garbage collector.
+@pytest.mark.filterwarnings("ignore:Unclosed file <tempfile.Spooled:ResourceWarning")
 @pytest.mark.parametrize("odd", ["", "\0", "é" * 9000, "a.b\r\n;c"], ids=range(4))
 def test_odd_values_are_refused_without_a_fault(own_server, odd):
     app, http = App(own_server), own_server.client()

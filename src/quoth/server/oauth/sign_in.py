@@ -2,7 +2,7 @@
 
 import secrets
 from typing import Annotated
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from anyio import to_thread
 from fastapi import APIRouter, Cookie, Form, Request, Response
@@ -48,7 +48,8 @@ async def with_token(
 def to_github(http: Request, service: Serving, request: str) -> Response:
     state, verifier = secrets.token_urlsafe(), secrets.token_urlsafe(48)
     answer = RedirectResponse(_github(http).sign_in_url(state, verifier), 303)
-    _set_cookie(service, answer, "quoth_github", f"{state}.{verifier}.{request}")
+    # Quoting leaves a real request's id as it is. A cookie cannot hold a control character.
+    _set_cookie(service, answer, "quoth_github", f"{state}.{verifier}.{quote(request)}")
     return answer
 
 
