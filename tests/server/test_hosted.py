@@ -20,7 +20,8 @@ def test_a_write_is_acknowledged_only_once_the_volume_holds_it(home, tmp_path, m
     with bind(LOOPBACK, 0) as listener:
         monkeypatch.setenv("QUOTH_PUBLIC_URL", url := address_of(listener))
         hosted = Hosted(str(home), save)
-        with closing(Server(hosted.service, url)) as server, running(hosted.app, listener):
+        server = Server(hosted.service, url)
+        with closing(hosted), closing(server), running(hosted.app, listener):
             client = server.client(secret := server.token())
             client.post("/api/memories", json={"text": "By REST"}).raise_for_status()
             with server.tools(secret) as tools:

@@ -39,6 +39,11 @@ class Hosted:
                     self._save()
                     self._saved = self._store.changes()
 
+    def close(self) -> None:
+        self.service.close()
+        if self._store:
+            self._store.close()
+
 
 class _SaveFirst:
     def __init__(self, app: ASGIApp, save: Callable[[], None]) -> None:
