@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import sqlite3
 from contextlib import closing
 
@@ -157,14 +158,16 @@ def test_a_slug_that_fits_two_folders_is_not_placed(person, notes, tmp_path):
     assert (len(report.unplaced), report.added) == (1, {})
 
 
-def test_a_file_fact_is_verified_here_or_closed(owner, samples, project, texts):
+def test_a_file_fact_is_verified_here_or_closed(owner, samples, project, home):
     (project / "package.json").write_text('{"engines": {"node": "20"}}', encoding="utf-8")
     owner.import_("kiokuko", samples / "hermes-kiokuko/0.1.25")
     [fact] = owner.list("fact")
     assert (fact.text, fact.trust) == ("`package.json` `engines.node` is `20`", "verified")
     (project / "package.json").write_text('{"engines": {"node": "22"}}', encoding="utf-8")
     assert owner.show(fact.id)["recheck"]["withdrawn"]
-    with quoth.open(project, home=project.parent / "second") as second:
+    (other := project.parent / "second").mkdir()
+    shutil.copy(home / "config.toml", other)  # or its worker would outlive the test
+    with quoth.open(project, home=other) as second:
         second.import_("kiokuko", samples / "hermes-kiokuko/0.1.25")
         assert second.list("fact") == []
 

@@ -78,10 +78,11 @@ def test_a_newer_store_is_refused(connect):
 def test_keywords_are_counted_as_on_sqlite_and_only_in_the_circles(connect, home):
     texts = ["Invoices, invoicing and invoiced cafés", "one invoice", "請求書 cafe"]
     found = []
-    for db in (open_store(str(home)), connect()):
+    for db in (sqlite := open_store(str(home)), connect()):
         ledger.append(db, [note(str(n), text) for n, text in enumerate(texts)])
         ledger.happen(db, "1", "forgotten", "a")
         found.append(keywords.index_of(db).occurrences([1], "memory", ["invoic", "cafe", "no"]))
+    sqlite.close()
     assert found[0] == found[1] == ["1,1,1", "1,3", ""]
     ledger.append(db, [note("other", "invoice", "other/public")])
     assert keywords.index_of(db).occurrences([1], "memory", ["invoic"]) == ["1,1,1"]
