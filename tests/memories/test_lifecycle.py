@@ -68,3 +68,8 @@ def test_one_text_or_path_stands_for_a_list_of_one(project, person):
     rule = person.add_rule("No pushes", commands="git push*")
     assert rule.data["check"]["commands"] == ["git push*"]
     assert "shop" in person.guild.grant("steward", keys="shop")["keys"]
+
+
+def test_text_after_two_dashes_is_never_an_option(cli):
+    cli("remember", "--kind", "gotcha", "--", "--no-verify")
+    assert "gotcha  inferred  just now  --no-verify" in cli("search", "-n", 1, "--", "--no-verify")

@@ -26,7 +26,9 @@ def dispatch(words: list[str]) -> int:
     if not name:
         return _help(words)
     function = load(f"quoth.cli.{COMMANDS[name][0]}")
-    arguments = parser_for(name, function).parse_intermixed_args(words[len(name.split()) :])
+    parser, rest = parser_for(name, function), words[len(name.split()) :]
+    # Intermixed parsing may drop the `--` that makes the rest plain text.
+    arguments = parser.parse_args(rest) if "--" in rest else parser.parse_intermixed_args(rest)
     try:
         code: int = function(arguments) or 0
         sys.stdout.flush()
