@@ -169,3 +169,12 @@ def test_a_step_that_raises_cannot_break_capture(memory, project, monkeypatch, s
     memory.ingest([Claude(project).user("Fix the cart total").path])
     assert "Fix the cart total" in checkpoint(memory).text
     assert "json:dumps failed" in str(sql("SELECT value FROM local WHERE name LIKE 'failure:%'"))
+
+
+def test_a_compaction_summary_is_not_what_a_headless_run_asked_for(memory, project):
+    session = Claude(project, entrypoint="sdk-cli")
+    session.user("Fix the cart total, please", promptSource="sdk").edit("cart.py")
+    session.user("Summary: the work so far was on the damson page", isCompactSummary=True)
+    memory.ingest([session.agent("The cart total is fixed.").path])
+    assert "Asked: Fix the cart total" in checkpoint(memory).text
+    assert "damson" not in checkpoint(memory).text

@@ -73,6 +73,8 @@ class Recap:
                 data["closing"] = self._pointer(turn, turn.text)
         elif turn.data.get("interrupted"):
             data["cut_off"] = True
+        elif turn.data.get("notice"):  # the host's own words ask for nothing
+            return
         elif turn.kind == "user" or turn.data.get("plan") or turn.meta.get("automated"):
             self._prompt(turn, instructions)
 

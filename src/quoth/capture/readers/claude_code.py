@@ -96,9 +96,9 @@ class ClaudeCode(JsonLines):
                 yield Message(speaker, f"{name} {arguments}", data={"slash": True}, **stamp)
         elif first.startswith("<bash-input>"):
             yield from tool_step("shell", command=_inside(first, "bash-input"), outcome="", **stamp)
-        elif is_from_host(first) or row.get("planContent"):
-            plan = {"plan": True} if first.startswith("Implement the") else {}
-            yield Message("program", "\n".join(texts), data=plan, **stamp)
+        elif is_from_host(first) or row.get("planContent") or row.get("isCompactSummary"):
+            what = "plan" if first.startswith("Implement the") else "notice"
+            yield Message("program", "\n".join(texts), data={what: True}, **stamp)
         elif text := "\n".join(filter(None, map(own_words, texts))):
             typed = by_human and _confirmed(row)
             speaker = "user" if typed or (by_human and not is_wrapped(text)) else "program"

@@ -41,7 +41,7 @@ class GeminiLines(JsonLines):
         type = row.get("type")
         if "$patch" in row or "messages" in row.get("$set", ()):
             if len(self._held) == 2:
-                self._held[0].speaker = "program"
+                self._held[0].speaker, self._held[0].data = "program", {"notice": True}
                 del self._held[1]
             yield from self.finish()
         elif type == "gemini" and len(self._held) == 1 and not row.keys() & {"model", "toolCalls"}:
