@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from contextlib import suppress
 
 from support import eventually
@@ -26,3 +28,17 @@ def test_a_worker_of_another_version_makes_way(cli, home, monkeypatch):
     monkeypatch.setattr(link, "__version__", "99.0")
     assert worker_id(home) is None
     eventually(lambda: not (home / link.ADDRESS_FILE).exists())
+
+
+IMPATIENT_WORKER = """
+import sys
+from quoth.worker import chores, process
+chores._RETRY_SECONDS = process._POLL_SECONDS = 0.1
+process.run(sys.argv[1])
+"""
+
+
+def test_a_download_that_keeps_failing_does_not_keep_the_worker_alive(cli, home):
+    cli("remember", "waits for its vectors")
+    (home / "config.toml").write_text("worker.idle_seconds = 3\n", encoding="utf-8")
+    subprocess.run([sys.executable, "-c", IMPATIENT_WORKER, home], timeout=25, check=True)

@@ -150,7 +150,7 @@ def _fetch(ctx: Context, profile: Profile, outcome: Future[None]) -> None:
         outcome.set_exception(error)
     else:
         outcome.set_result(None)
-    ctx.wake_worker()
+        ctx.wake_worker()  # not on a failure, or each retry would put off the worker's idle time
 
 
 def _lock(ctx: Context, wait: float) -> AbstractContextManager[object]:
