@@ -109,7 +109,7 @@ def tiny_bert(folder, seed=0, width=32):
 
 
 @contextmanager
-def serving_hub(folder, faults=None):
+def serving_hub(folder, faults=None, headers_seen=None):
     """Serves one folder as every model. Yields its address and the paths that were fetched.
 
     `faults` gives some files' names a status to answer with, or `half` for a download cut short.
@@ -118,6 +118,8 @@ def serving_hub(folder, faults=None):
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
+            if headers_seen is not None:
+                headers_seen.append({name.lower(): value for name, value in self.headers.items()})
             file = folder / self.path.partition("/resolve/")[2].partition("/")[2]
             fault = (faults or {}).get(file.relative_to(folder).as_posix())
             if isinstance(fault, int):

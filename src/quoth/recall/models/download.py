@@ -69,7 +69,9 @@ class _Hub(_Folder):
             return None
 
     def _fetch(self, name: str) -> Path:
-        return Path(hf_hub_download(self.model, name, revision=self.revision))
+        # A saved token names the user. Only a model of their own choice might need it.
+        token = False if self.model in files.REVISIONS else None
+        return Path(hf_hub_download(self.model, name, revision=self.revision, token=token))
 
 
 def _prepare(source: _Folder, target: Path) -> None:
