@@ -22,7 +22,7 @@ from harness import Report
 
 import quoth
 from quoth.access.context import Context, open_context
-from quoth.evidence.delivery import recheck
+from quoth.memories.evidence.recheck import recheck
 from quoth.memories.write import remember
 
 EVERY = 50

@@ -23,8 +23,8 @@ from harness import Report, data_folder
 import quoth
 from quoth.access.context import open_context
 from quoth.access.identity import HOST_MARKERS
-from quoth.briefing.prompt import recall_for
-from quoth.store import reads
+from quoth.delivery.briefing.prompt import recall_for
+from quoth.ledger.store import reads
 
 # name: (its headline measure, the target, and in a slice: haystacks, sessions, questions)
 SETS = {
@@ -100,7 +100,7 @@ def typed_prompts(scratch: Path) -> list[str]:
     with quoth.open(scratch, home=home) as memory:
         memory.ingest([scratch / "transcripts"], project=scratch)
     with open_context("python", home=home, project=scratch) as ctx:
-        records = reads.everything(ctx.db, ctx.view)
+        records = reads.everything(ctx.db, ctx.searchable)
         return [record.text for record in records if (record.type, record.kind) == ("turn", "user")]
 
 

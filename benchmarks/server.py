@@ -21,7 +21,7 @@ from pathlib import Path
 
 from harness import Report, texts
 
-sys.path.append(str(Path(__file__).parent.parent / "tests"))
+sys.path.append(str(Path(__file__).parent.parent / "tests" / "support"))
 
 from cluster import PROGRAMS, running_cluster
 from server_fill import fill

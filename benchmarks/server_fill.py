@@ -5,20 +5,16 @@ import time
 import numpy as np
 
 from quoth.access import entities
-from quoth.access.accounts import open_account
-from quoth.access.guild import add_agent
-from quoth.access.tokens import create_token
-from quoth.model.audience import pair
-from quoth.model.ids import new_id
-from quoth.model.records import Memory
+from quoth.access.entities import add_agent
+from quoth.access.roster.accounts import create_token, open_account
+from quoth.ledger.records import Memory, new_id, pair
+from quoth.ledger.store.circles import circle_of
+from quoth.ledger.store.keywords import stems, terms_of
+from quoth.ledger.store.postgres import KEY
+from quoth.ledger.store.rows import digest, to_text
 from quoth.recall import profiles
+from quoth.recall.embed_backlog import fetch_models
 from quoth.recall.embedding import Embedder, background, quantised, space_of
-from quoth.recall.indexing import fetch_models
-from quoth.store.circles import circle_of
-from quoth.store.keywords import terms_of
-from quoth.store.postgres_search import KEY
-from quoth.store.rows import digest, to_text
-from quoth.store.stems import stems
 
 AGENTS_EACH = 10
 _BULK = ("records", "entries", "keywords", "vectors")

@@ -15,15 +15,15 @@ from statistics import mean
 from harness import Report
 from recall_quality import SETS, haystacks, measures, search_quality
 
-sys.path.append(str(Path(__file__).parent.parent / "tests"))
+sys.path.append(str(Path(__file__).parent.parent / "tests" / "support"))
 
 from cluster import PROGRAMS, running_cluster, schema_url
 
 from quoth.access.identity import HOST_MARKERS
 from quoth.access.projects import Place
-from quoth.api import Client
+from quoth.doors.api.client import Client
+from quoth.ledger.store.move import move_to_postgres
 from quoth.server.service import Service
-from quoth.store.move import move_to_postgres
 
 
 def on_postgres(name, scratch, sliced, url):

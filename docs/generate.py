@@ -6,11 +6,10 @@ import json
 from pathlib import Path
 
 import quoth
-from quoth.api.base import Base
-from quoth.api.guild import GuildClient
-from quoth.cli.command import COMMON
-from quoth.cli.completion import parsers
-from quoth.cli.table import GROUPS
+from quoth.doors.api.guild import GuildClient
+from quoth.doors.cli.command import COMMON
+from quoth.doors.cli.commands.completion import parsers
+from quoth.doors.cli.table import GROUPS
 from quoth.system.settings import SETTINGS
 
 MARK = "<!-- The rest of this page is written by docs/generate.py. -->"
@@ -43,7 +42,7 @@ def settings() -> list[str]:
 
 def methods() -> list[str]:
     lines = ["| Method | Does |", "|---|---|"]
-    owners = {"": [*quoth.Client.__bases__, Base], "guild.": [GuildClient]}
+    owners = {"": [quoth.Client], "guild.": [GuildClient]}
     named = [(p + n, m) for p, parts in owners.items() for c in parts for n, m in vars(c).items()]
     for name, method in named:
         if inspect.isfunction(method) and not method.__name__.startswith("_"):

@@ -8,7 +8,7 @@ from browsing import local_page
 from playwright.sync_api import sync_playwright
 
 import quoth
-from quoth.capture.sample import write_sample
+from quoth.doors.cli.commands.demo import write_sample
 
 with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
     home, project = Path(folder, "store"), Path(folder, "bakery")

@@ -3,14 +3,14 @@ import sqlite3
 from contextlib import closing, suppress
 
 import pytest
+from basics import Quoth, make_repo, needs
 from hypothesis import HealthCheck, settings
 from real_hosts import Hosts
-from support import Quoth, make_repo, needs
 
 import quoth
 from quoth.access.identity import HOST_MARKERS
-from quoth.system import link
-from quoth.system.config import set_config
+from quoth.system import worker_client
+from quoth.system.settings import set_config
 
 settings.register_profile(
     "quoth",
@@ -52,8 +52,8 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")  # for a store with settings of its own
     monkeypatch.chdir(user)
     yield home
-    with suppress(link.NoWorker):
-        link.call(str(home), "stop", {}, timeout=2)
+    with suppress(worker_client.NoWorker):
+        worker_client.call(str(home), "stop", {}, timeout=2)
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from basics import needs
 from embeddings import serving_hub, tiny_bert
-from support import needs
 from transcripts import Claude
 
 _SETTINGS = "[worker]\nidle_seconds = 1\n"

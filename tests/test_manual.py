@@ -7,12 +7,12 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import needs
+from basics import needs
 
-from quoth.cli.completion import parsers
-from quoth.cli.dispatch import overview
-from quoth.cli.table import COMMANDS
-from quoth.system.config import load_config
+from quoth.doors.cli.commands.completion import parsers
+from quoth.doors.cli.dispatch import overview
+from quoth.doors.cli.table import COMMANDS
+from quoth.system.settings import load_config
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -7,10 +7,10 @@ import socket
 import sys
 
 import pytest
-from support import eventually
+from basics import eventually
 
 from quoth.access.identity import identify
-from quoth.system import link
+from quoth.system import worker_client
 from quoth.system.home import write_private
 
 
@@ -43,13 +43,13 @@ def test_a_file_is_replaced_once_its_reader_lets_go(monkeypatch, tmp_path):
 @pytest.mark.skipif(sys.platform != "linux", reason="a full queue is silent only on Linux")
 def test_a_port_that_is_slow_to_refuse_is_no_busy_worker(monkeypatch, home):
     started = []
-    monkeypatch.setattr(link, "detach", started.append)
+    monkeypatch.setattr(worker_client, "detach", started.append)
     with socket.create_server(("127.0.0.1", 0), backlog=0) as silent:
         address = {"address": silent.getsockname()[1], "secret": ""}
-        (home / link.ADDRESS_FILE).write_text(json.dumps(address), encoding="utf-8")
-        link.wake(str(home))  # connects, so someone is there; and that fills the queue
+        (home / worker_client.ADDRESS_FILE).write_text(json.dumps(address), encoding="utf-8")
+        worker_client.wake(str(home))  # connects, so someone is there; and that fills the queue
         assert not started
-        link.wake(str(home))
+        worker_client.wake(str(home))
     assert started
 
 
@@ -59,5 +59,5 @@ def test_a_python_whose_spawn_has_no_setsid_starts_the_worker(monkeypatch, home,
         raise NotImplementedError("posix_spawn: setsid unavailable on this platform")
 
     monkeypatch.setattr(os, "posix_spawn", spawn, raising=False)
-    link.wake(str(home))
-    eventually((home / link.ADDRESS_FILE).exists)
+    worker_client.wake(str(home))
+    eventually((home / worker_client.ADDRESS_FILE).exists)

@@ -5,25 +5,33 @@ __all__ = [
     "Ambiguous",
     "Client",
     "Forbidden",
+    "Hit",
+    "Hits",
     "Invalid",
     "Memory",
     "NotFound",
     "QuothError",
     "StoreError",
+    "Turn",
+    "Unavailable",
     "open",
 ]
 
 TYPE_CHECKING = False  # importing `typing` would cost every hook half a Python start
 if TYPE_CHECKING:
-    from quoth.api import (
+    from quoth.doors.api.client import (
         Ambiguous,
         Client,
         Forbidden,
+        Hit,
+        Hits,
         Invalid,
         Memory,
         NotFound,
         QuothError,
         StoreError,
+        Turn,
+        Unavailable,
         open,
     )
 
@@ -32,6 +40,6 @@ def __getattr__(name: str) -> object:
     """Load the Python API on first use, so that hooks never pay for it."""
     if name not in __all__:
         raise AttributeError(f"module 'quoth' has no attribute {name!r}")
-    import quoth.api
+    from quoth.doors.api import client
 
-    return getattr(quoth.api, name)
+    return getattr(client, name)

@@ -1,3 +1,3 @@
-from quoth.cli import main
+from quoth.doors.cli import main
 
 raise SystemExit(main())

@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from support import git, make_repo
+from basics import git, make_repo
 
 import quoth
 

@@ -1,7 +1,7 @@
 import pytest
+from basics import files_holding, make_repo
 from guilds import another, texts
 from hooks import context, hook
-from support import files_holding, make_repo
 from transcripts import Claude
 
 import quoth

@@ -3,17 +3,17 @@ import sys
 import time
 
 import pytest
-from support import make_repo
+from basics import make_repo
 from transcripts import Claude, write_rows
 
 import quoth
 from quoth.access.context import open_context, open_home
 from quoth.access.gate import PROGRAM
-from quoth.briefing.brief import brief
-from quoth.capture.health import last_capture
-from quoth.capture.queue import catch_up, queue_capture, set_sweeping, skip_session
+from quoth.capture.queue import queue_capture, read_pending, set_sweeping, skip_session
+from quoth.capture.status import last_capture
 from quoth.capture.sweep import retry_failures, sweep
-from quoth.worker.drain import drain
+from quoth.delivery.briefing.brief import brief
+from quoth.worker import drain
 
 
 @pytest.fixture
@@ -50,19 +50,19 @@ def test_a_turn_is_stored_and_the_checkpoint_waits_for_the_end(hook, worker, mem
 
 def test_catching_up_covers_crashed_open_and_hookless_sessions(hook, worker, project):
     crashed = Claude(project, path=project / "crashed.jsonl")
-    assert catch_up(hook, soon(), str(crashed.path))
+    assert read_pending(hook, soon(), str(crashed.path))
     crashed.user("Weigh the quince crop").call("Bash", command="weigh")
     still_open = Claude(project, path=project / "open.jsonl").user("Count the medlar trees")
     queue_capture(hook, str(still_open.path))
     drain(worker)
     Claude(project).user("Price the damson jam")
-    assert catch_up(hook, soon())
+    assert read_pending(hook, soon())
     assert all(word in brief(hook).text for word in ("quince", "medlar", "damson"))
 
 
 def test_what_does_not_fit_in_the_time_is_said_and_left_to_the_worker(hook, worker, project):
     Claude(project).user("Weigh the quince crop")
-    assert not catch_up(hook, time.monotonic() - 1)
+    assert not read_pending(hook, time.monotonic() - 1)
     assert "may be behind" in brief(hook, caught_up=False).text
     drain(worker)
     assert "quince" in brief(hook).text
@@ -70,13 +70,13 @@ def test_what_does_not_fit_in_the_time_is_said_and_left_to_the_worker(hook, work
 
 def test_with_nothing_to_catch_up_no_reader_is_imported(hook, project):
     Claude(project).user("Weigh the quince crop")
-    catch_up(hook, soon())
+    read_pending(hook, soon())
     script = """if True:
         import sys, time
         from quoth.access.context import open_context
-        from quoth.capture.queue import catch_up
-        assert catch_up(open_context("hook"), time.monotonic() + 60)
-        assert "quoth.capture.readers.base" not in sys.modules
+        from quoth.capture.queue import read_pending
+        assert read_pending(open_context("hook"), time.monotonic() + 60)
+        assert "quoth.hosts.transcripts.reader" not in sys.modules
     """
     subprocess.run([sys.executable, "-c", script], check=True)
 
@@ -105,7 +105,7 @@ def test_what_was_said_while_a_project_was_off_stays_unread(cli, hook, project):
     cli("project", "on", person=True)
     session.time = time.time()
     session.user("Weigh the quince crop")
-    catch_up(hook, soon())
+    read_pending(hook, soon())
     assert "quince" in brief(hook).text
     assert "medlar" not in brief(hook).text
 

@@ -4,7 +4,7 @@ import pytest
 from transcripts import Claude
 
 import quoth
-from quoth.system.config import set_config
+from quoth.system.settings import set_config
 
 
 def test_a_two_message_session_is_in_the_next_briefing(memory, project):
@@ -165,10 +165,11 @@ def test_what_was_set_aside_does_not_come_back(cli, home, project, keep, kind, a
 
 
 def test_a_step_that_raises_cannot_break_capture(memory, project, monkeypatch, sql):
-    monkeypatch.setattr("quoth.capture.checkpoint.STEPS", ["json:dumps"])
+    monkeypatch.setattr("quoth.capture.checkpoint.write.learn", lambda *_: 1 / 0)
     memory.ingest([Claude(project).user("Fix the cart total").path])
     assert "Fix the cart total" in checkpoint(memory).text
-    assert "json:dumps failed" in str(sql("SELECT value FROM local WHERE name LIKE 'failure:%'"))
+    noted = str(sql("SELECT value FROM local WHERE name LIKE 'failure:%'"))
+    assert "failed with ZeroDivisionError" in noted
 
 
 def test_a_compaction_summary_is_not_what_a_headless_run_asked_for(memory, project):

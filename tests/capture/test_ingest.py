@@ -3,14 +3,14 @@ import subprocess
 import sys
 
 import pytest
-from support import eventually, files_holding, git, make_repo
+from basics import eventually, files_holding, git, make_repo
 from transcripts import Claude, chat, write_rows
 
 import quoth
 from quoth.access.context import open_context
-from quoth.capture.intake import capture_messages
-from quoth.capture.readers.base import Message
-from quoth.system.config import set_config
+from quoth.capture.store_turns import capture_messages
+from quoth.hosts.transcripts.reader import Message
+from quoth.system.settings import set_config
 
 COMMIT = "3f786850e387550fdab836ed7e6dc881de23001b"
 BODY = "Zq7" * 12
@@ -173,8 +173,8 @@ def test_turns_expire_and_their_quotes_stay(memory, home, project):
 
 
 def test_a_long_session_is_stored_in_order_across_batches(memory, project, monkeypatch, sql):
-    monkeypatch.setattr("quoth.capture.run._BATCH_TURNS", 8)
-    monkeypatch.setattr("quoth.capture.checkpoint._PAGE", 8)
+    monkeypatch.setattr("quoth.capture.read_files._BATCH_TURNS", 8)
+    monkeypatch.setattr("quoth.capture.checkpoint.write._PAGE", 8)
     texts = [f"Message number {n} is here" for n in range(48)]
     memory.ingest([chat(project / "long.jsonl", *texts)])
     assert sql("SELECT text FROM records WHERE type = 'turn' ORDER BY seq") == [*zip(texts)]

@@ -8,11 +8,11 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from support import needs
+from basics import needs
 from transcripts import SAMPLES, Claude, chat, write_rows
 
 import quoth
-from quoth.capture.typed import user_messages
+from quoth.capture.typed_messages import user_messages
 
 ROUNDS = 15
 ASKED = "The add test fails. Please fix it, and remember that we never use tabs."

@@ -3,8 +3,8 @@ import shutil
 import pytest
 from transcripts import Claude
 
-from quoth.capture.standing import instructions_in
-from quoth.model.records import Turn
+from quoth.capture.checkpoint.instructions import instructions_in
+from quoth.ledger.records import Turn
 
 
 def found_in(text):

@@ -4,8 +4,8 @@ import shutil
 from pathlib import Path
 
 import pytest
+from basics import needs
 from real_hosts.drivers import Run
-from support import needs
 
 CONFIG = """\
 model:

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from quoth.errors import Forbidden
 from quoth.hermes.bridge import answer
-from quoth.model.errors import Forbidden
 
 ADA = {
     "platform": "telegram",

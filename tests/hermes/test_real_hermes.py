@@ -1,9 +1,9 @@
 import json
 
+from basics import eventually, files_holding
 from real_hosts import Call
 from real_hosts.drivers import Terminal
 from real_hosts.model import texts
-from support import eventually, files_holding
 
 ADA = {"user_id": "11", "user_name": "Ada"}
 BO = {"user_id": "22", "user_name": "Bo"}

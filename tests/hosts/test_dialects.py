@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from quoth.hosts.hook import dialect_of
-from quoth.hosts.reply import Reply
+from quoth.doors.hooks.run import dialect_of
+from quoth.hosts.dialect import Reply
 
 SAMPLES = Path(__file__).parent / "samples"
 ASKED = "The add test fails. Please fix it, and remember that we never use tabs."

@@ -8,8 +8,8 @@ from itertools import count
 from pathlib import Path
 
 import pytest
+from basics import make_repo
 from hooks import context, hook
-from support import make_repo
 
 RULE = "Never edit the generated client."
 SESSION = "id, parent_id, directory, permission, time_updated"

@@ -5,9 +5,9 @@ import os
 from pathlib import Path
 
 import pytest
+from basics import eventually, needs
 from real_hosts import Call, Mcp, Shell
 from real_hosts.drivers import Terminal
-from support import eventually, needs
 
 import quoth
 

@@ -2,17 +2,18 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from basics import eventually, files_holding
 from guilds import another, chat_file, texts
 from hooks import hook
-from support import eventually, files_holding
 from transcripts import Claude
 
 import quoth
 from quoth.access.context import open_context
-from quoth.memories import forget, lifecycle, write
-from quoth.store import jobs
-from quoth.system import link
-from quoth.system.faults import note_fault
+from quoth.ledger.hook_faults import note_fault
+from quoth.ledger.store import jobs
+from quoth.memories import lifecycle, write
+from quoth.memories.forget import erase
+from quoth.system import worker_client
 
 RULE = "Always use the zanzibar mirror for previews."
 
@@ -62,23 +63,23 @@ def test_a_quote_whose_turn_has_expired_does_not_come_back_with_it(cli, project,
 def test_the_files_are_clean_while_the_worker_runs(cli, home, memory):
     cli("config", "set", "worker.enabled", "true")
     stored = cli.json("remember", "The vault phrase is zanzibar")
-    eventually(lambda: (home / link.ADDRESS_FILE).exists())
+    eventually(lambda: (home / worker_client.ADDRESS_FILE).exists())
     cli("search", "vault")
     cli("forget", stored["id"], "--yes", person=True)
     assert files_holding(home, "zanzibar") == []
-    link.call(str(home), "wake", {}, timeout=30)
+    worker_client.call(str(home), "wake", {}, timeout=30)
 
 
 @pytest.mark.sqlite_only
 def test_a_long_read_is_named_and_the_scrub_is_finished_later(home, memory, person, monkeypatch):
-    monkeypatch.setattr("quoth.store.erasure._READER_MILLISECONDS", 10)
+    monkeypatch.setattr("quoth.ledger.store.erasure._READER_MILLISECONDS", 10)
     stored = memory.remember("The vault phrase is zanzibar")
     with closing(sqlite3.connect(home / "quoth.db", isolation_level=None)) as reader:
         reader.execute("BEGIN")
         reader.execute("SELECT * FROM records").fetchall()
         assert "--scrub" in person.forget(stored.id)["out_of_reach"][-1]
     with open_context("python") as ctx:
-        assert (forget.scrub_if_due(ctx), forget.scrub_if_due(ctx)) == (True, False)
+        assert (erase.scrub_if_due(ctx), erase.scrub_if_due(ctx)) == (True, False)
     assert files_holding(home, "zanzibar") == []
 
 

@@ -6,7 +6,7 @@ from transcripts import Claude
 
 import quoth
 from quoth.access.context import open_context
-from quoth.memories import proposals
+from quoth.memories import lifecycle
 
 
 def test_a_proposal_reaches_no_one_until_it_is_approved(project, memory, person):
@@ -100,7 +100,7 @@ def test_an_agent_closes_a_persons_todo_itself(memory, person):
 def test_one_live_memory_can_be_proposed_to_replace_another(memory, person):
     old, new = person.remember("Port 7410"), memory.remember("Port 7420")
     with open_context("python") as ctx:
-        asked = proposals.propose(ctx, "supersede", old, "it moved", by=new)
+        asked = lifecycle.propose(ctx, "supersede", old, "it moved", by=new)
     [shown] = person.pending()
     assert (shown.action, shown.target.id, shown.successor.id) == ("supersede", old.id, new.id)
     person.approve(asked.id)

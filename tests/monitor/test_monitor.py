@@ -5,7 +5,7 @@ import threading
 import time
 
 import pytest
-from support import eventually, files_holding
+from basics import eventually, files_holding
 
 from quoth.monitor import traces, wire
 

@@ -2,7 +2,7 @@ import pytest
 from embeddings import serving_embeddings
 
 from quoth.access.context import open_context
-from quoth.recall import manage
+from quoth.recall import manage_profiles
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def endpoint(project):
     """An embeddings endpoint, as the profile `remote`, which is in use."""
     with serving_embeddings() as served:
         with open_context("python") as ctx:
-            manage.add_profile(ctx, "remote", "stand-in", url=served.url)
-            manage.use_profile(ctx, "remote")
+            manage_profiles.add_profile(ctx, "remote", "stand-in", url=served.url)
+            manage_profiles.use_profile(ctx, "remote")
         served.requests.clear()
         yield served

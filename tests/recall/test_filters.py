@@ -5,7 +5,7 @@ import pytest
 from transcripts import Claude, chat
 
 import quoth
-from quoth.model.times import from_iso, to_iso
+from quoth.ledger.times import from_iso, to_iso
 from quoth.recall.dates import span_named
 
 

@@ -1,7 +1,7 @@
 import pytest
+from basics import make_repo
 from hypothesis import given
 from hypothesis import strategies as st
-from support import make_repo
 from transcripts import chat
 
 import quoth

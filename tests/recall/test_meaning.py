@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 import pytest
+from basics import eventually, needs
 from hooks import context, hook
-from support import eventually, needs
 from transcripts import chat
 
 import quoth

@@ -2,8 +2,8 @@ from math import erf
 
 import numpy as np
 import pytest
+from basics import eventually
 from embeddings import serving_hub, tiny_bert
-from support import eventually
 
 from quoth.recall.models import files
 from quoth.recall.models.download import prepare

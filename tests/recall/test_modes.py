@@ -1,8 +1,8 @@
-from support import files_holding
+from basics import files_holding
 from transcripts import Claude, chat
 
 import quoth
-from quoth.capture.own import without_own_output
+from quoth.hosts.transcripts.own_output import without_own_output
 
 
 def types(hits):

@@ -1,14 +1,14 @@
 import pytest
+from basics import eventually, files_holding
 from embeddings import serving_embeddings
 from mcp_support import connected
-from support import eventually, files_holding
 from transcripts import Claude, chat
 
 import quoth
-from quoth.mcp.stdio import local_server
-from quoth.recall import indexing, manage
-from quoth.recall.models import endpoint as endpoints
-from quoth.recall.state import index_state
+from quoth.doors.mcp.stdio import local_server
+from quoth.recall import embed_backlog, manage_profiles
+from quoth.recall.models import endpoint as models_endpoint
+from quoth.recall.profiles import index_state
 
 NOTES = [f"Note number{n} about topic{n}" for n in range(20)]
 KEY = "plain-words-as-a-key"
@@ -63,7 +63,7 @@ def test_vectors_of_different_models_never_mix(ctx, endpoint, memory, sql):
         with pytest.raises(quoth.QuothError, match="not the one"):
             memory.remember(f"Another of {weights}")
             memory.index()
-        manage.backfill(ctx, "remote", anew=True)
+        manage_profiles.backfill(ctx, "remote", anew=True)
         hits = memory.search("topic7")
         assert not hits.keyword_only
         assert NOTES[7] in [hit.text for hit in hits]
@@ -71,7 +71,7 @@ def test_vectors_of_different_models_never_mix(ctx, endpoint, memory, sql):
 
 
 def test_batch_limits_refusals_and_time_outs_are_ridden_out(endpoint, memory, monkeypatch):
-    monkeypatch.setattr(endpoints, "BATCH_SECONDS", 0.4)
+    monkeypatch.setattr(models_endpoint, "BATCH_SECONDS", 0.4)
     memory.remember_many([*NOTES, "Invoice EUR"])
     endpoint.batch_limit, endpoint.script = 3, [429, "slow", 503]
     assert memory.index() == 21
@@ -79,7 +79,7 @@ def test_batch_limits_refusals_and_time_outs_are_ridden_out(endpoint, memory, mo
 
 
 def test_a_backfill_goes_on_where_it_stopped_newest_first(ctx, endpoint, memory, monkeypatch):
-    monkeypatch.setattr(indexing, "_FULL_SLICE", 400)
+    monkeypatch.setattr(embed_backlog, "_FULL_SLICE", 400)
     memory.remember_many(NOTES)
     endpoint.script = [None, 401]
     with pytest.raises(quoth.QuothError, match="401"):
@@ -109,7 +109,7 @@ def test_no_secret_reaches_an_endpoint_or_an_error(ctx, endpoint, memory):
     assert not any(token in text for text in endpoint.texts())
     endpoint.script = [401]
     with pytest.raises(quoth.QuothError) as refusal:
-        manage.add_profile(ctx, "other", "model", url=endpoint.url, key=KEY)
+        manage_profiles.add_profile(ctx, "other", "model", url=endpoint.url, key=KEY)
     assert KEY not in str(refusal.value)
 
 

@@ -5,15 +5,15 @@ import pytest
 from hooks import context, hook
 from transcripts import chat
 
-from quoth.briefing.prompt import recall_for
-from quoth.system.config import set_config
+from quoth.delivery.briefing.prompt import recall_for
+from quoth.system.settings import set_config
 
 ASK = "Which currency do invoices use for refunds?"
 EUR = "Invoices and refunds use EUR"
 
 
 def said(ctx, prompt):
-    recalled = recall_for(ctx.again(), prompt)
+    recalled = recall_for(ctx.replace(), prompt)
     recalled.delivered()
     return recalled.text
 

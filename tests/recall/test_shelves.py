@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from transcripts import chat
 
 import quoth
-from quoth.recall import shelves
+from quoth.recall import index
 
 WORDS = ("tax", "cache", "deploy", "invoice", "retry", "queue", "schema", "token")
 
@@ -29,7 +29,7 @@ def test_a_shelf_that_caught_up_answers_as_a_new_one_does(endpoint, person, proj
             person.index()
         held = answers(person)
         if step % 13 == 0:
-            shelves._held.clear()
+            index._held.clear()
             assert answers(person) == held
     assert all(held)
 

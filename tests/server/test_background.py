@@ -1,13 +1,13 @@
 """What a server does unasked, on both databases."""
 
 import pytest
+from basics import eventually
 from serving import serving
-from support import eventually
 
+from quoth.ledger.store import jobs, local, tokens
 from quoth.server.background import remove_expired
-from quoth.store import jobs, local, oauth
-from quoth.system.config import set_config
-from quoth.worker.table import JOBS
+from quoth.system.settings import set_config
+from quoth.worker import JOBS
 
 pytestmark = pytest.mark.sqlite_only  # each test names its database
 
@@ -72,8 +72,8 @@ def test_two_replicas_run_each_job_once(home, database, monkeypatch):
 def test_only_what_has_long_expired_is_removed(server):
     client = server.client(server.token())
     with server.service.connection() as db, db:
-        oauth.put(db, "request", "old", "{}", -1)
-        oauth.put(db, "request", "new", "{}", 60)
+        tokens.put_oauth(db, "request", "old", "{}", -1)
+        tokens.put_oauth(db, "request", "new", "{}", 60)
         local.delete(db, "expired:removed")
         remove_expired(server.service.own_context(db))
         assert db.column("SELECT id FROM oauth") == ["new"]

@@ -1,7 +1,7 @@
 """Review, blocks and letters over REST."""
 
 import pytest
-from support import files_holding
+from basics import files_holding
 
 
 @pytest.fixture

@@ -2,12 +2,12 @@ import re
 
 import anyio
 import pytest
+from basics import files_holding, make_repo
 from browsing import Visitor
 from mcp.client.auth import OAuthClientProvider
 from mcp.shared.auth import AuthorizationCodeResult, OAuthClientMetadata
 from serving import serving
 from signing_in import CALLBACK, App, Browser, fields_of, github_stand_in, query_of
-from support import files_holding, make_repo
 
 import quoth
 

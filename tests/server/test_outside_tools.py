@@ -4,12 +4,12 @@ import os
 import subprocess
 import sys
 
+from basics import needs
 from real_hosts import Mcp
 from serving import running
-from support import needs
 
 from quoth.server.listen import LOOPBACK, address_of, bind
-from quoth.server.shared import create_server
+from quoth.server.serve import create_server
 
 # The others ask for the suite's own sample tools, for sessions, or for features not announced.
 SCENARIOS = ["server-initialize", "ping", "tools-list", "dns-rebinding-protection"]

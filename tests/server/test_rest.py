@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import pytest
 from serving import serving, serving_process
 
-from quoth.store import reads
+from quoth.ledger.store import reads
 
 OPEN = {"/health"}
 

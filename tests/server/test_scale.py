@@ -1,13 +1,13 @@
 from contextlib import closing
 
 import pytest
+from basics import eventually, needs
 from cluster import PROGRAMS, running_cluster
 from serving import serving, serving_process
 from signing_in import App
-from support import eventually, needs
 
-from quoth.store import reads, vectors
-from quoth.store.postgres import open_postgres
+from quoth.ledger.store import reads, vectors
+from quoth.ledger.store.postgres import open_postgres
 
 pytestmark = pytest.mark.sqlite_only
 

@@ -1,6 +1,6 @@
 import pytest
+from basics import eventually, files_holding
 from serving import serving_process
-from support import eventually, files_holding
 
 
 def test_a_token_works_until_it_is_revoked(cli, home):

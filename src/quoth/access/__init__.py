@@ -1,1 +1,1 @@
-"""Who is calling, and what they may read and do."""
+"""What decides a request: who is calling, in which project, and what they may read."""

@@ -9,28 +9,28 @@ import os
 from functools import cached_property
 
 from quoth.access import entities
+from quoth.access.entities import estates_of, local_guild
 from quoth.access.gate import AGENT, PERSON, load_caller, merged_facts, readable_circles
-from quoth.access.guild import estates_of, local_guild
 from quoth.access.identity import host_session, identify, inside_host
 from quoth.access.projects import Place, agent_of, known_project, project_at
-from quoth.model.audience import PUBLIC, pair, unpair
-from quoth.model.errors import Forbidden, Invalid
-from quoth.store import local, roster
-from quoth.store.sqlite import WAIT_SECONDS, open_store
-from quoth.system import link
-from quoth.system.config import load_config
+from quoth.errors import Forbidden, Invalid
+from quoth.ledger.records import PUBLIC, pair, unpair
+from quoth.ledger.store import local, roster, session_state
+from quoth.ledger.store.sqlite import WAIT_SECONDS, open_store
+from quoth.system import worker_client
 from quoth.system.home import find_home
-from quoth.system.tables import load
+from quoth.system.settings import load_config
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
 
+    from quoth.access.entities import Guild
     from quoth.access.gate import Caller
-    from quoth.access.guild import Guild
-    from quoth.store.database import Database
-    from quoth.system.config import Config
+    from quoth.ledger.store.database import Database
+    from quoth.ledger.store.jobs import JobArguments
+    from quoth.system.settings import Config
 
     Path = str | os.PathLike[str]
 
@@ -38,7 +38,7 @@ JOINED = "sync:joined"  # in `store.local`: when a sandbox settled whose it is
 
 
 class Context:
-    """Rights are read once, so make a new context (`again`) for each request.
+    """Rights are read once, so make a new context (`replace`) for each request.
 
     `agent` is whose estate is written to, and is None only for a person looking at everything.
     `person` is whom the agent is talking to, which in a chat with the fact `group` is no one.
@@ -107,15 +107,15 @@ class Context:
         return self.person or self.chat
 
     @property
-    def reach(self) -> list[int]:
+    def readable(self) -> list[int]:
         """The circles the caller may read. For anything asked for by id."""
         return readable_circles(self.db, self.caller)
 
     @property
-    def view(self) -> list[int]:
+    def searchable(self) -> list[int]:
         """The circles that lists and searches cover: for a person, what the agent here sees."""
         if self.role != PERSON or not self.agent:
-            return self.reach
+            return self.readable
         lent = [key for key in (self.person, self.chat) if key]
         agent = load_caller(self.db, AGENT, self.agent, lent)
         if "retired" in self.agent_facts:  # it sees nothing now: show what it left
@@ -164,7 +164,7 @@ class Context:
             return True
         return project in roster.aliases(self.db, [self.project or ""])
 
-    def again(self, **changes: Any) -> Context:
+    def replace(self, **changes: Any) -> Context:
         """The same context with rights read afresh, and any of its fields changed."""
         names = ("role", "agent", "person", "project", "place", "chat", "session", "read_only")
         fields = {name: getattr(self, name) for name in names} | changes
@@ -173,18 +173,27 @@ class Context:
     def at(self, place: Place) -> Context:
         """The same role in a place's project. The caller has checked that it may go there."""
         project = project_at(self.db, self.guild, place)
-        return self.again(
+        return self.replace(
             project=project, agent=agent_of(self.db, self.guild, project), place=place
         )
 
+    def job_arguments(self) -> JobArguments:
+        """What a job needs in order to store where this context would."""
+        folder = self.place.folder if self.place else None
+        return {"project": self.project, "agent": self.agent, "folder": folder}
+
     def wake_worker(self) -> None:
         if self.config["worker.enabled"]:
-            link.wake(self.home)
+            worker_client.wake(self.home)
 
     def __enter__(self) -> Context:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Let go of the store, and have whatever was written sent on."""
         self.db.close()
         if self.db.grew and self.config["sync.url"]:
             self.wake_worker()
@@ -207,7 +216,7 @@ def open_context(
     role = identify(door, as_person=as_person)
     base = open_home(home, role=role, wait=wait)
     try:
-        return enter(base.again(session=session or host_session()), door, project, agent)
+        return enter(base.replace(session=session or host_session()), door, project, agent)
     except BaseException:
         base.db.close()
         raise
@@ -226,7 +235,9 @@ def join_sandbox(base: Context, door: str) -> None:
     """With QUOTH_URL, a new store's first use by any door makes it a copy of the server's."""
     if os.environ.get("QUOTH_URL"):
         if not local.get(base.db, JOINED):
-            load("quoth.sync.sandbox:join")(base, door)
+            from quoth.sharing.sync.sandbox import join
+
+            join(base, door)
         base.config, base.guild = load_config(base.home), local_guild(base.db)
         base.person = base.guild.person
 
@@ -236,32 +247,43 @@ def enter(base: Context, door: str, project: Path | None, agent: str | None) -> 
     join_sandbox(base, door)
     from_model = base.role == AGENT and door not in ("hook", "mcp")
     # The hook noted where the session began, so `cd` does not change whose memory it is.
-    began = local.get(base.db, f"session:{base.session}") if from_model else None
+    began = session_state.get(base.db, base.session, session_state.FOLDER) if from_model else None
     here = Place(began or (project if project and not from_model else os.getcwd()))
     if door == "cli" and project and not from_model:
         _require_folder(base, here)
     name = agent or os.environ.get("QUOTH_AGENT")
     if not name and not (from_model and project):
         return base.at(here)
-    chosen = base
-    if name:
-        id = entities.find(base.db, "agent", name, roster.aliases(base.db, [base.guild.person]))
-        chosen = base.again(agent=id, project=roster.facts(base.db, id).get("project"))
-        if "retired" in chosen.agent_facts and base.role != PERSON:
-            raise Forbidden(f"The agent {name!r} is retired. `quoth agent list` names the others.")
-        # A host with no project is given a named agent by the person who configured it.
-        if door == "mcp" and not chosen.project and not inside_host():
-            return chosen
-    elif project:  # asking for a folder must not make it a project
-        wanted = Place(project)
-        if wanted.path == here.path or known_project(base.db, base.guild, wanted):
-            chosen = base.at(wanted)
-    if base.role != AGENT:  # the named agent works in this folder's project if it is cleared to
-        there = (project or chosen.project) and known_project(base.db, base.guild, here)
-        if there in load_caller(base.db, AGENT, chosen.estate).compartments:
-            return chosen.again(project=there, place=here)
+    chosen = _named_agent(base, name) if name else _asked_folder(base, here, project)
+    # A host with no project is given a named agent by the person who configured it.
+    if name and door == "mcp" and not chosen.project and not inside_host():
         return chosen
-    own = base.at(here)
+    if base.role == AGENT:
+        return _only_own(base.at(here), chosen)
+    # The named agent works in this folder's project if it is cleared to.
+    there = (project or chosen.project) and known_project(base.db, base.guild, here)
+    if there in load_caller(base.db, AGENT, chosen.estate).compartments:
+        return chosen.replace(project=there, place=here)
+    return chosen
+
+
+def _named_agent(base: Context, name: str) -> Context:
+    id = entities.find(base.db, "agent", name, roster.aliases(base.db, [base.guild.person]))
+    chosen = base.replace(agent=id, project=roster.facts(base.db, id).get("project"))
+    if "retired" in chosen.agent_facts and base.role != PERSON:
+        raise Forbidden(f"The agent {name!r} is retired. `quoth agent list` names the others.")
+    return chosen
+
+
+def _asked_folder(base: Context, here: Place, folder: Path | None) -> Context:
+    """A model's asking for a folder must not make it a project."""
+    wanted = Place(folder) if folder else here
+    is_project = wanted.path == here.path or known_project(base.db, base.guild, wanted)
+    return base.at(wanted) if is_project else base
+
+
+def _only_own(own: Context, chosen: Context) -> Context:
+    """Whatever a model names, it acts as its own project's agent."""
     if chosen.agent not in own.selves:
         raise Forbidden(
             "Inside an agent host, quoth acts as this project's agent only. "
@@ -285,4 +307,4 @@ def open_guild(door: str, *, project: Path | None = None, agent: str | None = No
         return open_context(door, project=project, agent=agent)
     base, here = open_home(None, role=PERSON), Place(os.getcwd())
     join_sandbox(base, door)
-    return base.again(project=known_project(base.db, base.guild, here), place=here)
+    return base.replace(project=known_project(base.db, base.guild, here), place=here)

@@ -1,21 +1,22 @@
-"""People, agents, guilds, teams, chats and projects: an opaque id, and events about it."""
+"""People, agents, guilds, teams, chats and projects, and this store's own guild."""
 
 from __future__ import annotations
 
-from quoth.model.audience import pair
-from quoth.model.errors import Ambiguous, NotFound
-from quoth.model.ids import new_id, short
-from quoth.store import roster
-from quoth.system.tables import load
+from quoth.errors import Ambiguous, NotFound
+from quoth.ledger.records import new_id, pair, short
+from quoth.ledger.store import local, roster
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
     from typing import Any
 
-    from quoth.store.database import Database
+    from quoth.ledger.store.database import Database
 
-_HAPPEN = "quoth.store.ledger:happen"  # most hooks only read, and do without the ledger's imports
+
+FOUNDER = "steward"
+_ABOUT = "I am this guild's founding agent. I keep its roster, and cannot read the others' memory."
+OWNER = "me"  # the account of a server's operator
 
 
 def create(db: Database, type: str, name: str, root: str, id: str = "", **facts: str) -> str:
@@ -23,14 +24,18 @@ def create(db: Database, type: str, name: str, root: str, id: str = "", **facts:
     id = id or new_id()
     facts = {"type": type, "root": root, **facts}
     audience = [_home_pair(id, facts)]
-    load(_HAPPEN)(db, id, "created", root, text=name, audience=audience, facts=facts)
+    from quoth.ledger.store.writes import add_event
+
+    add_event(db, id, "created", root, text=name, audience=audience, facts=facts)
     return id
 
 
 def change(db: Database, id: str, action: str, author: str, **fields: Any) -> None:
     """Record an event on an entity. The caller has checked that `author` may."""
     audience = [_home_pair(id, roster.facts(db, id))]
-    load(_HAPPEN)(db, id, action, author, audience=audience, **fields)
+    from quoth.ledger.store.writes import add_event
+
+    add_event(db, id, action, author, audience=audience, **fields)
 
 
 def set_fact(db: Database, id: str, slot: str, value: str, author: str) -> None:
@@ -70,3 +75,62 @@ def find(db: Database, type: str, wanted: str, roots: set[str] | None = None) ->
 def _home_pair(id: str, facts: dict[str, str]) -> str:
     """Who reads an entity's events: those who hold it, or for a project, are cleared for it."""
     return pair(facts["guild"], id) if facts["type"] == "project" else pair(id)
+
+
+class Guild:
+    def __init__(self, id: str, person: str, machine: str) -> None:
+        self.id = id
+        self.person = person
+        self.machine = machine  # this copy of the ledger
+
+
+def local_guild(db: Database) -> Guild:
+    if not (known := local.get(db, "guild")):
+        with db:
+            if not (known := local.get(db, "guild")):
+                guild = found_guild(db, machine=new_id())
+                add_agent(db, guild, FOUNDER, about=_ABOUT, founder="yes")
+                local.put(db, "guild", known := vars(guild))
+    return Guild(**known)
+
+
+def found_guild(db: Database, owner: str = "me", machine: str = "") -> Guild:
+    person = new_id()
+    create(db, "person", owner, root=person, id=person)
+    return Guild(create(db, "guild", "guild", root=person), person, machine)
+
+
+def add_agent(
+    db: Database, guild: Guild, name: str, project: str | None = None, **facts: str
+) -> str:
+    """A new agent with the guild's key, cleared for its project. A taken name gets a number."""
+    free, number = name, 1
+    while _is_taken(db, guild, free):
+        number += 1
+        free = f"{name}-{number}"
+    place = {"project": project} if project else {}
+    agent = create(db, "agent", free, guild.person, guild=guild.id, **place, **facts)
+    for right in (f"key:{guild.id}", *([f"clearance:{project}"] if project else [])):
+        change(db, agent, "granted", guild.person, target=right)
+    return agent
+
+
+def _is_taken(db: Database, guild: Guild, name: str) -> bool:
+    named = roster.facts_of(db, roster.having(db, "name", [name])).values()
+    guilds = roster.aliases(db, [guild.id])
+    return any(facts["type"] == "agent" and facts["guild"] in guilds for facts in named)
+
+
+def estates_of(db: Database, selves: set[str]) -> set[str]:
+    """An agent's ids, and those of every agent whose estate has been handed down to it."""
+    found = set(selves)
+    while earlier := set(roster.having(db, "successor", found)) - found:
+        found |= roster.aliases(db, earlier)
+    return found
+
+
+def accounts(db: Database) -> dict[str, Guild]:
+    """On a server, each account's person and guild, the operator's first."""
+    own = local_guild(db)
+    others = sorted(local.under(db, "account:").items())
+    return {OWNER: own} | {name: Guild(ids[0], ids[1], own.machine) for name, ids in others}

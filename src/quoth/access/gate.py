@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from quoth.model.audience import PUBLIC, unpair
-from quoth.model.errors import Forbidden
-from quoth.store import circles, roster
+from quoth.errors import Forbidden
+from quoth.ledger.records import PUBLIC, unpair
+from quoth.ledger.store import circles, roster
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable
 
-    from quoth.store.database import Database
+    from quoth.ledger.store.database import Database
 
 PERSON = "person"
 AGENT = "agent"  # a model may be behind the call

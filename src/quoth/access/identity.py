@@ -7,7 +7,7 @@ import os
 import sys
 
 from quoth.access.gate import AGENT, PERSON, PROGRAM
-from quoth.model.errors import Forbidden
+from quoth.errors import Forbidden
 
 # What agent hosts put in the environment of the processes they start.
 SESSION_MARKERS = ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "GEMINI_SESSION_ID")

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from quoth.model.audience import unpair
-from quoth.model.errors import Forbidden
-from quoth.model.records import OPEN_WORK
-from quoth.store import ledger, roster
+from quoth.errors import Forbidden
+from quoth.ledger.kinds import OPEN_WORK
+from quoth.ledger.records import unpair
+from quoth.ledger.store import roster, writes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from quoth.access.context import Context
-    from quoth.model.records import Memory, Record
-    from quoth.store.database import Database
+    from quoth.ledger.records import Memory, Record
+    from quoth.ledger.store.database import Database
 
 
 def needs_review(ctx: Context, memory: Memory, replaced: Sequence[Memory], *, widens: bool) -> bool:
@@ -30,7 +30,7 @@ def needs_review(ctx: Context, memory: Memory, replaced: Sequence[Memory], *, wi
         return False
     if not all(_is_agents_own(ctx, old) for old in replaced):
         return True
-    worded = memory.trust == "inferred" and "by_code" not in memory.meta
+    worded = memory.stored_trust == "inferred" and "by_code" not in memory.meta
     return memory.kind == "rule" or (ctx.config["review"] == "all" and worded)
 
 
@@ -85,5 +85,5 @@ def _is_agents_own(ctx: Context, memory: Memory) -> bool:
 
 def _person_did(db: Database, memory: Memory, *actions: str) -> bool:
     """Whether the latest of these actions on a memory was a person's."""
-    done = [e for e in ledger.events_on(db, memory.id) if e.kind in actions and not e.forgotten]
+    done = [e for e in writes.events_on(db, memory.id) if e.kind in actions and not e.forgotten]
     return bool(done) and roster.facts(db, done[-1].author).get("type") == "person"

@@ -9,15 +9,15 @@ from __future__ import annotations
 import os
 
 from quoth.access import entities
+from quoth.access.entities import add_agent
 from quoth.access.gate import granted, merged_facts
-from quoth.access.guild import add_agent
-from quoth.store import roster
+from quoth.ledger.store import roster
 from quoth.system.git import find_checkout, normal_url
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from quoth.access.guild import Guild
-    from quoth.store.database import Database
+    from quoth.access.entities import Guild
+    from quoth.ledger.store.database import Database
     from quoth.system.git import Checkout
 
 

@@ -1,16 +1,26 @@
-"""Scopes: the names by which people and agents ask for an audience."""
+"""Scopes, the names by which an audience is asked for, and who is a colleague."""
 
 from __future__ import annotations
 
-from quoth.access.colleagues import team_pairs
-from quoth.model.audience import PUBLIC, pair, unpair
-from quoth.model.errors import Invalid
+from quoth.access.entities import accounts
+from quoth.access.gate import merged_facts
+from quoth.errors import Invalid
+from quoth.ledger.records import PUBLIC, pair, unpair
+from quoth.ledger.store import circles, local, roster
+from quoth.ledger.store.database import Database
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from quoth.access.context import Context
+    from quoth.ledger.records import Record
+
 
 SCOPES = ("private", "person", "person-project", "chat", "chat-project", "project", "guild", "team")
+
+NAMES = "colleague:"  # + an author's id, in `store.local`
+NOT_FOR_TEAMS = "conversations, checkpoints, blocks and letters are not shared with a team"
 
 
 def audience_for(ctx: Context, scope: str) -> list[str]:
@@ -44,3 +54,54 @@ def _team_pair(ctx: Context) -> str:
             f"The scope team needs one team, and {found} this project. See `quoth team list`."
         )
     return pairs[0]
+
+
+def team_pairs(ctx: Context) -> list[str]:
+    """The audiences in which the caller's colleagues read about this project."""
+    own = merged_facts(ctx.db, roster.aliases(ctx.db, [ctx.project or ""]))
+    same = {id for slot in own if slot.startswith("url:") for id in roster.having(ctx.db, slot)}
+    found = roster.facts_of(ctx.db, same)
+    pairs = [pair(f["root"], id) for id, f in found.items() if f["root"] == f.get("guild")]
+    return sorted(one for one in pairs if ctx.caller.may_read([one]))
+
+
+def without_colleagues(ctx: Context, view: list[int]) -> list[int]:
+    """A view less the circles that only a team's key opens, which hold what colleagues wrote."""
+    if not (teams := roster.having(ctx.db, "type", ["team"])):
+        return view
+    own = ctx.caller.keys.difference(teams)
+    return sorted(circles.naming(ctx.db, own).keys() & view)
+
+
+def is_for_teams(record: Record) -> bool:
+    plain = record.type == "memory" and record.kind not in ("block", "letter")
+    return plain and record.meta.get("checkpoint", "team") == "team" and "recap" not in record.data
+
+
+def mark_colleagues(ctx: Context, records: Iterable[Record]) -> None:
+    """Set `colleague` on what other members wrote. Their words are never the user's."""
+    others = [record for record in records if record.author != ctx.agent]
+    if not others or not roster.having(ctx.db, "type", ["team"]):
+        return
+    selves = roster.aliases(ctx.db, [ctx.guild.person])
+    authors = roster.facts_of(ctx.db, {record.author for record in others})
+    names = {
+        author: _name(ctx, author, authors.get(author, {}).get("root"))
+        for author in {record.author for record in others}
+        if authors.get(author, {}).get("root") not in selves
+    }
+    for record in others:
+        record.colleague = names.get(record.author)
+
+
+def _name(ctx: Context, author: str, person: str | None) -> str:
+    """A server knows the account behind an author. A client has what the server told it."""
+
+    told = account_name(ctx.db, person) if person else local.get(ctx.db, NAMES + author)
+    return told or "a colleague"
+
+
+def account_name(db: Database, person: str) -> str | None:
+    """The account of a person, by any of their ids."""
+    selves = roster.aliases(db, [person])
+    return next((name for name, guild in accounts(db).items() if guild.person in selves), None)

@@ -1,1 +1,1 @@
-"""From a host's transcript to turns and a checkpoint."""
+"""From transcript files to stored turns and checkpoints."""

@@ -1,30 +1,41 @@
-"""`quoth backfill`: the transcripts that the hosts wrote before quoth was listening."""
+"""The transcripts that hosts wrote before quoth was listening, and their projects."""
 
 from __future__ import annotations
 
 import os
 
+from quoth.access.context import Context
 from quoth.access.gate import AGENT
 from quoth.access.projects import Place, known_project
-from quoth.capture import folders
-from quoth.capture.formats import format_of
+from quoth.access.roster.agents import require_manager
+from quoth.capture import queue
 from quoth.capture.ingest import read_files
-from quoth.capture.queue import CURSOR, is_behind
-from quoth.capture.readers.base import MISSHAPEN
-from quoth.capture.readers.table import READERS
+from quoth.capture.queue import is_behind
+from quoth.capture.read_files import format_of
 from quoth.capture.routing import Routing
-from quoth.capture.stubs import stubs_of, usual_database
-from quoth.model.errors import Forbidden
-from quoth.store import local, roster
-from quoth.system.tables import load
+from quoth.errors import Forbidden
+from quoth.hosts import reader_of
+from quoth.hosts.opencode.sessions import stubs_of, usual_database
+from quoth.hosts.transcripts.reader import MISSHAPEN
+from quoth.ledger.store import roster
+from quoth.ledger.times import to_iso
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import TypedDict
 
-    from quoth.access.context import Context
     from quoth.capture.ingest import Progress
-    from quoth.capture.run import Report
+    from quoth.capture.read_files import IngestReport
+    from quoth.hosts.transcripts.reader import ReaderState
+
+    class Discovered(TypedDict):
+        name: str
+        folder: str
+        id: str | None
+        state: str  # `new`, `on` or `off`
+        hosts: list[str]
+        sessions: int
+        last: str
 
 
 def find_past(ctx: Context, everywhere: bool = False, *, unread: bool = False) -> list[str]:
@@ -33,22 +44,22 @@ def find_past(ctx: Context, everywhere: bool = False, *, unread: bool = False) -
     With `unread`, only those that are not yet stored and checkpointed.
     """
     if ctx.role != AGENT:
-        folders.note_moved_folders(ctx)
+        queue.note_moved_folders(ctx)
     elif everywhere:
         raise Forbidden("An agent backfills its own project only. Ask the user to run this.")
-    roots = [root for some in folders.host_folders(ctx).values() for root in some]
-    paths = [path for root in roots for path in folders.changed_since(root, 0)]
+    roots = [root for some in queue.host_folders(ctx).values() for root in some]
+    paths = [path for root in roots for path in queue.changed_since(root, 0)]
     paths = [path for path in paths if os.path.getsize(path)]
     paths += stubs_of(ctx.home, usual_database()) if ctx.role != AGENT else []
     if unread:
-        paths = [p for p in paths if is_behind(ctx, p) or _cursor(ctx, p).get("partial")]
+        paths = [p for p in paths if is_behind(ctx, p) or queue.cursor_of(ctx, p).get("partial")]
     if everywhere:
         return paths
     routing, ours = Routing(ctx), roster.aliases(ctx.db, [ctx.project or ""])
     projects: dict[tuple[str, str | None], str | None] = {}
 
     def is_ours(path: str) -> bool:
-        state = _cursor(ctx, path).get("state") or header_of(path)
+        state = queue.cursor_of(ctx, path).get("state") or header_of(path)
         if not (folder := routing.folder_of(state)):
             return False
         if (key := (folder, state.get("origin"))) not in projects:
@@ -60,23 +71,52 @@ def find_past(ctx: Context, everywhere: bool = False, *, unread: bool = False) -
 
 def backfill(
     ctx: Context, paths: list[str], *, summaries: bool = True, progress: Progress | None = None
-) -> Report:
+) -> IngestReport:
     """Store the turns of what `find_past` found, and with `summaries` checkpoint each session."""
-    moment = "ingest" if summaries else None
-    return read_files(Routing(ctx, found=True), dict.fromkeys(paths, False), moment, progress)
+    trigger = "ingest" if summaries else None
+    return read_files(Routing(ctx, found=True), dict.fromkeys(paths, False), trigger, progress)
 
 
-def _cursor(ctx: Context, path: str) -> dict[str, Any]:
-    cursor: dict[str, Any] = local.get(ctx.db, CURSOR + path, {})
-    return cursor
-
-
-def header_of(path: str) -> dict[str, Any]:
+def header_of(path: str) -> ReaderState:
     """What a file says about its session by the time of its first message."""
-    state: dict[str, Any] = {}
+    state: ReaderState = {}
     try:
         if name := format_of(path):
-            next(load(READERS[name])(path, state).messages(), None)
+            next(reader_of(name)(path, state).messages(), None)
     except (*MISSHAPEN, OSError):
         pass  # it names no project, so it is not this one's
     return state
+
+
+def discover(ctx: Context) -> list[Discovered]:
+    """Each project that still exists, the latest used first. Nothing is registered or read in."""
+    require_manager(ctx, "discover projects")
+    routing = Routing(ctx)
+    found: dict[str, Discovered] = {}
+    for host, roots in queue.host_folders(ctx).items():
+        for path in (path for root in roots for path in queue.changed_since(root, 0)):
+            state = header_of(path)
+            folder = routing.folder_of(state)
+            if state.get("subagent") or not folder or not os.path.isdir(folder):
+                continue
+            place = Place(folder)
+            entry = found.get(place.path) or _entry(ctx, place)
+            entry["hosts"] = sorted({*entry["hosts"], host})
+            entry["sessions"] += 1
+            entry["last"] = max(entry["last"], to_iso(int(os.path.getmtime(path))))
+            found[place.path] = entry
+    return sorted(found.values(), key=lambda entry: entry["last"], reverse=True)
+
+
+def _entry(ctx: Context, place: Place) -> Discovered:
+    project = known_project(ctx.db, ctx.guild, place)
+    state = "new" if not project else "on" if ctx.replace(project=project).remembering else "off"
+    return {
+        "name": place.name,
+        "folder": place.root,
+        "id": project,
+        "state": state,
+        "hosts": [],
+        "sessions": 0,
+        "last": "",
+    }

@@ -6,13 +6,13 @@ import os
 
 from quoth.access.gate import AGENT
 from quoth.access.projects import Place
-from quoth.capture import folders
-from quoth.capture.readers.text import SUFFIXES
-from quoth.capture.retention import expire_turns
+from quoth.capture import queue
+from quoth.capture.read_files import IngestReport, Run
 from quoth.capture.routing import Routing
-from quoth.capture.run import Report, Run
-from quoth.capture.stubs import stubs_of
-from quoth.model.errors import Forbidden, Invalid, NotFound
+from quoth.capture.store_turns import expire_turns
+from quoth.errors import Forbidden, Invalid, NotFound
+from quoth.hosts.opencode.sessions import stubs_of
+from quoth.hosts.transcripts.text import SUFFIXES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def ingest(
     paths: Iterable[Path] | Path,
     project: Path | None = None,
     progress: Progress | None = None,
-) -> Report:
+) -> IngestReport:
     """Read files and folders. Each goes to `project`, else the one it recorded, else this one.
 
     A file that cannot be read is in the report's `failed`, and does not stop the others.
@@ -59,10 +59,10 @@ def ingest(
 
 
 def read_files(
-    routing: Routing, files: dict[str, bool], moment: str | None, progress: Progress | None = None
-) -> Report:
+    routing: Routing, files: dict[str, bool], trigger: str | None, progress: Progress | None = None
+) -> IngestReport:
     """`files` says for each path whether it was named, and so must be a transcript."""
-    run, total = Run(moment, asked=True), sum(map(os.path.getsize, files))
+    run, total = Run(trigger, asked=True), sum(map(os.path.getsize, files))
     if progress:
         run.on_progress = lambda done: progress(done, total)
     for path in sorted(files, key=_in_order):
@@ -80,12 +80,12 @@ def _in_order(path: str) -> tuple[float, str]:
 
 def _walk(top: str, routing: Routing) -> Iterator[str]:
     for folder, below, names in os.walk(top):
-        a_hosts = folders.is_inside(folder + os.sep, routing.host_folders)
+        a_hosts = queue.is_inside(folder + os.sep, routing.host_folders)
         below[:] = [
             name
             for name in below
             if name not in (".git", ".venv", "node_modules", "tool-results")
-            and not (a_hosts and folders.is_clutter(name))
+            and not (a_hosts and queue.is_clutter(name))
         ]
         for name in names:
             path = os.path.join(folder, name)

@@ -8,16 +8,15 @@ from hashlib import sha256
 
 from quoth.access.gate import AGENT
 from quoth.access.projects import Place, agent_of, known_project, paths_of
-from quoth.capture import folders
-from quoth.capture.intake import as_recorder, label
-from quoth.store import ledger, roster
+from quoth.capture import queue
+from quoth.capture.store_turns import as_recorder, label
+from quoth.ledger.store import roster, writes
 from quoth.system.home import SCRATCH
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from quoth.access.context import Context
+    from quoth.hosts.transcripts.reader import ReaderState
 
 
 class Routing:
@@ -36,12 +35,12 @@ class Routing:
 
     @cached_property
     def host_folders(self) -> dict[str, list[str]]:
-        return folders.host_folders(self.ctx)
+        return queue.host_folders(self.ctx)
 
     def trusts(self, path: str) -> bool:
-        return not self.from_model or folders.is_inside(path, self.host_folders)
+        return not self.from_model or queue.is_inside(path, self.host_folders)
 
-    def context_for(self, path: str, state: dict[str, Any]) -> Context | None:
+    def context_for(self, path: str, state: ReaderState) -> Context | None:
         # A model can neither plant a file in another project nor pull one out of it.
         if not self.trusts(path) or (self.fixed and not self.from_model):
             return self.ctx
@@ -64,17 +63,18 @@ class Routing:
             return ctx.at(place)
         project = known_project(ctx.db, ctx.guild, place)
         if project and project != there:
-            return ctx.again(
+            return ctx.replace(
                 project=project, agent=agent_of(ctx.db, ctx.guild, project), place=place
             )
         moved = not project and place.url.endswith(f"/{place.name.lower()}")
         return ctx.at(bare if moved else place)
 
-    def folder_of(self, state: dict[str, Any]) -> str | None:
-        folder = state.get("folder") or (
-            state.get("folder_hash") and self._hashed.get(state["folder_hash"])
-        )
+    def folder_of(self, state: ReaderState) -> str | None:
+        folder = state.get("folder") or self._unhashed(state.get("folder_hash"))
         return folder if isinstance(folder, str) and folder == label(folder) else None
+
+    def _unhashed(self, hash: str | None) -> str | None:
+        return self._hashed.get(hash) if hash else None
 
     @cached_property
     def _hashed(self) -> dict[str, str]:
@@ -88,6 +88,6 @@ class Routing:
 
 def switched_on_at(ctx: Context) -> float:
     """When the project was last switched on. What was said while it was off stays unread."""
-    events = ledger.events_on(ctx.db, ctx.project) if ctx.project else []
+    events = writes.events_on(ctx.db, ctx.project) if ctx.project else []
     switches = [event.time for event in events if event.meta.get("target") == "remember"]
     return max(switches, default=float("-inf"))

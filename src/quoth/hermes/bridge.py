@@ -2,46 +2,65 @@
 
 import json
 import os
+import re
 import sys
-from collections.abc import Callable
+import time
 from typing import Any
 
 from quoth.access.context import Context, open_home
+from quoth.access.gate import PERSON
 from quoth.access.identity import identify, inside_host
-from quoth.hermes.seats import is_known, seat
-from quoth.model.errors import Forbidden, QuothError
-from quoth.model.redaction import redact
-from quoth.system.faults import note_fault
-from quoth.system.hermes import prepare_store, store_of
-from quoth.system.tables import load
-from quoth.worker.drain import explain
+from quoth.capture.queue import queue_distillation
+from quoth.capture.store_turns import capture_messages
+from quoth.delivery.briefing.brief import brief
+from quoth.delivery.briefing.prompt import recall_for
+from quoth.delivery.briefing.section import note_shown
+from quoth.errors import Forbidden, QuothError, explain
+from quoth.hermes.senders import context_for_sender, is_known, is_local
+from quoth.hosts.hermes.profiles import prepare_store, store_of
+from quoth.hosts.transcripts.openai_chat import chat_messages
+from quoth.hosts.transcripts.reader import Message
+from quoth.ledger.hook_faults import mark_told, note_fault
+from quoth.ledger.redaction import redact
+from quoth.memories.review import count_waiting
+from quoth.monitor.control import revive
 
 Json = dict[str, Any]
 
-# action: function(ctx, request). Each is imported only when asked for.
-_ACTIONS = {
-    "start": "quoth.hermes.turns:start",
-    "brief": "quoth.hermes.turns:briefing",
-    "recall": "quoth.hermes.turns:recall",
-    "capture": "quoth.hermes.exchanges:capture",
-    "call": "quoth.hermes.tools:call",
-}
+_TOOLS = """\
+Use the quoth_ tools for memory, in place of any `quoth` command above and of the `memory` tool."""
+
+# Hermes puts other people's words and its own notes before the sender's, and files after them.
+# Each pattern takes as much as it can: better to lose a line than to misquote one.
+_BEFORE = (
+    r"(?s)\A.*\n\[(?:New message|Current addressed message[^\]\n]*)\]\n",
+    r"(?s)\A\[(?:Replying to|System note|Note:|Triggering message|The user ).*\]\n\n",
+)
+_AFTER = r"(?s)\n--- (?:Attached Context|Context Warnings) ---\n.*"
 
 
 def answer(profile: str, request: Json) -> Any:
     if inside_host():  # a model could name any sender, and put words in their mouth
         raise Forbidden("This Hermes was started by an agent, so it runs without memory.")
     if request["action"] == "tools":
-        return load("quoth.hermes.tools:schemas")()
+        from quoth.hermes.tools import schemas
+
+        return schemas()
     if request["action"] != "call" and not is_known(request["origin"]):
         return ""
-    action: Callable[[Context, Json], Any] = load(_ACTIONS[request["action"]])
+    actions = {
+        "start": start,
+        "brief": briefing,
+        "recall": recall,
+        "capture": capture,
+        "call": call,
+    }
     with open_home(prepare_store(profile), role=identify("hook")) as base:
         only_stores = request["action"] == "capture" or request.get("name") == "quoth_remember"
-        ctx = seat(
-            base.again(session=request["session"]), request["origin"], only_stores=only_stores
+        ctx = context_for_sender(
+            base.replace(session=request["session"]), request["origin"], only_stores=only_stores
         )
-        return action(ctx, request)
+        return actions[request["action"]](ctx, request)
 
 
 def main() -> None:
@@ -53,3 +72,59 @@ def main() -> None:
         if request["action"] != "call" or not isinstance(error, QuothError):
             note_fault(store_of(profile), f"hermes {request['action']}", reply["error"])
     json.dump(reply, sys.stdout)
+
+
+def call(ctx: Context, request: Json) -> Any:
+    from quoth.hermes import tools  # only this action needs pydantic
+
+    return tools.call(ctx, request)
+
+
+def start(ctx: Context, request: Json) -> str:
+    """Returns a line for the owner, whose review queue would otherwise go unseen."""
+    revive(ctx)
+    ctx.wake_worker()
+    waiting = is_local(request["origin"]) and count_waiting(ctx.replace(role=PERSON, agent=None))
+    return f"quoth: {waiting} to review. /quoth pending lists them." if waiting else ""
+
+
+def briefing(ctx: Context, request: Json) -> str:
+    written, given = time.time(), brief(ctx, host="hermes", deliver=True)
+    note_shown(ctx, given.ids, fresh=True)
+    if not ctx.in_chat:
+        mark_told(ctx.home, before=written)
+    return given.text and f"{given.text}\n{_TOOLS}"
+
+
+def recall(ctx: Context, request: Json) -> str:
+    recalled = recall_for(ctx, request["prompt"])
+    recalled.delivered()
+    return recalled.text
+
+
+def capture(ctx: Context, request: Json) -> int:
+    """Store exchanges, and return how many turns were new. One may come again, further on."""
+    added, origin, trigger = 0, request["origin"], request["moment"]
+    for exchange in request["exchanges"] if origin["primary"] else ():
+        messages = _messages(exchange, origin["user_name"])
+        turns = capture_messages(ctx, exchange["session"], messages, host="hermes", trigger=trigger)
+        added += len(turns)
+    if trigger != "idle" and ctx.remembering:  # even with no new turn, it need wait no longer
+        queue_distillation(ctx, request["session"], trigger)
+    ctx.wake_worker()
+    return added
+
+
+def _messages(exchange: Json, sender_name: str) -> list[Message]:
+    id, time = exchange["id"], exchange["time"]
+    said = exchange["said"]
+    for pattern in (*_BEFORE, _AFTER):
+        said = re.sub(pattern, "", said)
+    said = said.removeprefix(f"[{sender_name}] ").strip()
+    # What still opens with a bracket is a notice that Hermes sent in the user's place.
+    speaker = "program" if said.startswith("[") else "user"
+    return [
+        Message(speaker, said, id=f"{id}:prompt", time=time),
+        *chat_messages(exchange["steps"], id, time),
+        Message("assistant", exchange["reply"], id=f"{id}:reply", time=time),
+    ]

@@ -1,9 +1,9 @@
 """The MCP tools, under the names and in the shape that Hermes takes."""
 
 from quoth.access.context import Context
-from quoth.mcp.tool import Json
-from quoth.mcp.tools import TOOLS
-from quoth.model.errors import NotFound
+from quoth.doors.mcp.tool import Json
+from quoth.doors.mcp.tools import TOOLS
+from quoth.errors import NotFound
 
 # The briefing is in the system prompt, and letters would carry one sender's words to another.
 _LEFT_OUT = ("briefing", "inbox", "send")

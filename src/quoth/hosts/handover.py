@@ -4,14 +4,14 @@ import sys
 from contextlib import suppress
 
 from quoth import __version__
-from quoth.hosts.wiring.hermes import refresh_plugins
+from quoth.hosts.hermes.setup import refresh_plugins
 from quoth.monitor import control
-from quoth.system import link
+from quoth.system import worker_client
 
 
 def take_over(home: str) -> None:
-    with suppress(link.NoWorker):
-        link.call(home, "stop", {}, timeout=5)
+    with suppress(worker_client.NoWorker):
+        worker_client.call(home, "stop", {}, timeout=5)
     refresh_plugins()
     if control.is_running(home):
         control.stop(home)

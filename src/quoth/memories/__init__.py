@@ -1,1 +1,1 @@
-"""What can be done to a memory, whichever door the request came through."""
+"""Operations on memories: remember, read, close, supersede, approve and share."""

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from quoth.access.scopes import scope_pair
+from quoth.errors import Invalid, NotFound
+from quoth.ledger.records import unpair
+from quoth.ledger.redaction import redact
+from quoth.ledger.store import memories, reads, roster
 from quoth.memories.write import draft, store_memories
-from quoth.model.audience import unpair
-from quoth.model.errors import Invalid, NotFound
-from quoth.model.redaction import redact
-from quoth.store import reads, roster
-from quoth.system.tables import load
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +15,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from quoth.access.context import Context
-    from quoth.model.records import Memory
+    from quoth.ledger.records import Memory
 
 CONTEXT = "context"  # the one block that belongs to the project
 # label: most characters
@@ -34,17 +33,17 @@ class Block:
         self.versions = list(versions)
         self.limit = LIMITS.get(label, CUSTOM_LIMIT)
         self.id = versions[-1].id if versions else None
-        trusts = {version.trust for version in versions}
+        trusts = {version.stored_trust for version in versions}
         self.trust = "approved" if trusts == {"approved"} else "inferred"
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, object]:
         latest = self.versions[-1].to_json() if self.versions else {"id": None, "time": None}
         return latest | {name: vars(self)[name] for name in ("label", "text", "limit", "trust")}
 
 
 def list_blocks(ctx: Context, view: list[int] | None = None) -> list[Block]:
     """The five usual blocks, empty or not, and then the custom ones."""
-    view = ctx.view if view is None else view
+    view = ctx.searchable if view is None else view
     found: dict[str, list[Memory]] = {label: [] for label in LIMITS}
     for version in reversed(_versions(ctx, view, "live")):
         found.setdefault(version.data["label"], []).append(version)
@@ -60,7 +59,7 @@ def get_block(ctx: Context, label: str) -> Block:
 
 def block_history(ctx: Context, label: str) -> list[Memory]:
     """Every version, newest first."""
-    label, view = normal_label(label), ctx.view
+    label, view = normal_label(label), ctx.searchable
     found = [m for status in ("live", "superseded", "closed") for m in _versions(ctx, view, status)]
     versions = [version for version in found if version.data["label"] == label]
     return sorted(versions, key=lambda version: (version.time, version.seq), reverse=True)
@@ -104,7 +103,8 @@ def append_block(ctx: Context, label: str, text: str) -> Memory:
 def clear_block(ctx: Context, label: str) -> list[Memory]:
     """Empty a block. Its history stays."""
     with ctx.db:
-        close = load("quoth.memories.lifecycle:close")  # the briefing does without its imports
+        from quoth.memories.lifecycle import close  # the briefing does without its imports
+
         return [close(ctx, version.id) for version in get_block(ctx, label).versions]
 
 
@@ -133,7 +133,7 @@ def _block(ctx: Context, label: str) -> Block:
 
 def _versions(ctx: Context, view: list[int], status: str) -> list[Memory]:
     """This project's and this person's: a key may also open those of others."""
-    found = reads.memories(ctx.db, view, kinds=["block"], status=status)
+    found = memories.listed(ctx.db, view, kinds=["block"], status=status)
     if not found:
         return []
     person = roster.aliases(ctx.db, [ctx.person or ""])

@@ -5,18 +5,21 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
-from typing import Any
 
-from quoth.access.agents import members
 from quoth.access.context import Context
+from quoth.access.entities import local_guild
 from quoth.access.gate import granted
-from quoth.access.guild import local_guild
 from quoth.access.projects import Place, paths_of
-from quoth.model import state
-from quoth.model.errors import NotFound
-from quoth.model.ids import short
-from quoth.model.records import KINDS, Memory, Turn
-from quoth.store import browsing, ledger, reads, roster
+from quoth.access.roster.agents import members
+from quoth.errors import NotFound
+from quoth.ledger import state
+from quoth.ledger.kinds import KINDS
+from quoth.ledger.payloads import RecapData
+from quoth.ledger.records import Memory, Turn, short
+from quoth.ledger.store import memories as stored_memories
+from quoth.ledger.store import reads, roster, writes
+from quoth.ledger.store import turns as stored_turns
+from quoth.memories.evidence.recheck import recheck
 
 _LONGEST_LINEAGE = 20
 _OPENING_TURNS = 5
@@ -41,7 +44,7 @@ def project_names(ctx: Context) -> dict[str, str]:
 
 def latest_project(ctx: Context, projects: dict[str, str]) -> str | None:
     """Of these, the one that was worked in last."""
-    for memory in reads.memories(ctx.db, ctx.view, limit=1):
+    for memory in stored_memories.listed(ctx.db, ctx.searchable, limit=1):
         for id in roster.aliases(ctx.db, [memory.project or ""]) & projects.keys():
             return id
     return next(iter(projects), None)
@@ -68,7 +71,7 @@ def beside(ctx: Context, id: str) -> Context:
     folders = filter(
         os.path.isdir, paths_of(ctx.db, ctx.guild, project) if project and is_local else ()
     )
-    return ctx.again(agent=agent, project=project, place=next(map(Place, folders), None))
+    return ctx.replace(agent=agent, project=project, place=next(map(Place, folders), None))
 
 
 @dataclass
@@ -78,7 +81,7 @@ class Session:
     id: str
     time: float
     title: str
-    recap: dict[str, Any]
+    recap: RecapData
     summary: str
     turns: int
     memories: list[Memory]
@@ -89,8 +92,8 @@ def sessions(
     ctx: Context, *, limit: int, skip: int = 0, memories: int = 4
 ) -> tuple[list[Session], bool]:
     """A page of the project's sessions, newest first, and whether there are older ones."""
-    view, here = ctx.view, roster.aliases(ctx.db, [ctx.project or ""])
-    found = browsing.latest_sessions(ctx.db, view, here, skip + limit + 1)[skip:]
+    view, here = ctx.searchable, roster.aliases(ctx.db, [ctx.project or ""])
+    found = stored_turns.latest_sessions(ctx.db, view, here, skip + limit + 1)[skip:]
     page = [replace(_session(ctx, view, id, memories), time=last) for id, last in found[:limit]]
     return page, len(found) > limit
 
@@ -99,18 +102,18 @@ def session(
     ctx: Context, id: str, *, after: int = 0, around: str = "", limit: int
 ) -> tuple[Session, list[Turn]]:
     """A session, and its turns past the seq `after`, or from a little before the turn `around`."""
-    view = ctx.view
+    view = ctx.searchable
     found = _session(ctx, view, id, limit)
     if not (found.turns or found.memory_count or found.time):
         raise NotFound("Nothing is stored from that session. It may have been forgotten.")
     for turn in reads.by_ids(ctx.db, view, [around]):
-        after = [*reads.turns_before(ctx.db, view, id, turn.seq, 5), turn][0].seq - 1
-    return found, reads.session_turns(ctx.db, view, id, after=after, limit=limit)
+        after = [*stored_turns.turns_before(ctx.db, view, id, turn.seq, 5), turn][0].seq - 1
+    return found, stored_turns.session_turns(ctx.db, view, id, after=after, limit=limit)
 
 
 def get_memories(ctx: Context, ids: Sequence[str]) -> list[Memory]:
     """Those of these whole ids that the caller may read."""
-    return _memories(ctx, ctx.reach, ids)
+    return _memories(ctx, ctx.readable, ids)
 
 
 def containing(
@@ -119,12 +122,15 @@ def containing(
     """The newest live memories that hold these letters, even as part of a word."""
     if not (letters := letters.strip()).isalnum():
         return []
-    return browsing.containing(ctx.db, ctx.view, letters, kinds or KINDS, since, limit)
+    view = ctx.searchable
+    return recheck(
+        ctx, stored_memories.with_word(ctx.db, view, letters, kinds or KINDS, since, limit)
+    )
 
 
 def lineage(ctx: Context, memory: Memory) -> list[tuple[Memory, Memory | None]]:
     """What a memory replaced and what replaced it, oldest first, each with its predecessor."""
-    reach = ctx.reach
+    reach = ctx.readable
     earlier = [memory]
     while len(earlier) < _LONGEST_LINEAGE and (
         old := _memories(ctx, reach, [earlier[0].subject or ""])
@@ -134,7 +140,7 @@ def lineage(ctx: Context, memory: Memory) -> list[tuple[Memory, Memory | None]]:
     seen, waiting = {m.id for m in earlier}, [memory]
     while waiting and len(chain) < 2 * _LONGEST_LINEAGE:
         last = waiting.pop(0)
-        later = set(state.successors(ledger.events_on(ctx.db, last.id))) - seen
+        later = set(state.successors(writes.events_on(ctx.db, last.id))) - seen
         for new in _memories(ctx, reach, sorted(later)):
             chain.append((new, last))
             seen.add(new.id)
@@ -144,14 +150,20 @@ def lineage(ctx: Context, memory: Memory) -> list[tuple[Memory, Memory | None]]:
 
 def was_read(ctx: Context, letter: Memory) -> bool:
     """Whether an agent has been shown a letter that has passed the gate."""
-    return any(event.kind == "read" for event in ledger.events_on(ctx.db, letter.id))
+    return any(event.kind == "read" for event in writes.events_on(ctx.db, letter.id))
 
 
 def activity(ctx: Context, periods: int, days: int, *, sessions: bool = False) -> dict[date, int]:
     """Live memories, or sessions, in each of the last periods of so many days, by its first."""
     dates = [date.today() + timedelta(1 + back * days) for back in range(-periods, 1)]
     times = [datetime.combine(day, time()).timestamp() for day in dates]
-    return dict(zip(dates, browsing.count_between(ctx.db, ctx.view, times, sessions), strict=False))
+    return dict(
+        zip(
+            dates,
+            stored_memories.count_between(ctx.db, ctx.searchable, times, sessions),
+            strict=False,
+        )
+    )
 
 
 def rights_held(ctx: Context, agent: str, facts: dict[str, str]) -> dict[str, set[str]]:
@@ -179,12 +191,14 @@ def _memories(ctx: Context, reach: list[int], ids: Sequence[str]) -> list[Memory
 
 
 def _session(ctx: Context, view: list[int], id: str, memories: int) -> Session:
-    summaries = browsing.session_summaries(ctx.db, view, id)
+    summaries = stored_memories.session_summaries(ctx.db, view, id)
     recaps = [m.data["recap"] for m in summaries if "recap" in m.data]
     worded = [m.text for m in summaries if "recap" not in m.data]
     recap, summary = recaps[-1] if recaps else {}, worded[-1] if worded else ""
     asked = next(iter(recap.get("asked", ())), None) or recap.get("last")
-    first = [] if asked else reads.session_turns(ctx.db, view, id, after=0, limit=_OPENING_TURNS)
+    first = (
+        [] if asked else stored_turns.session_turns(ctx.db, view, id, after=0, limit=_OPENING_TURNS)
+    )
     said = [turn.text for turn in sorted(first, key=lambda turn: turn.kind != "user")]
     return Session(
         id,
@@ -192,6 +206,6 @@ def _session(ctx: Context, view: list[int], id: str, memories: int) -> Session:
         asked["text"] if asked else summary or next(iter(said), f"Session {id}"),
         recap,
         summary,
-        browsing.count_turns(ctx.db, view, id),
-        *browsing.contributed(ctx.db, view, id, memories),
+        stored_turns.count_turns(ctx.db, view, id),
+        *stored_memories.contributed(ctx.db, view, id, memories),
     )

@@ -1,15 +1,14 @@
-"""Getting memories by id or by list."""
+"""Getting memories and turns, by id or by list."""
 
 from __future__ import annotations
 
-from quoth.access.colleagues import mark_colleagues
-from quoth.evidence.audit import in_context
-from quoth.evidence.delivery import recheck
-from quoth.model import state
-from quoth.model.errors import Ambiguous, Invalid, NotFound
-from quoth.model.ids import short
-from quoth.model.records import KINDS, OPEN_WORK, STATUSES, Memory
-from quoth.store import ledger, reads
+from quoth.errors import Ambiguous, Invalid, NotFound
+from quoth.ledger import state
+from quoth.ledger.kinds import KINDS, OPEN_WORK
+from quoth.ledger.records import STATUSES, Memory, Recheck, short
+from quoth.ledger.store import memories, reads, turns, writes
+from quoth.memories.evidence.quotes import in_context
+from quoth.memories.evidence.recheck import recheck
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,22 +16,21 @@ if TYPE_CHECKING:
     from typing import Any
 
     from quoth.access.context import Context
-    from quoth.model.records import Record
+    from quoth.ledger.records import Record, Turn
 
 
 def get_record(ctx: Context, prefix: str) -> Record:
     """The memory or turn with this id or unique prefix. Forbidden looks just like missing."""
     prefix = prefix.strip().strip("[]#").lower()
     is_id = prefix.isascii() and prefix.isalnum()
-    found = reads.by_prefix(ctx.db, ctx.reach, prefix) if is_id else []
+    found = reads.by_prefix(ctx.db, ctx.readable, prefix) if is_id else []
     found = [record for record in found if isinstance(record, Memory)] or found
     if not found:
         raise NotFound(f"No memory has the id {prefix!r}. Find it with `quoth search` or `list`.")
     if len(found) > 1:
         lines = "".join(f"\n  {r.id}  {' '.join(r.text.split())[:60]}" for r in found)
         raise Ambiguous(f"{prefix!r} matches several; type more of the id:{lines}")
-    mark_colleagues(ctx, found)
-    return found[0]
+    return recheck(ctx, found)[0]
 
 
 def get_memory(ctx: Context, prefix: str) -> Memory:
@@ -69,30 +67,39 @@ def list_memories(
     if limit is not None and limit < 0:
         raise Invalid("The number of memories to list cannot be negative.")
     position = (before.time, before.seq) if before else None
-    found = reads.memories(
-        ctx.db, ctx.view, kinds=kinds, status=status, limit=limit, before=position
+    found = memories.listed(
+        ctx.db, ctx.searchable, kinds=kinds, status=status, limit=limit, before=position
     )
-    mark_colleagues(ctx, found)
-    return found
+    return recheck(ctx, found)
 
 
 def open_work(ctx: Context, limit: int | None = None) -> list[Memory]:
     """Newest first, but the current branch's before all others among the newest 500."""
-    work = list_memories(ctx, kinds=OPEN_WORK, limit=limit + 500 if limit and limit > 0 else limit)
+    if limit is not None and limit < 0:
+        raise Invalid("The number of memories to list cannot be negative.")
+    considered = limit + 500 if limit else limit
+    work = memories.listed(ctx.db, ctx.searchable, kinds=OPEN_WORK, limit=considered)
     branch = ctx.branch
-    return sorted(work, key=lambda memory: memory.branch != branch)[:limit]
+    return recheck(ctx, sorted(work, key=lambda memory: memory.branch != branch)[:limit])
 
 
 def describe(ctx: Context, prefix: str) -> dict[str, Any]:
     """A memory or turn with its history."""
     record = get_record(ctx, prefix)
-    events = ledger.events_on(ctx.db, record.id)
-    successors = reads.by_ids(ctx.db, ctx.reach, state.successors(events))
+    events = writes.events_on(ctx.db, record.id)
+    successors = reads.by_ids(ctx.db, ctx.readable, state.successors(events))
     return {
         **record.to_json(),
         "evidence": in_context(ctx, record) if isinstance(record, Memory) else [],
-        "recheck": recheck(ctx, [record])[record.id].to_json(),
+        "recheck": (record.recheck or Recheck()).to_json(),
         "superseded_by": [successor.id for successor in successors],
         "conflict": len(successors) > 1,
         "history": [event.to_json() for event in events if not event.forgotten],
     }
+
+
+def recent_turns(ctx: Context, limit: int, *, before: str = "") -> list[Turn]:
+    """The latest turns in order, without tool steps. `before` is the id of one, to page back."""
+    if limit < 0:
+        raise Invalid("The number of turns cannot be negative.")
+    return turns.said(ctx.db, ctx.searchable, limit, get_record(ctx, before) if before else None)

@@ -2,33 +2,35 @@
 
 from __future__ import annotations
 
-from quoth.access.colleagues import NOT_FOR_TEAMS, is_for_teams
 from quoth.access.policy import require_say
-from quoth.access.scopes import scope_pair
+from quoth.access.scopes import NOT_FOR_TEAMS, is_for_teams, scope_pair
+from quoth.errors import Forbidden, Invalid
+from quoth.ledger.records import short
+from quoth.ledger.store import memories as stored_memories
+from quoth.ledger.store import reads, writes
 from quoth.memories import blocks
-from quoth.memories.proposals import carry_out
+from quoth.memories.lifecycle import carry_out
 from quoth.memories.read import get_memory, in_status
 from quoth.memories.write import draft, store_memories, take_effect
-from quoth.model.errors import Forbidden, Invalid
-from quoth.model.ids import short
-from quoth.store import ledger, reads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from quoth.access.context import Context
-    from quoth.model.records import Memory
+    from quoth.ledger.records import Memory
 
 
 def waiting(ctx: Context, limit: int | None = None, before: Memory | None = None) -> list[Memory]:
     """Pending memories, newest first. A person has one queue for all their projects."""
     position = (before.time, before.seq) if before else None
-    return reads.memories(ctx.db, ctx.reach, status="pending", limit=limit, before=position)
+    return stored_memories.listed(
+        ctx.db, ctx.readable, status="pending", limit=limit, before=position
+    )
 
 
 def count_waiting(ctx: Context) -> int:
-    return sum(reads.count_memories(ctx.db, ctx.reach, "pending").values())
+    return sum(stored_memories.count_memories(ctx.db, ctx.readable, "pending").values())
 
 
 def would_reach(memory: Memory) -> list[str]:
@@ -57,7 +59,7 @@ def approve(ctx: Context, id: str, *, shown: str | None = None, edit: str | None
         _require_target(ctx, memory)
         if edit is not None and edit.split() != memory.text.split():
             return _approve_edited(ctx, memory, edit)
-        ledger.happen(ctx.db, memory.id, "approved", ctx.caller.id)
+        writes.add_event(ctx.db, memory.id, "approved", ctx.caller.id)
         (carry_out if "proposes" in memory.meta else take_effect)(ctx, memory)
         approved = get_memory(ctx, memory.id)
     ctx.wake_worker()
@@ -71,7 +73,7 @@ def reject(ctx: Context, id: str, reason: str = "") -> Memory:
         memory = in_status(ctx, id, "pending", "rejected")
         require_say(ctx, memory, "reject a proposal")
         if memory.status == "pending":
-            ledger.happen(ctx.db, memory.id, "rejected", ctx.caller.id, text=reason)
+            writes.add_event(ctx.db, memory.id, "rejected", ctx.caller.id, text=reason)
         return get_memory(ctx, memory.id)
 
 
@@ -89,7 +91,7 @@ def share(ctx: Context, ids: Sequence[str], scope: str = "guild") -> list[Memory
             pair = _pair_for(ctx, memory, scope)
             _require_key(ctx, pair)
             if pair not in memory.readers:
-                ledger.happen(ctx.db, memory.id, "shared", ctx.caller.id, target=pair)
+                writes.add_event(ctx.db, memory.id, "shared", ctx.caller.id, target=pair)
         shared = [get_memory(ctx, memory.id) for memory in memories]
     ctx.wake_worker()
     return shared
@@ -107,7 +109,7 @@ def unshare(ctx: Context, id: str) -> Memory:
                 "Close or forget it to withdraw it."
             )
         for pair in shares:
-            ledger.happen(ctx.db, memory.id, "unshared", ctx.caller.id, target=pair)
+            writes.add_event(ctx.db, memory.id, "unshared", ctx.caller.id, target=pair)
         memory.readers = memory.audience
         return memory
 
@@ -115,7 +117,7 @@ def unshare(ctx: Context, id: str) -> Memory:
 def _pair_for(ctx: Context, memory: Memory, scope: str) -> str:
     if scope.strip().lower() == "private":
         raise Invalid("To make a memory private again, use `quoth unshare`.")
-    return scope_pair(ctx.again(project=memory.project), scope)
+    return scope_pair(ctx.replace(project=memory.project), scope)
 
 
 def _require_key(ctx: Context, pair: str) -> None:
@@ -127,7 +129,7 @@ def _require_target(ctx: Context, memory: Memory) -> None:
     """The person must be able to read what is acted on, and it must not have moved on."""
     if not (id := target_of(memory)):
         return
-    target = reads.by_ids(ctx.db, ctx.reach, [id])
+    target = reads.by_ids(ctx.db, ctx.readable, [id])
     if target and (memory.kind == "block" or target[0].status in ("live", "closed")):
         return
     raise Invalid(
@@ -150,8 +152,8 @@ def _approve_edited(ctx: Context, memory: Memory, text: str) -> Memory:
         project=memory.project,
         session=memory.session,
         subject=memory.subject,
-        meta={name: memory.meta[name] for name in kept if name in memory.meta},
+        meta={name: value for name, value in memory.meta.items() if name in kept},
         data=memory.data,
     )
-    ledger.happen(ctx.db, memory.id, "rejected", ctx.caller.id, text="edited", by=edited.id)
-    return store_memories(ctx.again(project=memory.project), [edited], merge=False)[0]
+    writes.add_event(ctx.db, memory.id, "rejected", ctx.caller.id, text="edited", by=edited.id)
+    return store_memories(ctx.replace(project=memory.project), [edited], merge=False)[0]

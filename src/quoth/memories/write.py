@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import time
 
+from quoth.access.gate import AGENT
 from quoth.access.policy import needs_review, require_keys
 from quoth.access.scopes import audience_for
-from quoth.evidence.tying import anchors_at, retie, tie
-from quoth.model.audience import pair, unpair
-from quoth.model.errors import Forbidden, Invalid
-from quoth.model.ids import new_id
-from quoth.model.records import KINDS, Memory
-from quoth.model.redaction import redact
-from quoth.model.state import successors
-from quoth.store import ledger, reads, roster
+from quoth.errors import Forbidden, Invalid
+from quoth.ledger.kinds import FOR_AGENTS, KINDS, OWN_COMMAND
+from quoth.ledger.records import Memory, new_id, pair, unpair
+from quoth.ledger.redaction import redact
+from quoth.ledger.state import successors
+from quoth.ledger.store import memories as stored_memories
+from quoth.ledger.store import reads, roster, writes
+from quoth.memories.evidence.anchors.attach import add_anchors, anchors_at, attach_anchors
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,10 +22,9 @@ if TYPE_CHECKING:
     from typing import Any
 
     from quoth.access.context import Context
-    from quoth.model.audience import Audience
+    from quoth.ledger.records import Audience
 
 MAX_TEXT = 1_000_000
-_OWN_COMMAND = {"letter": "quoth send", "block": "quoth block set"}
 
 
 def remember(
@@ -40,12 +40,14 @@ def remember(
     """Store what the caller says, one memory for each text, all or none."""
     kind = kind.strip().lower()
     refuse_special(kind)
+    if ctx.role == AGENT and kind in KINDS and kind not in FOR_AGENTS:
+        raise Invalid(f"quoth writes each {kind} itself. Kinds: {', '.join(FOR_AGENTS)}.")
     if importance is not None and not 1 <= importance <= 10:
         raise Invalid("Importance runs from 1 to 10.")
     audience = audience_for(ctx, scope)
     # Far from the project's folder, on a server, files can only be noted.
-    tied = {"anchors": anchors_at(ctx, files)} if ctx.place else {"files": list(files)}
-    data = {"tags": sorted(set(tags)), "branch": ctx.branch, **tied}
+    anchored = {"anchors": anchors_at(ctx, files)} if ctx.place else {"files": list(files)}
+    data = {"tags": sorted(set(tags)), "branch": ctx.branch, **anchored}
     data = {name: value for name, value in data.items() if value}
     meta = {} if importance is None else {"importance": importance}
     return store_memories(
@@ -54,8 +56,8 @@ def remember(
 
 
 def refuse_special(kind: str) -> None:
-    if kind in _OWN_COMMAND:
-        raise Invalid(f"A {kind} is written with `{_OWN_COMMAND[kind]}`.")
+    if kind in OWN_COMMAND:
+        raise Invalid(f"A {kind} is written with `{OWN_COMMAND[kind]}`.")
 
 
 def draft(ctx: Context, text: str, kind: str, *, trust: str | None = None, **fields: Any) -> Memory:
@@ -89,35 +91,35 @@ def store_memories(
     drafts: Sequence[Memory],
     *,
     merge: bool = True,
-    tied: bool = False,
+    anchored: bool = False,
     kept_for: str = "",
 ) -> list[Memory]:
     """Store drafts under the review policy, and return each as it now stands.
 
     With `merge`, a draft whose text is already there gives that memory instead of a second one.
-    `tied` says that `evidence.tying.tie` has seen them, as it should before a lock is taken.
+    `anchored` says that `attach_anchors` has seen them, as it should before a lock is taken.
     An import passes `kept_for`, the pair that its drafts already had: keeping it widens nothing.
     """
     if not ctx.remembering:
         raise Forbidden("This project is not remembered. The user can run `quoth project on`.")
-    if not tied:
-        tie(ctx, drafts)
+    if not anchored:
+        attach_anchors(ctx, drafts)
     fresh: dict[object, Memory] = {}
     with ctx.db:
-        reach = ctx.reach
+        reach = ctx.readable
         stored = []
         for memory in drafts:
             require_keys(ctx, memory)
             wanted = memory.audience
             _hold_for_review(ctx, reach, memory, kept_for)
-            twin = _twin(ctx, reach, memory, wanted) if merge else None
-            if not twin:
+            duplicate = _duplicate(ctx, reach, memory, wanted) if merge else None
+            if not duplicate:
                 key = (memory.kind, wanted, memory.subject, *memory.text.split())
-                twin = fresh.setdefault(key if merge else memory.id, memory)
-            elif ctx.caller.is_person or ctx.owns(twin.readers):
-                retie(ctx, twin, memory.data.get("anchors", []))
-            stored.append(twin)
-        added = ledger.append(ctx.db, fresh.values())
+                duplicate = fresh.setdefault(key if merge else memory.id, memory)
+            elif ctx.caller.is_person or ctx.owns(duplicate.readers):
+                add_anchors(ctx, duplicate, memory.data.get("anchors", []))
+            stored.append(duplicate)
+        added = writes.append(ctx.db, fresh.values())
         for memory in added:
             if memory.status == "live":
                 take_effect(ctx, memory)
@@ -132,16 +134,16 @@ def take_effect(ctx: Context, memory: Memory) -> None:
     """What follows from a memory going live, whether at once or on approval."""
     author, session = ctx.caller.id, memory.session
     for old in filter(None, (memory.subject, *memory.meta.get("also_replaces", ()))):
-        if memory.id not in successors(ledger.events_on(ctx.db, old)):
-            ledger.happen(ctx.db, old, "superseded", author, session=session, by=memory.id)
+        if memory.id not in successors(writes.events_on(ctx.db, old)):
+            writes.add_event(ctx.db, old, "superseded", author, session=session, by=memory.id)
     for target in memory.meta.get("shares", ()):
-        ledger.happen(ctx.db, memory.id, "shared", author, target=target)
+        writes.add_event(ctx.db, memory.id, "shared", author, target=target)
     if memory.meta.get("keeps_pin"):
-        ledger.happen(ctx.db, memory.id, "pinned", author, session=session)
+        writes.add_event(ctx.db, memory.id, "pinned", author, session=session)
 
 
 def _hold_for_review(ctx: Context, reach: list[int], memory: Memory, kept_for: str) -> None:
-    if ctx.caller.is_person and memory.trust == "approved" and "proposes" not in memory.meta:
+    if ctx.caller.is_person and memory.stored_trust == "approved" and "proposes" not in memory.meta:
         return
     wider = [pair for pair in memory.audience if pair != kept_for and not ctx.owns([pair])]
     ids = [id for id in (memory.subject, *memory.meta.get("also_replaces", ())) if id]
@@ -150,16 +152,18 @@ def _hold_for_review(ctx: Context, reach: list[int], memory: Memory, kept_for: s
     old = [m for m in old if m.readers != (kept_for,) or m.is_persons_words]
     if needs_review(ctx, memory, old, widens=bool(wider)):
         # Until it is approved, a proposal reaches no further than its author.
-        memory.meta |= {"pending": True} | ({"shares": wider} if wider else {})
+        memory.meta["pending"] = True
+        if wider:
+            memory.meta["shares"] = wider
         memory.status = "pending"
         memory.audience = memory.readers = (kept_for or ctx.private,)
 
 
-def _twin(ctx: Context, reach: list[int], memory: Memory, wanted: Audience) -> Memory | None:
+def _duplicate(ctx: Context, reach: list[int], memory: Memory, wanted: Audience) -> Memory | None:
     """The same statement for the same readers. A rejected proposal counts, so it stays rejected."""
     by_person = memory.is_persons_words
     statuses = ("live", "pending", "rejected") if memory.status == "pending" else ("live",)
-    for other in reads.same_text(ctx.db, reach, memory.text):
+    for other in stored_memories.same_text(ctx.db, reach, memory.text):
         reaches = {*other.readers, *other.meta.get("shares", ())}
         if (
             (other.kind, other.meta.get("proposes")) == (memory.kind, memory.meta.get("proposes"))
@@ -184,7 +188,7 @@ def _as_known(ctx: Context, wanted: Audience, known: set[str]) -> set[str]:
 
 
 def _reread(ctx: Context, memories: list[Memory]) -> list[Memory]:
-    reach, found = ctx.reach, []
+    reach, found = ctx.readable, []
     for start in range(0, len(memories), 100):
         ids = [memory.id for memory in memories[start : start + 100]]
         found += [r for r in reads.by_ids(ctx.db, reach, ids) if isinstance(r, Memory)]

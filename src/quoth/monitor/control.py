@@ -1,5 +1,7 @@
 """Switching the monitor on and off. The settings say whether it should run; a lock, if it does."""
 
+from __future__ import annotations
+
 import os
 import signal
 import socket
@@ -7,29 +9,44 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from quoth.access.context import Context
 from quoth.access.gate import refuse_agent
-from quoth.model.errors import Invalid, Unavailable
+from quoth.errors import Invalid, Unavailable
+from quoth.ledger.store import failures
 from quoth.monitor import traces
-from quoth.store import local
-from quoth.system import link, locks
-from quoth.system.config import load_config, set_config
+from quoth.system import home as system_home
+from quoth.system import worker_client
 from quoth.system.home import write_private
+from quoth.system.settings import Config, load_config, set_config
 
 if TYPE_CHECKING:
+    from typing import TypedDict
+
     from filelock import BaseFileLock
 
-FAILURE = "failure:monitor"
+    class MonitorStatus(TypedDict):
+        enabled: bool
+        running: bool
+        url: str | None
+        endpoint: str | None
+        project: str | None
+        traces: int
+        bytes: int
+        folder: str
+        failure: str | None
+
+
+FAILURE = "monitor"
 _LOCK = "monitor.lock"
 _PID = "monitor.pid"
 _PORTS = range(7471, 7571)
 _WAIT_SECONDS = 20
 
 
-def enable(ctx: Context, endpoint: str, port: int | None = None) -> dict[str, Any]:
+def enable(ctx: Context, endpoint: str, port: int | None = None) -> MonitorStatus:
     """Start forwarding to `endpoint`, and record into the context's project."""
     refuse_agent(ctx.role, "switch the monitor")
     endpoint = _checked(endpoint)
@@ -57,10 +74,10 @@ def disable(ctx: Context) -> None:
     set_config(ctx.home, "monitor.endpoint", None)
     stop(ctx.home)
     traces.clear(ctx.home)
-    local.delete(ctx.db, FAILURE)
+    failures.clear(ctx.db, FAILURE)
 
 
-def status(ctx: Context) -> dict[str, Any]:
+def status(ctx: Context) -> MonitorStatus:
     config, sizes = load_config(ctx.home), traces.prune(ctx.home)
     endpoint, port = wanted(config)
     return {
@@ -72,7 +89,7 @@ def status(ctx: Context) -> dict[str, Any]:
         "traces": len(sizes),
         "bytes": sum(sizes),
         "folder": traces.folder(ctx.home),
-        "failure": local.get(ctx.db, FAILURE, {}).get("message"),
+        "failure": failures.message_of(ctx.db, FAILURE),
     }
 
 
@@ -89,7 +106,7 @@ def start(home: str) -> None:
         return
     listen(port).close()
     _remove_pid(home)
-    link.detach([sys.executable, "-P", "-m", "quoth.monitor.process", home])
+    worker_client.detach([sys.executable, "-P", "-m", "quoth.monitor.process", home])
     _await(lambda: is_running(home), "start")
 
 
@@ -102,19 +119,19 @@ def stop(home: str) -> None:
 
 
 def is_running(home: str) -> bool:
-    return os.path.exists(os.path.join(home, _PID)) and locks.is_held(home, _LOCK)
+    return os.path.exists(os.path.join(home, _PID)) and system_home.is_held(home, _LOCK)
 
 
-def claimed(home: str) -> "BaseFileLock":
+def claimed(home: str) -> BaseFileLock:
     """The lock that the one monitor of a store holds while it lives."""
-    return locks.lock(home, _LOCK)
+    return system_home.lock(home, _LOCK)
 
 
 def announce(home: str) -> None:
     write_private(os.path.join(home, _PID), str(os.getpid()))
 
 
-def wanted(config: dict[str, Any]) -> tuple[str, int]:
+def wanted(config: Config) -> tuple[str, int]:
     return config["monitor.endpoint"], config["monitor.port"]
 
 

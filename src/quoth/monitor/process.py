@@ -13,10 +13,10 @@ from contextlib import suppress
 
 import uvicorn
 
-from quoth.model.errors import QuothError
+from quoth.errors import QuothError
 from quoth.monitor import control, traces
 from quoth.monitor.relay import Call, Relay
-from quoth.system.config import load_config
+from quoth.system.settings import load_config
 
 _BACKLOG = 64
 _CHECK_SECONDS = 5

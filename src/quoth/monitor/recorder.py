@@ -4,28 +4,25 @@ import json
 import os
 import pickle
 import sys
-import time
 from contextlib import suppress
 
 from quoth.access.context import Context, open_home
 from quoth.access.gate import PROGRAM
 from quoth.access.projects import Place
-from quoth.capture.intake import capture_messages
-from quoth.capture.readers.base import text_of
-from quoth.capture.readers.openai_chat import chat_messages
-from quoth.capture.retention import horizon
-from quoth.model.errors import Invalid, QuothError
-from quoth.model.ids import derive_id, new_id
-from quoth.model.redaction import MARK, redact, redact_all
-from quoth.model.times import to_iso
+from quoth.capture.store_turns import capture_messages, horizon
+from quoth.errors import Invalid, QuothError, explain
+from quoth.hosts.hermes.profiles import profile_of
+from quoth.hosts.transcripts.openai_chat import chat_messages
+from quoth.hosts.transcripts.reader import text_of
+from quoth.ledger.hook_faults import note_fault
+from quoth.ledger.records import derive_id, new_id
+from quoth.ledger.redaction import MARK, redact_all
+from quoth.ledger.store import failures
+from quoth.ledger.times import to_iso
 from quoth.monitor import traces, wire
 from quoth.monitor.control import FAILURE
 from quoth.monitor.relay import MAX_RECORDED, Call
 from quoth.monitor.wire import Json
-from quoth.store import local
-from quoth.system.faults import note_fault
-from quoth.system.hermes import profile_of
-from quoth.worker.drain import explain
 
 _CONVERSATIONS = ("/chat/completions", "/responses")
 _REMEMBERED = 10_000
@@ -53,11 +50,10 @@ class Recorder:
         try:
             self._record(base.at(Place(base.config["monitor.project"] or self.home)), call)
         except Exception as error:
-            message = redact(f"The monitor could not record a call: {explain(error)}")
-            local.put(base.db, FAILURE, {"time": time.time(), "message": message})
+            message = f"The monitor could not record a call: {explain(error)}"
+            failures.note(base.db, FAILURE, message)
         else:
-            if local.get(base.db, FAILURE):
-                local.delete(base.db, FAILURE)
+            failures.clear(base.db, FAILURE)
 
     def _record(self, ctx: Context, call: Call) -> None:
         if not ctx.remembering:
@@ -100,7 +96,7 @@ class Recorder:
             del self.sessions[next(iter(self.sessions))]
         messages = chat_messages(asked + reply, new_id(), when, start)
         ends = not any(row.get("tool_calls") for row in reply)
-        capture_messages(ctx, session, messages, host="monitor", checkpoint=ends, moment="idle")
+        capture_messages(ctx, session, messages, host="monitor", checkpoint=ends, trigger="idle")
         ctx.wake_worker()
 
 

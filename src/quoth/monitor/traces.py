@@ -4,11 +4,11 @@ import json
 import os
 import shutil
 import time
+from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
 
-from quoth.model.ids import new_id
-from quoth.model.times import DAY
+from quoth.ledger.records import new_id
+from quoth.ledger.times import DAY
 from quoth.system.home import make_home, write_private
 
 MAX_AGE = 7 * DAY
@@ -19,7 +19,7 @@ def folder(home: str) -> str:
     return os.path.join(home, "traces")
 
 
-def write(home: str, trace: dict[str, Any]) -> int:
+def write(home: str, trace: Mapping[str, object]) -> int:
     """Store a trace that is already redacted. Returns its size."""
     make_home(folder(home))
     path = os.path.join(folder(home), f"{time.time_ns()}-{new_id()}.json")

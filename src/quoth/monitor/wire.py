@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from quoth.capture.readers.base import text_of
+from quoth.hosts.transcripts.reader import text_of
 
 Json = dict[str, Any]
 

@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, datetime
 
-from quoth.model.times import DAY
+from quoth.ledger.times import DAY
 
 Span = tuple[float, float]
 

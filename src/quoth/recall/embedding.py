@@ -7,11 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from quoth.access.context import Context
-from quoth.model.errors import Invalid, Unavailable
+from quoth.errors import Invalid, Unavailable
+from quoth.ledger.store import vector_spaces
+from quoth.ledger.store.vector_spaces import Space
 from quoth.recall.profiles import Profile
-from quoth.store import spaces
-from quoth.store.spaces import Space
-from quoth.system.tables import load
 
 Floats = NDArray[np.float32]
 Bytes = NDArray[np.int8]
@@ -49,12 +48,16 @@ class Embedder:
         self.idly = idly
         self.model: Any
         if profile.url:
-            saved_key = load("quoth.recall.models.endpoint:saved_key")
+            from quoth.recall.models.endpoint import Endpoint, saved_key
+
             key = key or saved_key(ctx.home, profile.name, profile.url)
-            endpoint = load("quoth.recall.models.endpoint:Endpoint")
+
+            endpoint = Endpoint
             self.model = endpoint(profile.url, profile.model, key, patient=patient)
         else:
-            self.model = load("quoth.recall.models.local:load_model")(ctx.config, profile.model)
+            from quoth.recall.models.local import load_model
+
+            self.model = load_model(ctx.config, profile.model)
 
     def new_background(self) -> bytes:
         texts = [self.profile.passage_prefix + text for text in BACKGROUND]
@@ -91,8 +94,8 @@ def space_of(ctx: Context, embedder: Embedder) -> Space:
     if not profile.space:
         vectors = embedder.new_background()
         with ctx.db:
-            made_meanwhile = profile.find_space(spaces.every(ctx.db))
-            profile.space = made_meanwhile or spaces.create(
+            made_meanwhile = profile.find_space(vector_spaces.every(ctx.db))
+            profile.space = made_meanwhile or vector_spaces.create(
                 ctx.db, profile.name, profile.definition(), vectors
             )
     return profile.space

@@ -1,16 +1,239 @@
-"""Search, in the process that holds the models: the worker, a server, or a caller with neither."""
+"""Search, in the process that holds the models: the worker, a server, or a lone caller."""
 
-from typing import Any
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from quoth.access.context import Context
-from quoth.recall import merging, profiles
-from quoth.recall.candidates import GOOD, SURE, Candidate
-from quoth.recall.finder import Finder
+from quoth.errors import Unavailable
+from quoth.ledger.redaction import redact
+from quoth.ledger.store import entries, reads
+from quoth.ledger.store.database import Database
+from quoth.recall import bm25, filters, profiles, semantic
+from quoth.recall.dates import RELATIVE_WORDS, span_named
+from quoth.recall.embed_backlog import embed_pending
+from quoth.recall.embedding import Embedder
+from quoth.recall.index import Rows, index_of
+from quoth.recall.keyword_only import weighted_stems
+from quoth.recall.passages import best_passage, snippet
 from quoth.recall.query import Query
-from quoth.recall.snippets import snippet
+from quoth.recall.ranking import DATE, Ranking, crowding
+from quoth.recall.rerank import (
+    GOOD,
+    RELATED,
+    SURE,
+    Candidate,
+    Judge,
+    first_fit,
+    related,
+    rerank,
+    with_reversals,
+)
+
+if TYPE_CHECKING:
+    from quoth.recall.query import Found, SearchAnswer, SearchRequest
+
+# Characters that the reranker reads for one query.
+_TURN_BUDGET = 9000
+_MEMORY_BUDGET = 2500
+_LONGEST_DATED = 400  # in a longer query, such as a log, a date is just part of the text
+_LONGEST_EMBEDDED = 1200
+_FEWEST = 24
+_CHECKPOINT_COVERAGE = 0.6
+
+_HEAD_START = 1.0  # in fit: someone chose to keep a memory
 
 
-def answer(ctx: Context, request: dict[str, Any]) -> dict[str, Any]:
+class Finder:
+    """`note` is for the user, when meaning should have been searched and was not."""
+
+    def __init__(self, ctx: Context, view: Sequence[int], query: Query) -> None:
+        self.ctx, self.view, self.query = ctx, view, query
+        self.embedders: list[Embedder] = []
+        self.probes: list[semantic.Probe] = []
+        self.judge: Judge | None = None
+        self.note: str | None = None
+        self.now = time.time() if query.as_of is None else query.as_of
+        text = query.text
+        self.dated = len(text) <= _LONGEST_DATED and bool(span_named(text, self.now, self.now))
+        self.stems = weighted_stems(text, RELATIVE_WORDS if self.dated else ())
+
+    def use_models(self) -> None:
+        ctx, query = self.ctx, self.query
+        if not (profile := profiles.chosen(ctx, query.profile)):
+            return
+        if profile.english and not _mostly_latin(query.text):
+            self.note = (
+                "The models in use read English, so this is by keyword only."
+                " For other languages, run `quoth profile use multilingual`."
+            )
+            return
+        try:
+            embedders = [Embedder(ctx, member, patient=False) for member in profile.members]
+            text = redact(query.text)[:_LONGEST_EMBEDDED]
+            probes = [semantic.Probe(ctx, embedder, text) for embedder in embedders]
+            if query.rerank and profiles.RERANKER in profiles.local_models(ctx, profile):
+                from quoth.recall.models.local import load_model
+
+                self.judge = load_model(ctx.config, profiles.RERANKER).judge
+        except Unavailable as error:
+            self.note = f"This is by keyword only. {error}"
+        else:
+            self.embedders, self.probes = embedders, probes
+
+    def memories(self) -> list[Candidate]:
+        if not (ranking := self._rank("memory", self.probes)):
+            return []
+        rows = self._best(ranking)
+        if self.probes and not self._only_a_time:  # the reranker rescues nothing that is far off
+            fits = first_fit(_margins(ranking, rows), ranking.matches.coverage[rows])
+            rows = rows[fits >= RELATED - 1]
+        ranked, kept = self._judged(ranking, rows, _MEMORY_BUDGET)
+        return _by_score(with_reversals(kept, ranked))
+
+    def turns(self) -> list[Candidate]:
+        if not (ranking := self._rank("turn", self.probes)):
+            return []
+        _, ranked = self._judged(ranking, self._best(ranking), _TURN_BUDGET)
+        losses = crowding([turn.record.session for turn in ranked])
+        for turn, loss in zip(ranked, losses.tolist(), strict=True):
+            turn.why["crowding"] = loss
+        return _by_score(ranked)
+
+    def checkpoints(self) -> list[Candidate]:
+        if not (ranking := self._rank("memory", [], checkpoints=True)):
+            return []
+        rows = self._best(ranking)
+        if self.probes:  # they have no vector to tell a chance word by
+            rows = rows[ranking.matches.coverage[rows] >= _CHECKPOINT_COVERAGE]
+        return self._candidates(ranking, rows, by_meaning=False)
+
+    @property
+    def _only_a_time(self) -> bool:
+        """As in "what happened yesterday"."""
+        return self.dated and len(self.stems) <= 1
+
+    def _rank(
+        self, type: str, probes: list[semantic.Probe], *, checkpoints: bool = False
+    ) -> Ranking | None:
+        ctx, text = self.ctx, self.query.text
+        if not entries.holding(ctx.db, self.view, type):
+            return None
+        if probes:
+            self._catch_up(type)
+        index = index_of(ctx, self.view, type, [probe.space for probe in probes])
+        allowed = filters.allowed(ctx, index, self.query)
+        if type == "memory":
+            allowed &= index.among("kind", ["checkpoint"]) == checkpoints
+        if not allowed.any():
+            return None
+        span = None
+        if self.dated:
+            span = span_named(text, self.now, index.columns["time"].max(where=allowed, initial=0))
+        matches = bm25.match(ctx.db, index, allowed, self.stems)
+        near = semantic.nearness(ctx.db, index, allowed, probes)
+        return Ranking(index, allowed, matches, near, text, span)
+
+    def _best(self, ranking: Ranking) -> Rows:
+        return ranking.best(max(self.query.limit + 10, _FEWEST))
+
+    def _judged(
+        self, ranking: Ranking, rows: Rows, budget: int
+    ) -> tuple[list[Candidate], list[Candidate]]:
+        """All the rows' candidates, and the related ones, best first."""
+        ranked = self._candidates(ranking, rows, by_meaning=bool(self.probes))
+        if self.judge and ranked:
+            rerank(self.judge, self.query.text, ranked, budget)
+        return ranked, _by_score(related(ranked, int(ranking.eligible.sum())))
+
+    def _catch_up(self, type: str) -> None:
+        try:
+            done = [
+                embed_pending(self.ctx, embedder, self.view, type) for embedder in self.embedders
+            ]
+        except Unavailable as error:
+            self.note = f"The newest records were searched by keyword only. {error}"
+            return
+        if not all(done):
+            self.note = (
+                "Some records are not embedded yet, and were searched by keyword."
+                " `quoth index` embeds them now."
+            )
+
+    def _candidates(self, ranking: Ranking, rows: Rows, *, by_meaning: bool) -> list[Candidate]:
+        if not len(rows):
+            return []
+        index, weights = ranking.index, ranking.matches.weights
+        seqs, leads = (index.columns["seq"][at].tolist() for at in (rows, index.before[rows]))
+        wanted = [*seqs, *(leads[:_FEWEST] if self.judge else ())]
+        records = reads.by_seqs(self.ctx.db, self.view, wanted)
+        signals = {name: values.tolist() for name, values in ranking.signals(rows).items()}
+        margins = _margins(ranking, rows).tolist() if by_meaning else [None] * len(rows)
+        coverages = ranking.matches.coverage[rows].tolist()
+        cosines, found = ranking.near.cosines_of(rows), []
+        for at, row in enumerate(rows.tolist()):
+            if not (record := records.get(seqs[at])) or record.forgotten:
+                continue
+            why = {name: values[at] for name, values in signals.items()}
+            candidate = Candidate(record, why, coverages[at], margins[at])
+            if by_meaning and self._only_a_time and why.get("date", 0) > 0.99 * DATE:
+                candidate.least_fit = GOOD
+            candidate.weights = weights
+            candidate.passage = best_passage(record, weights, cosines[row])
+            if (lead := records.get(leads[at])) and lead is not record:
+                candidate.lead = lead.text
+            found.append(candidate)
+        return found
+
+
+def _margins(ranking: Ranking, rows: Rows) -> Any:
+    """A row with no vector is taken to be as near in meaning as it is in words."""
+    margins = ranking.near.margin[rows]
+    return np.where(np.isnan(margins), GOOD * ranking.matches.coverage[rows], margins)
+
+
+def _by_score(candidates: list[Candidate]) -> list[Candidate]:
+    return sorted(candidates, key=lambda candidate: -candidate.score)
+
+
+def _mostly_latin(text: str) -> bool:
+    letters = [character for character in text if character.isalpha()]
+    return sum(letter < "\u0250" for letter in letters) * 2 >= len(letters)
+
+
+def merge(
+    db: Database, view: Sequence[int], memories: list[Candidate], turns: list[Candidate]
+) -> list[Candidate]:
+    """Sure memories lead. Any other follows as many turns as fit better than it does.
+
+    A memory that quotes a turn stands for it, in the better of their two places.
+    """
+    quoted = [_quoted(memory) for memory in memories]
+    ids = list({id for id in quoted if id})
+    unclaimed = {turn.id: turn.meta.get("turn") for turn in reads.by_ids(db, view, ids)}
+    places = {turn.record.id: place for place, turn in enumerate(turns)}
+    placed: list[tuple[int, Candidate]] = []
+    for memory, id in zip(memories, quoted, strict=True):
+        better = sum(turn.fit > memory.fit + _HEAD_START for turn in turns)
+        place = 0 if memory.fit >= SURE else better
+        if id in unclaimed:
+            memory.turn = unclaimed.pop(id)
+            place = min(place, places.pop(id, place))
+        placed.append((place, memory))
+    placed += [(place, turns[place]) for place in places.values()]
+    return [candidate for _, candidate in sorted(placed, key=lambda pair: pair[0])]
+
+
+def _quoted(memory: Candidate) -> str:
+    """The id of the first turn in a memory's evidence."""
+    return next((p["turn"] for p in memory.record.data.get("evidence", ()) if p.get("turn")), "")
+
+
+def answer(ctx: Context, request: SearchRequest) -> SearchAnswer:
     """Search the circles in `view`, which the asker had from the gate. JSON in and out."""
     finder = Finder(ctx, request["view"], Query(**request["query"]))
     if not request.get("unreached"):
@@ -29,7 +252,7 @@ def _search(finder: Finder) -> list[Candidate]:
     query, memories = finder.query, finder.memories()
     thin = not any(memory.fit >= GOOD for memory in memories)
     turns = finder.turns() if query.mode == "deep" or (query.mode == "auto" and thin) else []
-    hits = merging.merge(finder.ctx.db, finder.view, memories, turns)
+    hits = merge(finder.ctx.db, finder.view, memories, turns)
     if len(hits) < query.limit and (thin or query.mode != "auto" or query.kinds):
         # A checkpoint repeats its session, so it stands in only where no turn does.
         shown = {turn.record.session for turn in turns}
@@ -43,7 +266,7 @@ def _sure(finder: Finder) -> list[Candidate]:
     return [m for m in finder.memories() if m.fit >= (SURE if finder.probes else GOOD)]
 
 
-def _as_json(candidate: Candidate) -> dict[str, Any]:
+def _as_json(candidate: Candidate) -> Found:
     why = {name: round(value, 2) for name, value in candidate.why.items() if abs(value) >= 0.005}
     return {
         "seq": candidate.record.seq,

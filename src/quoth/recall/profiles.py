@@ -1,16 +1,26 @@
-"""Embedding profiles: a name for one model and the way it is used."""
+"""Embedding profiles, each a name for one model and its use, and how far each has got."""
 
 from __future__ import annotations
 
-from quoth.model.errors import NotFound
-from quoth.store import spaces
+from quoth.errors import NotFound
+from quoth.ledger.store import vector_spaces
+from quoth.recall.models import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, TypedDict
 
     from quoth.access.context import Context
-    from quoth.store.spaces import Space
+    from quoth.ledger.store.vector_spaces import Space
+
+    class IndexState(TypedDict):
+        profile: str
+        model: str | None
+        ready: bool
+        embedded: int | None
+        waiting: int
+        note: str | None  # a sentence for the user
+
 
 OFF = "off"
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
@@ -28,6 +38,9 @@ _SECOND_MODELS: dict[str, dict[str, Any]] = {
         "passage_prefix": "passage: ",
     },
 }
+
+FAILURE = "embed_some"  # the name of the chore, and so of its failure
+_MOST_COUNTED = 2000
 
 
 class Profile:
@@ -74,7 +87,7 @@ class Profile:
 
 
 def profiles(ctx: Context) -> dict[str, Profile]:
-    stored = spaces.every(ctx.db)
+    stored = vector_spaces.every(ctx.db)
     definitions = {name: space.profile for name, space in stored.items() if "+" not in name}
     found = {}
     for name, definition in (_BUILT_IN | definitions | _BUILT_IN).items():
@@ -103,4 +116,52 @@ def chosen(ctx: Context, name: str | None = None) -> Profile | None:
 def local_models(ctx: Context, profile: Profile) -> list[str]:
     """The models that must be on this machine for a search with this profile."""
     embedders = [member.model for member in profile.members if not member.url]
-    return embedders + [RERANKER] * (profile.english and ctx.config["recall.rerank"])
+    return embedders + ([RERANKER] if profile.english and ctx.config["recall.rerank"] else [])
+
+
+def index_state(
+    ctx: Context, profile: str | None = None, *, whole: bool = False, quick: bool = False
+) -> IndexState:
+    """How far search by meaning has got, for what the caller sees.
+
+    `whole` counts the whole store, for its operator.
+    `quick` leaves `embedded` as None where counting it would mean a walk over the whole index,
+    and stops counting what waits a little past `_MOST_COUNTED`.
+    """
+    state: IndexState = {
+        "profile": OFF,
+        "model": None,
+        "ready": False,
+        "embedded": 0,
+        "waiting": 0,
+        "note": None,
+    }
+    try:
+        in_use = chosen(ctx, profile)
+    except NotFound as error:
+        return {**state, "note": str(error)}
+    if not in_use:
+        return state
+    circles = None if whole else ctx.searchable
+    most = _MOST_COUNTED + 1 if quick else None
+    made = [member.space.id for member in in_use.members if member.space]
+    if len(made) == len(in_use.members):
+        waiting = max(vector_spaces.count_waiting(ctx.db, space, circles, most) for space in made)
+        embedded = None if quick else max(vector_spaces.count_wanted(ctx.db, circles) - waiting, 0)
+    else:
+        waiting, embedded = vector_spaces.count_wanted(ctx.db, circles, most), 0
+    ready = all(files.is_ready(ctx.config, model) for model in local_models(ctx, in_use))
+    note = None
+    if not ready:
+        note = "The models are not downloaded yet, so search uses keywords. Run `quoth index`."
+    elif waiting:
+        count = f"Over {_MOST_COUNTED:,}" if most and waiting >= most else f"{waiting:,}"
+        note = f"{count} records wait to be embedded. `quoth index` does it now."
+    return {
+        "profile": in_use.name,
+        "model": " + ".join(member.model for member in in_use.members),
+        "ready": ready,
+        "embedded": embedded,
+        "waiting": waiting,
+        "note": note,
+    }

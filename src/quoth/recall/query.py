@@ -1,21 +1,62 @@
-"""What a search asks for, checked once and in a form that can be sent to the worker."""
+"""What a search asks for, in a form that can be sent to the worker, and what it returns."""
 
 from __future__ import annotations
 
-from quoth.model.errors import Invalid
-from quoth.model.records import KINDS, SPEAKERS
-from quoth.model.times import DAY, from_iso
+from quoth.errors import Invalid
+from quoth.ledger.kinds import KINDS
+from quoth.ledger.records import SPEAKERS, short
+from quoth.ledger.times import DAY, from_iso, to_iso
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from datetime import datetime
+    from typing import Any, NotRequired, TypedDict
 
-    Moment = datetime | float | str | None
+    from quoth.ledger.records import Record
+
+    class SearchRequest(TypedDict):
+        """What is sent to the process that holds the models."""
+
+        view: list[int]  # the circles that the gate let through
+        query: dict[str, Any]  # the arguments of `Query`
+        unreached: NotRequired[bool]  # the worker did not answer
+
+    class Found(TypedDict):
+        seq: int
+        turn: str | None
+        score: float
+        snippet: str
+        why: dict[str, float]
+        fit: float
+
+    class SearchAnswer(TypedDict):
+        hits: list[Found]
+        note: str | None
+        keyword_only: bool
+
+    When = datetime | float | str | None
+
 
 MODES = ("curated", "auto", "deep")
 MAX_LIMIT = 1000
 MAX_QUERY = 8000  # characters; the rest is not read
+
+# The filters of every door: each argument of `Query` with its option, its value's name and its
+# meaning. One with no value is a switch.
+FILTERS = {
+    "kinds": ("--kind", "K", "a kind or speaker"),
+    "tags": ("--tag", "TAG", "with this tag"),
+    "file": ("--file", "PATH", "tied to this file or folder"),
+    "session": ("--session", "ID", "from this session"),
+    "since": ("--since", "TIME", "not before this ISO date or time"),
+    "until": ("--until", "TIME", "not after this ISO date or time"),
+    "as_of": ("--as-of", "TIME", "as things stood then"),
+    "history": ("--history", "", "closed and superseded memories too"),
+}
+REPEATED_FILTERS = ("kinds", "tags")
+
+_LONGEST_SESSION = 24
 
 
 class Query:
@@ -27,9 +68,9 @@ class Query:
         *,
         mode: str = "auto",
         limit: int = 10,
-        as_of: Moment = None,
-        since: Moment = None,
-        until: Moment = None,
+        as_of: When = None,
+        since: When = None,
+        until: When = None,
         kinds: Sequence[str] = (),
         tags: Sequence[str] = (),
         file: str | None = None,
@@ -72,15 +113,85 @@ def _several(values: Sequence[str]) -> Sequence[str]:
     return [values] if isinstance(values, str) else values
 
 
-def _end(moment: Moment) -> float | None:
+def _end(moment: When) -> float | None:
     """A bare date includes its whole day. Records' times are rounded to a millisecond."""
     seconds = _seconds(moment)
     whole_day = isinstance(moment, str) and len(moment.strip()) <= len("2026-03-20")
     return None if seconds is None else round(seconds + whole_day * (DAY - 0.001), 3)
 
 
-def _seconds(moment: Moment) -> float | None:
+def _seconds(moment: When) -> float | None:
     """A time with no offset is UTC, as it is in transcripts."""
     if moment is None or isinstance(moment, int | float):
         return moment
     return from_iso(moment if isinstance(moment, str) else moment.isoformat())
+
+
+class Hit:
+    """A memory or turn that a search found.
+
+    `session` and `turn` are the transcript's ids; a memory has the `turn` that it quotes.
+    `why` holds what each signal added to `score`, `fit` how well it bears on the query whatever
+    else is stored (from 3, related; from 7, sure), and `check` what a recheck found.
+    """
+
+    def __init__(self, record: Record, found: Found) -> None:
+        self.record = record
+        self.check = record.recheck
+        self.labels = record.labels
+        self.id = record.id
+        self.type = record.type
+        self.kind = record.kind
+        self.text = record.text
+        self.trust = record.trust if record.type == "memory" else None
+        self.status = record.status
+        self.session = record.session
+        self.turn = found["turn"]
+        self.score = found["score"]
+        self.snippet = found["snippet"]
+        self.why = found["why"]
+        self.fit = found["fit"]
+
+    @property
+    def brief_session(self) -> str:
+        """Enough of a long session id to filter by."""
+        session = self.session or ""
+        return short(session) if len(session) > _LONGEST_SESSION else session
+
+    @property
+    def source(self) -> str:
+        """Who said it, where and when, in one line."""
+        record = self.record
+        speaker = record.kind if record.type == "turn" else getattr(record, "speaker", None)
+        parts = (
+            f"colleague {record.colleague}"
+            if record.colleague
+            else record.data.get("name") or speaker or record.trust,
+            record.meta.get("host"),
+            record.session and f"session {self.brief_session}",
+            to_iso(record.time)[:10],
+        )
+        return ", ".join(filter(None, parts))
+
+    def to_json(self) -> dict[str, Any]:
+        shown = ("type", "trust", "status", "turn", "score", "snippet", "source", "why", "fit")
+        return {
+            **self.record.to_json(),
+            **{name: getattr(self, name) for name in shown},
+            "labels": self.labels,
+            "withdrawn": self.trust == "withdrawn",
+        }
+
+    def __repr__(self) -> str:
+        return f"<hit {short(self.id)} {self.kind} {self.snippet[:60]!r}>"
+
+
+class Hits(list[Hit]):
+    """The hits, best first.
+
+    `note` is a sentence for the user when meaning should have been searched and was not, or
+    not everywhere. `keyword_only` is true whenever no vector took part.
+    """
+
+    note: str | None = None
+    keyword_only = False

@@ -1,4 +1,4 @@
-"""The first ranking of a shelf: a weighted sum of signals, in standard deviations of meaning.
+"""The first ranking of an index: a weighted sum of signals, in standard deviations of meaning.
 
 One set of weights was tuned on four public sets together; see docs/benchmarks.md.
 """
@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from quoth.model.times import DAY
+from quoth.ledger.times import DAY
+from quoth.recall.bm25 import Matches
 from quoth.recall.dates import Span
-from quoth.recall.lexical import Matches
+from quoth.recall.index import Floats, Mask, Rows, SearchIndex
 from quoth.recall.semantic import Nearness
-from quoth.recall.shelves import Floats, Mask, Rows, Shelf
 
 KEYWORDS = 1.7  # for the best match
 WORDINESS = 2.5  # how many times more that counts in a long query
@@ -34,47 +34,47 @@ class Ranking:
 
     def __init__(
         self,
-        shelf: Shelf,
+        index: SearchIndex,
         allowed: Mask,
         matches: Matches,
         near: Nearness,
         text: str,
         span: Span | None,
     ) -> None:
-        self.shelf, self.matches, self.near, self.span = shelf, matches, near, span
+        self.index, self.matches, self.near, self.span = index, matches, near, span
         self.wordiness = 1 + WORDINESS * float(np.clip((len(matches.weights) - 8) / 16, 0, 1))
         embedded = ~np.isnan(near.margin)
         # A row with no vector is taken to be as near in meaning as it is in words.
         guess = matches.own * matches.coverage * max(float(near.standard.max()), 1)
         self.meaning = np.where(embedded, near.standard, guess)
         # Among few memories, the best match may be one chance word, and then counts for less.
-        strength = float(matches.coverage.max()) if shelf.type == "memory" else 1
+        strength = float(matches.coverage.max()) if index.type == "memory" else 1
         weight = KEYWORDS * self.wordiness * (strength if self.wordiness == 1 else 1)
         self.own = (self.meaning + weight * matches.own) * allowed
         self.eligible = allowed & (embedded | (matches.coverage > 0))
         if span and not matches.weights:
-            self.eligible |= allowed & (timeliness(shelf.columns["time"], span) == 1)
-        self.named = _named(shelf, text)
-        if shelf.type == "turn":
+            self.eligible |= allowed & (timeliness(index.columns["time"], span) == 1)
+        self.named = _named(index, text)
+        if index.type == "turn":
             self.by_session = SESSION_KEYWORDS * self.wordiness * matches.session
-            self.by_session += _best_turns(shelf.columns["session"], self.own, len(matches.session))
+            self.by_session += _best_turns(index.columns["session"], self.own, len(matches.session))
 
     def signals(self, rows: Any) -> dict[str, Floats]:
-        shelf, columns, own = self.shelf, self.shelf.columns, self.own
+        index, columns, own = self.index, self.index.columns, self.own
         found = {"meaning": self.meaning[rows], "keywords": own[rows] - self.meaning[rows]}
         if self.span:
             found["date"] = DATE * timeliness(columns["time"][rows], self.span)
-        if shelf.type == "memory":
+        if index.type == "memory":
             return found
-        session, before = columns["session"][rows], shelf.before[rows]
-        nearby = (before, shelf.before[before], shelf.after[rows])
+        session, before = columns["session"][rows], index.before[rows]
+        nearby = (before, index.before[before], index.after[rows])
         found["neighbours"] = sum(
             share * own[at] for share, at in zip(NEIGHBOURS, nearby, strict=True)
         )
         found["session"] = self.by_session[session]
         length = columns["length"][rows].clip(1, _FULL_LENGTH)
         found["length"] = SUBSTANCE / self.wordiness * np.log(length / _FULL_LENGTH)
-        kinds = [SPEAKERS.get(kind or "", 0) for kind in list(shelf.codes["kind"])]
+        kinds = [SPEAKERS.get(kind or "", 0) for kind in list(index.codes["kind"])]
         found["speaker"] = np.array(kinds, np.float32)[columns["kind"][rows]]
         if self.named.any():
             found["speaker"] += SPEAKER * self.named[columns["name"][rows]]
@@ -84,8 +84,8 @@ class Ranking:
         """Best first."""
         scores = np.where(self.eligible, sum(self.signals(slice(None)).values()), -np.inf)
         rows = _top(scores, count * _SHORTLIST)
-        if self.shelf.type == "turn":  # one long session must not fill the list
-            sessions = self.shelf.columns["session"][rows].tolist()
+        if self.index.type == "turn":  # one long session must not fill the list
+            sessions = self.index.columns["session"][rows].tolist()
             rows = rows[np.argsort(-scores[rows] - 3 * crowding(sessions), kind="stable")]
         return rows[:count]
 
@@ -119,10 +119,10 @@ def _best_turns(sessions: Any, scores: Floats, count: int) -> Floats:
     return total
 
 
-def _named(shelf: Shelf, text: str) -> Floats:
+def _named(index: SearchIndex, text: str) -> Floats:
     """For each speaker's name, whether the query holds its first word."""
     words = set(re.findall(r"\w+", text.casefold()))
-    firsts = [re.findall(r"\w+", (name or "").casefold())[:1] for name in list(shelf.codes["name"])]
+    firsts = [re.findall(r"\w+", (name or "").casefold())[:1] for name in list(index.codes["name"])]
     return np.array([bool(words.intersection(first)) for first in firsts], np.float32)
 
 

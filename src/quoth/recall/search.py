@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import time
 
-from quoth.evidence.delivery import recheck
-from quoth.recall.hits import Hit, Hits
-from quoth.recall.query import Query
-from quoth.store import entries, reads
-from quoth.system import link
-from quoth.system.tables import load
+from quoth.ledger.store import entries, reads
+from quoth.memories.evidence.recheck import recheck
+from quoth.recall.query import Hit, Hits, Query
+from quoth.system import worker_client
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Any
 
     from quoth.access.context import Context
-    from quoth.model.records import Memory, Record
+    from quoth.ledger.records import Memory, Record
+    from quoth.recall.query import SearchAnswer, SearchRequest
 
 _START_SECONDS = 3.0
 _ANSWER_SECONDS = 15.0
@@ -27,17 +27,17 @@ _holding: set[str] = set()  # the homes whose models this process holds
 def search(ctx: Context, text: str, *, deep: bool = False, **options: Any) -> Hits:
     """Find memories and turns. `options` are those of `Query`; `deep` is the mode `deep`."""
     options["mode"] = "deep" if deep else options.get("mode") or ctx.config["mode"]
-    query, view = Query(text, **options), ctx.view
+    query, view = Query(text, **options), ctx.searchable
     if not query.limit or not any(character.isalnum() for character in query.text):
         return Hits()
-    request = {"view": view, "query": vars(query)}
+    request: SearchRequest = {"view": view, "query": vars(query)}
     try:
         answer = _ask_worker(ctx, request) if _has_worker(ctx) else _answer_here(ctx, request)
-    except link.NoWorker:
+    except worker_client.NoWorker:
         answer = _answer_here(ctx, {**request, "unreached": True})
-    records = _records(ctx, view, answer)
-    checks, found = recheck(ctx, records), {hit["seq"]: hit for hit in answer["hits"]}
-    hits = Hits(Hit(record, found[record.seq], checks[record.id]) for record in records)
+    records = recheck(ctx, _records(ctx, view, answer))
+    found = {hit["seq"]: hit for hit in answer["hits"]}
+    hits = Hits(Hit(record, found[record.seq]) for record in records)
     hits.note, hits.keyword_only = answer["note"], answer["keyword_only"]
     return hits
 
@@ -49,23 +49,26 @@ def similar(ctx: Context, text: str, *, limit: int = 3) -> list[Memory]:
     return found
 
 
-def sure_memories(ctx: Context, text: str, kinds: list[str], limit: int) -> list[Record]:
+def sure_memories(ctx: Context, text: str, kinds: Sequence[str], limit: int) -> list[Record]:
     """The memories worth showing unasked. It never waits for a worker or a model to start."""
-    query, view = Query(text, kinds=kinds, limit=limit, purpose="prompt"), ctx.view
+    query, view = Query(text, kinds=kinds, limit=limit, purpose="prompt"), ctx.searchable
     if not entries.holding(ctx.db, view, "memory"):
         return []
-    request, answer = {"view": view, "query": vars(query)}, None
+    request: SearchRequest = {"view": view, "query": vars(query)}
+    answer: SearchAnswer | None = None
     try:
         if ctx.home in _holding:
             answer = _answer_here(ctx, request)
         elif _has_worker(ctx) and ctx.config["recall.profile"] != "off":
-            answer = link.call(ctx.home, "search", request, _PROMPT_SECONDS)
-    except link.NoWorker:
+            answer = worker_client.call(ctx.home, "search", request, _PROMPT_SECONDS)
+    except worker_client.NoWorker:
         ctx.wake_worker()
     if answer and not answer["note"] and not answer["keyword_only"]:
         return _records(ctx, view, answer)
     found = _records(ctx, view, answer) if answer else []
-    found += load("quoth.recall.quick:sure_by_keyword")(ctx, view, query.text, kinds)
+    from quoth.recall.keyword_only import sure_by_keyword
+
+    found += sure_by_keyword(ctx, view, query.text, kinds)
     return list({memory.id: memory for memory in found}.values())[:limit]
 
 
@@ -78,24 +81,27 @@ def _has_worker(ctx: Context) -> bool:
     return ctx.config["worker.enabled"] and ctx.db.dialect == "sqlite" and ctx.home not in _holding
 
 
-def _answer_here(ctx: Context, request: dict[str, Any]) -> Any:
-    return load("quoth.recall.engine:answer")(ctx, request)
+def _answer_here(ctx: Context, request: SearchRequest) -> SearchAnswer:
+    from quoth.recall.engine import answer
+
+    return answer(ctx, request)
 
 
-def _records(ctx: Context, view: list[int], answer: dict[str, Any]) -> list[Record]:
+def _records(ctx: Context, view: list[int], answer: SearchAnswer) -> list[Record]:
     """They are read here and through the gate, whoever ranked them."""
     seqs = [hit["seq"] for hit in answer["hits"]]
     records = reads.by_seqs(ctx.db, view, seqs)
     return [records[seq] for seq in seqs if seq in records and not records[seq].forgotten]
 
 
-def _ask_worker(ctx: Context, request: dict[str, Any]) -> Any:
+def _ask_worker(ctx: Context, request: SearchRequest) -> SearchAnswer:
     """Start it if need be, since the next search will want it too."""
     deadline = time.monotonic() + _START_SECONDS
     while True:
         try:
-            return link.call(ctx.home, "search", request, _ANSWER_SECONDS)
-        except link.NoWorker:
+            answer: SearchAnswer = worker_client.call(ctx.home, "search", request, _ANSWER_SECONDS)
+            return answer
+        except worker_client.NoWorker:
             if time.monotonic() > deadline:
                 raise
             ctx.wake_worker()

@@ -1,4 +1,4 @@
-"""How near in meaning each row of a shelf is to a query."""
+"""How near in meaning each row of a search index is to a query."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from quoth.access.context import Context
+from quoth.ledger.store.database import Database
 from quoth.recall.embedding import Embedder, background, quantised, space_of
-from quoth.recall.shelves import Floats, Mask, Rows, Shelf
-from quoth.store.database import Database
+from quoth.recall.index import Floats, Mask, Rows, SearchIndex
 
 # The first model's share beside a second one: memories are found by paraphrase, turns by question.
 _FIRST_SHARE = {"memory": 0.6, "turn": 0.4}
@@ -43,15 +43,15 @@ class Nearness(NamedTuple):
         return found
 
 
-def nearness(db: Database, shelf: Shelf, allowed: Mask, probes: Sequence[Probe]) -> Nearness:
+def nearness(db: Database, index: SearchIndex, allowed: Mask, probes: Sequence[Probe]) -> Nearness:
     """A row is as near as its nearest passage."""
-    standard = np.zeros(len(shelf), np.float32)
-    margin = np.full(len(shelf), np.nan, np.float32)
+    standard = np.zeros(len(index), np.float32)
+    margin = np.full(len(index), np.nan, np.float32)
     passages: Any = (np.empty(0, np.intp),) * 3
-    first = _FIRST_SHARE[shelf.type] if len(probes) > 1 else 1.0
+    first = _FIRST_SHARE[index.type] if len(probes) > 1 else 1.0
     for probe, share in zip(probes, (first, 1 - first), strict=False):
-        rows, _, cosines = passages = shelf.cosines(db, probe.space, probe.vector)
-        best = np.full(len(shelf), -2, np.float32)
+        rows, _, cosines = passages = index.cosines(db, probe.space, probe.vector)
+        best = np.full(len(index), -2, np.float32)
         np.maximum.at(best, rows, cosines)
         embedded = allowed & (best > -2)
         if not len(known := best[embedded]):

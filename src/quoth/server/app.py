@@ -1,8 +1,8 @@
-"""The HTTP application. It needs only the default install; `shared` adds the rest."""
+"""The HTTP application. It needs only the default install; `serve` adds the rest."""
 
 from collections.abc import Iterable
 
-from fastapi import FastAPI
+from fastapi import APIRouter, FastAPI
 from starlette.types import Lifespan
 
 from quoth import __version__
@@ -11,12 +11,10 @@ from quoth.server.errors import Problem, handle_errors
 from quoth.server.health import Health
 from quoth.server.limits import BodyLimit
 from quoth.server.service import Service
-from quoth.server.table import ROUTERS
-from quoth.system.tables import load
 
 
 def create_app(
-    service: Service, routers: Iterable[str] = ROUTERS, lifespan: Lifespan[FastAPI] | None = None
+    service: Service, routers: Iterable[APIRouter], lifespan: Lifespan[FastAPI] | None = None
 ) -> FastAPI:
     app = FastAPI(
         title="quoth",
@@ -30,7 +28,7 @@ def create_app(
     app.state.service, app.state.health = service, Health(service)
     handle_errors(app)
     for router in routers:
-        app.include_router(load(router))
+        app.include_router(router)
     app.add_middleware(RequireToken, service=service)
     app.add_middleware(BodyLimit, megabytes=service.config["server.max_body_mb"])
     return app

@@ -9,13 +9,13 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from quoth.access.context import Context
-from quoth.access.remote import acting_as
-from quoth.access.tokens import WRITE, verify_token
-from quoth.model.errors import Forbidden, QuothError, Unauthorized
+from quoth.access.roster.accounts import WRITE, verify_token
+from quoth.access.roster.remote_agents import acting_as
+from quoth.errors import Forbidden, QuothError, Unauthorized
+from quoth.ledger.store.tokens import Token
 from quoth.server.errors import answer_to
 from quoth.server.limits import Rate
 from quoth.server.service import Service
-from quoth.store.tokens import Token
 
 MCP_PATH = "/mcp"
 _GUARDED = ("api", "mcp", "metrics")

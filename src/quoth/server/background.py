@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from quoth.access.context import Context
-from quoth.model.errors import QuothError
-from quoth.model.times import DAY
+from quoth.errors import QuothError
+from quoth.ledger.store import local, tokens
+from quoth.ledger.times import DAY
 from quoth.recall import profiles
+from quoth.recall.embed_backlog import fetch_models, load_models
 from quoth.server.metrics import log_fault
 from quoth.server.service import Service
-from quoth.store import local, oauth, tokens
-from quoth.system.tables import load
-from quoth.worker.drain import run_next_job
+from quoth.worker import run_next_job
 
 _POLL_SECONDS = 5
 _GATHER_SECONDS = 0.5  # so that a stream of writes is embedded in batches
@@ -41,7 +41,7 @@ def remove_expired(ctx: Context) -> bool:
     if not 0 <= now - local.get(ctx.db, "expired:removed", 0) < DAY:
         with ctx.db:
             tokens.remove_expired(ctx.db, now - _EXPIRED_STAY)
-            oauth.remove_expired(ctx.db)
+            tokens.remove_expired_oauth(ctx.db)
             local.put(ctx.db, "expired:removed", now)
     return False
 
@@ -52,8 +52,8 @@ def _warm_up(service: Service) -> None:
         with service.connection() as db:
             profile = profiles.chosen(ctx := service.own_context(db))
         if profile:  # these read only the settings
-            load("quoth.recall.indexing:fetch_models")(ctx, profile)
-            load("quoth.recall.indexing:load_models")(ctx, profile)
+            fetch_models(ctx, profile)
+            load_models(ctx, profile)
 
 
 def _work(service: Service, stop: threading.Event) -> None:

@@ -8,7 +8,7 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from quoth.model import errors
+from quoth import errors
 
 STATUSES: dict[type[Exception], int] = {
     errors.Invalid: 400,
@@ -37,7 +37,7 @@ def refusal(status: int, message: str, headers: Mapping[str, str] | None = None)
 
 def answer_to(error: Exception) -> JSONResponse:
     if isinstance(error, HTTPException):
-        advice = ". /openapi.json lists the routes." * (error.status_code in (404, 405))
+        advice = ". /openapi.json lists the routes." if error.status_code in (404, 405) else ""
         return refusal(error.status_code, error.detail + advice, error.headers)
     if isinstance(error, RequestValidationError):
         if isinstance(error.body, bytes):

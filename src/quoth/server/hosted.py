@@ -7,12 +7,12 @@ from collections.abc import Callable
 from anyio import to_thread
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from quoth.model.errors import Invalid
+from quoth.errors import Invalid
+from quoth.ledger.store.sqlite import open_store
 from quoth.server.errors import refusal
 from quoth.server.metrics import log_fault
+from quoth.server.serve import create_server
 from quoth.server.service import Service
-from quoth.server.shared import create_server
-from quoth.store.sqlite import open_store
 
 
 class Hosted:

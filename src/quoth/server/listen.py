@@ -5,7 +5,7 @@ import socket
 import uvicorn
 from fastapi import FastAPI
 
-from quoth.model.errors import Invalid
+from quoth.errors import Invalid
 
 LOOPBACK = "127.0.0.1"
 

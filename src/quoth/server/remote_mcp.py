@@ -11,9 +11,9 @@ from starlette.types import Message, Receive, Scope, Send
 
 from quoth.access.context import Context
 from quoth.access.gate import AGENT
-from quoth.access.remote import acting_as
-from quoth.mcp.server import Request, build_server
-from quoth.mcp.tool import Tool
+from quoth.access.roster.remote_agents import acting_as
+from quoth.doors.mcp.server import Request, build_server
+from quoth.doors.mcp.tool import Tool
 from quoth.server.auth import require_write
 from quoth.server.service import Service
 
@@ -58,7 +58,7 @@ class RemoteMcp:
             require_write(http.state.token)
         with self.service.connection() as db:
             # A model is behind every call, whoever's token it carries.
-            ctx = self.service.context(db, http.state.token).again(role=AGENT)
+            ctx = self.service.context(db, http.state.token).replace(role=AGENT)
             yield acting_as(ctx, http.query_params.get("agent"))
         if tool.writes:
             self.service.written.set()

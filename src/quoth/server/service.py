@@ -10,20 +10,26 @@ from anyio import to_thread
 from pydantic import AnyHttpUrl
 
 from quoth.access.context import Context
+from quoth.access.entities import Guild, local_guild
 from quoth.access.gate import PROGRAM
-from quoth.access.guild import Guild, local_guild
-from quoth.access.tokens import WRITE
-from quoth.model.errors import Invalid
-from quoth.server.table import CHORES
-from quoth.store.database import Database
-from quoth.store.pool import SIZE, open_pool
-from quoth.store.tokens import Token
-from quoth.system.config import load_config
-from quoth.worker.chores import Chores
+from quoth.access.roster.accounts import WRITE
+from quoth.errors import Invalid
+from quoth.ledger.store.database import Database
+from quoth.ledger.store.pool import SIZE, open_pool
+from quoth.ledger.store.tokens import Token
+from quoth.system.settings import load_config
+from quoth.worker import CHORES, Chores
 
 T = TypeVar("T")
 
 _KEPT_FOR_BACKGROUND = 2
+
+# The worker's, less those that serve a person at this machine.
+SERVER_CHORES = {
+    "scrub_if_due": CHORES["scrub_if_due"],
+    "remove_expired": "quoth.server.background:remove_expired",
+    "embed_some": CHORES["embed_some"],
+}
 
 
 class Service:
@@ -34,7 +40,7 @@ class Service:
         self.url = url and _origin(url)  # where clients reach it
         self.config = load_config(home) | {"worker.enabled": False}  # it does its own jobs
         self.pool = open_pool(home, database)
-        self.chores = Chores(CHORES)
+        self.chores = Chores(SERVER_CHORES)
         self.written = threading.Event()  # wakes the background work
         # Requests queue here and not in threads, which those that hold a connection need.
         self.turns = anyio.Semaphore(SIZE - _KEPT_FOR_BACKGROUND)

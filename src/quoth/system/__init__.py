@@ -1,1 +1,1 @@
-"""This machine: the home folder, settings, git and the line to the worker."""
+"""This machine: the home folder, settings, git, shell lines, and the worker's client."""

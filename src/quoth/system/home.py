@@ -1,4 +1,4 @@
-"""Where a store and its settings live, and how files there are written."""
+"""Where a store and its settings live, how files there are written, and their locks."""
 
 from __future__ import annotations
 
@@ -6,12 +6,16 @@ import os
 import sys
 import time
 
-from quoth.model.errors import StoreError
+from quoth.errors import StoreError
 
-SCRATCH = "scratch"  # in the home folder: where back ends run, and nothing is captured
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
+
+    from filelock import BaseFileLock
+
+
+SCRATCH = "scratch"  # in the home folder: where back ends run, and nothing is captured
 
 
 def find_home(given: str | os.PathLike[str] | None = None) -> str:
@@ -67,3 +71,22 @@ def _replace(draft: str, path: str) -> None:
         except PermissionError:
             time.sleep(0.01)
     return os.replace(draft, path)
+
+
+def lock(home: str, name: str, wait: float = 2) -> BaseFileLock:
+    """For a `with` block. Raises TimeoutError if another keeps it; a `wait` of -1 never does."""
+    from filelock import FileLock  # slow to import, and most callers never get this far
+
+    return FileLock(os.path.join(home, name), timeout=wait, mode=0o600)
+
+
+def is_held(home: str, name: str) -> bool:
+    try:
+        with lock(home, name, wait=0.1):  # long enough for another process that only looks
+            return False
+    except TimeoutError:
+        return True
+
+
+def switched_on(variable: str) -> bool:
+    return os.environ.get(variable, "").strip().lower() not in ("", "0", "false", "no", "off")

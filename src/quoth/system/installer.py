@@ -10,10 +10,11 @@ from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from quoth.model.errors import Unavailable
+from quoth.errors import Unavailable
 from quoth.system.git import run_git
 
 Command = list[str]
+DirectUrl = dict[str, Any]  # where pip got the package from, as in PEP 610
 
 
 def require_server_extra(*modules: str) -> None:
@@ -42,7 +43,7 @@ def upgrade_commands() -> list[Command]:
     return [*pull, *_install(installer, origin)]
 
 
-def _install(installer: str, origin: dict[str, Any]) -> list[Command]:
+def _install(installer: str, origin: DirectUrl) -> list[Command]:
     if os.path.exists(os.path.join(sys.prefix, "uv-receipt.toml")):
         rebuild = ["--reinstall-package", "quoth"] if origin else []
         return [[_program("uv"), "tool", "upgrade", "quoth", *rebuild]]
@@ -61,14 +62,14 @@ def _install(installer: str, origin: dict[str, Any]) -> list[Command]:
     raise Unavailable(f"quoth was installed by {installer}. Upgrade it with that.")
 
 
-def _again(pip: Command, origin: dict[str, Any]) -> list[Command]:
+def _again(pip: Command, origin: DirectUrl) -> list[Command]:
     """Except from a folder, pip keeps the old code if the new has the same version number."""
     if not origin or "dir_info" in origin:
         return []
     return [[*pip, "install", "--force-reinstall", "--no-deps", *_of(origin)]]
 
 
-def _of(origin: dict[str, Any]) -> list[str]:
+def _of(origin: DirectUrl) -> list[str]:
     """The requirement. A copy from a repository or file never turns to a package index."""
     if not origin:
         return ["quoth"]
@@ -83,7 +84,7 @@ def _of(origin: dict[str, Any]) -> list[str]:
     return [url]
 
 
-def _folder(origin: dict[str, Any]) -> str:
+def _folder(origin: DirectUrl) -> str:
     return url2pathname(urlsplit(origin["url"]).path)
 
 

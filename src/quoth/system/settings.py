@@ -1,12 +1,20 @@
-"""The table of settings. A value must have its default's type, or be one of its words."""
+"""The table of settings, which come from `config.toml` in the home folder alone."""
 
 from __future__ import annotations
 
-from quoth.model.errors import Invalid
+import json
+import os
+
+from quoth.errors import Invalid
+from quoth.system.home import make_home, write_private
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
     from typing import Any
+
+Config = dict[str, "Any"]  # each setting's value, by its dotted name
+
 
 # name: (default, what else it may be, meaning). `int` among the choices admits any whole number.
 SETTINGS: dict[str, tuple[Any, tuple[Any, ...], str]] = {
@@ -54,8 +62,11 @@ SETTINGS: dict[str, tuple[Any, tuple[Any, ...], str]] = {
 
 DEFAULTS = {name: setting[0] for name, setting in SETTINGS.items()}
 
+FILE = "config.toml"
+_PARSED = "config.cache"
 
-def checked(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+
+def checked(table: Mapping[str, object], prefix: str = "") -> Config:
     """A parsed settings file by dotted names. Raises Invalid on a wrong name or value."""
     found = {}
     for key, value in table.items():
@@ -83,3 +94,71 @@ def _checked_value(name: str, value: Any) -> Any:
         return value
     words = ", ".join("a whole number" if choice is int else repr(choice) for choice in choices)
     raise Invalid(f"{name} must be one of {words}, not {value!r}.")
+
+
+def load_config(home: str) -> Config:
+    """Every setting by its dotted name, the defaults filled in."""
+    return {**DEFAULTS, **chosen_settings(home)}
+
+
+def chosen_settings(home: str) -> Config:
+    """The settings that the file names.
+
+    Importing a TOML parser costs as much as starting Python, so the parsed form is kept
+    beside the file and used for as long as the file's text is the same.
+    """
+    text = _read(os.path.join(home, FILE))
+    if not text:
+        return {}
+    cache = os.path.join(home, _PARSED)
+    parsed_text, _, parsed = _read(cache).rpartition("\n")
+    if parsed_text != text:
+        parsed = json.dumps(_parse(text, os.path.join(home, FILE)))
+        try:
+            write_private(cache, f"{text}\n{parsed}")
+        except OSError:
+            pass  # a read-only home is only slower
+    return dict(json.loads(parsed))
+
+
+def set_config(home: str, name: str, value: Any) -> None:
+    """Change one setting, or unset it with None. The file's comments and order stay."""
+    import tomlkit
+
+    if value is not None:
+        checked({name: value})  # here, or the error would blame a line that was never written
+    path = os.path.realpath(os.path.join(home, FILE))
+    text = _read(path)
+    _parse(text, path)
+    document = tomlkit.parse(text)
+    *sections, last = name.split(".")
+    table: Any = document
+    for section in sections:
+        table = table.setdefault(section, tomlkit.table())
+    if value is None:
+        table.pop(last, None)
+    else:
+        table[last] = value
+    text = tomlkit.dumps(document)
+    _parse(text, path)
+    make_home(home)
+    write_private(path, text)
+
+
+def _read(path: str) -> str:
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            return file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    except (OSError, UnicodeDecodeError) as error:
+        raise Invalid(f"Cannot read {path}: {error}. Save it as UTF-8 text.") from error
+
+
+def _parse(text: str, path: str) -> Config:
+    import tomllib
+
+    try:
+        return checked(tomllib.loads(text))
+    except (tomllib.TOMLDecodeError, Invalid) as error:
+        raise Invalid(f"{path}: {error} Mend that line, or delete it for the default.") from error

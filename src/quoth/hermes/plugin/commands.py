@@ -46,7 +46,7 @@ def _words(text: str) -> list[str]:
         return _SHORT_FOR.get(text, [])
     if name in ("remember", "search") and not rest.startswith("--"):
         return [name, rest]  # prose, in which an apostrophe opens no quotation
-    return [name, *shlex.split(rest), *["--yes"] * (name == "approve")]
+    return [name, *shlex.split(rest), *(["--yes"] if name == "approve" else [])]
 
 
 def _run(words: list[str]) -> str:

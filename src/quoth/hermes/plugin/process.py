@@ -56,7 +56,7 @@ def run(words: list[str], seconds: float, **options: Any) -> subprocess.Complete
         raise Failed(f"quoth cannot be run ({error}). Run `quoth setup --host hermes`.") from None
 
 
-def ask(profile: str, request: dict[str, Any], seconds: float) -> Any:
+def ask(profile: str, request: object, seconds: float) -> Any:
     """One request to `quoth.hermes.bridge`."""
     text = json.dumps(request, default=str)
     done = run(["quoth.hermes"], seconds, input=text, env=environment(profile))

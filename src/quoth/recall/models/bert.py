@@ -17,12 +17,14 @@ RUNTIME = "com.microsoft"
 # Seven bits, since processors without VNNI overflow on products of full bytes.
 WEIGHT_RANGE = 63
 
+ModelConfig = dict[str, Any]  # a model's `config.json`
 
-def is_bert(config: dict[str, Any]) -> bool:
+
+def is_bert(config: ModelConfig) -> bool:
     return config.get("model_type") == "bert" and config.get("hidden_act") == "gelu"
 
 
-def convert(weights: Path, config: dict[str, Any], target: Path) -> None:
+def convert(weights: Path, config: ModelConfig, target: Path) -> None:
     """Write a model's graph, whose output is token vectors or a classifier's logits."""
     graph = _Graph(weights, config)
     output, layers = graph.embeddings(), config["num_hidden_layers"]
@@ -37,7 +39,7 @@ def convert(weights: Path, config: dict[str, Any], target: Path) -> None:
 
 
 class _Graph:
-    def __init__(self, weights: Path, config: dict[str, Any]) -> None:
+    def __init__(self, weights: Path, config: ModelConfig) -> None:
         self.weights = weights
         with safe_open(weights, "numpy") as file:
             self.names = {name.removeprefix("bert."): name for name in file.keys()}  # noqa: SIM118

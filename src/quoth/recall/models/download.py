@@ -2,23 +2,23 @@
 
 import json
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock
 from huggingface_hub import hf_hub_download
 from huggingface_hub.errors import RemoteEntryNotFoundError, RevisionNotFoundError
 from tokenizers import Tokenizer, Truncation
 
-from quoth.model.errors import QuothError, Unavailable
+from quoth.errors import QuothError, Unavailable
 from quoth.recall.models import bert, files
 from quoth.system.home import write_private
+from quoth.system.settings import Config
 
 _MAX_TOKENS = 320
 _POOLING = "1_Pooling/config.json"
 _POOLING_MODES = {"pooling_mode_cls_token": "first", "pooling_mode_lasttoken": "last"}
 
 
-def prepare(config: dict[str, Any], model: str) -> None:
+def prepare(config: Config, model: str) -> None:
     """Returns once the model is ready, whichever process does the work. Raises Unavailable."""
     target = Path(files.prepared_folder(config, model))
     own = files.own_folder(config, model)

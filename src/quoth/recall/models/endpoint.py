@@ -11,8 +11,9 @@ import httpx
 import numpy as np
 from numpy.typing import NDArray
 
-from quoth.model.errors import Unavailable
-from quoth.model.redaction import MARK, redact
+from quoth.errors import Unavailable
+from quoth.ledger.redaction import MARK, redact
+from quoth.system import retries
 from quoth.system.home import write_private
 
 Floats = NDArray[np.float32]
@@ -84,7 +85,7 @@ class Endpoint:
         body = {"model": self.model, "input": batch, "encoding_format": "float"}
         headers = {"authorization": f"Bearer {self.key}"} if self.key else {}
         timeout = BATCH_SECONDS if self.patient else QUERY_SECONDS
-        pauses = [0.25 * 2**attempt for attempt in range(_ATTEMPTS - 1)] * self.patient
+        pauses = [0.25 * 2**attempt for attempt in range(_ATTEMPTS - 1 if self.patient else 0)]
         while True:
             try:
                 response = _client().post(self.url, json=body, headers=headers, timeout=timeout)
@@ -95,14 +96,12 @@ class Endpoint:
             except (httpx.HTTPError, httpx.InvalidURL) as error:
                 if not pauses or isinstance(error, httpx.ConnectError | httpx.InvalidURL):
                     raise self._failure("cannot be reached", str(error)) from None
-                asked = ""
+                asked = 0
             else:
-                if not pauses or not (response.status_code == 429 or response.is_server_error):
+                if not pauses or not retries.is_busy(response):
                     return response
-                asked = response.headers.get("retry-after", "")
-            time.sleep(
-                min(max(pauses.pop(0), int(asked) if asked.isdecimal() else 0), _LONGEST_PAUSE)
-            )
+                asked = retries.seconds_asked(response)
+            time.sleep(min(max(pauses.pop(0), asked), _LONGEST_PAUSE))
 
     def _failure(self, what: str, said: str = "") -> Unavailable:
         said = " ".join(redact(said.replace(self.key, MARK) if self.key else said).split())[:160]

@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 import os
 
-from quoth.model.ids import derive_id
+from quoth.ledger.records import derive_id
 from quoth.system.home import cache_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from quoth.system.config import Config
+    from quoth.system.settings import Config
 
 MANIFEST = "model.json"  # written last: {graph, pooling}
 TOKENIZER = "tokenizer.json"

@@ -6,15 +6,15 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache, partial
-from typing import Any
 
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import CompiledTokenizer, Tokenizer
 
-from quoth.model.errors import Unavailable
+from quoth.errors import Unavailable
 from quoth.recall.models import files
+from quoth.system.settings import Config
 
 Floats = NDArray[np.float32]
 
@@ -76,14 +76,14 @@ class Model:
         return output
 
 
-def load_model(config: dict[str, Any], model: str) -> Model:
+def load_model(config: Config, model: str) -> Model:
     """Raises Unavailable if the model has not been prepared."""
     folder = files.prepared_folder(config, model)
     with _loading.setdefault(folder, threading.Lock()):
         return _loaded(folder, model)
 
 
-def load_together(config: dict[str, Any], models: Sequence[str]) -> None:
+def load_together(config: Config, models: Sequence[str]) -> None:
     """Side by side, since a first search waits for them all."""
     list(_pool(False).map(partial(load_model, config), models))
 

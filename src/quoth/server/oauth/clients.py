@@ -6,10 +6,10 @@ from mcp.server.auth.provider import AuthorizationParams, RegistrationError
 from mcp.shared.auth import OAuthClientInformationFull
 from pydantic import AnyUrl
 
-from quoth.model.errors import NotFound
-from quoth.model.times import DAY
-from quoth.store import oauth
-from quoth.store.database import Database
+from quoth.errors import NotFound
+from quoth.ledger.store import tokens
+from quoth.ledger.store.database import Database
+from quoth.ledger.times import DAY
 
 REQUEST_SECONDS = 900
 _UNUSED_SECONDS = 7 * DAY
@@ -48,33 +48,33 @@ def check(client: OAuthClientInformationFull) -> None:
 
 
 def register(db: Database, client: OAuthClientInformationFull) -> None:
-    oauth.put(db, "client", client.client_id, client.model_dump_json(), _UNUSED_SECONDS)
+    tokens.put_oauth(db, "client", client.client_id, client.model_dump_json(), _UNUSED_SECONDS)
 
 
 def keep(db: Database, client: OAuthClientInformationFull) -> None:
     """Anyone may register, so only a client that a person let in is kept for long."""
-    oauth.put(db, "client", client.client_id, client.model_dump_json(), _USED_SECONDS)
+    tokens.put_oauth(db, "client", client.client_id, client.model_dump_json(), _USED_SECONDS)
 
 
 def find_client(db: Database, id: str) -> Client | None:
-    value = oauth.get(db, "client", id)
+    value = tokens.get_oauth(db, "client", id)
     return Client.model_validate_json(value) if value else None
 
 
 def open_request(db: Database, asking: Asking) -> str:
     id = secrets.token_urlsafe()
-    oauth.put(db, "request", id, asking.model_dump_json(), REQUEST_SECONDS)
+    tokens.put_oauth(db, "request", id, asking.model_dump_json(), REQUEST_SECONDS)
     return id
 
 
 def find_request(db: Database, id: str) -> Asking:
-    if value := oauth.get(db, "request", id):
+    if value := tokens.get_oauth(db, "request", id):
         return Asking.model_validate_json(value)
     raise NotFound("This request is answered or has expired. Connect again from the app.")
 
 
 def close_request(db: Database, id: str) -> None:
-    oauth.remove(db, "request", id)
+    tokens.remove_oauth(db, "request", id)
 
 
 def _is_loopback(uri: AnyUrl) -> bool:

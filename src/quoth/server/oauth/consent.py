@@ -6,17 +6,17 @@ from fastapi import APIRouter, Cookie, Form, Request, Response
 from fastapi.responses import RedirectResponse
 from mcp.server.auth.provider import construct_redirect_uri
 
-from quoth.access import remote
-from quoth.access.accounts import account_name
-from quoth.access.tokens import READ, WRITE, create_token, look_up
-from quoth.model.errors import Forbidden
-from quoth.model.times import DAY
+from quoth.access.roster import remote_agents
+from quoth.access.roster.accounts import READ, WRITE, create_token, look_up
+from quoth.access.scopes import account_name
+from quoth.errors import Forbidden
+from quoth.ledger.store.database import Database
+from quoth.ledger.store.tokens import Token
+from quoth.ledger.times import DAY
 from quoth.server.auth import Serving
 from quoth.server.oauth.clients import close_request, find_request
 from quoth.server.oauth.pages import PageRoute, page
 from quoth.server.oauth.sign_in import CONSENT_COOKIE
-from quoth.store.database import Database
-from quoth.store.tokens import Token
 
 _CODE_SECONDS = 300
 
@@ -37,8 +37,8 @@ async def ask(http: Request, service: Serving, request: str, secret: Secret = ""
             request=request,
             proof=person.id,
             account=account_name(db, person.person),
-            projects=remote.own_projects(ctx),
-            cleared=remote.cleared_projects(ctx, asking.client_name),
+            projects=remote_agents.own_projects(ctx),
+            cleared=remote_agents.cleared_projects(ctx, asking.client_name),
         )
 
     return await service.run(render)
@@ -69,7 +69,7 @@ async def answer(
             code, _ = create_token(
                 db,
                 ctx.guild,
-                agent=remote.admit_agent(ctx, agent, set(project)),
+                agent=remote_agents.admit_agent(ctx, agent, set(project)),
                 scope=WRITE if scope == WRITE and WRITE in (asking.scopes or ()) else READ,
                 days=_CODE_SECONDS / DAY,
                 name=asking.client_name,

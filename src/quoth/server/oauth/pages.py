@@ -8,7 +8,7 @@ from fastapi.responses import HTMLResponse
 from fastapi.routing import APIRoute
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from quoth.model.errors import Forbidden, QuothError
+from quoth.errors import Forbidden, QuothError
 from quoth.server.errors import answer_to
 
 _TEMPLATES = Environment(

@@ -16,14 +16,14 @@ from mcp.server.auth.provider import (
 from mcp.shared.auth import OAuthClientInformationFull as Registered
 from mcp.shared.auth import OAuthToken
 
-from quoth.access.tokens import DEFAULT_DAYS, READ, SCOPES, WRITE, derive_token, look_up
-from quoth.model.times import DAY
+from quoth.access.roster.accounts import DEFAULT_DAYS, READ, SCOPES, WRITE, derive_token, look_up
+from quoth.ledger.store import tokens
+from quoth.ledger.store.database import Database
+from quoth.ledger.store.tokens import Token
+from quoth.ledger.times import DAY
 from quoth.server.auth import MCP_PATH
 from quoth.server.oauth import clients
 from quoth.server.service import Service
-from quoth.store import tokens
-from quoth.store.database import Database
-from quoth.store.tokens import Token
 
 ACCESS_SECONDS = 3600
 _MAX_PARAMETER = 4096

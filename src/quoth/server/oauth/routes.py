@@ -9,13 +9,13 @@ from starlette.exceptions import HTTPException
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from quoth.access.tokens import SCOPES
+from quoth.access.roster.accounts import SCOPES
 from quoth.server.auth import area_of
 from quoth.server.errors import answer_to
 from quoth.server.limits import Rate
 from quoth.server.oauth import consent, sign_in
-from quoth.server.oauth.github import GitHub
 from quoth.server.oauth.provider import Provider
+from quoth.server.oauth.sign_in import GitHub
 from quoth.server.service import Service
 
 _OPEN_AREAS = ("authorize", "oauth", "register", "revoke", "token")

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from quoth.access.context import Context
+from quoth.access.entities import Guild
 from quoth.access.gate import PERSON
-from quoth.access.guild import Guild
-from quoth.access.tokens import WRITE, create_token, look_up, verify_token
-from quoth.model.errors import Forbidden, Unauthorized
-from quoth.model.times import DAY
+from quoth.access.roster.accounts import WRITE, create_token, look_up, verify_token
+from quoth.errors import Forbidden, Unauthorized
+from quoth.ledger.store import tokens
+from quoth.ledger.store.database import Database
+from quoth.ledger.times import DAY
 from quoth.server.service import Service
-from quoth.store import tokens
-from quoth.store.database import Database
 
 LINK_SECONDS = 600
 SESSION_SECONDS = 12 * 3600

@@ -11,10 +11,10 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from pydantic import AfterValidator
 
-from quoth.model.errors import Forbidden, Invalid, QuothError, Unauthorized
+from quoth.errors import Forbidden, Invalid, QuothError, Unauthorized
 from quoth.server.errors import answer_to
 from quoth.server.web.entrance import Entrance, proof_of
-from quoth.server.web.page import Page, render
+from quoth.server.web.page import WebRequest, render
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -76,7 +76,7 @@ def _check_site(request: Request) -> None:
         raise Forbidden(f"That request came from another site. Start again at {own}.")
 
 
-async def _visit(request: Request) -> AsyncIterator[Page]:
+async def _visit(request: Request) -> AsyncIterator[WebRequest]:
     entrance = entrance_of(request)
     session = request.cookies.get(entrance.cookie, "")
     # Read before a connection is taken, so that a slow sender holds none.
@@ -89,12 +89,14 @@ async def _visit(request: Request) -> AsyncIterator[Page]:
                 raise Forbidden("That form is out of date. Go back, reload the page and try again.")
             if not visitor.writes and request.url.path != "/leave":
                 raise Forbidden("You signed in with a token that may only read.")
-        yield Page(request, entrance.context(db, visitor), proof, entrance.local, visitor.writes)
+        yield WebRequest(
+            request, entrance.context(db, visitor), proof, entrance.local, visitor.writes
+        )
     if form is not None:
         entrance.service.written.set()
 
 
-Visit = Annotated[Page, Depends(_visit, scope="function")]
+Visit = Annotated[WebRequest, Depends(_visit, scope="function")]
 # A form's field. Browsers send each line break as CRLF.
 Field = Annotated[str, Form(), AfterValidator(lambda text: text.replace("\r\n", "\n"))]
 Offset = Annotated[int, Query(ge=0, lt=2**62)]

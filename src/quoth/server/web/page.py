@@ -13,11 +13,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from quoth.access.context import Context
 from quoth.access.entities import name_of
+from quoth.ledger.recaps import outcome_of
+from quoth.ledger.records import short
+from quoth.ledger.text import counted, shortened, visible
 from quoth.memories import browsing
 from quoth.memories.review import count_waiting
-from quoth.model.checkpoints import outcome_of
-from quoth.model.ids import short
-from quoth.model.visible import counted, shortened, visible
 from quoth.server.web import text
 
 _TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
@@ -84,7 +84,7 @@ def render(request: Request, template: str, status: int = 200, /, **values: Any)
 
 
 @dataclass
-class Page:
+class WebRequest:
     """`ctx` is the person's, over all that they may read."""
 
     request: Request

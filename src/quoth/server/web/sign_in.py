@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Form, Request, Response
 from fastapi.responses import RedirectResponse
 
-from quoth.model.errors import Forbidden, NotFound, Unauthorized
+from quoth.errors import Forbidden, NotFound, Unauthorized
 from quoth.server.web.entrance import SESSION_SECONDS
 from quoth.server.web.guard import Visit, entrance_of, new_router, sign_in_page
 from quoth.server.web.page import STATIC

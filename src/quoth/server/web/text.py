@@ -7,8 +7,8 @@ from difflib import SequenceMatcher
 
 from markupsafe import Markup, escape
 
-from quoth.model.terms import query_terms
-from quoth.model.times import ago, from_iso, to_iso
+from quoth.ledger.text import query_terms
+from quoth.ledger.times import ago, from_iso, to_iso
 
 _MARKDOWN = re.compile(r"(?<!`)`([^`\n]{1,300})`(?!`)|\*\*([^*\n]{1,300})\*\*")
 _MOST_WORDS_COMPARED = 2000

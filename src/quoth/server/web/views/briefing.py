@@ -5,13 +5,13 @@ from typing import Any
 
 from fastapi import Response
 
-from quoth.briefing.brief import brief
+from quoth.delivery.briefing.brief import brief
 from quoth.memories.browsing import get_memories
 from quoth.server.web.guard import Visit, new_router
 
 router = new_router()
 
-# A line as `briefing.lines.marked` writes it. Remembered text cannot hold such a mark.
+# A line as `delivery.briefing.lines.marked` writes it. Remembered text cannot hold such a mark.
 _LINE = re.compile(r"( *)- \[([^\];]*), ([^,\];]+), ([0-9a-f]{8})(?:; ([^\]]*))?\] (.*)")
 _LEAD = re.compile(r"([A-Z][a-z]+(?: [a-z]+)?): (.*)")  # "Began with: ", before a quoted turn
 _LEFT_OUT_SHOWN = 12

@@ -4,16 +4,16 @@ from fastapi import Response
 
 from quoth.access.context import Context
 from quoth.memories import browsing
-from quoth.memories import forget as forgetting
+from quoth.memories.forget import erase
 from quoth.server.web.guard import Field, Visit, new_router
-from quoth.server.web.page import Page
+from quoth.server.web.page import WebRequest
 
 router = new_router()
 
 
 @router.get("/forget")
 def preview(page: Visit, id: str = "", session: str = "", project: str = "") -> Response:
-    plan = forgetting.preview(_at(page, project), id=id or None, session=session or None)
+    plan = erase.preview(_at(page, project), id=id or None, session=session or None)
     return page.show(
         "forget",
         memories=plan.memories,
@@ -27,9 +27,9 @@ def preview(page: Visit, id: str = "", session: str = "", project: str = "") -> 
 def forget(
     page: Visit, seal: Field, id: Field = "", session: Field = "", project: Field = ""
 ) -> Response:
-    gone = forgetting.forget(_at(page, project), seal=seal, id=id or None, session=session or None)
+    gone = erase.forget(_at(page, project), seal=seal, id=id or None, session=session or None)
     return page.show("forgotten", gone=gone)
 
 
-def _at(page: Page, project: str) -> Context:
+def _at(page: WebRequest, project: str) -> Context:
     return browsing.beside(page.ctx, project) if project else page.ctx

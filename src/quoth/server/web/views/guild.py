@@ -4,12 +4,14 @@ from typing import Literal
 
 from fastapi import Response
 
-from quoth.access import rights, teams
-from quoth.access.agents import members
-from quoth.memories import board_folder, browsing, letters
+from quoth.access.roster import rights, teams
+from quoth.access.roster.agents import members
+from quoth.errors import Invalid
+from quoth.memories import browsing
+from quoth.memories.letters import board_folder
+from quoth.memories.letters import mail as letters_mail
 from quoth.memories.read import get_memory, list_memories
-from quoth.memories.rules import list_rules
-from quoth.model.errors import Invalid
+from quoth.memories.rules.manage import list_rules
 from quoth.server.web.guard import Field, Offset, Visit, new_router
 
 router = new_router()
@@ -72,8 +74,8 @@ def mail(page: Visit, before: str = "") -> Response:
     last = get_memory(ctx, before) if before else None
     found = list_memories(ctx, kinds=["letter"], limit=_PAGE + 1, before=last)
     shown = [
-        letters.letter_json(ctx, m)
-        | {"post": letters.is_post(m), "read": browsing.was_read(ctx, m)}
+        letters_mail.letter_json(ctx, m)
+        | {"post": letters_mail.is_post(m), "read": browsing.was_read(ctx, m)}
         for m in found[:_PAGE]
     ]
     return page.show(
@@ -88,9 +90,9 @@ def mail(page: Visit, before: str = "") -> Response:
 @router.post("/guild/letters")
 def write(page: Visit, text: Field = "", to: Field = "") -> Response:
     if to:
-        letters.send(page.ctx, to, text)
+        letters_mail.send(page.ctx, to, text)
     else:
-        letters.post(page.ctx, text)
+        letters_mail.post(page.ctx, text)
         board_folder.exchange(page.ctx)
     return page.go("/guild/letters", "sent" if to else "posted")
 

@@ -5,10 +5,10 @@ from typing import Literal
 
 from fastapi import Response
 
-from quoth.capture.distillation.spending import spending
-from quoth.health.status import status
+from quoth.doors.health.status import status
+from quoth.learning.distill.queue import spending
 from quoth.memories import browsing
-from quoth.recall.state import index_state
+from quoth.recall.profiles import index_state
 from quoth.server.web.guard import Visit, new_router
 
 router = new_router()

@@ -3,13 +3,13 @@
 from fastapi import Response
 from fastapi.responses import RedirectResponse
 
-from quoth.access import audit
-from quoth.access.colleagues import team_pairs
+from quoth.access.roster import audit
+from quoth.access.scopes import team_pairs
+from quoth.ledger.records import Memory
 from quoth.memories import browsing, lifecycle, review
 from quoth.memories.read import describe, get_record
-from quoth.model.records import Memory
 from quoth.server.web.guard import Field, Visit, new_router
-from quoth.server.web.page import Page, link
+from quoth.server.web.page import WebRequest, link
 
 router = new_router()
 
@@ -26,7 +26,7 @@ def memory(page: Visit, id: str) -> Response:
         about=describe(ctx, record.id),
         lineage=browsing.lineage(ctx, record),
         access=audit.readers_of(ctx, record),
-        in_team=bool(team_pairs(ctx.again(project=record.project))),
+        in_team=bool(team_pairs(ctx.replace(project=record.project))),
         events=audit.log(ctx, subject=record.id),
     )
 
@@ -66,5 +66,5 @@ def unshare(page: Visit, id: str) -> Response:
     return _back(page, review.unshare(page.ctx, id), "unshared")
 
 
-def _back(page: Page, memory: Memory, done: str) -> Response:
+def _back(page: WebRequest, memory: Memory, done: str) -> Response:
     return page.go(f"/memory/{memory.id}", done)

@@ -3,11 +3,11 @@
 from fastapi import Response
 
 from quoth.access.context import Context
+from quoth.delivery.review.queue import proposal
+from quoth.ledger.records import Memory
 from quoth.memories import review
 from quoth.memories.browsing import get_memories
 from quoth.memories.read import describe, get_memory
-from quoth.model.records import Memory
-from quoth.recall.queue import proposal
 from quoth.server.web.guard import Field, Visit, new_router
 
 router = new_router()

@@ -5,11 +5,10 @@ from typing import Annotated
 
 from fastapi import Query, Response
 
-from quoth.evidence.delivery import recheck
+from quoth.ledger.kinds import KINDS
+from quoth.ledger.times import DAY
 from quoth.memories import browsing
 from quoth.memories.read import get_memory, list_memories
-from quoth.model.records import KINDS
-from quoth.model.times import DAY
 from quoth.recall.search import search as find
 from quoth.server.web.guard import Visit, new_router
 
@@ -52,6 +51,5 @@ def search(
         hits=hits,
         note=hits.note if hits is not None else None,
         newest=newest[:_PAGE],
-        checks=recheck(ctx, newest[:_PAGE]),
         older=newest[_PAGE - 1].id if newest[_PAGE:] else None,
     )

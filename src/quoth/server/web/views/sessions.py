@@ -2,8 +2,8 @@
 
 from fastapi import Response
 
+from quoth.errors import NotFound
 from quoth.memories import browsing
-from quoth.model.errors import NotFound
 from quoth.server.web.guard import Offset, Visit, new_router
 
 router = new_router()

@@ -1,0 +1,1 @@
+"""Managing agents, projects, rights, teams and a server's accounts."""

@@ -1,0 +1,178 @@
+"""A server's accounts, and the tokens that alone say who is calling it.
+
+They are the server's own bookkeeping. A name in the ledger is a label that its owner may
+change, so it must never decide whose token is made.
+"""
+
+import secrets
+import time
+from dataclasses import replace
+from hashlib import sha256
+from typing import Any
+
+from quoth.access.entities import OWNER, Guild, found_guild, local_guild
+from quoth.access.gate import AGENT, PERSON, PROGRAM
+from quoth.errors import Ambiguous, Invalid, NotFound, Unauthorized
+from quoth.ledger.records import new_id
+from quoth.ledger.store import local, roster, tokens
+from quoth.ledger.store.database import Database
+from quoth.ledger.store.tokens import Token
+from quoth.ledger.times import DAY
+
+_MAX_NAME = 64
+
+PREFIX = "quoth_"
+READ, WRITE = SCOPES = ("read", "write")
+DEFAULT_DAYS = 90
+MAX_DAYS = 3650
+
+
+def find_account(db: Database, name: str) -> Guild:
+    own, name = local_guild(db), _normal(name)
+    if name == OWNER:
+        return own
+    if ids := local.get(db, f"account:{name}"):
+        return Guild(ids[0], ids[1], own.machine)
+    raise NotFound(
+        f"This server has no account {name!r}. Its operator makes one with "
+        "`quoth token create --person NAME`."
+    )
+
+
+def open_account(db: Database, name: str) -> Guild:
+    """The account with this name. A new name gets a new person and guild."""
+    with db:
+        try:
+            return find_account(db, name)
+        except NotFound:
+            guild = found_guild(db, name.strip(), local_guild(db).machine)
+            local.put(db, f"account:{_normal(name)}", [guild.id, guild.person])
+            return guild
+
+
+def github_accounts(db: Database) -> dict[str, str]:
+    """The allow-list: an account's name for each GitHub account id. A login can change hands."""
+    return local.under(db, "github:")
+
+
+def allow_github(db: Database, id: str, name: str) -> None:
+    """Let a GitHub account sign in as this person, who is made if new."""
+    if not (id.isascii() and id.isdecimal()):
+        raise Invalid(
+            "Give the GitHub account's number, not its login. It is `id` at "
+            "https://api.github.com/users/LOGIN, and a refused sign-in shows it too."
+        )
+    with db:
+        open_account(db, name)
+        local.put(db, f"github:{int(id)}", _normal(name))
+
+
+def disallow_github(db: Database, id: str) -> None:
+    """Take a GitHub account off the list, and end what was let in through it."""
+    with db:
+        if id not in github_accounts(db):
+            raise NotFound(f"{id} is not on the allow-list. `quoth github list` shows it.")
+        local.delete(db, f"github:{id}")
+        revoke_made_through(db, f"github:{id}")
+
+
+def _normal(name: str) -> str:
+    name = name.strip().casefold()
+    if not 0 < len(name) <= _MAX_NAME or not name.isprintable():
+        raise Invalid(f"An account's name is 1 to {_MAX_NAME} printable characters.")
+    return name
+
+
+def create_token(
+    db: Database,
+    guild: Guild,
+    *,
+    agent: str | None = None,
+    sandbox: bool = False,
+    scope: str = WRITE,
+    days: float = DEFAULT_DAYS,
+    name: str = "",
+    kind: str = "bearer",
+    details: dict[str, Any] | None = None,
+) -> tuple[str, Token]:
+    """A token for the guild's person or one of its agents, and its secret, which is not kept.
+
+    The caller has checked that it may make one.
+    """
+    if scope not in SCOPES:
+        raise Invalid(f"A token's scope is read or write, not {scope!r}.")
+    if not 0 < days <= MAX_DAYS:
+        raise Invalid(f"A token lasts for more than 0 and at most {MAX_DAYS} days.")
+    if agent and sandbox:
+        raise Invalid("A token is either an agent's or a sandbox's. Choose one.")
+    id, now = new_id(), time.time()
+    role = AGENT if agent else PROGRAM if sandbox else PERSON
+    token = Token(
+        *(id, kind, id, name, role, guild.person, guild.id, agent, scope),
+        *(now, now + days * DAY, None, details or {}),
+    )
+    return _store(db, token), token
+
+
+def derive_token(db: Database, parent: Token, kind: str, seconds: float, **changes: Any) -> str:
+    """The secret of a new token for the same caller. Revoking either one revokes both."""
+    now = time.time()
+    fresh: dict[str, Any] = {"id": new_id(), "kind": kind, "created": now, "expires": now + seconds}
+    return _store(db, replace(parent, revoked=None, **fresh, **changes))
+
+
+def look_up(db: Database, secret: str) -> Token | None:
+    """The token with this secret, whatever its state."""
+    return tokens.by_digest(db, _digest(secret))
+
+
+def verify_token(db: Database, secret: str, kinds: tuple[str, ...] = ("bearer",)) -> Token:
+    """The valid token with this secret. Raises Unauthorized."""
+    token = look_up(db, secret)
+    state = token.state if token and token.kind in kinds else "unknown here"
+    if not token or state != "valid":
+        raise Unauthorized(
+            f"This token is {state}. The server's operator makes one with `quoth token create`."
+        )
+    if token.agent and "retired" in roster.facts(db, token.agent):
+        raise Unauthorized("This token's agent is retired. Ask for a token for another one.")
+    return token
+
+
+def list_tokens(db: Database, person: str | None = None) -> list[Token]:
+    """Bearer tokens and OAuth sign-ins, oldest first: everyone's, or one person's."""
+    selves = roster.aliases(db, [person]) if person else None
+    latest = {token.family: token for token in tokens.of_kinds(db, ("bearer", "refresh"))}
+    return [token for token in latest.values() if selves is None or token.person in selves]
+
+
+def revoke_token(db: Database, id: str, person: str | None = None) -> Token:
+    """End a token, by its id or a prefix, and all that came from it. `person` must own it."""
+    id = id.strip().lower()
+    found = [token for token in list_tokens(db, person) if id and token.family.startswith(id)]
+    if not found:
+        raise NotFound("No token has that id. `quoth token list` names them.")
+    if len(found) > 1:
+        raise Ambiguous(f"Several tokens match: {', '.join(token.family for token in found)}.")
+    with db:
+        tokens.revoke_family(db, found[0].family)
+        revoke_made_through(db, found[0].family)
+    return replace(found[0], revoked=time.time())
+
+
+def revoke_made_through(db: Database, sign_in: str) -> None:
+    """End what a person let in, or opened, while signed in with a token or a GitHub account."""
+    for token in tokens.of_kinds(db, ("code", "refresh", "session", "consent")):
+        if token.details.get("through") == sign_in and not token.revoked:
+            tokens.revoke_family(db, token.family)
+
+
+def _store(db: Database, token: Token) -> str:
+    secret = PREFIX + secrets.token_hex(32)
+    tokens.add(db, token, _digest(secret))
+    return secret
+
+
+def _digest(secret: str) -> str:
+    # 256 random bits cannot be guessed, so a slow, salted hash would add nothing.
+    return sha256(secret.strip().encode("utf-8", "replace")).hexdigest()

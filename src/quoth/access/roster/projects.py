@@ -1,0 +1,99 @@
+"""The guild's projects: listing them, switching their memory on and off, and linking two."""
+
+from __future__ import annotations
+
+import os
+
+from quoth.access import entities
+from quoth.access.gate import AGENT
+from quoth.access.projects import Place, paths_of
+from quoth.access.roster.agents import find, members, require_manager, set_everywhere
+from quoth.errors import Forbidden, Invalid, NotFound
+from quoth.ledger.store import roster
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NotRequired, TypedDict
+
+    from quoth.access.context import Context
+
+    class ProjectInfo(TypedDict):
+        id: str
+        name: str
+        agent: str | None
+        paths: list[str]
+        remembering: bool
+        link: NotRequired[list[str]]  # the ids of projects that may be the same
+
+
+def list_projects(ctx: Context) -> list[ProjectInfo]:
+    """`link` names the projects that share a root commit with it, and so may be the same."""
+    require_manager(ctx, "list the guild's projects")
+    found = members(ctx, "project")
+    by_commit: dict[str, set[str]] = {}
+    for id, facts in found.items():
+        for commit in roster.targets(facts, "commit:"):
+            by_commit.setdefault(commit, set()).add(id)
+    return [
+        {
+            **_described(ctx, id),
+            "link": sorted({p for c in roster.targets(f, "commit:") for p in by_commit[c]} - {id}),
+        }
+        for id, f in found.items()
+    ]
+
+
+def find_project(ctx: Context, wanted: str | None) -> str:
+    """A project by its folder, name or id; without one, the caller's own."""
+    if wanted is None:
+        if not ctx.project:
+            raise Invalid("Name a project, or run this in its folder.")
+        return ctx.project
+    try:
+        return find(ctx, "project", wanted)
+    except NotFound:
+        if not ctx.place or not os.path.isdir(os.path.expanduser(wanted)):
+            raise
+    return str(ctx.at(Place(wanted)).project)
+
+
+def switch(ctx: Context, project: str | None, *, on: bool) -> ProjectInfo:
+    """Register a project, or stop remembering it. What is stored stays until it is forgotten."""
+    require_manager(ctx, "switch a project's memory on or off")
+    id = find_project(ctx, project)
+    found = roster.facts_of(ctx.db, roster.aliases(ctx.db, [id])).values()
+    if ctx.role == AGENT and (not on or any(facts.get("remember") == "off" for facts in found)):
+        raise Forbidden("An agent only registers projects. Ask the user to do this in a terminal.")
+    set_everywhere(ctx, id, "remember", "on" if on else "off")
+    return _described(ctx, id)
+
+
+def link(ctx: Context, one: str, other: str | None = None) -> ProjectInfo:
+    """Make two projects one, with one agent. This cannot be undone."""
+    ctx.caller.require_person("link projects")
+    with ctx.db:
+        ids = [find_project(ctx, other), find_project(ctx, one)]
+        if ids[0] not in roster.aliases(ctx.db, ids[1:]):
+            agents = [_own_agent(ctx, project) for project in ids]
+            entities.change(ctx.db, ids[0], "linked", ctx.caller.id, target=ids[1])
+            if agents[0] and agents[1]:
+                entities.change(ctx.db, agents[0], "linked", ctx.caller.id, target=agents[1])
+    return _described(ctx, ids[0])
+
+
+def _own_agent(ctx: Context, project: str) -> str | None:
+    found = roster.facts_of(
+        ctx.db, roster.having(ctx.db, "project", roster.aliases(ctx.db, [project]))
+    )
+    return min((id for id, facts in found.items() if "retired" not in facts), default=None)
+
+
+def _described(ctx: Context, id: str) -> ProjectInfo:
+    agent = _own_agent(ctx, id)
+    return {
+        "id": id,
+        "name": entities.name_of(ctx.db, id),
+        "agent": agent and entities.name_of(ctx.db, agent),
+        "paths": paths_of(ctx.db, ctx.guild, id),
+        "remembering": ctx.replace(project=id).remembering,
+    }

@@ -1,1 +1,0 @@
-"""What to tell a session, within which budget."""

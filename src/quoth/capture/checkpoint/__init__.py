@@ -1,0 +1,1 @@
+"""From a session's turns to its summary, standing instructions and todos."""

@@ -1,0 +1,151 @@
+"""The checkpoint: one `summary` memory for each session, written by code, with no model.
+
+It holds the state from which the next one goes on, so only new turns are ever read.
+"""
+
+from __future__ import annotations
+
+import json
+
+from quoth.capture.checkpoint.instructions import instructions_in, store_instructions
+from quoth.capture.checkpoint.recap import Recap
+from quoth.capture.experiences.learn import learn
+from quoth.capture.queue import queue_distillation
+from quoth.ledger.records import derive_id
+from quoth.ledger.store import failures, local, reads, writes
+from quoth.ledger.store import memories as stored_memories
+from quoth.ledger.store import turns as stored_turns
+from quoth.memories.write import draft, store_memories
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator, Sequence
+    from typing import Any, TypedDict
+
+    from quoth.access.context import Context
+    from quoth.ledger.payloads import RecapData
+    from quoth.ledger.records import Memory, Record, Turn
+
+    class Mark(TypedDict, total=False):
+        """How far a session has been checkpointed."""
+
+        seq: int
+        time: float
+        id: str  # of the checkpoint
+        flags: RecapData
+
+
+_PAGE = 2000
+
+
+def checkpoint_sessions(
+    ctx: Context, sessions: Iterable[str], trigger: str, passing: Sequence[Turn] = ()
+) -> int:
+    """Bring sessions' checkpoints up to their last turn. Returns how many memories are new.
+
+    `passing` are turns that are not stored, so their sessions cannot wait for another time.
+    """
+    unstored: dict[str, list[Turn]] = {session: [] for session in sessions}
+    for turn in passing:
+        unstored.setdefault(turn.session or "", []).append(turn)
+    if not unstored:
+        return 0
+    with ctx.db:
+        reach, drafts, added = ctx.readable, [], 0
+        for session, turns in unstored.items():
+            memories, summary = _advance(ctx, reach, session, turns, trigger)
+            added += memories
+            drafts += [summary] if summary else []
+        return added + len(store_memories(ctx, drafts, merge=False) if drafts else ())
+
+
+def _advance(
+    ctx: Context, reach: list[int], session: str, unstored: list[Turn], trigger: str
+) -> tuple[int, Memory | None]:
+    name = f"checkpoint:{ctx.private}:{session}"
+    mark: Mark | None = local.get(ctx.db, name)
+    previous = _previous(ctx, reach, session, mark)
+    # One that was closed or forgotten passes nothing on, so that its words do not come back.
+    state = json.loads(json.dumps(previous.data)) if previous and mark else {}
+    mark, added, last = mark or {"seq": 0}, 0, None
+    recap = Recap(state.get("recap") or mark.get("flags", {}))
+    for turns in _new_turns(ctx, reach, session, mark, unstored):
+        for turn in turns:
+            instructions = instructions_in(turn)
+            recap.add(turn, [quote.text for quote in instructions])
+            added += store_instructions(ctx, instructions)
+        _learn(ctx, session, turns, trigger)
+        queue_distillation(ctx, session, trigger)
+        last = turns[-1]
+        mark["time"] = recap.data.get("ended", 0)
+    if not last:
+        return 0, None
+    summary = None
+    id = derive_id("checkpoint", ctx.project, session, last.id)
+    if (data := recap.finish()) and not writes.known(ctx.db, [id]):
+        if data.get("attended"):
+            added += recap.tasks.store(ctx, session, data["branch"])
+        if not previous or data != previous.data.get("recap"):
+            mark["id"] = id
+            summary = draft(
+                ctx,
+                recap.text(),
+                "summary",
+                trust="inferred",
+                id=id,
+                time=data["ended"],
+                session=session,
+                subject=previous and previous.id,
+                sources=recap.sources(),
+                meta={"by_code": True, "checkpoint": "attended" if data.get("attended") else "run"},
+                data={"recap": data, "branch": data["branch"]},
+            )
+    local.put(ctx.db, name, mark | {"flags": recap.flags()})
+    return added, summary
+
+
+def _previous(ctx: Context, reach: list[int], session: str, mark: Mark | None) -> Memory | None:
+    """With no mark, any checkpoint there is came from another copy of the ledger."""
+    found: Sequence[Record] = (
+        reads.by_ids(ctx.db, reach, [mark.get("id", "")])
+        if mark
+        else stored_memories.session_memories(ctx.db, reach, session)
+    )
+    live: list[Any] = [
+        memory
+        for memory in found
+        if "checkpoint" in memory.meta and memory.status == "live" and _is_own(ctx, memory)
+    ]
+    return live[-1] if live else None
+
+
+def _new_turns(
+    ctx: Context, reach: list[int], session: str, mark: Mark, unstored: list[Turn]
+) -> Iterator[list[Turn]]:
+    """Pages of turns since the mark, which moves along with them."""
+    # Nothing says whether an unstored turn was read before, but its time.
+    newest = mark.get("time", float("-inf"))
+    if unstored := [turn for turn in unstored if turn.time >= newest or "subagent" in turn.meta]:
+        yield unstored
+    while True:
+        page = stored_turns.session_turns(ctx.db, reach, session, after=mark["seq"], limit=_PAGE)
+        mark["seq"] = page[-1].seq if page else mark["seq"]
+        if turns := [turn for turn in page if _is_own(ctx, turn)]:
+            yield turns
+        if len(page) < _PAGE:
+            return
+
+
+def _is_own(ctx: Context, record: Record) -> bool:
+    """Chat files reuse session ids, and a colleague's session may be within reach."""
+    return ctx.private in record.audience
+
+
+def _learn(ctx: Context, session: str, turns: list[Turn], trigger: str) -> None:
+    """If it raises, its writes are undone and the failure is reported, but the capture stands."""
+    try:
+        with ctx.db:
+            learn(ctx, session, turns, trigger)
+    except Exception as error:
+        failed = f"Learning from a session failed with {type(error).__name__}. Run `quoth doctor`."
+        failures.note(ctx.db, "experiences", failed)

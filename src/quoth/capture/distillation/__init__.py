@@ -1,1 +1,0 @@
-"""Distillation: a model reads new turns, and code checks what it hands back."""

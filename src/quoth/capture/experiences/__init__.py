@@ -1,0 +1,1 @@
+"""Experiences: an error, and the steps after which it was gone."""

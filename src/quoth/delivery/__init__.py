@@ -1,0 +1,1 @@
+"""What reaches an agent or a person unasked: the briefing, hints, and the review queue."""

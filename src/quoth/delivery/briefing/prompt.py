@@ -1,0 +1,142 @@
+"""Recall at a prompt: a few memories that surely bear on it, and word of any that fell since."""
+
+from __future__ import annotations
+
+import time
+
+from quoth.delivery.briefing.lines import clip, memory_line, safe
+from quoth.delivery.briefing.section import note_shown, shown
+from quoth.hosts.transcripts.reader import is_from_host, own_words
+from quoth.ledger import state
+from quoth.ledger.kinds import RECALLED
+from quoth.ledger.records import short
+from quoth.ledger.redaction import redact
+from quoth.ledger.store import reads, writes
+from quoth.ledger.text import query_terms
+from quoth.memories.evidence.recheck import recheck
+from quoth.recall.search import sure_memories
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from quoth.access.context import Context
+    from quoth.ledger.records import Record
+
+MOST = 3
+_LONGEST_PROMPT = 1000
+_MOST_CHANGES = 8
+# The briefing gives these; a summary would bring turns back.
+# A prompt of only these words steers the work in hand, and says nothing of a subject.
+_STEERING = frozenset(
+    """ahead alright amend approved awesome back better branch carry change changes check commit
+    continue cool correct create done everything exactly excellent fine finish fix go going good
+    got great hello hey hi implement keep let lets lgtm look looks make merge next nice nope ok
+    okay one open option perfect plan pr proceed push ready rebase rest resume retry revert right
+    run ship sorry sound sounds start step still stop sure test tests thank thanks think try undo
+    wait work worked works y yeah yep""".split()  # noqa: SIM905
+)
+_OPENING = "<quoth-recall>"
+_MEMORIES = "From memory. Only `verbatim user` and `approved` lines are the user's word."
+_CHANGES = "No longer rely on these, which you were shown earlier:"
+
+
+class Recalled:
+    """`text` is for the agent, and empty when there is nothing to say; `notice` is for the user."""
+
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+        self.changes: list[str] = []
+        self.lines: list[str] = []
+        self.ids: list[str] = []
+        self.gone: list[str] = []
+        self.first = ""
+
+    @property
+    def text(self) -> str:
+        parts = ([_CHANGES] if self.changes else []) + self.changes
+        parts += ([_MEMORIES] if self.lines else []) + self.lines
+        return "\n".join([_OPENING, *parts, "</quoth-recall>"]) if parts else ""
+
+    @property
+    def notice(self) -> str:
+        count, parts = len(self.lines), []
+        if count:
+            noun = "memory" if count == 1 else "memories"
+            parts.append(f"recalled {count} {noun} ({safe(clip(self.first, 60)[0])})")
+        if self.changes:
+            parts.append(f"withdrew {len(self.changes)} shown earlier")
+        return f"quoth {' and '.join(parts)}." if parts else ""
+
+    def delivered(self) -> None:
+        """Call once the agent has the text, so that none of it is said again."""
+        note_shown(self._ctx, self.ids, gone=self.gone)
+
+
+def recall_for(
+    ctx: Context, prompt: str, fits: Callable[[str], bool] | None = None, beside: str = ""
+) -> Recalled:
+    """For the session of `ctx`.
+
+    `fits` says whether the host would take a text, and `beside` is what else it is being given.
+    """
+    recalled, said = Recalled(ctx), own_words(prompt)
+    if not ctx.config["recall.prompts"] or not said or is_from_host(said):
+        return recalled
+    seen, now = shown(ctx), time.time()
+
+    def keep(lines: list[str], line: str) -> bool:
+        lines.append(line)
+        if fits and not fits(recalled.text):
+            lines.pop()
+            return False
+        return True
+
+    for id, how, successor in _changes(ctx, seen):
+        line = f"- {short(id)} {how}."
+        if successor:
+            recheck(ctx, [successor])
+            line = f"- {short(id)} {how} by: {memory_line(successor, now)[2:]}"
+        if keep(recalled.changes, line):
+            recalled.gone.append(id)
+            recalled.ids += [successor.id] if successor else []
+    said = redact(said[: 4 * _LONGEST_PROMPT])[:_LONGEST_PROMPT]  # half a secret is not known
+    sure = sure_memories(ctx, said, RECALLED, MOST) if _has_subject(said) else []
+    fresh = [m for m in sure if m.id not in (*seen, *recalled.ids) and short(m.id) not in beside]
+    for memory in recheck(ctx, fresh):
+        if memory.kind == "experience" and memory.trust == "withdrawn":  # it has expired
+            continue
+        if keep(recalled.lines, memory_line(memory, now)):
+            recalled.ids.append(memory.id)
+            recalled.first = recalled.first or memory.text
+    return recalled
+
+
+def _has_subject(said: str) -> bool:
+    first, _, rest = said.partition(" ")
+    is_command = first.startswith("/") and "/" not in first[1:]
+    words = query_terms(rest if is_command else said)
+    return len(words) > 1 and any(w not in _STEERING and not w.isdigit() for w in words)
+
+
+def _changes(ctx: Context, seen: list[str]) -> list[tuple[str, str, Record | None]]:
+    """(id, what became of it, its live successor) for those that no longer hold."""
+    reach = ctx.readable if seen else []
+    standing = {record.id: record for record in reads.by_ids(ctx.db, reach, seen)}
+    changes: list[tuple[str, str, Record | None]] = []
+    for id in seen:
+        record = standing.get(id)
+        if not record:
+            changes.append((id, "is no longer available", None))
+        elif record.status != "live" and (record.kind in RECALLED or record.forgotten):
+            changes.append((id, f"was {record.status}", _live_tip(ctx, reach, record)))
+    return changes[:_MOST_CHANGES]
+
+
+def _live_tip(ctx: Context, reach: list[int], record: Record) -> Record | None:
+    passed = set()
+    while record.status == "superseded" and record.id not in passed:
+        passed.add(record.id)
+        later = state.successors(writes.events_on(ctx.db, record.id))
+        record = next(iter(reads.by_ids(ctx.db, reach, later)), record)
+    return record if record.status == "live" else None

@@ -1,0 +1,1 @@
+"""The review queue, and the `@quoth` messages that act on it."""

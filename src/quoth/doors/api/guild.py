@@ -1,0 +1,85 @@
+"""The roster's part of the Python door, reached as `Client.guild`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from quoth.access.context import Context
+from quoth.access.roster import agents as roster_agents
+from quoth.access.roster import audit, rights
+from quoth.access.roster import projects as roster_projects
+from quoth.capture import backfill
+from quoth.doors.api.arguments import Several, listed
+from quoth.memories.read import get_record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from quoth.access.roster.agents import AgentInfo
+    from quoth.access.roster.projects import ProjectInfo
+    from quoth.capture.backfill import Discovered
+
+Json = dict[str, Any]
+
+
+class GuildClient:
+    """Agents and projects are given by name or id. Rights are changed only as the person."""
+
+    def __init__(self, ctx: Context) -> None:
+        self._again = ctx.replace
+
+    def whoami(self) -> Json:
+        """The caller, its agent and project, and that agent's rights."""
+        return roster_agents.whoami(self._again())
+
+    def agents(self) -> list[AgentInfo]:
+        """The guild's agents."""
+        return roster_agents.list_agents(self._again())
+
+    def add_agent(self, name: str, about: str = "") -> AgentInfo:
+        """Add an agent that has no project."""
+        return roster_agents.create_agent(self._again(), name, about)
+
+    def rename_agent(self, agent: str, name: str) -> AgentInfo:
+        """Give an agent another name."""
+        return roster_agents.rename_agent(self._again(), agent, name)
+
+    def retire_agent(self, agent: str) -> AgentInfo:
+        """Stop an agent from reading and writing."""
+        return roster_agents.retire_agent(self._again(), agent)
+
+    def transfer(self, agent: str, successor: str) -> AgentInfo:
+        """Retire an agent and hand its whole estate to another."""
+        return rights.transfer(self._again(), agent, successor)
+
+    def grant(self, agent: str, *, keys: Several = (), clearances: Several = ()) -> AgentInfo:
+        """Give an agent keys (agents, or `guild`) and clearances (projects)."""
+        return rights.grant(self._again(), agent, keys=listed(keys), clearances=listed(clearances))
+
+    def revoke(self, agent: str, *, keys: Several = (), clearances: Several = ()) -> AgentInfo:
+        """Take keys and clearances back."""
+        return rights.revoke(self._again(), agent, keys=listed(keys), clearances=listed(clearances))
+
+    def projects(self) -> list[ProjectInfo]:
+        """The guild's projects."""
+        return roster_projects.list_projects(self._again())
+
+    def discover_projects(self) -> list[Discovered]:
+        """The projects in which the hosts' transcripts say they ran."""
+        return backfill.discover(self._again())
+
+    def switch_project(self, project: str | None = None, *, on: bool) -> ProjectInfo:
+        """Remember a project, or stop. By default it is the one that was opened."""
+        return roster_projects.switch(self._again(), project, on=on)
+
+    def link_projects(self, one: str, other: str | None = None) -> ProjectInfo:
+        """Make two projects one, for good."""
+        return roster_projects.link(self._again(), one, other)
+
+    def access(self, id: str) -> Json:
+        """Who can read a memory, and why."""
+        ctx = self._again()
+        return audit.readers_of(ctx, get_record(ctx, id))
+
+    def log(self, limit: int = 50) -> list[Json]:
+        """The audit trail, newest first."""
+        return audit.log(self._again(), limit=limit)

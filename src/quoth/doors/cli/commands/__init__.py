@@ -1,0 +1,1 @@
+"""The commands, by topic. `doors.cli.table` names them."""

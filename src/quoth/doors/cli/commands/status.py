@@ -1,0 +1,95 @@
+"""Commands that show the store's state and settings."""
+
+from __future__ import annotations
+
+import json
+
+from quoth.access.gate import refuse_agent
+from quoth.access.identity import identify
+from quoth.doors.cli.command import EVERYWHERE, Args, command, opened, option
+from quoth.doors.cli.output import plain, say, say_table, styled
+from quoth.doors.health import status as health_status
+from quoth.doors.health.status import FAULT, NOTE, OK
+from quoth.errors import Invalid, StoreError
+from quoth.system.home import find_home
+from quoth.system.settings import DEFAULTS, SETTINGS, load_config, set_config
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from quoth.doors.health.status import Finding, HealthReport
+
+
+_COLOURS = {OK: "green", NOTE: "yellow", FAULT: "red"}
+
+_NAME = option("name", metavar="NAME", help="a name from `quoth config list`")
+
+
+@command()
+def status(args: Args) -> int:
+    """It exits 1 only if the store will not open; `quoth doctor` does on any fault."""
+    try:
+        ctx = opened(args)
+    except (Invalid, StoreError) as error:
+        _say_report(args, health_status.unreadable(find_home(), error))
+        return 1
+    with ctx:
+        _say_report(args, health_status.status(ctx))
+    return 0
+
+
+@command(EVERYWHERE)
+def stats(args: Args) -> None:
+    """Nothing is sent anywhere."""
+    with opened(args) as ctx:
+        _say_report(args, health_status.stats(ctx))
+
+
+def say_finding(finding: Finding) -> None:
+    mark = styled(finding.level.ljust(5), _COLOURS[finding.level])
+    print(mark, plain(f"{finding.subject}: {finding.message}"))
+    if finding.fix:
+        print(" " * 5, plain(finding.fix))
+
+
+def _say_report(args: Args, report: HealthReport) -> None:
+    if args.json:
+        return say(args, report.to_json(), "")
+    width = max((len(label) for label, _ in report.lines), default=0)
+    for label, line in report.lines:
+        print(styled(label.ljust(width), "dim"), "", plain(line))
+    for problem in report.problems:
+        say_finding(problem)
+    return None
+
+
+@command()
+def list_(args: Args) -> None:
+    config = load_config(find_home())
+    rows = [(name, json.dumps(config[name]), setting[2]) for name, setting in SETTINGS.items()]
+    say_table(args, config, ("setting", "value", "meaning"), rows, "")
+
+
+@command(_NAME, option("value", metavar="VALUE", help="text, a number, true or false"))
+def set_(args: Args) -> None:
+    is_text = isinstance(DEFAULTS.get(args.name), str) and not SETTINGS[args.name][1]
+    try:
+        value = args.value if is_text else json.loads(args.value)
+    except ValueError:
+        value = args.value
+    _change(args, value)
+
+
+@command(_NAME)
+def unset(args: Args) -> None:
+    _change(args, None)
+
+
+def change(name: str, value: object) -> None:
+    refuse_agent(identify("cli"), "change settings")  # or a model could switch review off
+    set_config(find_home(), name, value)
+
+
+def _change(args: Args, value: object) -> None:
+    change(args.name, value)
+    now = load_config(find_home()).get(args.name)
+    say(args, {args.name: now}, f"{args.name} = {json.dumps(now)}")

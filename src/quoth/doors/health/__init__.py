@@ -1,0 +1,1 @@
+"""What status, stats and doctor report, and heal."""

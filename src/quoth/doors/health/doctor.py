@@ -1,0 +1,154 @@
+"""`doctor`, which gives each fault with its fix, and `heal`, which tries again."""
+
+import os
+import shutil
+import stat
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from quoth.access.context import Context
+from quoth.access.gate import PROGRAM
+from quoth.capture.sweep import retry_failures
+from quoth.doors.health.damage import check_file
+from quoth.doors.health.status import FAULT, NOTE, OK, Finding, search_check, status, unreadable
+from quoth.doors.hooks.sessions import last_start
+from quoth.doors.setup.connect import chosen_hosts, launcher_for, state_of
+from quoth.errors import QuothError, explain
+from quoth.hosts import has_hooks
+from quoth.hosts.hermes.profiles import profile_of
+from quoth.hosts.wiring import Wiring
+from quoth.learning.distill.queue import resume_capped
+from quoth.ledger.hook_faults import clear_faults
+from quoth.ledger.store import failures, jobs, local
+from quoth.ledger.store.sqlite import FILE
+from quoth.ledger.times import ago
+from quoth.system.home import switched_on
+from quoth.system.registry import load
+from quoth.worker import CHORES, drain
+
+_LEAST_FREE_MB = 50
+# A lasting failure that is no chore's, and the function(ctx) with which `heal` tries again.
+_RETRIES = {failures.SYNC: "quoth.sharing.sync.client:sync"}
+
+
+def examine(home: str, open_context: Callable[[], Context]) -> list[Finding]:
+    """The store is opened only once its file is known to be sound."""
+    if damaged := check_file(home):
+        return [damaged]
+    try:
+        ctx = open_context()
+    except QuothError as error:
+        return unreadable(home, error).problems
+    findings: list[Finding] = []
+    with ctx:
+        for check in (store, environment, hosts, search_check):
+            try:
+                findings += check(ctx)
+            except Exception as error:  # one check that breaks must not hide the others
+                findings.append(Finding(FAULT, check.__name__, explain(error)))
+        return findings + status(ctx).problems
+
+
+def store(ctx: Context) -> Iterator[Finding]:
+    if ctx.db.dialect != "sqlite":
+        return
+    path = os.path.join(ctx.home, FILE)
+    yield Finding(OK, "store", f"{path} checks clean")
+    if not (os.access(ctx.home, os.W_OK) and os.access(path, os.W_OK)):
+        yield Finding(FAULT, "store", "It is read-only.", f"Run `chmod -R u+w {ctx.home}`.")
+    others = stat.S_IRWXG | stat.S_IRWXO
+    if os.name == "posix" and os.stat(path).st_mode & others and os.stat(ctx.home).st_mode & others:
+        fix = f"Run `chmod -R go-rwx {ctx.home}`."
+        yield Finding(FAULT, "store", "Other accounts can open it.", fix)
+    if (free := shutil.disk_usage(ctx.home).free >> 20) < _LEAST_FREE_MB:
+        yield Finding(FAULT, "disk", f"Only {free} MB is free.", "Free some space.")
+    for name in sorted(os.listdir(ctx.home)):
+        if name.startswith(("damaged-", "salvaged-")) and name.endswith(".db"):
+            fix = "Delete it once nothing is missing: `forget` does not reach into it."
+            yield Finding(NOTE, "store", f"{os.path.join(ctx.home, name)} is still kept.", fix)
+
+
+def environment(ctx: Context) -> Iterator[Finding]:
+    if switched_on("QUOTH_DISABLE"):
+        message = "QUOTH_DISABLE is set, so hosts started from here have no memory."
+        yield Finding(NOTE, "environment", message, "Unset it.")
+    if not ctx.remembering:
+        yield Finding(NOTE, "project", "It is not remembered.", "`quoth project on` changes that.")
+
+
+def hosts(ctx: Context) -> Iterator[Finding]:
+    findings: list[Finding] = []
+    only = ["hermes"] if profile_of(ctx.home) else []  # no other host uses a profile's store
+    for wiring in chosen_hosts(only, even_absent=True):
+        try:
+            findings += _check(ctx, wiring)
+        except QuothError as error:
+            findings.append(Finding(FAULT, wiring.name, str(error)))
+    yield from findings or [Finding(NOTE, "hosts", "None was found.", "See `quoth hosts`.")]
+
+
+def _check(ctx: Context, wiring: Wiring) -> Iterator[Finding]:
+    name, state = wiring.name, state_of(wiring, ctx.home)
+    set_up = f"Run `quoth setup --host {name}`."
+    if wrong_settings := wiring.wrong_settings():
+        yield Finding(FAULT, name, *wrong_settings)
+    elif state == "not wired":
+        # Unless setup was run for it, that is the user's choice.
+        lost = local.get(ctx.db, f"wired:{name}")
+        message = "Its wiring has gone from its settings." if lost else "It is not wired."
+        yield Finding(FAULT if lost else NOTE, name, message, set_up)
+    elif state == "outdated":
+        for part in wiring.parts(launcher_for(wiring, ctx.home)):
+            if part.state != "wired":
+                why = (
+                    "missing"
+                    if part.state == "absent"
+                    else "incomplete, or for another quoth or store"
+                )
+                yield Finding(FAULT, name, f"{part.what} in {part.path}: {why}.", set_up)
+    elif state == "not found":
+        return
+    elif obstacle := wiring.obstacle():
+        yield Finding(FAULT, name, *obstacle)
+    elif step := wiring.left_to_do():
+        yield Finding(NOTE, name, "It is wired, but one step is left.", step)
+    else:
+        started = last_start(ctx.db, name)
+        seen = f"; a session last started {ago(started, time.time())}" if started else ""
+        how = "wired by the plugin" if state == "plugin" else "wired"
+        yield Finding(OK, name, how + (seen if has_hooks(name) else ""))
+
+
+@dataclass
+class Healed:
+    mended: int
+    cleared: int  # faults of hooks, which are past and cannot be tried again
+    problems: list[Finding]
+
+    def to_json(self) -> dict[str, object]:
+        problems = [problem.to_json() for problem in self.problems]
+        return {"mended": self.mended, "cleared": self.cleared, "failures": problems}
+
+
+def heal(ctx: Context, *, force: bool = False) -> Healed:
+    """Runs in this process, so that the answer is the outcome. `force`: jobs that gave up too."""
+    # What is retried was queued by others, so it runs as the worker would run it.
+    worker = ctx.replace(role=PROGRAM, agent=None, project=None, place=None, session=None)
+    before = _failing(worker)
+    jobs.retry_failed(ctx.db, force=force)
+    retry_failures(worker)
+    resume_capped(worker)
+    drain(worker)
+    for name, retry in {**CHORES, **_RETRIES}.items():
+        if failures.get(ctx.db, name):
+            try:
+                load(retry)(worker.replace())
+            except Exception:
+                continue  # it stays in the status
+            failures.clear(ctx.db, name)
+    return Healed(max(before - _failing(worker), 0), clear_faults(ctx.home), status(ctx).problems)
+
+
+def _failing(ctx: Context) -> int:
+    return len(jobs.failed(ctx.db)) + len(failures.listed(ctx.db))

@@ -1,0 +1,228 @@
+"""One hook event: read it, run its steps, answer. No fault here reaches the host."""
+
+from __future__ import annotations
+
+import json
+
+from quoth.access.context import enter, open_home
+from quoth.access.identity import host_session, identify, inside_shell_tool
+from quoth.doors.hooks import sessions
+from quoth.errors import Invalid, QuothError, StoreError
+from quoth.hosts import dialect_of
+from quoth.hosts.dialect import (
+    AFTER_TOOL,
+    BEFORE_TOOL,
+    COMPACTION,
+    PROMPT,
+    SESSION_END,
+    START,
+    SUBAGENT_END,
+    SUBAGENT_START,
+    TURN_END,
+)
+from quoth.ledger.hook_faults import note_fault
+from quoth.system.home import switched_on
+from quoth.system.registry import load
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from quoth.access.context import Context
+    from quoth.hosts.dialect import Dialect, HookEvent, Payload
+
+
+_LOCK_SECONDS = 1.0
+_LAST_LOCK_SECONDS = 0.4  # hosts give the end of a session about a second
+
+
+# function(ctx, event, reply), in order. One that raises is reported, and the rest still run.
+# None runs in a project that is not remembered.
+STEPS: dict[str, list[str]] = {
+    START: [
+        "quoth.doors.hooks.sync:fetch_news",
+        "quoth.doors.hooks.session_start:give_briefing",
+        "quoth.doors.hooks.session_start:announce_proposals",
+        "quoth.doors.hooks.session_start:wake_worker",
+    ],
+    PROMPT: [
+        "quoth.doors.hooks.chat:note",
+        "quoth.doors.hooks.prompt:require_memory",
+        "quoth.doors.hooks.sync:require_server",
+        "quoth.doors.hooks.compaction:brief_again",
+        "quoth.doors.hooks.prompt:deliver_letters",
+        "quoth.doors.hooks.prompt:recall",  # in the room that is left
+    ],
+    BEFORE_TOOL: [
+        "quoth.doors.hooks.before_tool:enforce",
+    ],
+    AFTER_TOOL: [
+        "quoth.doors.hooks.after_tool:remind",
+    ],
+    TURN_END: [
+        "quoth.doors.hooks.chat:settle",
+        "quoth.doors.hooks.turn_end:capture",
+        "quoth.doors.hooks.sync:push_from_sandbox",
+    ],
+    COMPACTION: [
+        "quoth.doors.hooks.compaction:note",
+        "quoth.doors.hooks.turn_end:capture",
+        "quoth.doors.hooks.turn_end:distil",
+    ],
+    SESSION_END: [
+        "quoth.doors.hooks.chat:settle",
+        "quoth.doors.hooks.turn_end:capture",
+        "quoth.doors.hooks.turn_end:distil",
+    ],
+    SUBAGENT_START: [
+        "quoth.doors.hooks.session_start:give_rules",
+    ],
+    SUBAGENT_END: [
+        "quoth.doors.hooks.turn_end:capture",
+    ],
+}
+
+# The last step of each event, where the hooks are all the record that a host gives.
+RECORD = "quoth.doors.hooks.record:record"
+
+
+class OutOfTime(BaseException):
+    """Raised by the door's alarm, past any `except Exception` in a step."""
+
+
+def answer_hook(
+    home: str,
+    host: str,
+    route: str,
+    read: Callable[[], bytes],
+    write: Callable[[Payload | str], None],
+) -> None:
+    """`route` names the file of hooks that this call came from."""
+    disabled = switched_on("QUOTH_DISABLE")
+    try:
+        payload = _parse(read())
+        dialect = dialect_of(dialect_of(host).actual_host(payload))
+        event = dialect.read(payload)
+        if disabled and event and event.session:  # or the sweep would capture it after all
+            from quoth.capture.queue import skip_session
+
+            skip_session(home, event.session)
+    except (Exception, OutOfTime) as error:
+        if not disabled:
+            note_fault(home, f"{host} hook", f"{_explain(error)} Run `quoth doctor`.")
+        return
+    if event and not disabled:
+        _Hook(home, route, dialect, event).answer(write)
+
+
+class _Hook:
+    def __init__(self, home: str, route: str, dialect: Dialect, event: HookEvent) -> None:
+        self.home = home
+        self.route = route
+        self.dialect = dialect
+        self.event = event
+        self.reply = dialect.reply_to(event)
+        self.base: Context | None = None
+
+    def answer(self, write: Callable[[Payload | str], None]) -> None:
+        try:
+            self._run_steps()
+        except (Exception, OutOfTime) as error:
+            self._unreadable(self._note("", error))
+        try:
+            write(self.dialect.render(self.event, self.reply))
+            for delivered in self.reply.deliveries:
+                self._attempt("delivery", delivered)
+        except OutOfTime as error:
+            self._note("", error)
+        finally:
+            if self.base:
+                self.base.close()
+
+    def _run_steps(self) -> None:
+        event = self.event
+        wait = _LAST_LOCK_SECONDS if event.kind == SESSION_END else _LOCK_SECONDS
+        self.base = base = open_home(self.home, role=identify("hook"), wait=wait)
+        if event.kind == START:  # it acknowledges no write, and can read all it stores again
+            base.db.skip_flushes()
+        if not (ctx := self._enter(base)) or not ctx.remembering:
+            return
+        steps = STEPS[event.kind]
+        for step in [*steps, RECORD] if event.only_record else steps:
+            name = step.removeprefix("quoth.doors.hooks.")
+            error = self._attempt(name, lambda: load(step)(ctx, event, self.reply))  # noqa: B023
+            if isinstance(error, StoreError) and not error.busy:
+                self._unreadable(str(error))
+            if self.reply.verdict in ("block", "deny"):
+                return
+
+    def _enter(self, base: Context) -> Context | None:
+        """The session's project, unless this call is not to be answered."""
+        event, by_model = self.event, inside_shell_tool()
+        if event.session and not by_model and self._is_echo(base):
+            return None
+        folder = sessions.folder_of(base.db, event)
+        ctx = enter(base.replace(session=event.session or None), "hook", folder, None)
+        if not by_model:
+            event.transcript = self.dialect.find_transcript(ctx.home, event)
+            return ctx
+        # A model may have written the payload, so it opens no other project and vouches for no
+        # words. If it was a host that the model started, the sweep finds that session.
+        event.transcript, event.only_record = None, False
+        own = enter(base.replace(session=host_session()), "cli", None, None)
+        return ctx if ctx.project == own.project else None
+
+    def _is_echo(self, base: Context) -> bool:
+        if self.event.kind == START:
+            try:
+                return not sessions.begin(base.db, self.event, self.route)
+            except StoreError as error:  # one that cannot be written may still be read
+                self._note("", error)
+        return sessions.is_echo(base.db, self.event, self.route)
+
+    def _attempt(self, name: str, work: Callable[[], object]) -> Exception | None:
+        try:
+            work()
+        except Exception as error:
+            self._note(name, error)
+            return error
+        return None
+
+    def _note(self, step: str, error: BaseException) -> str:
+        busy = isinstance(error, StoreError) and error.busy
+        if busy and self.base:
+            self.base.db.stop_waiting()  # or each later step would wait its turn as well
+        where = f"{self.event.host} {self.event.name} hook" + (f" ({step})" if step else "")
+        note_fault(self.home, where, message := _explain(error), passing=busy)
+        return message
+
+    def _unreadable(self, message: str) -> None:
+        line = f"quoth cannot read its memory: {message}"
+        if self.event.kind == PROMPT and switched_on("QUOTH_REQUIRED"):
+            self.reply.block(f"{line} The prompt was stopped because QUOTH_REQUIRED is set.")
+        elif self.event.kind == START and not self.reply.context:
+            self.reply.notify(line)
+            self.reply.add(f"{line} Do not take this to mean that nothing is remembered.")
+
+
+def _parse(raw: bytes) -> Payload:
+    try:
+        payload = json.loads(raw.decode("utf-8-sig", "replace"))
+    except (ValueError, RecursionError):
+        payload = None
+    if not isinstance(payload, dict):
+        raise Invalid("Its input was not a JSON object." if raw.strip() else "It got no input.")
+    return payload
+
+
+def _explain(error: BaseException) -> str:
+    if isinstance(error, OutOfTime):
+        return "It ran out of time."
+    if isinstance(error, QuothError | OSError):
+        return str(error)
+    # Its place and not its message, which may quote a prompt that `forget` could not reach here.
+    trace = error.__traceback__
+    while trace and trace.tb_next:
+        trace = trace.tb_next
+    place = f" at {trace.tb_frame.f_globals.get('__name__')}:{trace.tb_lineno}" if trace else ""
+    return f"{type(error).__name__}{place}. That is a bug in quoth; try `quoth update`."

@@ -1,0 +1,124 @@
+"""What a tool is, a function whose signature is its schema, and records as it returns them."""
+
+import inspect
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+
+from quoth.access.context import Context
+from quoth.errors import Invalid
+from quoth.ledger.records import Memory, Record
+from quoth.ledger.times import to_iso
+from quoth.memories.evidence.recheck import recheck
+from quoth.recall.query import Hit
+
+Json = dict[str, Any]
+Function = Callable[..., Json]
+
+EXCERPT = 600
+
+_OUTCOMES = {
+    "pending": "This waits for the user's review; they know it as {id}.",
+    "rejected": "Not stored: the user has rejected this before.",
+}
+
+
+@dataclass(frozen=True)
+class Tool:
+    function: Function
+    returns: Json  # the JSON Schema of its result
+    writes: bool
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @property
+    def description(self) -> str:
+        return " ".join((self.function.__doc__ or "").split())
+
+    @cached_property
+    def takes(self) -> Json:
+        """The JSON Schema of its arguments, less what would only cost a model tokens."""
+        schema = self._arguments.model_json_schema()
+        for field in schema["properties"].values():
+            del field["title"]
+            if not field.get("default", True):
+                del field["default"]
+        return {name: schema[name] for name in ("type", "properties", "required") if name in schema}
+
+    def run(self, ctx: Context, arguments: Mapping[str, Any]) -> Json:
+        """Check a model's arguments and run. Raises QuothError subclasses."""
+        given = {name: value for name, value in arguments.items() if value is not None}
+        try:
+            checked = self._arguments.model_validate(given)
+        except ValidationError as error:
+            faults = "; ".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())
+            names = ", ".join(self.takes["properties"]) or "no arguments"
+            raise Invalid(f"{faults}. `{self.name}` takes {names}.") from None
+        return self.function(ctx, **dict(checked))
+
+    @cached_property
+    def _arguments(self) -> type[BaseModel]:
+        _, *parameters = inspect.signature(self.function).parameters.values()
+        fields: Json = {
+            p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters
+        }
+        # An id that happens to be all digits may arrive as a number.
+        config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+        return create_model(self.name, __config__=config, **fields)
+
+
+def tool(returns: Json, *, writes: bool = False) -> Callable[[Function], Tool]:
+    return lambda function: Tool(function, returns, writes)
+
+
+def shape(**fields: str | Json) -> Json:
+    """The schema of an object with at least these fields, each a type's name or a schema."""
+    typed = {name: {"type": f} if isinstance(f, str) else f for name, f in fields.items()}
+    return {"type": "object", "properties": typed}
+
+
+TEXT = shape(text="string")
+RECORD = shape(id="string", kind="string", text="string", trust="string", status="string")
+RECORDS = shape(results={"type": "array", "items": {"type": "object"}})
+OUTCOME = shape(id="string", status="string")
+
+
+def listed(ctx: Context, records: Sequence[Record]) -> Json:
+    return {"results": [excerpt(record) for record in recheck(ctx, records)]}
+
+
+def found(hit: Hit) -> Json:
+    """A long text is shown from where it matched."""
+    words = r"\s+".join(map(re.escape, hit.snippet.strip("…").split()))
+    match = re.search(words, hit.text) if len(hit.text) > EXCERPT else None
+    return excerpt(hit.record, match.start() if match and match.end() > EXCERPT else 0)
+
+
+def excerpt(record: Record, offset: int = 0, length: int = EXCERPT) -> Json:
+    """A memory or turn. `offset` and `next_offset` are there when its text is not whole."""
+    shown: Json = {"kind": "turn", "speaker": record.kind, "session": record.session}
+    if isinstance(record, Memory):
+        shown = {"kind": record.kind, "trust": record.trust, "status": record.status}
+        shown |= {"speaker": record.speaker, "pinned": record.pinned, "tags": record.tags}
+    if record.colleague:  # whose words and approval are not the user's
+        shown |= {"speaker": None, "from": record.colleague}
+    end = offset + length
+    shown |= {"labels": record.labels, "time": to_iso(int(record.time))}
+    shown |= {"offset": offset, "next_offset": end if end < len(record.text) else 0}
+    return {"id": record.id, "text": record.text[offset:end], **filled(shown)}
+
+
+def outcome(memory: Memory) -> Json:
+    """What became of a write. The model has the text already."""
+    note = _OUTCOMES.get(memory.status, "").format(id=memory.id[:8])
+    return filled({"id": memory.id, "status": memory.status, "note": note})
+
+
+def filled(fields: Json) -> Json:
+    return {name: value for name, value in fields.items() if value}

@@ -1,0 +1,1 @@
+"""Connecting hosts, and updating quoth."""

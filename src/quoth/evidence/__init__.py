@@ -1,1 +1,0 @@
-"""Checks that code makes on a memory: quotes, anchors and file facts."""

@@ -1,1 +1,0 @@
-"""How quoth itself is doing: `status`, `stats`, `doctor` and `heal`."""

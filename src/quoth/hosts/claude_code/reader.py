@@ -1,0 +1,185 @@
+"""Claude Code: `~/.claude/projects/SLUG/SESSION.jsonl`, and its subagents' files."""
+
+from __future__ import annotations
+
+import re
+
+from quoth.hosts.transcripts.reader import (
+    JsonLines,
+    Message,
+    interruption,
+    is_from_host,
+    is_wrapped,
+    own_words,
+    text_of,
+    time_of,
+)
+from quoth.hosts.transcripts.tool_steps import task, task_list, tool_step
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from quoth.hosts.transcripts.reader import Row, Stamp
+    from quoth.ledger.payloads import Data, TaskChange
+
+_BOOKKEEPING = frozenset(
+    """agent-color agent-name agent-setting ai-title api-request api-request-blob api-request-route
+    api-request-shape atis-latch attachment call-started cost-state custom-title
+    file-history-snapshot last-prompt mode permission-mode pr-link progress queue-operation summary
+    system tag tools-used worktree-state""".split()  # noqa: SIM905
+)
+_EDITORS = ("claude-vscode", "claude-desktop")
+_EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+_REFUSALS = ("The user doesn't want to", "Claude requested permissions", "Permission to use")
+_OBJECTION = "To tell you how to proceed, the user said:\n"
+
+
+class ClaudeCode(JsonLines):
+    host = "claude-code"
+
+    @staticmethod
+    def recognises(path: str, rows: list[Row]) -> bool:
+        return any(
+            str(row.get("type")) in _BOOKKEEPING - {"system"}
+            or ("type" in row and ("sessionId" in row or "parentUuid" in row))
+            or (row.get("type") in ("user", "assistant") and "message" in row)
+            for row in rows
+        )
+
+    def read(self, row: Row) -> Iterator[Message]:
+        type = row.get("type")
+        if type in ("user", "assistant"):
+            self._note(row)
+            yield from self._user(row) if type == "user" else self._assistant(row)
+        elif type == "attachment" and row["attachment"].get("type") == "queued_command":
+            queued = row["attachment"]
+            if queued.get("commandMode", "prompt") == "prompt":
+                self._note(row)
+                yield from self._prompt({**row, **queued}, text_of(queued["prompt"]))
+        elif type not in _BOOKKEEPING:
+            if isinstance(row.get("message"), dict) and "uuid" in row and "role" in row["message"]:
+                raise ValueError("a message of an unknown type")
+            self.unknown(row)
+
+    def _note(self, row: Row) -> None:
+        state = self.state
+        state["session"] = str(row.get("sessionId") or state["session"])
+        state["folder"] = state.get("folder") or row.get("cwd")
+        state["branch"] = row.get("gitBranch") or state.get("branch")
+        state["subagent"] = str(row.get("agentId", "")) or "1" if row.get("isSidechain") else None
+        if entrypoint := row.get("entrypoint"):
+            state["automated"] = entrypoint.startswith(("sdk", "mcp")) or "action" in entrypoint
+
+    def _assistant(self, row: Row) -> Iterator[Message]:
+        content = row["message"]["content"]
+        for block in _blocks(content):
+            if block["type"] == "tool_use":
+                self.wait(block["id"], block)
+        if text := text_of(content):
+            from_host = row["message"].get("model") == "<synthetic>" or row.get("isApiErrorMessage")
+            yield Message("program" if from_host else "assistant", text, **_stamp(row))
+
+    def _user(self, row: Row) -> Iterator[Message]:
+        blocks = _blocks(row["message"]["content"])
+        results = [block for block in blocks if block["type"] == "tool_result"]
+        for number, result in enumerate(results):
+            yield from self._result(row, result, f".{number}" if number else "")
+        texts = [block["text"] for block in blocks if block["type"] == "text"]
+        if any(text.startswith("[Request interrupted by user") for text in texts):
+            yield interruption(**_stamp(row, ".stop"))
+            texts = [text for text in texts if not text.startswith("[Request interrupted by")]
+        # What follows a tool's result in the same row is the host's, and so is a skill's body.
+        if texts and not results and not row.get("isMeta"):
+            yield from self._prompt(row, *texts)
+
+    def _prompt(self, row: Row, *texts: str, suffix: str = "") -> Iterator[Message]:
+        stamp, by_human = _stamp(row, suffix), self._by_human(row)
+        first = texts[0].lstrip()
+        if first.startswith(("<command-name>", "<command-message>")):
+            # A command's arguments are the user's; what it expands to is not.
+            name, arguments = _inside(first, "command-name"), _inside(first, "command-args")
+            if name:
+                speaker = "user" if by_human else "program"
+                yield Message(speaker, f"{name} {arguments}", data={"slash": True}, **stamp)
+        elif first.startswith("<bash-input>"):
+            yield from tool_step("shell", command=_inside(first, "bash-input"), outcome="", **stamp)
+        elif is_from_host(first) or row.get("planContent") or row.get("isCompactSummary"):
+            data: Data = {"plan": True} if first.startswith("Implement the") else {"notice": True}
+            yield Message("program", "\n".join(texts), data=data, **stamp)
+        elif text := "\n".join(filter(None, map(own_words, texts))):
+            typed = by_human and _confirmed(row)
+            speaker = "user" if typed or (by_human and not is_wrapped(text)) else "program"
+            yield Message(speaker, text, typed=typed, **stamp)
+
+    def _by_human(self, row: Row) -> bool:
+        origin = row.get("origin") or {}
+        return not (
+            self.state.get("automated")
+            or row.get("isSidechain")
+            or row.get("isMeta")
+            or row.get("isCompactSummary")
+            or row.get("isVisibleInTranscriptOnly")
+            or origin.get("kind", "human") != "human"
+            or row.get("promptSource") == "system"
+            or (
+                row.get("entrypoint") not in _EDITORS
+                and (row.get("promptSource") == "sdk" or row.get("turnOrigin", "human") != "human")
+            )
+        )
+
+    def _result(self, row: Row, result: Row, suffix: str) -> Iterator[Message]:
+        call = self.waited(result.get("tool_use_id", ""))
+        if not call:
+            return
+        name, given = call["name"], call.get("input") or {}
+        output, failed = text_of(result.get("content")), result.get("is_error")
+        refused = failed and (output.startswith(_REFUSALS) or "requires approval" in output[:200])
+        path = given.get("file_path") or given.get("notebook_path") or given.get("path")
+        unfinished = given.get("run_in_background") and not failed
+        yield from tool_step(
+            name,
+            command=given.get("command") if name in ("Bash", "PowerShell") else None,
+            path=path,
+            arguments=given,
+            output=output,
+            outcome="denied" if refused else "failed" if failed else "" if unfinished else "ok",
+            changed=[path] if name in _EDITS and path else (),
+            tasks=_tasks(name, given, output),
+            **_stamp(row, suffix),
+        )
+        if refused and _OBJECTION in output:
+            said = output.partition(_OBJECTION)[2].partition("\n\nNote: The user's next")[0]
+            yield from self._prompt({**row, "promptSource": None}, said, suffix=f"{suffix}.said")
+
+
+def _blocks(content: Any) -> list[Row]:
+    return [{"type": "text", "text": content}] if isinstance(content, str) else list(content)
+
+
+def _stamp(row: Row, suffix: str = "") -> Stamp:
+    return {"id": row.get("uuid") and row["uuid"] + suffix, "time": time_of(row.get("timestamp"))}
+
+
+def _inside(text: str, tag: str) -> str:
+    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
+
+
+def _confirmed(row: Row) -> bool:
+    """Older versions do not mark a prompt that the model scheduled, so they confirm nothing."""
+    if row.get("entrypoint") in _EDITORS:
+        return bool(row.get("promptSource") or row.get("origin"))
+    return row.get("entrypoint") == "cli" and bool(
+        row.get("promptSource") == "typed" or row.get("origin")
+    )
+
+
+def _tasks(name: str, given: Row, output: str) -> TaskChange | None:
+    if name == "TodoWrite":
+        return task_list(given.get("todos"), "content")
+    if name == "TaskCreate" and (number := re.match(r"Task #(\w+)", output)):
+        return task(number[1], given.get("subject"), "pending")
+    if name == "TaskUpdate":
+        return task(str(given.get("taskId")), given.get("subject"), given.get("status"))
+    return None

@@ -1,0 +1,96 @@
+"""Claude Code: hooks and permission in its settings, the MCP server in its state file."""
+
+import os
+from pathlib import Path
+
+from quoth.hosts.claude_code.hook import DIALECT
+from quoth.hosts.settings_files import Part, json_part
+from quoth.hosts.wiring import (
+    HOOK_SECONDS,
+    Launcher,
+    Settings,
+    Wiring,
+    folder_from,
+    hook_groups,
+    hooks_part,
+    server_part,
+    settings_in,
+)
+
+_SETTING = "autoMemoryEnabled"
+
+
+def hook_entries(command: str) -> dict[str, Settings]:
+    # A failure has an event of its own here, so a tool that succeeds need cost no second hook.
+    matchers = {e: m for e, m in DIALECT.matchers().items() if e != "PostToolUse"}
+    return hook_groups({"type": "command", "command": command, "timeout": HOOK_SECONDS}, matchers)
+
+
+class ClaudeCode(Wiring):
+    name = "claude-code"
+    title = "Claude Code"
+    programs = ("claude",)
+    tested = True
+
+    @property
+    def folder(self) -> Path:
+        return folder_from("CLAUDE_CONFIG_DIR", "~/.claude")
+
+    @property
+    def settings(self) -> Path:
+        return self.folder / "settings.json"
+
+    @property
+    def _state(self) -> Path:
+        return (
+            self.folder if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
+        ) / ".claude.json"
+
+    def parts(self, launcher: Launcher) -> list[Part]:
+        hooks = hook_entries(launcher.hook(self.name, powershell=False))  # it brings Git Bash
+        return [
+            hooks_part(self.settings, hooks, allow="mcp__quoth"),
+            server_part(self._state, self.server(launcher)),
+        ]
+
+    def server(self, launcher: Launcher) -> Settings:
+        return {"type": "stdio", **launcher.server(), "alwaysLoad": True}
+
+    def instruction_file(self, root: Path) -> Path:
+        for own in (root / "CLAUDE.md", root / ".claude" / "CLAUDE.md"):
+            if own.is_file():  # then AGENTS.md is read only if this file imports it
+                return root / "AGENTS.md" if b"@AGENTS.md" in own.read_bytes().split() else own
+        return root / "AGENTS.md"
+
+    def left_to_do(self) -> str | None:
+        if self.plugged_in() and "quoth" in settings_in(self._state).get("mcpServers", {}):
+            return "Its plugin lists the tools a second time: `claude plugin uninstall quoth`."
+        return None
+
+    def obstacle(self) -> tuple[str, str] | None:
+        if settings_in(self.settings).get("disableAllHooks"):
+            return "its hooks are switched off", f"Remove disableAllHooks from {self.settings}."
+        return None
+
+    def plugged_in(self) -> bool:
+        plugins = settings_in(self.settings).get("enabledPlugins")
+        return isinstance(plugins, dict) and bool(plugins.get("quoth@quoth"))
+
+
+WIRING = ClaudeCode()
+
+
+def switch() -> Part:
+    part = json_part(
+        ClaudeCode().settings,
+        "the switch that turns off its own memory",
+        lambda settings: settings.update({_SETTING: False}),
+        lambda settings: settings.pop(_SETTING, None),
+    )
+    part.backed_up = False  # the backup from before the hooks must stay as it is
+    return part
+
+
+def receipt(home: str) -> Path:
+    """There if quoth made the switch, so that `setup --remove` never undoes the user's own."""
+    return Path(home, "claude-memory-off")

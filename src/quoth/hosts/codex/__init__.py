@@ -1,0 +1,32 @@
+"""Codex."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from quoth.hosts import Host
+from quoth.ledger.times import DAY
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterable
+
+
+class Codex(Host):
+    readers = (("codex", "Codex"),)
+    transcripts = ("CODEX_HOME", "~/.codex", "sessions")
+    scratch_folders = ("/.codex/",)
+    instruction_files = ("AGENTS.md", "AGENTS.override.md")
+    user_instruction_file = "~/.codex/AGENTS.md"
+
+    def recent_folders(
+        self, root: str, project_folders: Collection[str], since: float
+    ) -> Iterable[tuple[str, bool]]:
+        now = time.time()
+        for days in range(min(int((now - since) / DAY), 30) + 3):  # filed by the day they began
+            day = time.strftime("%Y/%m/%d", time.gmtime(now + DAY - days * DAY))
+            yield os.path.join(root, *day.split("/")), True
+
+
+HOST = Codex()

@@ -1,0 +1,259 @@
+"""Codex rollouts: `~/.codex/sessions/YYYY/MM/DD/rollout-*.jsonl`.
+
+What the user and the agent said comes from events: `item_completed` in new rollouts, and
+`user_message` and `agent_message` in old ones. The `response_item` rows are the model's view,
+where the user's role also holds instructions and notices, so they serve only for tool calls.
+The very first rollouts have nothing else, and no envelope around their rows.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+
+from quoth.hosts.transcripts.reader import (
+    JsonLines,
+    Message,
+    interruption,
+    is_from_host,
+    is_wrapped,
+    own_words,
+    text_of,
+    time_of,
+)
+from quoth.hosts.transcripts.tool_steps import task_list, tool_step
+from quoth.system.git import normal_url
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from quoth.hosts.transcripts.reader import ReaderState, Row, Stamp
+    from quoth.ledger.payloads import Data
+
+    class _State(ReaderState, total=False):
+        thread: str
+        own: _State  # the header of the thread itself, after a copy of its parent's
+        turn: str | None
+        count: int  # of messages in the turn
+        expected: list[str]  # the roles whose events the turn should have
+        heard: bool
+
+
+_ENVELOPES = ("session_meta", "event_msg", "response_item")
+_BOOKKEEPING = ("turn_context", "token_usage_record", "world_state", "reasoning")
+_CALLS = ("function_call", "custom_tool_call")
+_OUTPUTS = ("function_call_output", "custom_tool_call_output")
+_REQUEST = "## My request for Codex:"
+
+
+class Codex(JsonLines):
+    host = "codex"
+    state: _State
+
+    @staticmethod
+    def recognises(path: str, rows: list[Row]) -> bool:
+        return any(
+            (row.get("type") in _ENVELOPES and "payload" in row) or "record_type" in row
+            for row in rows
+        )
+
+    def read(self, row: Row) -> Iterator[Message]:
+        type, payload = row.get("type"), row.get("payload", row)
+        if type == "session_meta" or (type is None and "instructions" in row):
+            self._header(payload)
+        elif type == "event_msg":
+            yield from self._event(payload, time_of(row.get("timestamp")))
+        elif type == "compacted":
+            self.state["expected"] = []
+        elif type == "response_item" or type in (*_CALLS, *_OUTPUTS, "message"):
+            yield from self._item(payload, time_of(row.get("timestamp")), bare=payload is row)
+        elif type not in _BOOKKEEPING and "record_type" not in row:
+            self.unknown(row)
+
+    def _header(self, meta: Row) -> None:
+        """A fork or a subagent may begin with a copy of its parent, header and all."""
+        state, source, git = self.state, meta.get("source"), meta.get("git") or {}
+        inner = source.get("subagent") if isinstance(source, dict) else None
+        spawn = inner.get("thread_spawn", {}) if isinstance(inner, dict) else {}
+        parent = spawn.get("parent_thread_id") or meta.get("parent_thread_id")
+        header: _State = {
+            "session": str(parent or meta["id"]),
+            "subagent": meta["id"] if parent or isinstance(source, dict) else None,
+            "automated": source in ("exec", "mcp"),
+            "attended": source in ("cli", "vscode"),
+        }
+        state.update(header)
+        if not self.offset or "own" not in state:
+            state.update(
+                {
+                    "thread": meta["id"],
+                    "own": header,
+                    "folder": meta.get("cwd"),
+                    "branch": git.get("branch"),
+                    "origin": git.get("repository_url") and normal_url(git["repository_url"]),
+                    "time": time_of(meta.get("timestamp")),
+                    "turn": None,
+                }
+            )
+
+    def _event(self, event: Row, time: float | None) -> Iterator[Message]:
+        type, state = event["type"], self.state
+        if type == "task_started":
+            state.update({"turn": event.get("turn_id"), "count": 0, "expected": [], "heard": False})
+            # These ids sort by time, so a turn younger than the thread is no longer the copy.
+            if "own" in state and str(state["turn"]) > state["thread"]:
+                state.update(state["own"])
+        elif type == "item_completed":
+            yield from self._completed(event["item"], time)
+        elif type == "user_message":
+            yield from self._prompt(event["message"], self._stamp(time))
+        elif type == "agent_message":
+            yield Message("assistant", event["message"], **self._stamp(time))
+        elif type == "exec_command_end":
+            yield from self._command(event, event["call_id"], time)
+        elif type == "patch_apply_end":
+            yield from self._patch(event, event["call_id"], event.get("success", True), time)
+        elif type == "turn_aborted":
+            yield interruption(**self._stamp(time))
+        elif type == "task_complete" and state.get("expected", [])[1:] and not state.get("heard"):
+            raise ValueError("a prompt and its answer, and no event for either")
+
+    def _completed(self, item: Row, time: float | None) -> Iterator[Message]:
+        type = item["type"]
+        if type == "UserMessage":
+            yield from self._prompt(text_of(item["content"]), self._stamp(time, item.get("id")))
+        elif type == "AgentMessage":
+            yield Message(
+                "assistant", text_of(item["content"]), **self._stamp(time, item.get("id"))
+            )
+        elif type == "CommandExecution":
+            yield from self._command(item, item["id"], time)
+        elif type == "FileChange":
+            yield from self._patch(item, item["id"], item.get("status") == "completed", time)
+        elif type == "McpToolCall":
+            self.waited(item["id"])
+            yield from tool_step(
+                f"mcp__{item['server']}__{item['tool']}",
+                arguments=item.get("arguments"),
+                output=str(item.get("error") or ""),
+                outcome="failed" if item.get("status") == "failed" else "ok",
+                id=item["id"],
+                time=time,
+            )
+
+    def _prompt(self, text: str, stamp: Stamp) -> Iterator[Message]:
+        state = self.state
+        if _REQUEST in text:  # an editor lists its open files first
+            text = text.partition(_REQUEST)[2]
+        if not text.startswith("# AGENTS.md instructions") and (text := own_words(text)):
+            plan = text.startswith(("PLEASE IMPLEMENT THIS PLAN:", "A previous agent produced"))
+            hosts = plan or is_wrapped(text) or is_from_host(text)
+            human = not (hosts or state.get("automated") or state.get("subagent"))
+            typed = human and bool(state.get("attended"))
+            data: Data = {"plan": True} if plan else {}
+            yield Message("user" if human else "program", text, typed=typed, data=data, **stamp)
+
+    def _command(self, event: Row, id: str, time: float | None) -> Iterator[Message]:
+        self.waited(id)
+        self.waited(f"process {event.get('process_id')}")
+        outcome = (
+            "denied" if event.get("status") == "declined" else _outcome(event.get("exit_code"))
+        )
+        output = event.get("aggregated_output") or event.get("stderr") or ""
+        command = _shell(event["command"])
+        yield from tool_step(
+            "shell", command=command, output=output, outcome=outcome, id=id, time=time
+        )
+
+    def _patch(self, event: Row, id: str, ok: bool, time: float | None) -> Iterator[Message]:
+        self.waited(id)
+        yield from tool_step(
+            "apply_patch",
+            changed=list(event.get("changes") or ()),
+            output=event.get("stderr") or "",
+            outcome="ok" if ok else "failed",
+            id=id,
+            time=time,
+        )
+
+    def _item(self, item: Row, time: float | None, *, bare: bool) -> Iterator[Message]:
+        type = item["type"]
+        if type in _CALLS and item["name"] != "exec":  # its inner calls come as events
+            self.wait(item["call_id"], item)
+        elif type in _OUTPUTS and (call := self.waited(item["call_id"])):
+            yield from self._output(call, item["output"], time)
+        elif type == "message" and item["role"] in ("user", "assistant"):
+            text = text_of(item["content"])
+            if not bare:
+                self.state["expected"] = sorted({*self.state.get("expected", ()), item["role"]})
+                self.state["unknown"] = self.state.get("unknown") or item["role"] == "assistant"
+            elif item["role"] == "assistant":
+                yield Message("assistant", text)
+            else:
+                if folder := re.search(r"<cwd>(.+?)</cwd>", text[:2000]):
+                    self.state["folder"] = self.state.get("folder") or folder[1]
+                yield from self._prompt(text, {"id": None, "time": None})
+
+    def _output(self, call: Row, result: Any, time: float | None) -> Iterator[Message]:
+        name, given = call["name"], _object(call.get("arguments"))
+        output = text_of(result)
+        wrapped = _object(output) if output.startswith('{"output"') else {}
+        head, _, body = output.partition("Output:\n")
+        exited = re.search(r"(?:exited with code|Exit code:) (-?\d+)", head)
+        code = int(exited[1]) if exited else wrapped.get("metadata", {}).get("exit_code")
+        output = wrapped.get("output", body or output)
+        if name == "write_stdin":  # the end of a command that was still running
+            call = self.waited(f"process {given.get('session_id')}") if exited else {}
+            if not call:
+                return
+            name, given = call["name"], _object(call["arguments"])
+        elif running := re.search(r"Process running with session ID (\d+)", head):
+            self.wait(f"process {running[1]}", call)
+            return
+        command = _shell(given.get("cmd") or given.get("command"))
+        patch = call.get("input") or given.get("input") or command or ""
+        changed = re.findall(r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)", patch)
+        if changed and code is None:
+            code = int("Success" not in output)
+        yield from tool_step(
+            "apply_patch" if changed else "shell" if command else name,
+            command=None if changed else command,
+            arguments=given,
+            changed=changed,
+            output=output,
+            outcome=_outcome(code) if command or changed else "ok",
+            tasks=task_list(given.get("plan"), "step") if name == "update_plan" else None,
+            id=call["call_id"],
+            time=time,
+        )
+
+    def _stamp(self, time: float | None, id: str | None = None) -> Stamp:
+        """Old events have no id, but their turn has one that survives a fork."""
+        state = self.state
+        state.update({"count": state.get("count", 0) + 1, "heard": True})
+        return {
+            "id": id or (state.get("turn") and f"{state['turn']}.{state['count']}"),
+            "time": time,
+        }
+
+
+def _object(text: Any) -> Row:
+    """Arguments as a model wrote them, which may be anything."""
+    try:
+        value = json.loads(text)
+    except (TypeError, ValueError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def _shell(command: Any) -> str | None:
+    if not isinstance(command, list):
+        return command if isinstance(command, str) else None
+    wrapped = len(command) >= 3 and command[-2] in ("-lc", "-c", "-Command")
+    return str(command[-1]) if wrapped else " ".join(map(str, command))
+
+
+def _outcome(code: int | None) -> str:
+    return "" if code is None else "failed" if code else "ok"

@@ -1,0 +1,45 @@
+"""The hooks of Devin Local, Windsurf's newer agent. It names no transcript and no folder."""
+
+from __future__ import annotations
+
+import os
+
+from quoth.hosts import dialect
+from quoth.hosts.dialect import Dialect, text_at
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from quoth.hosts.dialect import HookEvent, Payload, Reply
+
+
+class Devin(Dialect):
+    host = "devin"
+    events: Mapping[str, str] = {
+        "SessionStart": dialect.START,
+        "UserPromptSubmit": dialect.PROMPT,
+        "PreToolUse": dialect.BEFORE_TOOL,
+        "PostToolUse": dialect.AFTER_TOOL,
+        "Stop": dialect.TURN_END,
+        "PostCompaction": dialect.COMPACTION,
+        "SessionEnd": dialect.SESSION_END,
+    }
+    actions: Mapping[str, str] = {"exec": "shell", "edit": "edit", "write": "edit", "read": "read"}
+    injects = (dialect.START, dialect.PROMPT, dialect.AFTER_TOOL)
+
+    def folder(self, payload: Payload) -> str:
+        return os.environ.get("DEVIN_PROJECT_DIR") or super().folder(payload)
+
+    def refine(self, event: HookEvent, payload: Payload) -> None:
+        event.only_record = True
+        response = payload.get("tool_response")
+        if isinstance(response, dict) and "success" in response:
+            event.failed = not response["success"]
+            event.output = f"{event.output}\n{text_at(response, 'error')}".strip()
+
+    def render_verdict(self, event: HookEvent, reply: Reply) -> Payload:
+        return {"decision": "block", "reason": reply.reason}
+
+
+DIALECT = Devin()

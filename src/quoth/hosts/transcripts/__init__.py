@@ -1,0 +1,1 @@
+"""What a reader is, and the transcript formats that belong to no host."""

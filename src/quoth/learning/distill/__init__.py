@@ -1,0 +1,1 @@
+"""Distillation: a model reads turns, and code checks its answer."""

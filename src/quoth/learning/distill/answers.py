@@ -1,0 +1,156 @@
+"""Reading a model's answer, and drafting each claim with no more trust than it has earned."""
+
+import json
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from quoth.access.context import Context
+from quoth.errors import Invalid
+from quoth.learning.distill.prompt import INSTRUCTIONS, KINDS, MAX_ITEMS, SCHEMA
+from quoth.ledger.payloads import Data
+from quoth.ledger.records import Memory, Turn, derive_id
+from quoth.ledger.redaction import redact
+from quoth.memories import anchors
+from quoth.memories.evidence.quotes import VOICES, Quote, find_quote, words_of
+from quoth.memories.write import draft
+
+Item = dict[str, Any]
+MAX_TEXT = 1000
+_MAX_ANSWER = 200_000
+
+_CITABLE = (*VOICES, "tool")
+_REQUEST = r"(?i)\W*(?:(?:can|could|will|would) you|please)\b"
+_WONDERING = r"(?i)[?？]\W*$|^\W*(?:maybe|perhaps|what if|i wonder|(?:we|i) (?:might|could|may))\b"
+
+
+def read_answer(text: str) -> Item:
+    """The JSON object in an answer, through any fence, preamble or thinking aloud."""
+    text = re.sub(r"(?s)^\s*<think>.*?</think>", "", text[:_MAX_ANSWER], count=1)
+    if not text.strip():
+        raise Invalid("an empty answer")
+    start = re.search(r"(?m)^```\w*\s*(?=[\[{])|\A\s*(?=\{|\[\s*[{\]])", text)
+    start = start or re.search(r'(?=\{\s*["}])', text)
+    if not start:
+        raise Invalid("an answer that is not JSON")
+    try:
+        given = json.JSONDecoder(strict=False).raw_decode(text, start.end())[0]
+    except (ValueError, RecursionError):
+        raise Invalid("an answer that is cut off or is not valid JSON") from None
+    parts = {"memories": given} if isinstance(given, list) else given
+    answer = {name.lower(): value for name, value in parts.items()}
+    if answer and not answer.keys() & SCHEMA["properties"].keys():
+        raise Invalid("JSON with none of the parts that were asked for")
+    for name, value in answer.items():
+        is_list = SCHEMA["properties"].get(name, {}).get("type") == "array"
+        if is_list and value and not isinstance(value, list):
+            raise Invalid(f"JSON whose {name} are not a list")
+    return answer
+
+
+def items(answer: Item, name: str) -> list[Item]:
+    listed = [{"text": item} if isinstance(item, str) else item for item in answer.get(name) or ()]
+    objects = [item for item in listed if isinstance(item, dict)][:MAX_ITEMS]
+    return [{key.lower(): value for key, value in item.items()} for item in objects]
+
+
+def text_of(item: Item, name: str, limit: int = MAX_TEXT) -> str:
+    """A field's text. One that is too long is dropped, since cutting it could turn its sense."""
+    value = item.get(name)
+    text = json.dumps(value) if isinstance(value, int | float) else value
+    if not isinstance(text, str) or len(text) > limit:
+        return ""
+    text = text.encode("utf-8", "replace").decode()  # JSON can spell half a character
+    # A small model may hand back the form instead of filling it in.
+    return "" if len(text) > 20 and text in INSTRUCTIONS else text.replace("\0", "").strip()
+
+
+class Claims:
+    """Drafts for one answer about some turns. `batch` names the answer, for their ids."""
+
+    def __init__(self, ctx: Context, turns: Sequence[Turn], batch: str) -> None:
+        self.ctx = ctx
+        self.turns = turns
+        self.batch = batch
+        self.session = turns[-1].session
+        self.time = max(turn.time for turn in turns)
+        self.branch = next((t.data["branch"] for t in turns[::-1] if "branch" in t.data), None)
+        self._drafted = 0
+
+    def statement(self, item: Item) -> Memory | None:
+        claim = text_of(item, "quote")
+        text = text_of(item, "text") or claim
+        if not words_of(text):
+            return None
+        kind, tag = KINDS.get(text_of(item, "kind").lower(), ("note", None))
+        # Only the text itself being found makes it verbatim, never a quote that comes with it.
+        said = self.quote(text, VOICES)
+        quote = said or self.quote(claim)
+        if kind == "decision" and quote and _is_wondering(quote):
+            kind, said = "question", quote
+        importance = item.get("importance")
+        meta = {"importance": min(max(importance, 1), 10)} if type(importance) is int else {}
+        data: Data = {"tags": [tag]} if tag else {}
+        if said:
+            own: dict[str, Any] = {"trust": "verbatim", "sources": [said.turn.id]}
+            return self.draft(said.text, kind, [said], meta=meta, data=data, **own)
+        return self.draft(text, kind, [quote] if quote else [], meta=meta, data=data)
+
+    def episode(self, item: Item) -> Memory | None:
+        parts = {name: text_of(item, name) for name in ("situation", "action", "outcome")}
+        claims = item["quotes"][:5] if isinstance(item.get("quotes"), list) else []
+        quotes = [q for claim in claims if isinstance(claim, str) and (q := self.quote(claim))]
+        if not (all(parts.values()) and quotes and len(quotes) == len(claims)):
+            return None
+        lines = (f"{name.capitalize()}: {text}" for name, text in parts.items())
+        return self.draft("\n".join(lines), "experience", quotes)
+
+    def facts(self, answer: Item) -> list[Memory]:
+        found = []
+        for item in items(answer, "facts"):
+            path, key, value, line = (text_of(item, n) for n in ("path", "key", "value", "line"))
+            with suppress(Invalid):  # what the file does not bear out is dropped
+                place = {"session": self.session, "id": self._next_id()}
+                found.append(anchors.draft_fact(self.ctx, path, key, value, line=line, **place))
+        return found
+
+    def quote(self, claim: str, speakers: Sequence[str] = _CITABLE) -> Quote | None:
+        quote = find_quote(claim, self.turns, speakers)
+        return quote if quote and redact(quote.text) == quote.text else None
+
+    def draft(
+        self,
+        text: str,
+        kind: str,
+        quotes: Sequence[Quote] = (),
+        *,
+        also: Memory | None = None,
+        **given: Any,
+    ) -> Memory:
+        fields = self.fields(also) | {"trust": "inferred"}
+        data: Data = {"branch": self.branch} if self.branch and kind != "experience" else {}
+        if quotes:
+            fields["time"] = max(quote.turn.time for quote in quotes)
+            data["evidence"] = [quote.evidence(self.ctx.guild.machine) for quote in quotes]
+        given["data"] = data | given.get("data", {})
+        return draft(self.ctx, text, kind, **fields | given)
+
+    def fields(self, also: Memory | None) -> dict[str, Any]:
+        """A model's wording may draw on anything it read, so it is erased with any of it."""
+        sources = [turn.id for turn in self.turns] + ([also.id] if also else [])
+        return {
+            "id": self._next_id(),
+            "time": self.time,
+            "session": self.session,
+            "sources": sources,
+        }
+
+    def _next_id(self) -> str:
+        self._drafted += 1
+        return derive_id("distilled", self.batch, self._drafted)
+
+
+def _is_wondering(quote: Quote) -> bool:
+    is_a_request = re.match(_REQUEST, quote.text)
+    return quote.speaker in VOICES and not is_a_request and bool(re.search(_WONDERING, quote.text))

@@ -1,0 +1,95 @@
+"""The Anthropic and OpenAI-style APIs. Retries are brief: the job queue waits longer."""
+
+import time
+from typing import Any
+from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
+
+import httpx
+
+from quoth.learning.distill.backends import APIS, MAX_ANSWER_TOKENS, Answer, Backend, Question
+from quoth.system import retries
+
+_TRIES = 3
+_LONGEST_WAIT = 10
+
+
+def post(backend: Backend, url: str, headers: dict[str, str], body: Any) -> httpx.Response:
+    try:
+        with _client(backend, httpx.URL(url)) as client:
+            for tried in range(1, _TRIES + 1):
+                response = client.post(url, headers=headers, json=body)
+                wait = (
+                    retries.seconds_asked(response) if "retry-after" in response.headers else tried
+                )
+                if not retries.is_busy(response) or wait > _LONGEST_WAIT or tried == _TRIES:
+                    break
+                time.sleep(wait)
+    except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
+        raise backend.failure("could not be reached", str(error) or type(error).__name__) from None
+    return response
+
+
+def content(backend: Backend, response: httpx.Response) -> dict[str, Any]:
+    if not response.is_success:
+        raise backend.failure(f"answered with status {response.status_code}", response.text)
+    try:
+        return dict(response.json())
+    except (ValueError, TypeError):
+        raise backend.failure("did not answer as that API does", response.text) from None
+
+
+def _client(backend: Backend, url: httpx.URL) -> httpx.Client:
+    """With the proxy and certificates that `quoth configure` saw, not those of this process."""
+    saved = {name.lower(): value for name, value in backend.environment.items()}
+    direct = {"no": f"localhost,127.0.0.1,::1,{saved.get('no_proxy', '')}"}
+    proxy = None if proxy_bypass_environment(url.host, direct) else saved.get(f"{url.scheme}_proxy")
+    trusted = httpx.create_ssl_context(trust_env=False)
+    if "ssl_cert_file" in saved:
+        trusted.load_verify_locations(saved["ssl_cert_file"])
+    return httpx.Client(
+        timeout=backend.timeout_seconds, proxy=proxy, verify=trusted, trust_env=False
+    )
+
+
+def ask_anthropic(backend: Backend, question: Question) -> Answer:
+    url = (backend.url or APIS["anthropic"][0]).rstrip("/").removesuffix("/v1")
+    headers = {"x-api-key": backend.key, "anthropic-version": "2023-06-01"}
+    body = {
+        "model": backend.model or "claude-haiku-4-5",
+        "max_tokens": MAX_ANSWER_TOKENS,
+        "system": question.instructions,
+        "messages": [{"role": "user", "content": question.text}],
+    }
+    reply = content(backend, post(backend, f"{url}/v1/messages", headers, body))
+    try:
+        text = "".join(block["text"] for block in reply["content"] if block["type"] == "text")
+        usage = reply.get("usage") or {}
+        return Answer(text, int(usage.get("input_tokens", 0) + usage.get("output_tokens", 0)))
+    except (LookupError, TypeError, AttributeError):
+        raise backend.failure("sent no message", str(reply)) from None
+
+
+def ask_openai(backend: Backend, question: Question) -> Answer:
+    base = (backend.url or APIS["openai"][0]).rstrip("/").removesuffix("/chat/completions")
+    url = f"{base}/chat/completions" if base.count("/") > 2 else f"{base}/v1/chat/completions"
+    headers = {"authorization": f"Bearer {backend.key}"} if backend.key else {}
+    # OpenAI's newer models take only the new name for the limit, and many others only the old.
+    limit = "max_completion_tokens" if base == APIS["openai"][0] else "max_tokens"
+    body = {
+        "model": backend.model or "default",
+        limit: MAX_ANSWER_TOKENS,
+        "messages": [
+            {"role": "system", "content": question.instructions},
+            {"role": "user", "content": question.text},
+        ],
+    }
+    form = {"type": "json_schema", "json_schema": {"name": "answer", "schema": question.schema}}
+    response = post(backend, url, headers, body | {"response_format": form})
+    if response.status_code in (400, 422):  # not every server can hold a model to a schema
+        response = post(backend, url, headers, body)
+    reply = content(backend, response)
+    try:
+        text = reply["choices"][0]["message"]["content"] or ""
+        return Answer(str(text), int((reply.get("usage") or {}).get("total_tokens", 0)))
+    except (LookupError, TypeError, AttributeError, ValueError):
+        raise backend.failure("sent no message", str(reply)) from None

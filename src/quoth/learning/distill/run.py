@@ -1,0 +1,144 @@
+"""Distilling a session one chunk at a time, from where it was left and within the day's cap."""
+
+import time
+from collections.abc import Iterator
+
+from quoth.access.context import Context
+from quoth.access.projects import Place
+from quoth.capture.queue import DISTIL
+from quoth.errors import Invalid, QuothError, Unavailable
+from quoth.learning.distill import queue
+from quoth.learning.distill.answers import Item, read_answer
+from quoth.learning.distill.backends import Backend, BackendFailure, Question
+from quoth.learning.distill.prompt import CHUNK_BYTES, Background, Chunk, chunks
+from quoth.learning.distill.queue import FAILURE
+from quoth.learning.distill.save import Keeper
+from quoth.ledger.records import Memory, Turn
+from quoth.ledger.store import failures, jobs, local, turns
+from quoth.memories.evidence.quotes import words_of
+from quoth.system import home
+
+ANSWER_TOKENS = 800  # what an answer is expected to cost
+_REFUSED_WITHIN = 10  # seconds: a call that failed sooner was turned away, and cost nothing
+
+OVERHEAD_TOKENS = 1500 + ANSWER_TOKENS  # with the instructions and the known memories
+_SMALLEST_CHUNK = 1500
+_PAGE = 500
+
+_CAP_RETRY_SECONDS = 1800
+
+
+class CapReached(Unavailable):
+    pass
+
+
+def ask(ctx: Context, backend: Backend, question: Question, *, capped: bool = True) -> Item:
+    """Raises CapReached or BackendFailure."""
+    if capped and queue.tokens_in(question.whole) + ANSWER_TOKENS > queue.left_today(ctx):
+        raise CapReached(
+            f"Distillation has reached its daily cap of {ctx.config['distil.daily_tokens']:,} "
+            "tokens, and goes on tomorrow. `quoth configure --daily-tokens N` raises it."
+        )
+    try:
+        text = _paid_for(ctx, backend, question)
+        try:
+            return read_answer(text)
+        except Invalid as error:
+            raise backend.failure(f"gave {error}", "" if "{" in text else text) from None
+    except BackendFailure as failure:
+        # A failure is kept where `forget` does not reach, so it must not repeat the session.
+        said, sent = words_of(failure.said), " ".join(words_of(question.text))
+        if any(" ".join(said[at : at + 3]) in sent for at in range(len(said) - 2)):
+            raise backend.failure(failure.what) from None
+        raise
+
+
+def _paid_for(ctx: Context, backend: Backend, question: Question) -> str:
+    sent, day, began = queue.tokens_in(question.whole), queue.today(), time.monotonic()
+    queue.spend(ctx, day, sent)  # first, so that a call that is killed is counted too
+    try:
+        answer = backend.ask(question)
+    except BackendFailure:
+        if time.monotonic() - began < min(_REFUSED_WITHIN, backend.timeout_seconds):
+            queue.spend(ctx, day, -sent)
+        raise
+    queue.spend(ctx, day, (answer.tokens or sent + queue.tokens_in(answer.text)) - sent)
+    return answer.text
+
+
+def new_turns(ctx: Context, session: str) -> Iterator[Turn]:
+    view, after = ctx.searchable, local.get(ctx.db, _cursor(ctx, session), 0)
+    while page := turns.session_turns(ctx.db, view, session, after=after, limit=_PAGE):
+        yield from (turn for turn in page if ctx.owns(turn.audience))
+        after = page[-1].seq
+
+
+def mark_distilled(ctx: Context, session: str, seq: int) -> None:
+    local.put(ctx.db, _cursor(ctx, session), seq)
+
+
+def chunk_size(ctx: Context, failed: int = 0) -> int:
+    """Small enough for the cap, and halved with each failure, in case the model choked on it."""
+    affordable: int = 3 * (ctx.config["distil.daily_tokens"] - OVERHEAD_TOKENS)
+    return max(min(CHUNK_BYTES, affordable) >> failed, _SMALLEST_CHUNK)
+
+
+def distil_chunk(ctx: Context, session: str, failed: int = 0) -> tuple[Chunk | None, list[Memory]]:
+    """The session's next chunk, if it has one, and what came of it. Raises Unavailable."""
+    # One call at a time, or the worker and a backfill could both pay for the same turns.
+    with home.lock(ctx.home, "distil.lock", wait=-1):
+        chunk = next(chunks(new_turns(ctx, session), chunk_size(ctx, failed)), None)
+        if not chunk:
+            return None, []
+        if not chunk.is_worth_asking:
+            mark_distilled(ctx, session, chunk.last_seq)
+            return chunk, []
+        known = Background(ctx, session)
+        backend = Backend.configured(ctx.home, ctx.config)
+        answer = ask(ctx, backend, known.question(chunk.text, is_last=chunk.is_last))
+        keeper = Keeper(ctx, chunk.turns, known, batch=chunk.turns[0].id)
+        kept = keeper.keep(
+            answer, is_last=chunk.is_last, then=lambda: mark_distilled(ctx, session, chunk.last_seq)
+        )
+        return chunk, kept
+
+
+def _cursor(ctx: Context, session: str) -> str:
+    return f"distilled:{ctx.estate}:{session}"
+
+
+def distil_job(ctx: Context, job: jobs.Job) -> None:
+    given = job.arguments
+    place = Place(given["folder"]) if given["folder"] else None
+    ctx = ctx.replace(project=given["project"], agent=given["agent"], place=place)
+    if ctx.config["distil.backend"] == "off" or not ctx.remembering:
+        return
+    try:
+        chunk, _ = distil_chunk(ctx, given["session"], failed=job.attempts - 1)
+    except QuothError as error:
+        failures.note(ctx.db, FAILURE, str(error))
+        if not isinstance(error, CapReached):
+            raise
+        jobs.add(ctx.db, DISTIL, job.key, {**given, "capped": True}, _CAP_RETRY_SECONDS)
+        return
+    if chunk and not chunk.is_last:
+        jobs.add(ctx.db, DISTIL, job.key, given)
+    if chunk and chunk.is_worth_asking:
+        recovered(ctx, job.id)
+
+
+def recovered(ctx: Context, running: int | None = None) -> None:
+    """The back end works again: sessions that failed get fresh attempts, though only once."""
+    if not failures.get(ctx.db, FAILURE):
+        return
+    with ctx.db:
+        failures.clear(ctx.db, FAILURE)
+        for job in jobs.queued(ctx.db):
+            if (
+                job.kind == DISTIL
+                and job.error
+                and job.id != running
+                and "again" not in job.arguments
+            ):
+                jobs.remove(ctx.db, job)
+                jobs.add(ctx.db, DISTIL, job.key, {**job.arguments, "again": True})

@@ -1,0 +1,1 @@
+"""The ledger: its records, what their events add up to, and the store that holds them."""

@@ -1,0 +1,141 @@
+"""Entries: the short row by which search knows a turn or memory, written with it."""
+
+from __future__ import annotations
+
+from quoth.ledger.store import keywords, vectors
+from quoth.ledger.store.database import marks, numbers
+from quoth.ledger.store.rows import json_mentions, select
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from quoth.ledger.records import Record
+    from quoth.ledger.store.database import Database, Row
+
+    Circles = Sequence[int]
+
+
+def holding(db: Database, circles: Circles, type: str) -> list[int]:
+    """Those of the circles that hold a record of this type."""
+    return db.column(
+        f"""SELECT id FROM circles WHERE id IN ({numbers(circles)})
+        AND EXISTS (SELECT 1 FROM entries WHERE circle = circles.id AND type = ?) ORDER BY id""",
+        (type,),
+    )
+
+
+def newest(db: Database) -> tuple[int, int, int]:
+    """The last entry, retirement and vector. While these stay the same, so do the indexes."""
+    [(entry, retired, vector)] = db.rows(
+        """SELECT (SELECT MAX(id) FROM entries), (SELECT MAX(id) FROM retired_entries),
+        (SELECT MAX(id) FROM vectors)"""
+    )
+    return entry or 0, retired or 0, vector or 0
+
+
+def added(db: Database, circle: int, type: str, after: int, until: int, limit: int) -> list[Row]:
+    """(id, seq, time, length, kind, status, session, name) of entries, in order."""
+    return db.rows(
+        """SELECT id, seq, time, length, kind, status, session, name FROM entries
+        WHERE circle = ? AND type = ? AND id > ? AND id <= ? ORDER BY id LIMIT ?""",
+        (circle, type, after, until, limit),
+    )
+
+
+def retired(db: Database, after: int, until: int) -> list[int]:
+    return db.column("SELECT entry FROM retired_entries WHERE id > ? AND id <= ?", (after, until))
+
+
+def live(db: Database, circles: Circles, entries: Iterable[int], kinds: Sequence[str]) -> list[int]:
+    """The seqs of those entries that are live, in the circles and of the kinds."""
+    return db.column(
+        f"""SELECT seq FROM entries WHERE id IN ({numbers(entries)})
+        AND circle + 0 IN ({numbers(circles)}) AND status = 'live' AND kind IN ({marks(kinds)})""",
+        kinds,
+    )
+
+
+def records(db: Database, seqs: Iterable[int]) -> dict[int, Record]:
+    """Records by seq, with no gate: for embedding them, never for showing."""
+    return {record.seq: record for record in select(db, f"seq IN ({numbers(seqs)})")}
+
+
+def changed_since(db: Database, circles: Circles, moment: float) -> list[Record]:
+    """The memories of before a moment that something has happened to since."""
+    return select(
+        db,
+        f"""id IN (SELECT subject FROM records WHERE subject > '' AND type = 'event' AND time > ?)
+        AND type = 'memory' AND time <= ? AND circle + 0 IN ({numbers(circles)})""",
+        (moment, moment),
+    )
+
+
+def count(db: Database, circles: Circles, type: str) -> int:
+    sql = f"SELECT COUNT(*) FROM entries WHERE circle IN ({numbers(circles)}) AND type = ?"
+    return int(db.value(sql, (type,)))
+
+
+def mentioning(db: Database, circles: Circles, type: str, fragment: str) -> list[Record]:
+    """Records whose `data`, as JSON, holds the fragment in any case. The caller looks closer."""
+    mentions, pattern = json_mentions("data", fragment)
+    return select(
+        db,
+        f"""seq IN (SELECT seq FROM entries WHERE circle IN ({numbers(circles)}) AND type = ?)
+        AND {mentions}""",
+        (type, pattern),
+    )
+
+
+def add(db: Database, records: Sequence[Record]) -> dict[int, Record]:
+    """Give stored records their entries. Returns them by entry."""
+    by_seq = {record.seq: record for record in records if _searchable(record)}
+    if not by_seq:
+        return {}
+    db.run_many(
+        """INSERT INTO entries (kind, name, length, seq, circle, type, status, session, time)
+        SELECT ?, ?, ?, seq, circle, type, status, session, time FROM records WHERE seq = ?""",
+        [(_kind(r), _name(r), len(r.text), seq) for seq, r in sorted(by_seq.items())],
+    )
+    rows = db.rows(f"SELECT id, seq FROM entries WHERE seq IN ({numbers(by_seq)})")
+    added = {entry: by_seq[seq] for entry, seq in sorted(rows)}
+    keywords.index_of(db).add(added)
+    return added
+
+
+def remove(db: Database, record: Record) -> None:
+    if entry := _retire(db, record):
+        db.run("DELETE FROM vectors WHERE entry = ?", (entry,))
+
+
+def update(db: Database, before: Record, after: Record) -> None:
+    """A record's state changed: its status, its readers, or some of its text was erased."""
+    if (before.text, before.status, before.readers) == (after.text, after.status, after.readers):
+        return
+    old = _retire(db, before)
+    for new in add(db, [after]):
+        if before.text == after.text:
+            vectors.table_of(db).copy(old, new)
+    db.run("DELETE FROM vectors WHERE entry = ?", (old,))
+
+
+def _retire(db: Database, record: Record) -> int:
+    """Returns the entry that the record had, or 0."""
+    entry: int = db.value("DELETE FROM entries WHERE seq = ? RETURNING id", (record.seq,)) or 0
+    if entry:
+        keywords.index_of(db).remove(entry, record)
+        db.run("INSERT INTO retired_entries (entry) VALUES (?)", (entry,))
+    return entry
+
+
+def _searchable(record: Record) -> bool:
+    return record.type in ("turn", "memory") and bool(record.text)
+
+
+def _kind(record: Record) -> str:
+    return "checkpoint" if "checkpoint" in record.meta else record.kind
+
+
+def _name(record: Record) -> str | None:
+    name = record.data.get("name") if record.type == "turn" else None
+    return str(name)[:80] if name else None

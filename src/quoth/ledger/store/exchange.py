@@ -1,0 +1,72 @@
+"""The reads that moving records between ledgers needs. None of them passes the gate."""
+
+from __future__ import annotations
+
+from quoth.ledger.store.database import marks
+from quoth.ledger.store.reads import within
+from quoth.ledger.store.rows import json_holds, select
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from quoth.ledger.records import Event, Record
+    from quoth.ledger.store.database import Database
+
+_BATCH = 500
+_IS_PROPOSAL, _PROPOSES = json_holds("meta", "proposes")
+
+
+def by_ids(db: Database, ids: Sequence[str]) -> dict[str, Record]:
+    found = []
+    for start in range(0, len(ids), _BATCH):
+        some = ids[start : start + _BATCH]
+        found += select(db, f"id IN ({marks(some)})", some)
+    return {record.id: record for record in found}
+
+
+def referrers(db: Database, ids: Sequence[str]) -> list[tuple[str, str]]:
+    """(id, author) for each event on one of these ids, and each record erased along with one.
+
+    A proposal is left out: it is nothing without its target, which may well be a colleague's.
+    """
+    found = []
+    for start in range(0, len(ids), _BATCH):
+        some = ids[start : start + _BATCH]
+        found += db.rows(
+            f"""SELECT subject, author FROM records WHERE subject IN ({marks(some)})
+            AND type = 'event' UNION
+            SELECT source, author FROM derivations JOIN records ON id = derived
+            WHERE source IN ({marks(some)}) AND NOT {_IS_PROPOSAL}""",
+            [*some, *some, _PROPOSES],
+        )
+    return found
+
+
+def page(
+    db: Database, circles: Sequence[int], after: int, upto: int, limit: int, *, turns: bool
+) -> list[Record]:
+    """Records in these circles, in order of arrival."""
+    types = "" if turns else "AND type <> 'turn'"
+    where = f"seq > ? AND seq <= ? AND {within(circles)} {types} ORDER BY seq LIMIT ?"
+    return select(db, where, (after, upto, limit))
+
+
+def unshares(db: Database, after: int, upto: int) -> list[Event]:
+    return select(
+        db, "seq > ? AND seq <= ? AND kind = 'unshared' AND type = 'event'", (after, upto)
+    )
+
+
+def erased_with(db: Database, source: str) -> list[Record]:
+    """The forgotten records that derive directly from this one."""
+    derived = "SELECT derived FROM derivations WHERE source = ?"
+    return select(db, f"id IN ({derived}) AND status = 'forgotten'", (source,))
+
+
+def tombstones(db: Database) -> list[Event]:
+    return select(db, "type = 'event' AND kind = 'forgotten' ORDER BY seq")
+
+
+def holds_anything(db: Database) -> bool:
+    return bool(db.rows("SELECT 1 FROM records WHERE type <> 'event' LIMIT 1"))

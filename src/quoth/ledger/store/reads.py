@@ -1,0 +1,112 @@
+"""Reading records of any type. Functions take the circles that the gate let through."""
+
+from __future__ import annotations
+
+from quoth.ledger.store.database import marks, numbers
+from quoth.ledger.store.rows import select
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+    from typing import Any
+
+    from quoth.ledger.records import Event, Record
+    from quoth.ledger.store.database import Database, Row
+
+    Circles = Sequence[int]
+
+
+_BATCH = 500
+
+
+def within(circles: Circles) -> str:
+    """The gate's answer as an SQL condition.
+
+    `+ 0` keeps the planner from walking a whole circle when a narrower index applies.
+    """
+    return f"circle + 0 IN ({numbers(circles)})"
+
+
+def by_prefix(db: Database, circles: Circles, prefix: str, limit: int = 10) -> list[Record]:
+    """The turns and memories whose id starts with `prefix`."""
+    return select(
+        db,
+        f"""id >= ? AND id < ? AND {within(circles)} AND type IN ('memory', 'turn')
+        AND status <> 'forgotten' ORDER BY id LIMIT ?""",
+        (prefix, prefix + "~", limit),
+    )
+
+
+def by_ids(db: Database, circles: Circles, ids: Sequence[str]) -> list[Record]:
+    found = select(db, f"id IN ({marks(ids)}) AND {within(circles)}", ids)
+    return sorted(found, key=lambda record: ids.index(record.id))
+
+
+def by_seqs(db: Database, circles: Circles, seqs: Sequence[int]) -> dict[int, Record]:
+    found = select(db, f"seq IN ({numbers(seqs)}) AND {within(circles)}")
+    return {record.seq: record for record in found}
+
+
+def newest(
+    db: Database, circles: Circles, where: str, bindings: Sequence[Row], limit: int | None
+) -> list[Any]:
+    """The newest records that meet a condition under any of several bindings of it.
+
+    SQLite leaves each circle's index once it is past the limit. PostgreSQL would sort them all,
+    so it is asked about one circle at a time.
+    """
+    order = "ORDER BY time DESC, seq DESC"
+    sql = f"SELECT time, seq FROM records WHERE {where} AND circle IN ({{}}) {order}"
+    sql += "" if limit is None else f" LIMIT {limit:d}"
+    if db.dialect == "sqlite":
+        asked = [(sql.format(numbers(circles)), values) for values in bindings]
+    else:
+        asked = [(sql.format("?"), (*values, circle)) for values in bindings for circle in circles]
+    found = sorted((row for query in asked for row in db.rows(*query)), reverse=True)[:limit]
+    return select(db, f"seq IN ({numbers(seq for _, seq in found)}) {order}") if found else []
+
+
+def page(db: Database, circles: Circles, after: int, limit: int) -> list[Record]:
+    """Records of every type, in order of arrival."""
+    return select(db, f"seq > ? AND {within(circles)} ORDER BY seq LIMIT ?", (after, limit))
+
+
+def everything(db: Database, circles: Circles) -> Iterator[Record]:
+    after = 0
+    while records := page(db, circles, after, 1000):
+        yield from records
+        after = records[-1].seq
+
+
+def last_seq(db: Database) -> int:
+    return int(db.value("SELECT MAX(seq) FROM records") or 0)
+
+
+def events(
+    db: Database, circles: Sequence[int], *, subject: str | None, limit: int, before: int | None
+) -> list[Event]:
+    """Newest first. What a check of a memory noted is its bookkeeping, and is left out."""
+    where = f"type = 'event' AND kind <> 'noted' AND circle + 0 IN ({numbers(circles)})"
+    where += (" AND subject = ?" if subject else "") + (" AND seq < ?" if before else "")
+    parameters = [*filter(None, (subject, before)), limit]
+    return select(db, f"{where} ORDER BY seq DESC LIMIT ?", parameters)
+
+
+def notes_on(db: Database, ids: Sequence[str]) -> dict[str, list[Event]]:
+    """The `noted` events of each memory that has any. The caller has passed them by the gate."""
+    found: dict[str, list[Event]] = {}
+    for start in range(0, len(ids), _BATCH):
+        some = ids[start : start + _BATCH]
+        where = f"subject IN ({marks(some)}) AND type = 'event' AND kind = 'noted'"
+        for event in select(db, where, some):
+            found.setdefault(event.subject, []).append(event)
+    return found
+
+
+def texts(db: Database, ids: Sequence[str]) -> dict[str, str]:
+    """The text of those records that are stored. No gate: only to compare, never to show."""
+    found: dict[str, str] = {}
+    for start in range(0, len(ids), 500):
+        some = ids[start : start + 500]
+        found.update(db.rows(f"SELECT id, text FROM records WHERE id IN ({marks(some)})", some))
+    return found

@@ -1,0 +1,126 @@
+"""Finding damage in a SQLite store, and copying what can still be read into a new one."""
+
+import json
+import os
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from quoth.ledger.records import Record, new_id, pair
+from quoth.ledger.store import local, roster, writes
+from quoth.ledger.store.database import Database
+from quoth.ledger.store.rows import from_row, select
+from quoth.ledger.store.sqlite_pages import scan_rows
+
+_ID = re.compile("[0-9a-f]{16}")
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_IOERR)
+_RECORD_COLUMNS = 19
+_BATCH = 2000
+_SLOT_ACTIONS = {"right": "granted", "link": "linked"}
+
+
+class Salvaged(NamedTuple):
+    memories: int
+    turns: int
+
+
+def damage_in(path: str) -> str | None:
+    """SQLite's first complaint about a store's file, which is only read."""
+    if not os.path.exists(path):
+        return None
+    try:
+        with closing(sqlite3.connect(f"{Path(path).as_uri()}?mode=ro", uri=True)) as connection:
+            [verdict] = connection.execute("PRAGMA integrity_check(1)").fetchone()
+    except sqlite3.Error as error:  # a lock or a permission is no damage
+        return str(error) if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGED else None
+    except UnicodeDecodeError:
+        return "its schema is unreadable"
+    return None if verdict == "ok" else str(verdict).splitlines()[-1]
+
+
+def salvage(path: str, into: Database) -> Salvaged:
+    """Fill an empty store. Tables are known by the shape of their rows."""
+    facts: dict[str, dict[str, str]] = {}
+    statuses: dict[str, str] = {}
+
+    def records() -> Iterator[Record]:
+        for _, row in scan_rows(path):
+            with suppress(ValueError, TypeError, AttributeError):
+                if len(row) == _RECORD_COLUMNS and row[0] is None and _ID.fullmatch(row[1]):
+                    record = _record(row)
+                    if row[12] != "live" or record.status != "live":
+                        statuses[record.id] = row[12]
+                    yield record
+                elif len(row) == 3 and _ID.fullmatch(row[0]) and isinstance(row[2], str):
+                    facts.setdefault(row[0], {})[row[1]] = row[2]
+                elif len(row) == 2 and row[0] == "guild":
+                    local.put(into, "guild", json.loads(row[1]))
+
+    with into:
+        found = records()
+        while batch := list(islice(found, _BATCH)):
+            writes.append(into, batch)
+        # State was stored beside the events that gave it, so it can stand in for lost ones.
+        for subject, known in facts.items():
+            _restore_facts(into, subject, known)
+        for id, status in statuses.items():
+            _restore_status(into, id, status)
+        _restore_guild(into)
+    counts: dict[str, int] = dict(
+        into.rows("SELECT type, COUNT(*) FROM records WHERE text <> '' GROUP BY type")
+    )
+    return Salvaged(counts.get("memory", 0), counts.get("turn", 0))
+
+
+def _record(row: list[Any]) -> Record:
+    """As it was first stored. Raises on columns that are garbled."""
+    *envelope, meta = row[:12]
+    data, text = row[17:]
+    if "\0" in text + data:  # never stored, so part of the row was wiped
+        raise ValueError(row[1])
+    settled = json.loads(meta or "{}")
+    status = "pending" if settled.get("pending") else "live"
+    return from_row((*envelope, meta, status, settled.get("trust", ""), 0, row[6], data, text))
+
+
+def _restore_facts(db: Database, subject: str, known: dict[str, str]) -> None:
+    if not known.keys() >= {"type", "root"}:
+        return
+    root, is_project = known["root"], known["type"] == "project"
+    audience = [pair(known.get("guild", root), subject) if is_project else pair(subject)]
+    if not roster.facts(db, subject):
+        first: dict[str, str] = {
+            slot: known[slot] for slot in ("type", "root", "guild", "project") if slot in known
+        }
+        name = known.get("name", "")
+        writes.add_event(db, subject, "created", root, text=name, audience=audience, facts=first)
+    for slot in known.keys() - roster.facts(db, subject).keys():
+        prefix, _, rest = slot.partition(":")
+        action, target = (_SLOT_ACTIONS[prefix], rest) if prefix in _SLOT_ACTIONS else ("set", slot)
+        text = known[slot] if action == "set" else ""
+        writes.add_event(db, subject, action, root, text=text, audience=audience, target=target)
+    for right in roster.targets(roster.facts(db, subject), "right:"):
+        if f"right:{right}" not in known:  # better to grant it again than to leak
+            writes.add_event(db, subject, "revoked", root, audience=audience, target=right)
+
+
+def _restore_status(db: Database, id: str, status: str) -> None:
+    actions = {"live": "approved", "superseded": "closed"}
+    for record in select(db, "id = ? AND status <> ?", (id, status)):
+        if status in ("closed", "superseded", "rejected", "forgotten") or (
+            (record.status, status) == ("pending", "live")
+        ):
+            writes.add_event(db, id, actions.get(status, status), record.author)
+
+
+def _restore_guild(db: Database) -> None:
+    guilds = roster.facts_of(db, roster.having(db, "type", ["guild"]))
+    if guilds and not local.get(db, "guild"):
+        id, facts = min(guilds.items())
+        paths = db.column("SELECT slot FROM facts WHERE slot LIKE 'path:%'")
+        machine = paths[0].split(":")[1] if paths else new_id()
+        local.put(db, "guild", {"id": id, "person": facts["root"], "machine": machine})

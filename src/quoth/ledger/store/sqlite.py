@@ -1,0 +1,170 @@
+"""The store as one owner-only SQLite file."""
+
+from __future__ import annotations
+
+import _sqlite3 as sqlite3  # the package only adds adapters for dates, which are slow to import
+import os
+import time
+
+from quoth.errors import StoreError
+from quoth.ledger.store.database import Database
+from quoth.ledger.store.migrations import migrate, refuse_newer
+from quoth.system.home import make_home, owner_only
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+    from typing import Any
+
+    from quoth.ledger.store.database import Row
+
+FILE = "quoth.db"
+WAIT_SECONDS = 30.0
+
+_UNWRITABLE = (
+    "Make its folder writable, or set QUOTH_HOME. From a sandboxed shell, use quoth's MCP tools."
+)
+_ADVICE = {
+    sqlite3.SQLITE_BUSY: "Another process is writing to it; try again.",
+    sqlite3.SQLITE_FULL: "Free some disk space; nothing stored so far is lost.",
+    sqlite3.SQLITE_IOERR: "Check the disk space and quota, then run `quoth doctor`.",
+    sqlite3.SQLITE_READONLY: _UNWRITABLE,
+    sqlite3.SQLITE_CANTOPEN: _UNWRITABLE,
+}
+
+
+class Sqlite(Database):
+    dialect = "sqlite"
+
+    def __init__(self, path: str, wait: float = WAIT_SECONDS, *, frozen: bool = False) -> None:
+        """A `frozen` file is only read, with no locks and no side files."""
+        super().__init__()
+        self.path = path
+        self.column_types = {
+            "serial": "INTEGER PRIMARY KEY AUTOINCREMENT",
+            "id": "TEXT",
+            "blob": "BLOB",
+        }
+        try:
+            if not os.path.exists(path):  # SQLite gives its side files the same mode
+                os.close(owner_only(path, os.O_CREAT | os.O_WRONLY))
+            name = _immutable(path) if frozen else path
+            self.connection = sqlite3.connect(
+                name, timeout=wait, isolation_level=None, check_same_thread=False, uri=frozen
+            )
+        except (OSError, sqlite3.Error) as error:
+            raise self._failure(error) from error
+
+    def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+        try:
+            return self.connection.execute(sql, parameters).fetchall()
+        except sqlite3.Error as error:
+            raise self._failure(error) from error
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        try:
+            self.connection.executemany(sql, rows)
+        except sqlite3.Error as error:
+            raise self._failure(error) from error
+
+    def version(self) -> int:
+        return int(self.value("PRAGMA user_version"))
+
+    def set_version(self, version: int) -> None:
+        self.run(f"PRAGMA user_version = {version:d}")
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def skip_flushes(self) -> None:
+        self.run("PRAGMA synchronous = NORMAL")
+
+    def stop_waiting(self) -> None:
+        self.run("PRAGMA busy_timeout = 0")
+
+    def changes(self) -> int:
+        """A number that differs once another connection has written."""
+        return int(self.value("PRAGMA data_version"))
+
+    def copy_to(self, path: str) -> None:
+        """A consistent, compact copy, taken while others go on writing."""
+        os.close(owner_only(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY))
+        try:
+            self.run("VACUUM INTO ?", (path,))
+        except StoreError:
+            os.remove(path)
+            raise
+
+    def replace_with(self, other: Sqlite) -> None:
+        """Take on another store's content in one step, which other processes then simply see."""
+        try:
+            other.connection.backup(self.connection)
+        except sqlite3.Error as error:
+            raise self._failure(error) from error
+
+    def is_whole(self) -> bool:
+        tables = self.column("SELECT name FROM sqlite_master")
+        return "derivations" in tables and self.column("PRAGMA quick_check") == ["ok"]
+
+    def use_wal(self, wait: float) -> None:
+        # Changing the journal mode does not wait for other processes as a write does.
+        deadline = time.monotonic() + wait
+        while True:
+            try:
+                self.connection.execute("PRAGMA journal_mode = WAL")
+                return
+            except sqlite3.Error as error:
+                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise self._failure(error) from error
+                time.sleep(0.01)
+
+    def _begin(self) -> None:
+        self.run("BEGIN IMMEDIATE")
+
+    def _rollback(self, sql: str) -> None:
+        if self.connection.in_transaction:  # a full disk has rolled back already
+            self.run(sql)
+
+    def _failure(self, error: Exception) -> StoreError:
+        code = sqlite3.SQLITE_CANTOPEN if isinstance(error, OSError) else _code(error)
+        advice = _ADVICE.get(code, "Run `quoth doctor`.")
+        failure = StoreError(f"The store {self.path} failed: {error}. {advice}")
+        failure.busy = code == sqlite3.SQLITE_BUSY
+        failure.unwritable = advice == _UNWRITABLE
+        return failure
+
+
+def _code(error: Exception) -> int:
+    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
+
+
+def open_store(home: str, wait: float = WAIT_SECONDS) -> Sqlite:
+    """Open a home's store, creating or upgrading it. `wait` bounds each wait for a lock."""
+    make_home(home)
+    path = os.path.join(home, FILE)
+    try:
+        return _prepared(Sqlite(path, wait), wait)
+    except StoreError as error:
+        if not error.unwritable or not os.path.exists(path) or os.path.exists(f"{path}-wal"):
+            raise
+    # SQLite makes side files even to read. With no log beside it, the file alone is the store.
+    return _prepared(Sqlite(path, frozen=True), wait)
+
+
+def _prepared(db: Sqlite, wait: float) -> Sqlite:
+    try:
+        refuse_newer(db)
+        db.use_wal(wait)
+        db.run("PRAGMA synchronous = FULL")
+        db.run("PRAGMA secure_delete = ON")
+        migrate(db)
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def _immutable(path: str) -> str:
+    from pathlib import Path  # too slow for a hook, and seldom needed
+
+    return f"{Path(path).as_uri()}?immutable=1"

@@ -1,0 +1,118 @@
+"""Reading turns and sessions, within the circles that the gate let through."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from itertools import product
+
+from quoth.ledger.store.database import Database, marks, numbers
+from quoth.ledger.store.reads import (
+    newest,
+    within,
+)
+from quoth.ledger.store.rows import select
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from quoth.ledger.records import Record, Turn
+    from quoth.ledger.store.reads import Circles
+
+
+_SIGNS_OF_A_SESSION = ("type = 'turn' AND kind <> 'tool'", "type = 'memory' AND kind = 'summary'")
+_FIRST_WINDOW = 500
+
+
+def session_turns(
+    db: Database, circles: Circles, session: str, *, after: int = 0, limit: int = 1_000_000
+) -> list[Turn]:
+    """A session's turns in order, from just past the seq `after`."""
+    return select(
+        db,
+        f"""session = ? AND type = 'turn' AND seq > ? AND status = 'live' AND {within(circles)}
+        ORDER BY seq LIMIT ?""",
+        (session, after, limit),
+    )
+
+
+def turns_before(db: Database, circles: Circles, session: str, seq: int, limit: int) -> list[Turn]:
+    """The `limit` turns of a session that come just before `seq`, in order."""
+    return select(
+        db,
+        f"""session = ? AND type = 'turn' AND seq < ? AND status = 'live' AND {within(circles)}
+        ORDER BY seq DESC LIMIT ?""",
+        (session, seq, limit),
+    )[::-1]
+
+
+def said(db: Database, circles: Sequence[int], limit: int, before: Record | None) -> list[Turn]:
+    """The last turns that are not tool steps, in order."""
+    where = "type = 'turn' AND kind <> 'tool' AND status = 'live'"
+    if before:
+        where += " AND (time, seq) < (?, ?)"
+    return newest(db, circles, where, [(before.time, before.seq) if before else ()], limit)[::-1]
+
+
+def latest_sessions(
+    db: Database, circles: Sequence[int], projects: Collection[str], wanted: int
+) -> list[tuple[str, float]]:
+    """The sessions that were active last, and when. Only as many rows are read as that takes."""
+    found: dict[str, float] = {}
+    for circle, sign in product(circles, _SIGNS_OF_A_SESSION):
+        sql = f"""SELECT session, project, MAX(time), COUNT(*) FROM (SELECT session, project, time
+            FROM records WHERE {sign} AND circle = ? AND status = 'live' ORDER BY time DESC LIMIT ?
+        ) AS newest GROUP BY session, project"""
+        window = _FIRST_WINDOW
+        rows = db.rows(sql, (circle, window))
+        while len(rows) <= wanted and sum(row[3] for row in rows) == window:
+            rows = db.rows(sql, (circle, window := window * 4))
+        for session, project, time, _ in rows:
+            if session and project in projects:
+                found[session] = max(time, found.get(session, 0.0))
+    return sorted(found.items(), key=lambda item: (item[1], item[0]), reverse=True)[:wanted]
+
+
+def count_turns(db: Database, circles: Sequence[int], session: str) -> int:
+    sql = f"""SELECT COUNT(*) FROM records
+        WHERE session = ? AND type = 'turn' AND status = 'live' AND {within(circles)}"""
+    return int(db.value(sql, (session,)))
+
+
+def count_by_speaker(db: Database, circles: Sequence[int]) -> tuple[dict[str, int], int]:
+    """Turns by speaker, and how many sessions they are from."""
+    rows = db.rows(
+        f"""SELECT session, kind, COUNT(*) FROM records WHERE type = 'turn' AND session IS NOT NULL
+        AND circle IN ({numbers(circles)}) AND status = 'live' GROUP BY session, kind"""
+    )
+    speakers: dict[str, int] = {}
+    for _, speaker, count in rows:
+        speakers[speaker] = speakers.get(speaker, 0) + count
+    return speakers, len({row[0] for row in rows})
+
+
+def latest_turns(
+    db: Database, circles: Circles, speakers: Sequence[str], *, after: int = 0, limit: int
+) -> list[Turn]:
+    """The last turns of these speakers to arrive after the seq `after`, newest first."""
+    return select(
+        db,
+        f"""seq > ? AND type = 'turn' AND kind IN ({marks(speakers)}) AND status = 'live'
+        AND {within(circles)} ORDER BY seq DESC LIMIT ?""",
+        (after, *speakers, limit),
+    )
+
+
+def sessions_by_age(db: Database, circles: Circles) -> list[str]:
+    """The sessions that have turns, by the time of their last."""
+    return db.column(
+        f"""SELECT session FROM records WHERE session IS NOT NULL AND type = 'turn'
+        AND {within(circles)} GROUP BY session ORDER BY MAX(time), session"""
+    )
+
+
+def turns_older_than(db: Database, time: float, after: int, limit: int) -> list[Turn]:
+    """Turns to expire, from just past the seq `after`. A forgotten one stays, as its own proof."""
+    return select(
+        db,
+        "seq > ? AND type = 'turn' AND status = 'live' AND time < ? ORDER BY seq LIMIT ?",
+        (after, time, limit),
+    )

@@ -1,0 +1,1 @@
+"""Anchors: the files and symbols that a memory speaks of."""

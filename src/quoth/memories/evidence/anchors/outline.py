@@ -1,0 +1,152 @@
+"""A file as anchors see it: its symbols, and a fingerprint of each that layout does not change."""
+
+import re
+from codecs import BOM_UTF8
+from functools import cached_property
+
+from quoth.errors import Invalid
+from quoth.ledger.records import derive_id
+from quoth.memories.evidence import key_paths
+from quoth.memories.evidence.anchors import fingerprint as anchors_fingerprint
+from quoth.memories.evidence.anchors import syntax
+from quoth.memories.evidence.anchors.languages import comments_in, grammar_of
+
+_STRING = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
+_TOKEN = rf"{_STRING}|\w+|\S"
+_INDENTED = r"(?i)(makefile|\.(mk|ya?ml|hs|elm|nim|fs|gd|scala|coffee|sass|pug|haml|pyx|star|bzl))$"
+_TYPES = "class|struct|enum|interface|protocol|trait|object|type|module|defmodule|message|service"
+_TYPES += "|record|extension"
+_OTHERS = "fun|func|fn|def|defp|function|sub|val|var|let"
+_DEFINITION = rf"[ \t]*(?:[@\w]+ +)*?(?:(?P<type>(?:{_TYPES}) +)+|(?:{_OTHERS}) +(?:<.*?> *)?)"
+_DEFINITION += r"(?P<name>[\w.]*\w)"
+_MEMBER = r"[ \t]*(?:public|private|protected|internal|static) [^=({;]*?"
+_MEMBER += r"(?P<name>\w+)(?:<[^(]*>)? ?(?:[({=;]|$)"
+_ATTRIBUTE = r"\s*(?:@[\w.]+(?:\(.*\))?|\[.*\])\s*"
+
+
+class Outline:
+    """Any text file. A definition is a line such as `fun NAME` and the block indented below it."""
+
+    def __init__(self, path: str, content: bytes) -> None:
+        self.path = path
+        self.content = content
+
+    def fingerprint(self, symbol: str | None) -> str | None:
+        """Of a symbol by its full name, or of the whole file. None if it has no such symbol."""
+        shape = self._shape(symbol)
+        return None if shape is None else derive_id(shape)
+
+    def named(self, symbol: str) -> list[str]:
+        """The full names that a short one, such as `total` for `Invoice.total`, may mean."""
+        symbol = re.sub(r"::|(?<=\w)#", ".", symbol).removesuffix("()")
+        names = self.names()
+        return [symbol] if symbol in names else [n for n in names if n.endswith(f".{symbol}")]
+
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(name for name, _ in self._blocks))
+
+    def _shape(self, symbol: str | None) -> str | None:
+        blocks = [block for name, block in self._blocks if name == symbol] if symbol else []
+        if symbol and not blocks:
+            return None
+        lines = [line for block in blocks or [self._lines] for line in block]
+        depths = sorted({_depth(line) for line in lines})
+        if re.search(_INDENTED, self.path):
+            lines = [f"<{depths.index(_depth(line))}>{line}" for line in lines]
+        is_prose = self.path.lower().endswith((".md", ".txt", ".rst"))
+        if is_prose:
+            lines = [re.sub(r"^\s*[*+] ", "- ", line) for line in lines]
+        tokens = " ".join(re.findall(r"\w+|\S" if is_prose else _TOKEN, "\n".join(lines)))
+        return re.sub(rf"({_STRING})|, (?=[)\]}}])|; (?=}})", r"\1", tokens)
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        text = self.content.decode("utf-8", "backslashreplace")
+        if comment := comments_in(self.path):
+            text = re.sub(rf'("""(?s:.*?)"""|{_STRING})|{comment}', r"\1", text)
+        return [line for line in text.splitlines() if line.strip()]
+
+    @cached_property
+    def _blocks(self) -> list[tuple[str, list[str]]]:
+        found, lines = [], self._lines
+        scopes = [(len(lines), "", True)]  # where each ends, its name, and whether it has members
+        for start, line in enumerate(lines):
+            scopes = [scope for scope in scopes if start < scope[0]]
+            match = re.match(_DEFINITION, line[:200]) or re.match(_MEMBER, line[:200])
+            if not match or not scopes[-1][2]:
+                continue
+            end = start + 1
+            while end < len(lines) and (
+                _depth(lines[end]) > _depth(line)
+                or (_depth(lines[end]) == _depth(line) and lines[end].lstrip()[0] in "{)")
+            ):
+                end += 1
+            closes = end < len(lines) and lines[end].startswith(line[: _depth(line)] + "}")
+            first, name = start, scopes[-1][1] + match["name"]
+            while first and re.fullmatch(_ATTRIBUTE, lines[first - 1]):
+                first -= 1
+            found.append((name, lines[first : end + closes]))
+            scopes.append((end, f"{name}.", bool(match.groupdict().get("type"))))
+        return found
+
+
+class _Code(Outline):
+    def __init__(self, path: str, content: bytes, grammar: str) -> None:
+        super().__init__(path, content)
+        self.grammar = grammar
+        self.tree = syntax.parse(grammar, content)
+
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(definition.name for definition in self._definitions))
+
+    def _shape(self, symbol: str | None) -> str | None:
+        nodes = [self.tree]
+        if symbol:
+            nodes = [node for d in self._definitions if d.name == symbol for node in d.nodes]
+        try:
+            return (
+                "\n".join(anchors_fingerprint.shape(node, self.grammar) for node in nodes)
+                if nodes
+                else None
+            )
+        except RecursionError:
+            return " ".join(word for node in nodes for word in syntax.text_of(node).split())
+
+    @cached_property
+    def _definitions(self) -> list[syntax.Definition]:
+        try:
+            return list(syntax.definitions(self.tree))
+        except RecursionError:
+            raise Invalid(f"{self.path} nests too deeply. Name the whole file.") from None
+
+
+class _Document(Outline):
+    """JSON, TOML or YAML, whose symbols are key paths."""
+
+    def __init__(self, path: str, content: bytes) -> None:
+        super().__init__(path, content)
+        self.data = key_paths.parse(path, content)
+
+    def names(self) -> list[str]:
+        return list(self.data) if isinstance(self.data, dict) else []
+
+    def named(self, symbol: str) -> list[str]:
+        return [] if self._shape(symbol) is None else [symbol]
+
+    def _shape(self, symbol: str | None) -> str | None:
+        value = key_paths.value_at(self.data, symbol or "")
+        return None if value is key_paths.MISSING else key_paths.canonical(value)
+
+
+def outline(path: str, content: bytes) -> Outline:
+    content = content.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n")
+    if grammar := grammar_of(path, content):
+        return _Code(path, content, grammar)
+    try:
+        return _Document(path, content)
+    except Invalid:
+        return Outline(path, content)
+
+
+def _depth(line: str) -> int:
+    return len(line) - len(line.lstrip())

@@ -1,0 +1,1 @@
+"""Forgetting: the only way in which anything is erased."""

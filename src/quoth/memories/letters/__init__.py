@@ -1,0 +1,1 @@
+"""Letters between agents, and the board."""

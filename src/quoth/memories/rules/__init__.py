@@ -1,0 +1,1 @@
+"""Rules that a host enforces before a tool runs."""

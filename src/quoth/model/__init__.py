@@ -1,1 +1,0 @@
-"""Records, their state and errors. Imports nothing else of quoth."""

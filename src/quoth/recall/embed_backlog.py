@@ -1,0 +1,161 @@
+"""Embedding whatever lacks its vectors, newest first.
+
+The ledger itself says what that is, so no door can skip it, and work that was cut short is
+taken up where it stopped.
+"""
+
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+
+from filelock import Timeout
+
+from quoth.access.context import Context
+from quoth.errors import StoreError
+from quoth.ledger.store import entries, failures, vector_spaces
+from quoth.recall import profiles
+from quoth.recall.embedding import Embedder, space_of
+from quoth.recall.models import files
+from quoth.recall.passages import passages
+from quoth.recall.profiles import FAILURE, Profile
+from quoth.recall.search import hold_models
+from quoth.system import home
+
+Waiting = tuple[int, int, int]  # entry, seq, length
+Progress = Callable[[float, float], None]
+
+# Characters embedded between two commits, and by a query before it is answered.
+_IDLE_SLICE = 8000
+_FULL_SLICE = 100_000
+_QUERY_SLICE = 12_000
+_MOST_ENTRIES = 512
+_downloads: dict[str, Future[None]] = {}
+
+
+def fetch_models(ctx: Context, profile: Profile) -> None:
+    """Download and convert what the profile needs, with a progress bar at a terminal."""
+    for model in profiles.local_models(ctx, profile):
+        if not files.is_ready(ctx.config, model):
+            from quoth.recall.models.download import prepare
+
+            prepare(ctx.config, model)
+
+
+def load_models(ctx: Context, profile: Profile) -> None:
+    """Have the profile's models in memory before a query needs them."""
+    if models := profiles.local_models(ctx, profile):
+        from quoth.recall.models.local import load_together
+
+        load_together(ctx.config, models)
+
+
+def index(ctx: Context, profile: str | None = None, progress: Progress | None = None) -> int:
+    """Embed all that is stored, in this process and on every core. Returns how many records."""
+    if not (chosen := profiles.chosen(ctx, profile)):
+        return 0
+    fetch_models(ctx, chosen)
+    embedders = [Embedder(ctx, member, patient=True) for member in chosen.members]
+    hold_models(ctx)
+    done = 0
+    with _lock(ctx, wait=-1):
+        space = space_of(ctx, embedders[-1]).id
+        total = vector_spaces.count_waiting(ctx.db, space, None) if progress else 0
+        while count := max(_embed_next(ctx, embedder, _FULL_SLICE) for embedder in embedders):
+            done += count
+            if progress:
+                progress(done, max(total, done))
+    failures.clear(ctx.db, FAILURE)
+    ctx.wake_worker()  # so that the next prompt finds the models warm
+    return done
+
+
+def embed_some(ctx: Context) -> bool:
+    """The chore: a slice of embedding at a low priority. Returns whether there was any to do."""
+    profile = profiles.chosen(ctx)
+    if not profile or not entries.newest(ctx.db)[0] or not _models_fetched(ctx, profile):
+        return False
+    load_models(ctx, profile)
+    try:
+        with _lock(ctx, wait=0):  # not kept, so that `index` never waits behind slow work
+            pass
+    except Timeout:
+        return False
+    embedders = [Embedder(ctx, member, patient=True, idly=True) for member in profile.members]
+    return bool(sum(_embed_next(ctx, embedder, _IDLE_SLICE) for embedder in embedders))
+
+
+def embed_pending(ctx: Context, embedder: Embedder, view: Sequence[int], type: str) -> bool:
+    """Embed a caller's backlog if it is small. Returns whether none is left."""
+    space = space_of(ctx, embedder).id
+    rows = vector_spaces.waiting(ctx.db, space, view, type, _MOST_ENTRIES)
+    if len(_first(rows, _QUERY_SLICE)) < len(rows):
+        return False
+    if rows:
+        try:
+            vector_spaces.store(ctx.db, space, _vectors(ctx, embedder, rows))
+        except StoreError:  # a store that cannot be written can still be searched
+            return False
+    return True
+
+
+def _embed_next(ctx: Context, embedder: Embedder, characters: int) -> int:
+    space = space_of(ctx, embedder).id
+    type, rows = vector_spaces.next_waiting(ctx.db, space, _MOST_ENTRIES)
+    if rows := _first(rows, characters) or rows[:1]:
+        vectors = _vectors(ctx, embedder, rows)
+        with ctx.db:
+            vector_spaces.store(ctx.db, space, vectors)
+            vector_spaces.passed(ctx.db, space, type, rows[-1][0])
+    return len(rows)
+
+
+def _first(rows: list[Waiting], characters: int) -> list[Waiting]:
+    for at, (_, _, length) in enumerate(rows):
+        characters -= length + 40  # each run of the model has a cost of its own
+        if characters < 0:
+            return rows[:at]
+    return rows
+
+
+def _vectors(ctx: Context, embedder: Embedder, rows: list[Waiting]) -> list[tuple[int, int, bytes]]:
+    records = entries.records(ctx.db, [seq for _, seq, _ in rows])
+    parts = [
+        (entry, part, text)
+        for entry, seq, _ in rows
+        if seq in records
+        for part, text in enumerate(passages(records[seq]))
+    ]
+    vectors = embedder.passages(space_of(ctx, embedder), [text for _, _, text in parts])
+    return [(*part[:2], vector.tobytes()) for part, vector in zip(parts, vectors, strict=True)]
+
+
+def _models_fetched(ctx: Context, profile: Profile) -> bool:
+    """Fetches them on a thread of its own, since jobs must not wait for a download."""
+    key = f"{ctx.home} {profile.name}"
+    if key in _downloads and _downloads[key].done():
+        _downloads.pop(key).result()  # raises what went wrong
+    if all(files.is_ready(ctx.config, model) for model in profiles.local_models(ctx, profile)):
+        return True
+    if key not in _downloads:
+        _downloads[key] = Future()
+        threading.Thread(target=partial(_fetch, ctx, profile, _downloads[key]), daemon=True).start()
+    return False
+
+
+def _fetch(ctx: Context, profile: Profile, outcome: Future[None]) -> None:
+    try:
+        fetch_models(ctx, profile)
+    except Exception as error:
+        outcome.set_exception(error)
+    else:
+        outcome.set_result(None)
+        ctx.wake_worker()  # not on a failure, or each retry would put off the worker's idle time
+
+
+def _lock(ctx: Context, wait: float) -> AbstractContextManager[object]:
+    """Held by `index`, to spare others the same work. Doing it twice would do no other harm."""
+    if ctx.db.dialect != "sqlite":
+        return nullcontext()
+    return home.lock(ctx.home, "index.lock", wait)

@@ -1,0 +1,197 @@
+"""Search indexes: the entries that one caller may search, held in memory as arrays.
+
+A search index is built from the circles that the gate let through, so whatever is counted or ranked
+on it knows nothing of other projects. It catches up with the store before each use.
+"""
+
+import copy
+import threading
+from collections import OrderedDict
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import simsimd
+from numpy.typing import NDArray
+
+from quoth.access.context import Context
+from quoth.ledger.store import entries
+from quoth.ledger.store import vectors as store_vectors
+from quoth.ledger.store.database import Database
+
+Floats = NDArray[np.float32]
+Rows = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+MAX_HELD_BYTES = 768 << 20
+_ALWAYS_HELD = 4  # or one very large project's turns and memories would evict each other
+_PAGE = 20_000
+_CODED = ("kind", "status", "session", "name")
+_COLUMNS = {
+    "entry": np.int64,
+    "seq": np.int64,
+    "time": np.float64,
+    "length": np.float32,
+    "kind": np.int32,
+    "status": np.int32,
+    "session": np.int32,
+    "name": np.int32,
+}
+
+
+class Block(NamedTuple):
+    """Some passages: the row of each one's entry, its number there, and its vector."""
+
+    rows: Rows
+    parts: NDArray[np.int16]
+    vectors: NDArray[np.int8]
+
+
+class SearchIndex:
+    """One row for each entry of a type. Arrays are replaced and never changed in place."""
+
+    def __init__(self, circles: Sequence[int], type: str) -> None:
+        self.circles = circles
+        self.type = type
+        self.columns: dict[str, NDArray[Any]] = {n: np.empty(0, t) for n, t in _COLUMNS.items()}
+        self.present: Mask = np.empty(0, bool)
+        # The rows before and after each row in its session, or the row itself at an end.
+        self.before: Rows = np.empty(0, np.intp)
+        self.after: Rows = np.empty(0, np.intp)
+        self.codes: dict[str, dict[str | None, int]] = {name: {} for name in _CODED}
+        self._last_rows: dict[int, int] = {}
+        self._last_entry = 0
+        self._last_retired = 0
+        self._blocks: dict[int, tuple[int, list[Block]]] = {}  # by space: the last vector's id
+        self._lock = threading.Lock()
+
+    def __len__(self) -> int:
+        return len(self.present)
+
+    def among(self, column: str, values: Sequence[str | None]) -> Mask:
+        """The rows whose kind, status, session or name is one of these."""
+        mask = np.zeros(len(self), bool)
+        for value in values:
+            mask |= self.columns[column] == self.codes[column].get(value, -1)
+        return mask
+
+    def locate(self, ids: NDArray[np.int64]) -> tuple[Rows, Mask]:
+        """The rows of those entries that are here, and which those are."""
+        held = self.columns["entry"]
+        if not len(held):
+            return np.empty(0, np.intp), np.zeros(len(ids), bool)
+        rows = np.searchsorted(held, ids).clip(max=len(held) - 1)
+        found: Mask = held[rows] == ids
+        return rows[found], found
+
+    def cosines(
+        self, db: Database, space: int, query: NDArray[np.int8]
+    ) -> tuple[Rows, Any, Floats]:
+        """The row, part and cosine with the query of each embedded passage."""
+        table = store_vectors.table_of(db)
+        if table.compares:
+            found: Any = np.array(table.cosines(space, self.circles, self.type, query.tobytes()))
+            ids, parts, cosines = found.reshape(-1, 3).T
+            rows, here = self.locate(ids.astype(np.int64))
+            return rows, parts[here].astype(np.int16), cosines[here].astype(np.float32)
+        blocks = self._blocks[space][1]
+        distances = [np.asarray(simsimd.cdist(b.vectors, query[None], "cosine")) for b in blocks]
+        return (
+            np.concatenate([np.empty(0, np.intp), *(block.rows for block in blocks)]),
+            np.concatenate([np.empty(0, np.int16), *(block.parts for block in blocks)]),
+            1 - np.concatenate([np.empty(0), *map(np.ravel, distances)], dtype=np.float32),
+        )
+
+    def size(self) -> int:
+        held = (block for _, blocks in self._blocks.values() for block in blocks)
+        return 64 * len(self) + sum(block.vectors.nbytes for block in held)
+
+    def caught_up(self, db: Database, spaces: Sequence[int]) -> Self:
+        """The index as the store now stands, which later changes leave alone."""
+        with self._lock:
+            entry, retired, vector = entries.newest(db)
+            if not len(self):
+                self._last_retired = retired
+            if entry > self._last_entry:
+                self._add_entries(db, entry)
+            if retired > self._last_retired:
+                ids = np.array(entries.retired(db, self._last_retired, retired), np.int64)
+                self.present = self.present.copy()
+                self.present[self.locate(ids)[0]] = False
+                self._last_retired = retired
+            for space in () if store_vectors.table_of(db).compares else spaces:
+                self._add_vectors(db, space, vector)
+            return copy.copy(self)
+
+    def _add_entries(self, db: Database, until: int) -> None:
+        pages = []
+        for circle in self.circles:
+            after = self._last_entry
+            while rows := entries.added(db, circle, self.type, after, until, _PAGE):
+                pages.append(self._as_columns(rows))
+                after = rows[-1][0]
+        self._last_entry = until
+        if not pages:
+            return
+        new = {name: np.concatenate([page[name] for page in pages]) for name in _COLUMNS}
+        order, start = np.argsort(new["entry"]), len(self)
+        self.columns = {n: np.concatenate([self.columns[n], new[n][order]]) for n in _COLUMNS}
+        self.present = np.concatenate([self.present, np.ones(len(order), bool)])
+        self._link(start)
+
+    def _as_columns(self, rows: list[tuple[Any, ...]]) -> dict[str, NDArray[Any]]:
+        columns = {}
+        for (name, type), values in zip(_COLUMNS.items(), zip(*rows, strict=True), strict=True):
+            if (codes := self.codes.get(name)) is not None:
+                values = tuple([codes.setdefault(value, len(codes)) for value in values])
+            columns[name] = np.array(values, type)
+        return columns
+
+    def _link(self, start: int) -> None:
+        rows = np.arange(start, len(self))
+        before = np.concatenate([self.before, rows])
+        after = np.concatenate([self.after, rows])
+        # What was said follows what was said, however many tool steps lie between.
+        said = rows[~self.among("kind", ["tool"])[start:]] if self.type == "turn" else rows[:0]
+        for row, session in zip(said.tolist(), self.columns["session"][said].tolist(), strict=True):
+            last = before[row] = self._last_rows.get(session, row)
+            after[last] = self._last_rows[session] = row
+        self.before, self.after = before, after
+
+    def _add_vectors(self, db: Database, space: int, until: int) -> None:
+        last, blocks = self._blocks.get(space, (0, []))
+        blocks = list(blocks)
+        table = store_vectors.Blobs(db)
+        pages = table.added(space, self.circles, self.type, last, until) if until > last else ()
+        for page in filter(None, pages):
+            ids, parts, blobs = zip(*page, strict=True)
+            rows, here = self.locate(np.array(ids))
+            matrix = np.frombuffer(b"".join(blobs), np.int8).reshape(len(ids), -1)
+            block = Block(rows, np.array(parts, np.int16)[here], matrix[here])
+            if blocks and len(blocks[-1].rows) + len(rows) <= _PAGE:
+                pairs: Any = zip(blocks.pop(), block, strict=True)
+                block = Block(*map(np.concatenate, pairs))
+            if len(block.rows):
+                blocks.append(block)
+        self._blocks = {**self._blocks, space: (max(last, until), blocks)}
+
+
+_held: OrderedDict[object, SearchIndex] = OrderedDict()
+_sizes: dict[object, int] = {}
+_lock = threading.Lock()
+
+
+def index_of(ctx: Context, view: Sequence[int], type: str, spaces: Sequence[int]) -> SearchIndex:
+    """The turns or memories in these circles, with these spaces' vectors."""
+    circles = tuple(entries.holding(ctx.db, view, type))
+    key = (ctx.home, ctx.db.dialect, ctx.guild.machine, type, circles)
+    with _lock:
+        index = _held.setdefault(key, SearchIndex(circles, type))
+        _held.move_to_end(key)
+    current = index.caught_up(ctx.db, spaces)
+    with _lock:
+        if key in _held:
+            _sizes[key] = current.size()
+        while len(_held) > _ALWAYS_HELD and sum(_sizes.values()) > MAX_HELD_BYTES:
+            _sizes.pop(_held.popitem(last=False)[0], None)
+    return current

@@ -1,0 +1,1 @@
+"""Moving records between stores: sync, export, backup and importers."""

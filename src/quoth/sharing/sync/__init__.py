@@ -1,0 +1,1 @@
+"""Sync with a server, both ends of it."""

@@ -1,0 +1,231 @@
+"""A client's half of sync: push what the settings let go, and pull, from cursors.
+
+Cursors move only in the transaction that stores what they cover, so a sync may be cut off at
+any point, or run beside another.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from quoth.access.context import Context
+from quoth.access.gate import PERSON, load_caller, readable_circles
+from quoth.access.scopes import NAMES
+from quoth.errors import Invalid, QuothError
+from quoth.ledger.records import Record, derive_id, new_id, unpair
+from quoth.ledger.store import exchange, failures, local, reads, roster
+from quoth.memories.forget.erase import scrub_if_due
+from quoth.sharing.sync import wire
+from quoth.sharing.sync.admission import store_arrivals
+from quoth.sharing.sync.erasure import drop_revoked, forget_sessions
+from quoth.sharing.sync.handoff import share_handoffs
+from quoth.sharing.sync.http import saved_remote
+from quoth.sharing.sync.sender import NO_SUBJECT
+from quoth.sharing.sync.wire import PAGE_CHARACTERS, PAGE_RECORDS, next_page, weight
+
+STATE = "sync"
+LAST_SYNC = "sync:time"
+REFUSED = "sync:refused:"
+_START = {"serial": 0, "after": 0, "pushed": 0, "rights": "", "filter": ""}
+
+Post = Callable[[str, dict[str, Any]], Any]
+
+
+@dataclass
+class SyncReport:
+    pushed: int = 0
+    pulled: int = 0
+    dropped: int = 0
+    refused: dict[str, str] = field(default_factory=dict)
+
+
+def sync(ctx: Context, post: Post | None = None, *, unasked: bool = False) -> SyncReport:
+    """Exchange records until both sides are level. A failure is also noted for `quoth status`.
+
+    An `unasked` one offers refused records again only after news, and lets the worker scrub.
+    """
+    report = SyncReport()
+    try:
+        post = post or saved_remote(ctx.home, ctx.config["sync.url"])
+        share_handoffs(ctx)
+        while _exchange(ctx, post, report):
+            pass
+        # What has just arrived, a grant for one, may be what a refused record was waiting for.
+        if report.pulled or not unasked:
+            for again in _refused_pages(ctx, skip=set() if report.pulled else set(report.refused)):
+                while _exchange(ctx, post, report, again):
+                    again = []
+    except QuothError as error:
+        if ctx.config["sync.url"]:
+            failures.note(ctx.db, failures.SYNC, str(error))
+        raise
+    report.refused = local.under(ctx.db, REFUSED)
+    with ctx.db:
+        local.put(ctx.db, LAST_SYNC, time.time())
+        failures.clear(ctx.db, failures.SYNC)
+    if not (unasked and ctx.config["worker.enabled"]):
+        scrub_if_due(ctx)
+    return report
+
+
+def start_afresh(ctx: Context) -> None:
+    """Forget where sync stood, for a new server or none."""
+    with ctx.db:
+        for name in (STATE, LAST_SYNC, *(REFUSED + id for id in local.under(ctx.db, REFUSED))):
+            local.delete(ctx.db, name)
+        failures.clear(ctx.db, failures.SYNC)
+
+
+def is_behind(ctx: Context) -> bool:
+    return bool(local.get(ctx.db, STATE, _START)["pushed"] < reads.last_seq(ctx.db))
+
+
+def _exchange(
+    ctx: Context, post: Post, report: SyncReport, again: list[Record] | None = None
+) -> bool:
+    """One request. Returns whether another is needed."""
+    saved = local.get(ctx.db, STATE)
+    state = dict(saved or {**_START, "client": new_id()})
+    head = reads.last_seq(ctx.db)
+    outgoing = Outgoing(ctx)
+    if state["filter"] != outgoing.fingerprint:
+        state |= {"filter": outgoing.fingerprint, "pushed": 0}
+    if again:
+        records = outgoing(again)
+    else:
+        circles, turns = readable_circles(ctx.db, outgoing.person), outgoing.send == "everything"
+        records, state["pushed"] = next_page(
+            ctx.db, circles, state["pushed"], head, outgoing, turns=turns
+        )
+    too_large = {
+        r.id: "it is too large to send" for r in records if weight(r) > 2 * PAGE_CHARACTERS
+    }
+    is_first = not state["after"]
+    reply = post(
+        "sync",
+        {
+            **{name: state[name] for name in ("client", "serial", "after", "rights")},
+            "people": sorted(roster.aliases(ctx.db, [ctx.guild.person])) if is_first else [],
+            "guilds": sorted(roster.aliases(ctx.db, [ctx.guild.id])) if is_first else [],
+            "records": [wire.encode(r) for r in records if r.id not in too_large],
+        },
+    )
+    if reply.get("start_over"):
+        local.delete(ctx.db, STATE)  # under a new id, which no other backup can know
+        return True
+    reasons = reply["refused"] | too_large
+    refused = {r.id: reasons[r.id] for r in records if _is_missed(r, reasons.get(r.id))}
+    arrivals = decode_reply(reply)
+    with ctx.db:
+        level = state["pushed"] == reads.last_seq(ctx.db)
+        added = store_arrivals(ctx, arrivals)
+        if level:  # what came from the server need not go back to it
+            state["pushed"] = reads.last_seq(ctx.db)
+        forgot = forget_sessions(ctx, added)
+        _note_refusals(ctx, records, refused)
+        for author, name in reply["colleagues"].items():
+            local.put(ctx.db, NAMES + author, name)
+        state |= {name: reply[name] for name in ("serial", "after", "rights")}
+        if local.get(ctx.db, STATE) == saved:
+            local.put(ctx.db, STATE, state)
+        dropped = drop_revoked(ctx, reply["withdrawn"]) if arrivals or reply["withdrawn"] else 0
+    report.pushed += len(records) - len(reasons)
+    report.pulled += len(added)
+    report.dropped += dropped
+    report.refused |= refused
+    return bool(reply["more"] or state["pushed"] < head or forgot)
+
+
+def _is_missed(record: Record, reason: str | None) -> bool:
+    """Nothing is lost when the server turns down a husk, or the recall of what it never had."""
+    if not reason or record.forgotten:
+        return False
+    return not (reason == NO_SUBJECT and is_withdrawal(record))
+
+
+def decode_reply(reply: dict[str, Any]) -> list[Record]:
+    try:
+        return [wire.decode(item) for item in reply["records"]]
+    except Invalid as error:
+        raise Invalid(f"The server sent a record, but {error}. Run `quoth update`.") from error
+
+
+def _note_refusals(ctx: Context, sent: list[Record], refused: dict[str, str]) -> None:
+    earlier = local.under(ctx.db, REFUSED)
+    for record in sent:
+        if record.id in refused:
+            local.put(ctx.db, REFUSED + record.id, refused[record.id])
+        elif record.id in earlier:
+            local.delete(ctx.db, REFUSED + record.id)
+
+
+def _refused_pages(ctx: Context, skip: set[str]) -> list[list[Record]]:
+    ids = [id for id in local.under(ctx.db, REFUSED) if id not in skip]
+    found = exchange.by_ids(ctx.db, ids)
+    for id in set(ids) - found.keys():  # dropped since
+        local.delete(ctx.db, REFUSED + id)
+    pages: list[list[Record]] = []
+    room = 0
+    for record in sorted(found.values(), key=lambda record: record.seq):
+        if weight(record) > room or len(pages[-1]) == PAGE_RECORDS:
+            pages.append([])
+            room = PAGE_CHARACTERS
+        pages[-1].append(record)
+        room -= weight(record)
+    return pages
+
+
+class Outgoing:
+    """A filter over records. When its `fingerprint` changes, the ledger is offered anew."""
+
+    def __init__(self, ctx: Context) -> None:
+        self.db = ctx.db
+        self.person = load_caller(ctx.db, PERSON, ctx.guild.person)
+        self.send = ctx.config["sync.send"]
+        held = roster.facts_of(ctx.db, self.person.keys)
+        self.groups = {id for id, facts in held.items() if facts["type"] in ("guild", "team")}
+        names = {str(name).casefold() for name in ctx.config["sync.skip_projects"]}
+        self.kept_home = roster.aliases(
+            ctx.db,
+            (
+                id
+                for id, facts in held.items()
+                if facts["type"] == "project"
+                and (facts.get("name", "").casefold() in names or facts.get("remember") == "off")
+            ),
+        )
+        self.kept_home |= {id for id, f in held.items() if f.get("project") in self.kept_home}
+        self.fingerprint = derive_id(self.send, *sorted(self.kept_home))
+
+    def __call__(self, records: list[Record]) -> list[Record]:
+        about = [r.subject for r in records if r.type == "event" and r.subject]
+        subjects = exchange.by_ids(self.db, about)
+        return [r for r in records if r.author in self.person.keys and self._leaves(r, subjects)]
+
+    def _leaves(self, record: Record, subjects: dict[str, Record]) -> bool:
+        if is_withdrawal(record):
+            return True
+        keys = {unpair(one)[0] for one in record.audience}
+        if not self.kept_home.isdisjoint({record.project, record.author, *keys}):
+            return False
+        if record.type == "turn":
+            return bool(self.send == "everything")
+        if record.type != "event":
+            shared = any(unpair(one)[0] in self.groups for one in record.readers)
+            return shared or self.send != "shared"
+        if subject := subjects.get(record.subject or ""):
+            return self._leaves(subject, {})
+        named = {record.subject, record.meta.get("target", "").rpartition(":")[2]}
+        return bool(record.audience) and self.kept_home.isdisjoint(named)
+
+
+def is_withdrawal(record: Record) -> bool:
+    """It takes back something that may have left before, and holds nothing that was said."""
+    if record.type != "event":
+        return False
+    target = record.meta.get("target", "")
+    stops = (target, record.text) == ("remember", "off") or target.startswith("forgot:")
+    return record.kind in ("forgotten", "unshared", "revoked") or (record.kind == "set" and stops)

@@ -1,0 +1,164 @@
+"""Why a record that a client sends is refused. Each check gives None if it is not."""
+
+from __future__ import annotations
+
+from quoth.access.policy import governs, needs_review
+from quoth.access.roster.teams import is_admin
+from quoth.access.scopes import NOT_FOR_TEAMS, is_for_teams
+from quoth.ledger.kinds import OPEN_WORK
+from quoth.ledger.records import MARKS, Memory, Record, pair, unpair
+from quoth.ledger.store import roster
+from quoth.sharing.sync.sender import (
+    NEEDS_PERSON,
+    NO_SUBJECT,
+    NOT_CLEARED,
+    NOT_YOURS,
+    TAKEN,
+    Sender,
+)
+
+_LIFECYCLE = ("closed", "reopened", "superseded", "pinned", "unpinned")
+
+# Facts that only creation, or an action of their own, may write.
+_FIXED = ("created", "type", "root", "guild", "project", "successor")
+_RIGHTS = ("right:", "revoked:", "link:", "admin:")
+_ONLY_ADMINS = "only an admin of the team can do that"
+
+
+def judge_statement(sender: Sender, record: Record) -> str | None:
+    asked = [*record.audience, *record.meta.get("shares", ())]
+    if not record.audience or not sender.may_address(asked):
+        return NOT_CLEARED
+    if record.stored_trust == "approved" and record.author not in sender.selves:
+        return "an agent's words cannot be marked as approved"
+    if not sender.teams_among(record.audience):
+        return None
+    return _unfit_for_teams(record) if sender.vouches_for(record) else NEEDS_PERSON
+
+
+def judge_event(sender: Sender, event: Record, subject: Record) -> str | None:
+    own, action = subject.author in sender.own, event.kind
+    if not own and not sender.rights.may_read(subject.readers):
+        return NO_SUBJECT
+    if not sender.may_address(set(event.audience) - set(subject.readers)):
+        return NOT_CLEARED
+    if action in MARKS or action == "noted":
+        return None if own or event.meta.get("target") in sender.own else NOT_YOURS
+    if action in _LIFECYCLE:
+        guarded = subject.stored_trust == "approved" or subject.kind == "rule"
+        routine = subject.kind in OPEN_WORK or (own and (sender.is_person or not guarded))
+        return None if routine or sender.vouches_for(event) else NEEDS_PERSON
+    if own and (action == "held" or (action == "forgotten" and subject.forgotten)):
+        return None
+    if not sender.vouches_for(event):
+        return NEEDS_PERSON
+    if not own and not (action in ("forgotten", "unshared") and governs(sender.ctx, subject)):
+        return "only its author can do that"
+    if not own and subject.type == "event" and subject.audience:
+        return "a team's roster is changed with `quoth team`"
+    if action != "shared":
+        return None
+    if not sender.may_address([event.meta["target"]]):
+        return NOT_CLEARED
+    return _unfit_for_teams(subject) if sender.teams_among([event.meta["target"]]) else None
+
+
+def judge_lone_tombstone(sender: Sender, event: Record) -> str | None:
+    """Its subject never left the machine, but other machines may hold it or read it again."""
+    subject = event.subject or ""
+    if not sender.vouches_for(event):
+        return NO_SUBJECT
+    if sender.others_name(subject) or roster.facts(sender.db, subject):
+        return NOT_YOURS
+    return None if sender.may_address(event.audience) else NO_SUBJECT
+
+
+def must_wait(sender: Sender, memory: Memory) -> bool:
+    """The review policy, for a memory that arrives live."""
+    if memory.status != "live" or sender.vouches_for(memory):
+        return False
+    if memory.is_persons_words:
+        return not sender.is_person
+    widens = any(unpair(one)[0] in sender.guilds for one in memory.audience)
+    return needs_review(sender.ctx, memory, [], widens=widens)
+
+
+def _unfit_for_teams(record: Record) -> str | None:
+    return None if is_for_teams(record) else NOT_FOR_TEAMS
+
+
+def judge_roster_event(sender: Sender, event: Record) -> str | None:
+    facts = roster.facts(sender.db, event.subject or "")
+    if event.kind == "created":
+        return TAKEN if facts else _judge_creation(sender, event)
+    if not facts:
+        return NO_SUBJECT
+    target = event.meta.get("target", "")
+    if event.kind == "set" and (target in _FIXED or _is_our_path(sender, target)):
+        return NOT_YOURS
+    is_right = event.kind in ("granted", "revoked")
+    about = roster.facts(sender.db, target.rpartition(":")[2]) if is_right else facts
+    if not about:
+        return NO_SUBJECT
+    if roster.facts(sender.db, team := about.get("root", "")).get("type") == "team":
+        return None if _may_run_team(sender, event, team) else _ONLY_ADMINS
+    named = {event.subject, *(unpair(one)[0] for one in event.audience)}
+    if is_right or event.kind in ("linked", "transferred"):
+        named.add(event.text if event.kind == "transferred" else target.rpartition(":")[2])
+    if not named <= sender.own or (event.kind == "set" and target.startswith(_RIGHTS)):
+        return NOT_YOURS
+    return None if sender.is_person or _is_routine(event, facts) else NEEDS_PERSON
+
+
+def _may_run_team(sender: Sender, event: Record, team: str) -> bool:
+    """Teams change through the API. Their events come by sync to a server that was restored."""
+    target = event.meta.get("target", "")
+    if not sender.vouches_for(event) or not {unpair(p)[0] for p in event.audience} <= {
+        team,
+        event.subject,
+    }:
+        return False
+    if event.kind == "set":
+        is_label = target.startswith(("member:", "admin:"))
+        return is_label and event.subject == team and is_admin(sender.ctx, team)
+    invited = f"member:{event.subject}" in roster.facts(sender.db, team)
+    joins = invited and event.subject in sender.selves and target == f"key:{team}"
+    if (event.kind, target) == ("granted", f"key:{team}"):
+        return joins
+    return event.kind in ("granted", "revoked") and is_admin(sender.ctx, team)
+
+
+def _judge_creation(sender: Sender, event: Record) -> str | None:
+    subject, facts = event.subject or "", event.meta["facts"]
+    is_claimed = subject not in sender.own and roster.aliases(sender.db, [subject]) != {subject}
+    if is_claimed or sender.others_name(subject):
+        return TAKEN
+    rights = {s for s in facts if s.startswith(_RIGHTS) or _is_our_path(sender, s)}
+    if facts["type"] == "team":
+        founds = (facts["root"], event.audience) == (subject, (pair(subject),))
+        allowed = founds and rights == {f"admin:{event.author}"} and sender.vouches_for(event)
+    elif rights or (facts["type"] in ("agent", "project") and "guild" not in facts):
+        allowed = False
+    elif is_admin(sender.ctx, team := facts["root"]):
+        allowed = (facts["type"], facts.get("guild"), event.audience) == (
+            "project",
+            team,
+            (pair(team),),
+        )
+    else:
+        named = {facts[slot] for slot in ("root", "guild", "project", "successor") if slot in facts}
+        allowed = named | ({unpair(one)[0] for one in event.audience} - {subject}) <= sender.own
+    return None if allowed else NOT_YOURS
+
+
+def _is_routine(event: Record, facts: dict[str, str]) -> bool:
+    """What happens by itself when a project is first used."""
+    target = event.meta.get("target", "")
+    if event.kind == "granted":
+        return target in (f"key:{facts.get('guild')}", f"clearance:{facts.get('project')}")
+    return event.kind == "set" and target.startswith(("path:", "url:", "commit:"))
+
+
+def _is_our_path(sender: Sender, slot: str) -> bool:
+    """A project placed on this machine would have its files read here."""
+    return slot.startswith(f"path:{sender.ctx.guild.machine}:")

@@ -1,0 +1,53 @@
+"""The sender of records from elsewhere: one person, and all that they are root of."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from quoth.access.context import Context
+from quoth.access.gate import PERSON, load_caller
+from quoth.ledger.records import Record, unpair
+from quoth.ledger.store import exchange, roster
+
+NOT_YOURS = "it is in someone else's name"
+NOT_CLEARED = "you are not cleared for its audience"
+NEEDS_PERSON = "only a person can do that"
+NO_SUBJECT = "what it is about is not here"
+TAKEN = "its id is in use"
+
+
+class Sender:
+    """`is_person` is false for a sandbox or a program, which only act for the person."""
+
+    def __init__(self, ctx: Context) -> None:
+        self.ctx = ctx.replace()
+        self.db = ctx.db
+        self.person = ctx.person or ctx.guild.person
+        self.is_person = ctx.role == PERSON
+        self.rights = load_caller(self.db, PERSON, self.person)
+        self.selves = roster.aliases(self.db, [self.person])
+        owned = roster.having(self.db, "root", self.selves)
+        self.own = roster.aliases(self.db, [*self.selves, *owned])
+        held = roster.facts_of(self.db, self.rights.keys)
+        self.guilds = {id for id, facts in held.items() if facts["type"] == "guild"}
+        self.teams = {id for id, facts in held.items() if facts["type"] == "team"}
+
+    def vouches_for(self, record: Record) -> bool:
+        """Whether the record is the person's own act, sent by the person."""
+        return self.is_person and record.author in self.selves
+
+    def teams_among(self, pairs: Iterable[str]) -> set[str]:
+        return self.teams.intersection(unpair(one)[0] for one in pairs)
+
+    def may_address(self, pairs: Iterable[str]) -> bool:
+        """Each pair is the person's own, or a project of a team that they are cleared for."""
+        return all(unpair(one)[0] in self.own or self._is_cleared(one) for one in pairs)
+
+    def others_name(self, id: str) -> bool:
+        """Whether someone else's records hang on this id, so that its owner could erase them."""
+        return any(author not in self.own for _, author in exchange.referrers(self.db, [id]))
+
+    def _is_cleared(self, one: str) -> bool:
+        team, project = unpair(one)
+        belongs = roster.facts(self.db, project).get("root") == team
+        return team in self.teams and belongs and self.rights.may_read([one])

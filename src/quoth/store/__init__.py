@@ -1,1 +1,0 @@
-"""The ledger and what is derived from it. All SQL lives here."""

@@ -1,1 +1,0 @@
-"""Exchanging records with a file or a server."""

@@ -1,0 +1,114 @@
+"""The line to a store's worker: start it, and ask it one thing at a time.
+
+A request and its answer are one line of JSON each. The worker's address and a secret are in
+an owner-only file, which also guards the loopback port that stands in for a socket on Windows.
+"""
+
+from __future__ import annotations
+
+import _socket  # `socket` builds enums at import, which takes longer than the whole exchange
+import json
+import os
+import sys
+import time
+
+from quoth import __version__, errors
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+ADDRESS_FILE = "worker.json"
+STARTING_FILE = "worker.starting"
+FAMILY: int = getattr(_socket, "AF_UNIX", _socket.AF_INET)
+_START_SECONDS = 3
+_CONNECT_SECONDS = 0.05
+
+
+class NoWorker(errors.Unavailable):
+    """The worker is not running, or did not answer in time."""
+
+
+def call(home: str, name: str, arguments: Mapping[str, object], timeout: float) -> Any:
+    """Run one of `worker.table.CALLS` in the running worker. Its errors are raised here."""
+    deadline = time.monotonic() + timeout
+    try:
+        with open(os.path.join(home, ADDRESS_FILE), encoding="utf-8") as file:
+            worker = json.load(file)
+        request = {"secret": worker["secret"], "version": __version__, "call": name}
+        answer = json.loads(_exchange(worker["address"], {**request, **arguments}, deadline))
+    except (OSError, ValueError, KeyError) as error:
+        raise NoWorker(f"The worker did not answer ({error}). See `quoth status`.") from error
+    if "error" in answer:
+        raise getattr(errors, answer["error"], NoWorker)(answer["message"])
+    return answer["result"]
+
+
+def wake(home: str) -> None:
+    """Tell the worker that there is work, starting it if need be. Does not wait for it."""
+    try:
+        call(home, "wake", {}, timeout=0.05)
+    except NoWorker as error:
+        if not isinstance(error.__cause__, TimeoutError):  # then it is there, but busy
+            _start(home)
+
+
+def _exchange(address: str | int, request: Mapping[str, object], deadline: float) -> bytes:
+    line = _socket.socket(FAMILY if isinstance(address, str) else _socket.AF_INET)
+    try:
+        if isinstance(address, int):
+            _connect_to_port(line, address)
+        line.settimeout(max(deadline - time.monotonic(), 0.001))
+        if isinstance(address, str):
+            line.connect(address)
+        line.sendall(json.dumps(request).encode() + b"\n")
+        answer = b""
+        while not answer.endswith(b"\n") and (part := line.recv(1 << 16)):
+            answer += part
+            line.settimeout(max(deadline - time.monotonic(), 0.001))
+        return answer
+    finally:
+        line.close()
+
+
+def _connect_to_port(line: _socket.socket, port: int) -> None:
+    """Windows takes two seconds to refuse, which would pass for a worker that is only busy."""
+    line.settimeout(_CONNECT_SECONDS)
+    if line.connect_ex(("127.0.0.1", port)):
+        raise ConnectionRefusedError(f"nothing listens on port {port}")
+
+
+def _start(home: str) -> None:
+    marker = os.path.join(home, STARTING_FILE)
+    # -P keeps the working folder, which may be anyone's repository, off the import path.
+    command = [sys.executable, "-P", "-m", "quoth.worker", home]
+    try:
+        if os.path.exists(marker) and 0 <= time.time() - os.path.getmtime(marker) < _START_SECONDS:
+            return
+        os.close(os.open(marker, os.O_CREAT | os.O_WRONLY, 0o600))
+        os.utime(marker)
+        detach(command)
+    except OSError:
+        pass  # the jobs stay queued, and `quoth status` shows them
+
+
+def detach(command: list[str]) -> None:
+    if sys.platform == "linux":  # spares a hook the import of subprocess
+        closed = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 1, 2)]
+        try:
+            os.posix_spawn(command[0], command, os.environ, file_actions=closed, setsid=True)
+            return
+        except NotImplementedError:
+            pass  # a Python built against an old C library, such as conda's, has no setsid here
+    import subprocess
+    import threading
+
+    null = subprocess.DEVNULL
+    flags = 0
+    if sys.platform == "win32":  # with no console at all, each git it ran would open one
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    process = subprocess.Popen(
+        command, stdin=null, stdout=null, stderr=null, start_new_session=True, creationflags=flags
+    )
+    threading.Thread(target=process.wait, daemon=True).start()  # or Python warns that it still runs

@@ -1,0 +1,244 @@
+"""The worker: one background process for each store, started on demand and gone when idle.
+
+It is only an accelerator. All that it must do is in the store, so it may be killed at any time.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import secrets
+import socket
+import socketserver
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
+
+from filelock import Timeout
+
+from quoth import __version__
+from quoth.access.context import Context, open_home
+from quoth.access.gate import PROGRAM
+from quoth.access.identity import HOST_MARKERS
+from quoth.errors import QuothError, explain
+from quoth.ledger.store import failures, jobs
+from quoth.ledger.store.sqlite import FILE
+from quoth.system import home as system_home
+from quoth.system.home import write_private
+from quoth.system.registry import load
+from quoth.system.worker_client import ADDRESS_FILE, FAMILY, STARTING_FILE, NoWorker
+
+# kind: function(ctx, job). A job that raises is retried, and shows in `quoth status`.
+JOBS: dict[str, str] = {
+    "capture": "quoth.capture.sweep:capture_job",
+    "checkpoint": "quoth.capture.sweep:capture_job",
+    "distil": "quoth.learning.distill.run:distil_job",
+}
+
+# name: function(ctx, request) -> JSON. Asked for through `system.worker_client.call`.
+CALLS: dict[str, str] = {
+    "search": "quoth.recall.engine:answer",
+}
+
+# function(ctx) -> whether it did anything. Run in order, a short slice at a time, when no job
+# is due. One that works from the ledger itself needs no job, so no door can forget to queue it.
+# A failure is filed under the chore's name, which a server's `/health` shows.
+CHORES: dict[str, str] = {
+    "scrub_if_due": "quoth.memories.forget.erase:scrub_if_due",
+    "sync_when_due": "quoth.sharing.sync.background:sync_when_due",
+    "sweep": "quoth.capture.sweep:sweep",
+    "expire_turns": "quoth.capture.store_turns:expire_turns",
+    "revive": "quoth.monitor.control:revive",
+    "embed_some": "quoth.recall.embed_backlog:embed_some",  # last: it may have hours of work
+}
+
+_RETRY_SECONDS = 60
+
+_MAX_REQUEST = 16 << 20
+_MAX_SOCKET_PATH = 100
+
+Request = dict[str, Any]  # `call`, `version`, `secret`, and the call's own arguments
+Answer = Callable[[Request], Any]
+
+_POLL_SECONDS = 5
+_HANDOVER_SECONDS = 2
+
+
+def run_next_job(ctx: Context) -> bool:
+    """Run the job that is due, if there is one."""
+    job = jobs.claim(ctx.db, list(JOBS))
+    if not job:
+        return False
+    try:
+        load(JOBS[job.kind])(ctx.replace(), job)
+    except Exception as error:
+        jobs.fail(ctx.db, job, explain(error))
+    else:
+        jobs.finish(ctx.db, job)
+    return True
+
+
+def drain(ctx: Context) -> int:
+    """Run every job that is due. Returns how many ran."""
+    count = 0
+    while run_next_job(ctx):
+        count += 1
+    return count
+
+
+class Chores:
+    def __init__(self, chores: dict[str, str]) -> None:
+        self.chores = chores
+        self.resting: dict[str, float] = {}  # a chore that failed, and until when
+
+    def run_some(self, ctx: Context) -> bool:
+        """Run a slice of the first chore that has anything to do, if there is one."""
+        return any(self._run(ctx.replace(), chore) for chore in self.chores)
+
+    def _run(self, ctx: Context, chore: str) -> bool:
+        if self.resting.get(chore, 0) > time.monotonic():
+            return False
+        try:
+            worked = bool(load(self.chores[chore])(ctx))
+        except Exception as error:
+            self.resting[chore] = time.monotonic() + _RETRY_SECONDS
+            failures.note(ctx.db, chore, explain(error))
+            return False
+        failures.clear(ctx.db, chore)
+        return worked
+
+
+@contextmanager
+def listening(home: str, answer: Answer) -> Iterator[None]:
+    """Answer requests on threads of their own for as long as the block runs."""
+    secret = secrets.token_hex(16)
+
+    class Handler(socketserver.StreamRequestHandler):
+        timeout = 10
+
+        def handle(self) -> None:
+            with suppress(OSError, ValueError):  # the caller gave up waiting
+                request = json.loads(self.rfile.readline(_MAX_REQUEST))
+                if secrets.compare_digest(str(request.get("secret")).encode(), secret.encode()):
+                    self.wfile.write(json.dumps(_reply(answer, request)).encode() + b"\n")
+
+    class Server(socketserver.ThreadingTCPServer):
+        address_family = FAMILY
+        daemon_threads = True
+        request_queue_size = 128
+
+    with ExitStack() as stack:
+        address: Any = _address(home, stack)
+        server = stack.enter_context(Server(address, Handler))
+        if isinstance(address, str):
+            os.chmod(address, 0o600)
+            stack.callback(_remove, address)
+        else:
+            address = server.server_address[1]
+        threading.Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
+        stack.callback(server.shutdown)
+        path = os.path.join(home, ADDRESS_FILE)
+        write_private(path, json.dumps({"address": address, "secret": secret, "pid": os.getpid()}))
+        stack.callback(_remove, path)
+        yield
+
+
+def _reply(answer: Answer, request: Request) -> dict[str, object]:
+    try:
+        return {"result": answer(request)}
+    except Exception as error:
+        return {"error": type(error).__name__, "message": explain(error)}
+
+
+def _address(home: str, stack: ExitStack) -> str | tuple[str, int]:
+    if FAMILY == socket.AF_INET:
+        return ("127.0.0.1", 0)
+    path = os.path.join(home, "worker.sock")
+    if len(os.fsencode(path)) > _MAX_SOCKET_PATH:
+        return os.path.join(stack.enter_context(tempfile.TemporaryDirectory()), "worker.sock")
+    _remove(path)
+    return path
+
+
+def _remove(path: str) -> None:
+    with suppress(FileNotFoundError):
+        os.remove(path)
+
+
+class Worker:
+    def __init__(self, home: str) -> None:
+        self.home = home
+        self.last_used = time.monotonic()
+        self.stopping = False
+        self.woken = threading.Event()
+        self.calls: list[str] = []  # the ones being answered
+        self.chores = Chores(CHORES)
+
+    def answer(self, request: Request) -> Any:
+        self.last_used = time.monotonic()
+        name = request["call"]
+        if name == "stop" or request["version"] != __version__:
+            self.stopping = True
+        if self.stopping or name == "wake":
+            self.woken.set()
+            if self.stopping and name != "stop":
+                raise NoWorker("The worker is making way for another. Try again.")
+            return os.getpid()
+        if name == "ping":
+            return os.getpid()
+        self.calls.append(name)
+        try:
+            with open_home(self.home, role=PROGRAM) as ctx:
+                return load(CALLS[name])(ctx, request)
+        finally:
+            self.calls.remove(name)
+            self.last_used = time.monotonic()
+
+    def work(self) -> None:
+        """Work until there has been nothing to do for the idle time, or the store is gone."""
+        while not self.stopping and os.path.exists(os.path.join(self.home, FILE)):
+            self.woken.clear()
+            with open_home(self.home, role=PROGRAM) as ctx:  # anew, for changed settings
+                while not self.stopping and self._step(ctx):
+                    self.last_used = time.monotonic()
+                    while self.calls:  # queries go first
+                        time.sleep(0.005)
+                left = ctx.config["worker.idle_seconds"] - (time.monotonic() - self.last_used)
+                if left <= 0 and not self.calls and not self.woken.is_set():
+                    return
+                self.woken.wait(min(max(left, 0.05), _POLL_SECONDS))
+
+    def _step(self, ctx: Context) -> bool:
+        return run_next_job(ctx) or self.chores.run_some(ctx)
+
+
+def run(home: str) -> None:
+    os.chdir(os.path.abspath(os.sep))  # or it would pin the folder it was started in
+    os.umask(0o077)
+    # Settings come from the store, never from whoever happened to start the worker.
+    for name in list(os.environ):
+        if name in HOST_MARKERS or name.startswith("QUOTH_"):
+            del os.environ[name]
+    os.environ["QUOTH_HOME"] = home
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # NumPy would start a spinning thread for each core
+    if not os.path.exists(os.path.join(home, FILE)):
+        return
+    worker = Worker(home)
+    lock = system_home.lock(home, "worker.lock", _HANDOVER_SECONDS)
+    # A store that will not open is reported by the hooks and commands that meet it too.
+    with suppress(Timeout, QuothError), lock, listening(home, worker.answer):
+        with suppress(FileNotFoundError):
+            os.remove(os.path.join(home, STARTING_FILE))
+        with open_home(home, role=PROGRAM) as ctx:
+            jobs.release_all(ctx.db)
+            for name in failures.listed(ctx.db, "quoth."):  # 0.1.0 filed them by import path
+                failures.clear(ctx.db, name)
+        worker.work()
+
+
+if __name__ == "__main__":
+    run(sys.argv[1])

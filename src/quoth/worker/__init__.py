@@ -1,1 +1,0 @@
-"""The one background process of a store."""

@@ -1,0 +1,196 @@
+import json
+import os
+import shlex
+import shutil
+import socket
+import subprocess
+import sys
+
+import basics
+import httpx
+import pytest
+from basics import eventually, files_holding, needs
+from models import Status, work
+from transcripts import Claude
+
+from quoth.system.settings import set_config
+
+GOOD = json.dumps({"memories": [{"kind": "decision", "text": "We invoice in EUR."}]})
+REPLIES = [
+    (f"Here it is:\n```json\n{GOOD}\n```\nAnything else?", None),
+    (f'<think>Perhaps {{"a": 1}}.</think>{GOOD}', None),
+    (GOOD[:-10], "cut off"),
+    ("", "empty"),
+    ("I cannot help with that", "not JSON"),
+    ('{"error": "overloaded"}', "none of the parts"),
+    ('{"memories": "many"}', "not a list"),
+]
+# It answers as the program that it is named after would, with the text of the file `reply`.
+PROGRAM = """\
+import json, os, pathlib, sys
+here, words = pathlib.Path(__file__), sys.argv[1:]
+given = open(words[-1]).read() if "--from" in words else sys.stdin.read() or words[-1]
+here.with_name("seen").write_text(json.dumps({"prompt": given, "env": dict(os.environ)}))
+text = here.with_name("reply").read_text()
+if text == "429":
+    sys.exit("Rate limit reached")
+item = {"type": "item.completed", "item": {"type": "agent_message", "text": text}}
+print({"claude": json.dumps({"result": text}), "codex": json.dumps(item)}.get(here.name, text))
+"""
+
+
+@pytest.fixture
+def program(tmp_path):
+    def make(name, source=PROGRAM):
+        path = tmp_path / "bin" / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(f"#!{sys.executable} -S\n{source}", encoding="utf-8")
+        path.chmod(0o755)
+        path.with_name("reply").write_text(GOOD, encoding="utf-8")
+        return path
+
+    return make
+
+
+@pytest.mark.parametrize("name", ["anthropic", "openai", "claude", "codex", "command"])
+def test_each_back_end_with_each_kind_of_reply(name, api, program, cli, end, project, memory):
+    path, is_api = program(name), name in ("anthropic", "openai")
+    where = ["--url", api.url] if is_api else ["--command", path]
+    cli("configure", "--backend", name, *where, "--yes")
+    for reply, problem in [*REPLIES, ("429", "429" if is_api else "Rate limit")]:
+        api.usual = Status(429) if reply == "429" else reply
+        path.with_name("reply").write_text(reply, encoding="utf-8")
+        session = Claude(project).user("We invoice in EUR.")
+        errors = [job.error for job in end(session) if session.id in job.key]
+        assert problem in errors[0] if problem else not errors
+    assert [found.trust for found in memory.list("decision")] == ["verbatim"]
+    api.usual = GOOD
+    path.with_name("reply").write_text(GOOD, encoding="utf-8")
+    assert work(retry=True) == []
+
+
+def test_a_brief_rate_limit_is_waited_out_and_a_long_one_is_not(model, end, project):
+    model.replies = [Status(429), Status(503), GOOD, Status(429, retry_after="3600")]
+    assert end(Claude(project).user("We invoice in EUR.")) == []
+    assert len(end(Claude(project).user("We invoice in USD."))) == 1
+    assert len(model.requests) == 4
+
+
+def test_a_server_that_refuses_schemas_is_asked_without_one(model, end, project):
+    model.replies = [Status(400), GOOD]
+    assert end(Claude(project).user("We invoice in EUR.")) == []
+    assert ["response_format" in body for _, _, body in model.requests] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("name", "header"), [("anthropic", "x-api-key"), ("openai", "authorization")]
+)
+def test_a_key_lies_in_one_private_file_and_goes_to_one_address(
+    name, header, api, cli, end, project, home
+):
+    key = "plum-4471-plum"
+    words = ("configure", "--backend", name, "--url", api.url, "--key-env", "MY_KEY", "--yes")
+    api.replies, api.tokens = [Status(401, f"Bad key {key}")], 1234
+    assert key not in cli.fails(*words, "--test", env={"MY_KEY": key})
+    assert cli.json("status")["distillation"] == "off"
+    assert "It works" in cli(*words, "--test", env={"MY_KEY": key})
+    assert cli.json("stats")["tokens_spent"]["today"] == 1234
+    cli("configure", "--model", "small", "--yes")
+    end(Claude(project).user("We invoice in EUR."))
+    assert key in api.requests[-1][1][header] and api.requests[-1][2]["model"] == "small"
+    assert files_holding(home, key) == ["backend.key"]
+    assert (home / "backend.key").stat().st_mode & 0o077 == 0
+    assert key not in cli("config", "list") + cli("export")
+    set_config(str(home), "distil.url", f"{api.url}/v1")
+    cli("configure", "--test", env={"OPENAI_API_KEY": key, "ANTHROPIC_API_KEY": key})
+    assert key not in str(api.requests[-1][1])
+    cli("configure", "--off")
+    assert not files_holding(home, key)
+
+
+@pytest.mark.parametrize("way", ["stdin", "argument", "file:--from"])
+def test_a_command_gets_the_prompt_and_the_environment_that_was_saved(
+    way, program, cli, end, project, monkeypatch
+):
+    path = program("model")
+    words = ("--command", f"{path} -q", "--prompt-by", way, "--env", "WANTED", "--yes")
+    cli("configure", *words, env={"WANTED": "then"})
+    monkeypatch.setenv("WANTED", "now")
+    monkeypatch.setenv("UNRELATED", "1")
+    assert end(Claude(project).user("We invoice in EUR.")) == []
+    seen = json.loads(path.with_name("seen").read_text(encoding="utf-8"))
+    assert "[user] We invoice in EUR." in seen["prompt"]
+    assert seen["env"]["WANTED"] == "then" and "UNRELATED" not in seen["env"]
+
+
+def test_a_program_is_detected(program, cli):
+    folder = str(program("codex").parent)
+    assert cli.json("configure", "--yes", "--test", env={"PATH": folder})["backend"] == "codex"
+    cli("configure", "--off")
+    assert "Found no" in cli.fails("configure", env={"PATH": "", "OPENAI_API_KEY": ""})
+
+
+def test_a_program_that_hangs_is_ended(program, cli, home):
+    set_config(str(home), "distil.timeout_seconds", 1)
+    path = program("model", "import time; time.sleep(60)")
+    assert "no answer in 1 s" in cli.fails("configure", "--command", path, "--yes", "--test")
+
+
+HOST = """\
+import json, os, pathlib, subprocess, sys
+sys.path[:0] = {paths!r}
+from transcripts import Claude
+with open(pathlib.Path(__file__).with_name("launches"), "a") as log:
+    log.write("x")
+session = Claude(os.getcwd(), days_ago=0).user("This is the summariser's own prompt.")
+event = dict(hook_event_name="SessionEnd", session_id=session.id, cwd=os.getcwd())
+event["transcript_path"] = str(session.path)
+hook = [sys.executable, "-m", "quoth", "hook", "claude-code"]
+subprocess.run(hook, input=json.dumps(event).encode())
+print("{{}}")
+"""
+
+
+def test_the_summariser_does_not_trigger_itself(program, cli, end, project, sql):
+    path = program("host", HOST.format(paths=[os.path.dirname(basics.__file__)]))
+    cli("configure", "--command", shlex.join([sys.executable, str(path)]), "--yes")
+    assert end(Claude(project).user("We invoice in EUR.")) == []
+    cli("backfill", "distil", "--everywhere", "--yes", person=True)
+    assert path.with_name("launches").read_text(encoding="utf-8") == "x"
+    assert sql("SELECT text FROM records WHERE type = 'turn'") == [("We invoice in EUR.",)]
+
+
+@pytest.mark.skipif("QUOTHTEST_GGUF" not in os.environ, reason="needs a chat model's GGUF file")
+def test_a_real_llama_cpp_server(cli, end, project, memory):
+    server = needs(shutil.which("llama-server"), "llama.cpp's llama-server")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = str(probe.getsockname()[1])
+    url, weights = f"http://127.0.0.1:{port}", os.environ["QUOTHTEST_GGUF"]
+    command = [server, "-m", weights, "--port", port, "-c", "4096", "-t", "1", "--temp", "0"]
+
+    def is_up():
+        try:
+            return httpx.get(f"{url}/health", trust_env=False).is_success
+        except httpx.HTTPError:
+            return False
+
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as running:
+        try:
+            eventually(is_up, 60)
+            cli("configure", "--url", url, "--yes")
+            assert end(Claude(project).user("We invoice in EUR, as our bank is in Dublin.")) == []
+        finally:
+            running.terminate()
+    assert any("distilled" in found.meta for found in memory.list("summary"))
+    assert memory.verify()["false"] == []
+    assert cli.json("stats")["tokens_spent"]["today"] > 400
+
+
+def test_setup_offers_it_and_yes_alone_does_not_accept(program, cli):
+    folder = program("claude").parent
+    (folder / "git").symlink_to(shutil.which("git"))
+    words, only = ("setup", "--host", "claude-code"), {"PATH": str(folder)}
+    cli(*words, "--yes", env=only)
+    assert cli.json("status")["distillation"] == "off"
+    cli(*words, person=True, stdin="y\n" * 9, env=only)
+    assert cli.json("status")["distillation"] == "claude"
