@@ -235,8 +235,6 @@ def run(home: str) -> None:
             os.remove(os.path.join(home, STARTING_FILE))
         with open_home(home, role=PROGRAM) as ctx:
             jobs.release_all(ctx.db)
-            for name in failures.listed(ctx.db, "quoth."):  # 0.1.0 filed them by import path
-                failures.clear(ctx.db, name)
         worker.work()
 
 

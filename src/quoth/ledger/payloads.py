@@ -145,11 +145,21 @@ class Message(TypedDict, total=False):
     interrupted: bool
 
 
+class Cues(TypedDict, total=False):
+    """When a lesson matters. Its files and symbols are its anchors."""
+
+    always: bool
+    chores: list[str]  # `commit`, `push`, `pull request` or `release`
+    errors: list[str]  # a telling line of each
+    subjects: list[str]
+
+
 class Statement(TypedDict, total=False):
     evidence: list[Evidence]
     anchors: list[Anchor]
     fact: FileFact
     check: RuleCheck
+    cues: Cues
     recap: RecapData
     tags: list[str]
     label: str  # of a core block

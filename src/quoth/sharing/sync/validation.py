@@ -145,6 +145,7 @@ DATA: Fields = {
     "evidence": _list_of(_is_evidence),
     "anchors": _list_of(_is_anchor),
     "fact": _is_fact,
+    "cues": _object(always=_is_flag, chores=_is_texts, errors=_is_texts, subjects=_is_texts),
     "check": _object(commands=_is_texts, paths=_is_texts),
     "recap": _object(
         *("asked", "changed", "commits", "started", "host"),

@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from quoth.ledger.store.database import Database
 
-VERSION = 1
+VERSION = 2
 
 
 def refuse_newer(db: Database) -> None:

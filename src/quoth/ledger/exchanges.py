@@ -1,0 +1,48 @@
+"""An exchange: a prompt, with all that follows it until the next."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from quoth.ledger.records import Turn
+
+
+class Exchange:
+    """`turns` are in order. The first is the prompt, unless the session began without one."""
+
+    def __init__(self, first: Turn) -> None:
+        self.turns = [first]
+
+    @property
+    def prompt(self) -> Turn | None:
+        return self.turns[0] if opens_exchange(self.turns[0]) else None
+
+    @property
+    def replies(self) -> list[Turn]:
+        """What the agent itself said. The last is its conclusion."""
+        return [t for t in self.turns if t.kind == "assistant" and "subagent" not in t.meta]
+
+    @property
+    def steps(self) -> list[Turn]:
+        return [turn for turn in self.turns if turn.kind == "tool"]
+
+
+def opens_exchange(turn: Turn) -> bool:
+    """The user's message does, and so does a program's prompt that stands in for one."""
+    if "subagent" in turn.meta or turn.data.get("notice") or turn.data.get("interrupted"):
+        return False
+    stands_in = turn.kind == "program" and bool(turn.data.get("plan") or turn.meta.get("automated"))
+    return turn.kind == "user" or stands_in
+
+
+def exchanges(turns: Iterable[Turn]) -> list[Exchange]:
+    """One session's turns, in order, cut at each prompt."""
+    found: list[Exchange] = []
+    for turn in turns:
+        if found and not opens_exchange(turn):
+            found[-1].turns.append(turn)
+        else:
+            found.append(Exchange(turn))
+    return found
