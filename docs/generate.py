@@ -9,7 +9,7 @@ import quoth
 from quoth.doors.api.guild import GuildClient
 from quoth.doors.cli.command import COMMON
 from quoth.doors.cli.commands.completion import parsers
-from quoth.doors.cli.table import GROUPS
+from quoth.doors.cli.table import TITLES, TOPICS
 from quoth.system.settings import SETTINGS
 
 MARK = "<!-- The rest of this page is written by docs/generate.py. -->"
@@ -18,8 +18,8 @@ _COMMON = {"-h", *(names[0] for names, _ in COMMON)}
 
 def commands() -> list[str]:
     lines, all_parsers = [], parsers()
-    for title, names in GROUPS.items():
-        lines += [f"## {title}", ""]
+    for topic, names in TOPICS.items():
+        lines += [f"## {TITLES[topic]}", ""]
         for name in names:
             parser = all_parsers[name]
             own = [a for a in parser._actions if not _COMMON.intersection(a.option_strings)]

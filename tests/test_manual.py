@@ -10,7 +10,7 @@ import pytest
 from basics import needs
 
 from quoth.doors.cli.commands.completion import parsers
-from quoth.doors.cli.dispatch import overview
+from quoth.doors.cli.help import subcommands
 from quoth.doors.cli.table import COMMANDS
 from quoth.system.settings import load_config
 
@@ -77,7 +77,7 @@ def test_bash_completes_commands_subcommands_and_options(cli):
 
 def test_the_help_sets_each_name_apart_from_its_summary():
     for name in COMMANDS:
-        assert f"  {name} " in overview(name.split()[0])
+        assert f"  {name} " in subcommands(name.split()[0])
 
 
 def test_a_wrong_value_does_not_blame_the_settings_file(cli):

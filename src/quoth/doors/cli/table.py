@@ -1,29 +1,74 @@
-"""Every command: its name, where it is in this package, and its line in the help."""
+"""Every command: its name, where it is in this package, and its line in the help.
 
-GROUPS: dict[str, dict[str, tuple[str, str]]] = {
-    "Every day": {
+A new command is one line under its topic. `quoth --help` shows the daily ones, and
+`quoth help TOPIC` the others.
+"""
+
+DAILY = "daily"
+TITLES = {
+    DAILY: "Every day",
+    "memories": "Changing, checking and approving memories",
+    "rules": "Rules that stop a tool call",
+    "capture": "Reading transcripts, and distilling them with a model",
+    "recall": "Search modes and embedding models",
+    "projects": "Turning projects on and off, and sharing between them",
+    "agents": "Named agents, their rights and their letters",
+    "hosts": "Claude Code, Codex and other hosts",
+    "data": "Export, import, backup and restore",
+    "teams": "Other machines and colleagues",
+    "server": "Running a server",
+    "health": "Faults, settings and upgrades",
+}
+
+TOPICS: dict[str, dict[str, tuple[str, str]]] = {
+    DAILY: {
+        "setup": ("setup:setup", "Connect your agent hosts to quoth, or disconnect them"),
+        "backfill": ("capture:backfill_summaries", "Read this project's past sessions"),
         "brief": ("brief:brief", "Show the briefing"),
-        "remember": ("memories:remember", "Store a memory"),
         "search": ("search:search", "Find memories, and with --deep, turns"),
+        "remember": ("memories:remember", "Store a memory"),
+        "list": ("memories:list_", "List memories, newest first"),
         "due": ("memories:due", "List open todos and questions"),
         "show": ("evidence:show", "Show a memory with its evidence and history"),
-        "status": ("status:status", "Show the last capture, the queue and any failure"),
-    },
-    "Memories": {
-        "list": ("memories:list_", "List memories, newest first"),
         "close": ("memories:close", "Mark a memory as done or no longer true"),
+        "forget": ("review:forget", "Erase a memory, a session, a project or a text"),
+        "review": ("review:review", "Walk the queue with single keys"),
+        "status": ("status:status", "Show the last capture, the queue and any failure"),
+        "ui": ("ui:ui", "Open the web page: see, search and review the memory"),
+    },
+    "memories": {
         "reopen": ("memories:reopen", "Bring a closed memory back"),
         "supersede": ("memories:supersede", "Replace a memory with new words"),
         "pin": ("memories:pin", "Keep a memory in every briefing"),
+        "pending": ("review:pending", "List what waits for your approval"),
+        "approve": ("review:approve", "Make a proposal live"),
+        "reject": ("review:reject", "Turn a proposal down for good"),
+        "anchor": ("evidence:anchor", "Tie a memory to a file or a symbol"),
+        "fact": ("evidence:fact", "Store what a file says, for code to recheck"),
+        "verify": ("evidence:verify", "Check every stored quote against its turn"),
+        "block list": ("letters:list_blocks", "List the core blocks"),
+        "block get": ("letters:get", "Print a core block"),
+        "block set": ("letters:set_", "Replace a core block's text"),
+        "block append": ("letters:append", "Add to a core block"),
+        "block clear": ("letters:clear_block", "Empty a core block"),
+        "block history": ("letters:history", "List a core block's versions"),
     },
-    "Capture": {
+    "rules": {
+        "rule add": ("rules:add", "Add a rule, with the calls that it refuses"),
+        "rule list": ("rules:list_", "List rules and how often each stopped a call"),
+        "rule test": ("rules:test", "Try a rule against the calls of past sessions"),
+        "rule remove": ("rules:remove", "End a rule"),
+    },
+    "capture": {
         "demo": ("demo:demo", "Show capture, briefing and search on a sample"),
         "ingest": ("capture:ingest", "Read transcripts, or folders of them"),
         "backfill raw": ("capture:backfill_raw", "Store the turns of this project's past sessions"),
         "backfill summaries": ("capture:backfill_summaries", "Store and checkpoint past sessions"),
         "backfill distil": ("distill:distil", "Also have a model distil past sessions"),
+        "configure": ("distill:configure", "Choose a model to distil sessions, or try it"),
+        "consolidate": ("distill:consolidate", "For an agent: distil its own session"),
     },
-    "Recall": {
+    "recall": {
         "mode": ("search:mode", "Show or set whether search reaches turns"),
         "index": ("profiles:index", "Return once everything stored is embedded"),
         "profile list": ("profiles:list_", "List the embedding profiles"),
@@ -33,42 +78,19 @@ GROUPS: dict[str, dict[str, tuple[str, str]]] = {
         "profile use": ("profiles:use", "Switch to a profile, or to keywords only"),
         "profile drop": ("profiles:drop", "Delete a profile and its vectors"),
     },
-    "Evidence and rules": {
-        "configure": ("distill:configure", "Choose a model to distil sessions, or try it"),
-        "consolidate": ("distill:consolidate", "For an agent: distil its own session"),
-        "verify": ("evidence:verify", "Check every stored quote against its turn"),
-        "anchor": ("evidence:anchor", "Tie a memory to a file or a symbol"),
-        "fact": ("evidence:fact", "Store what a file says, for code to recheck"),
-        "rule add": ("rules:add", "Add a rule, with the calls that it refuses"),
-        "rule list": ("rules:list_", "List rules and how often each stopped a call"),
-        "rule test": ("rules:test", "Try a rule against the calls of past sessions"),
-        "rule remove": ("rules:remove", "End a rule"),
-    },
-    "Review and sharing": {
-        "pending": ("review:pending", "List what waits for your approval"),
-        "review": ("review:review", "Walk the queue with single keys"),
-        "approve": ("review:approve", "Make a proposal live"),
-        "reject": ("review:reject", "Turn a proposal down for good"),
+    "projects": {
+        "project list": ("guild:list_projects", "List your projects"),
+        "project on": ("guild:on", "Remember a project"),
+        "project off": ("guild:off", "Stop remembering a project"),
+        "project link": ("guild:link", "Make two projects one"),
+        "projects discover": ("capture:discover", "Find the projects where a host has run"),
         "share": ("review:share", "Let more agents read a memory"),
         "unshare": ("review:unshare", "Take a share back"),
         "curate": ("review:curate", "Recheck a project's memories and pick some to share"),
-        "forget": ("review:forget", "Erase a memory, a session, a project or a text"),
-        "block list": ("letters:list_blocks", "List the core blocks"),
-        "block get": ("letters:get", "Print a core block"),
-        "block set": ("letters:set_", "Replace a core block's text"),
-        "block append": ("letters:append", "Add to a core block"),
-        "block clear": ("letters:clear_block", "Empty a core block"),
-        "block history": ("letters:history", "List a core block's versions"),
-        "send": ("letters:send", "Write a letter to another agent"),
-        "inbox": ("letters:inbox", "Read new letters and posts"),
-        "post": ("letters:post", "Leave a note for the agents that follow a topic"),
-        "board list": ("letters:list_posts", "List the board's posts"),
-        "board count": ("letters:count", "Count the board's posts"),
-        "board clear": ("letters:clear_posts", "Remove posts from this reader's board"),
-        "board archive": ("letters:archive", "Move posts to this reader's archive"),
-        "board follow": ("letters:follow", "Have a topic's posts delivered to this agent"),
+        "access": ("guild:access", "Show who can read a memory, and why"),
+        "log": ("guild:log", "Show the audit trail"),
     },
-    "Guild": {
+    "agents": {
         "init": ("guild:init", "Name the guild and its owner"),
         "whoami": ("guild:whoami", "Show who is calling, and with what rights"),
         "guild show": ("guild:show", "Show the guild and its charter"),
@@ -80,39 +102,34 @@ GROUPS: dict[str, dict[str, tuple[str, str]]] = {
         "agent transfer": ("guild:transfer", "Hand an agent's whole estate to its successor"),
         "grant": ("guild:grant", "Give an agent a key or a clearance"),
         "revoke": ("guild:revoke", "Take a key or a clearance back"),
-        "project list": ("guild:list_projects", "List the guild's projects"),
-        "projects discover": ("capture:discover", "Find the projects where a host has run"),
-        "project on": ("guild:on", "Remember a project"),
-        "project off": ("guild:off", "Stop remembering a project"),
-        "project link": ("guild:link", "Make two projects one"),
-        "access": ("guild:access", "Show who can read a memory, and why"),
-        "log": ("guild:log", "Show the audit trail"),
+        "send": ("letters:send", "Write a letter to another agent"),
+        "inbox": ("letters:inbox", "Read new letters and posts"),
+        "post": ("letters:post", "Leave a note for the agents that follow a topic"),
+        "board list": ("letters:list_posts", "List the board's posts"),
+        "board count": ("letters:count", "Count the board's posts"),
+        "board clear": ("letters:clear_posts", "Remove posts from this reader's board"),
+        "board archive": ("letters:archive", "Move posts to this reader's archive"),
+        "board follow": ("letters:follow", "Have a topic's posts delivered to this agent"),
     },
-    "Hosts": {
-        "setup": ("setup:setup", "Connect your agent hosts to quoth, or disconnect them"),
+    "hosts": {
         "hosts": ("setup:hosts", "Show what each host supports and what is wired"),
         "wire": ("setup:wire", "Teach quoth in this repository's AGENTS.md"),
         "skill install": ("setup:skill_install", "Put quoth's skill in each host's skill folder"),
         "skill list": ("setup:skill_list", "Show which hosts have the skill"),
         "hook": ("setup:hook", "Answer one hook event of a host"),
-        "mcp config": ("setup:mcp_config", "Print the MCP settings to paste into a host"),
-    },
-    "Connections": {
         "mcp": ("mcp:mcp", "Serve the memory tools to a host over stdio"),
+        "mcp config": ("setup:mcp_config", "Print the MCP settings to paste into a host"),
         "monitor enable": ("monitor:enable", "Record a client's calls to an OpenAI-style API"),
         "monitor status": ("monitor:status", "Show the monitor's address and traces"),
         "monitor disable": ("monitor:disable", "Stop the monitor and delete its traces"),
-        "update": ("setup:update", "Upgrade quoth with the installer that installed it"),
-        "update status": ("setup:status", "Show how the last update went"),
-        "update retry": ("setup:retry", "Run a failed update again, in the background"),
     },
-    "Moving data": {
+    "data": {
         "export": ("backup:export", "Write what you may read as JSON Lines or Markdown"),
         "backup": ("backup:backup", "Copy the whole store to one file"),
         "restore": ("backup:restore", "Put a backup in the store's place"),
         "import": ("backup:import_", "Bring in an export, or another product's memory"),
     },
-    "Sync and teams": {
+    "teams": {
         "connect": ("sync:connect", "Keep this memory in step with a server"),
         "disconnect": ("sync:disconnect", "Stop syncing; the memory stays here"),
         "sync": ("sync:sync", "Exchange records with the server now"),
@@ -125,8 +142,7 @@ GROUPS: dict[str, dict[str, tuple[str, str]]] = {
         "team grant": ("sync:grant", "Clear a member for a project"),
         "team revoke": ("sync:revoke", "Take a member's clearance for a project away"),
     },
-    "Server and web page": {
-        "ui": ("ui:ui", "Open the web page: see, search and review the memory"),
+    "server": {
         "serve": ("server:serve", "Run the server: REST, remote MCP, sync and the web page"),
         "token create": ("server:create", "Make a token for a person, an agent or a sandbox"),
         "token list": ("server:list_tokens", "List the server's tokens and sign-ins"),
@@ -136,15 +152,18 @@ GROUPS: dict[str, dict[str, tuple[str, str]]] = {
         "github list": ("server:list_github", "List the GitHub accounts that may sign in"),
         "github remove": ("server:remove", "Stop a GitHub account from signing in"),
     },
-    "Health and settings": {
+    "health": {
         "doctor": ("doctor:doctor", "Check everything, and give each fault's fix"),
         "heal": ("doctor:heal", "Retry failed captures and jobs"),
         "stats": ("status:stats", "Count what is stored"),
         "config list": ("status:list_", "Show every setting"),
         "config set": ("status:set_", "Change a setting"),
         "config unset": ("status:unset", "Give a setting its default again"),
+        "update": ("setup:update", "Upgrade quoth with the installer that installed it"),
+        "update status": ("setup:status", "Show how the last update went"),
+        "update retry": ("setup:retry", "Run a failed update again, in the background"),
         "completion": ("completion:completion", "Print a completion script for your shell"),
     },
 }
 
-COMMANDS = {name: entry for group in GROUPS.values() for name, entry in group.items()}
+COMMANDS = {name: entry for topic in TOPICS.values() for name, entry in topic.items()}
