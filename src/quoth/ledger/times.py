@@ -1,4 +1,7 @@
-"""Times are seconds since the epoch inside quoth, and ISO 8601 in UTC outside it."""
+"""Times are seconds since the epoch inside quoth, and ISO 8601 in UTC in what it writes out.
+
+A day, and a time that a person types with no offset, are those of this machine's time zone.
+"""
 
 from __future__ import annotations
 
@@ -6,9 +9,11 @@ from quoth.errors import Invalid
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from datetime import UTC, datetime
+    from datetime import UTC, date, datetime, timedelta, tzinfo
+
+    When = date | float | str | None
 else:  # the same classes; Python 3.11's `datetime` first defines a set that it throws away
-    from _datetime import UTC, datetime
+    from _datetime import UTC, datetime, timedelta
 
 DAY = 86_400.0
 _AGES = ((365 * DAY, "y"), (30 * DAY, "mo"), (DAY, "d"), (3600.0, "h"), (60.0, "min"))
@@ -18,15 +23,38 @@ def to_iso(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat().replace("+00:00", "Z")
 
 
-def from_iso(text: str) -> float:
-    """A time with no offset is taken as UTC."""
+def from_iso(text: str, zone: tzinfo | None = UTC) -> float:
+    """Seconds since the epoch. A time with no offset is in `zone`, where None is this machine's."""
     try:
         moment = datetime.fromisoformat(text.strip().upper())
         if not 1 < moment.year < 9999:  # stands for "never", and might not convert back
             raise ValueError
-    except ValueError:
+        return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).timestamp()
+    except (ValueError, OSError):  # Windows knows no local time before 1970
         raise Invalid(f"{text!r} is not a time. Write it like 2026-03-20T11:15:00Z.") from None
-    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+
+
+def start_of(moment: When) -> float | None:
+    """Seconds for a time that a person gave, as for `--since`. A bare date is its midnight."""
+    if moment is None or isinstance(moment, int | float):
+        return moment
+    return from_iso(moment if isinstance(moment, str) else moment.isoformat(), zone=None)
+
+
+def end_of(moment: When) -> float | None:
+    """The same for `--until`: a bare date includes its whole day, however long that day is."""
+    seconds = start_of(moment)
+    if moment is None or seconds is None:
+        return None
+    if not isinstance(moment, int | float) and len(str(moment).strip()) <= len("2026-03-20"):
+        next_day = datetime.fromisoformat(str(moment).strip()) + timedelta(days=1)
+        seconds = next_day.timestamp() - 0.001
+    return round(seconds, 3)  # as records' times are
+
+
+def local_date(seconds: float) -> str:
+    """The user's day at that time, like 2026-03-20."""
+    return datetime.fromtimestamp(seconds).date().isoformat()
 
 
 def in_local_zone(seconds: float | None = None) -> datetime:

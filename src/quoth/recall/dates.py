@@ -1,12 +1,14 @@
 """The stretch of time that a query names, such as "last week" or "in March"."""
 
 import re
-from datetime import UTC, datetime
+import time
+from datetime import date, datetime, timedelta, timezone, tzinfo
 
 from quoth.ledger.times import DAY
 
 Span = tuple[float, float]
 
+_ONE_DAY = timedelta(days=1)
 _MONTHS = (
     "january", "february", "march", "april", "may", "june",
     "july", "august", "september", "october", "november", "december",
@@ -34,42 +36,56 @@ _DATE = re.compile(
 )
 
 
-def span_named(query: str, now: float, latest: float) -> Span | None:
-    """When the query says that something happened, counted back from `now`.
+def zone_at(utc_offset: int) -> tzinfo | None:
+    """The zone of a caller with this offset: None for this process's, whose summers are known."""
+    is_ours = utc_offset == time.localtime().tm_gmtoff
+    return None if is_ours else timezone(timedelta(seconds=utc_offset))
+
+
+def span_named(query: str, now: float, latest: float, zone: tzinfo | None = None) -> Span | None:
+    """When the query says that something happened, counted back from `now` in the days of `zone`.
 
     A date with no year is the last such one before `latest`, the time of the newest record.
     """
     text = " ".join(query.lower().split())
     try:
-        return _on_the_calendar(text, min(now, latest)) or _counted_back(text, now)
+        newest, moment = (datetime.fromtimestamp(at, zone) for at in (min(now, latest), now))
+        if days := _on_the_calendar(text, newest.date()):
+            return _midnight(days[0], zone), _midnight(days[1], zone)
+        return _counted_back(text, moment)
     except (ValueError, OverflowError, OSError):  # such as 31 February
         return None
 
 
-def _on_the_calendar(text: str, now: float) -> Span | None:
-    if found := re.search(r"\b(\d{4})-(\d\d)-(\d\d)\b", text):
-        start = _midnight(*map(int, found.groups()))
-        return start, start + DAY
+def _on_the_calendar(text: str, today: date) -> tuple[date, date] | None:
+    """The first day named, and the day after the last."""
+    if found := re.search(r"\b\d{4}-\d\d-\d\d\b", text):
+        start = date.fromisoformat(found[0])
+        return start, start + _ONE_DAY
     spans = []
     for lead, day_before, name, day_after, year in _DATE.findall(text):
         day = int(day_before or day_after or 0)
         if not (lead or day or year):  # "may" and "march" are verbs too
             continue
         month = [month[:3] for month in _MONTHS].index(name[:3]) + 1
-        this_year = datetime.fromtimestamp(now, UTC).year
-        year = int(year or this_year - (_midnight(this_year, month, day or 1) > now))
-        start = _midnight(year, month, day or 1)
-        spans.append((start, start + DAY if day else _midnight(year + month // 12, month % 12 + 1)))
+        year = int(year or today.year - ((month, day) > (today.month, today.day)))
+        start = date(year, month, day or 1)
+        next_month = date(year + month // 12, month % 12 + 1, 1)
+        spans.append((start, start + _ONE_DAY if day else next_month))
     if spans:
         return min(spans)[0], max(spans)[1]
     if found := re.search(r"\b(?:in|during|of) ((?:19|20)\d\d)\b", text):
-        return _midnight(int(found[1])), _midnight(int(found[1]) + 1)
+        return date(int(found[1]), 1, 1), date(int(found[1]) + 1, 1, 1)
     return None
 
 
-def _counted_back(text: str, now: float) -> Span | None:
-    today = now - now % DAY
-    weekday = datetime.fromtimestamp(now, UTC).weekday()
+def _counted_back(text: str, moment: datetime) -> Span | None:
+    now, today, weekday = moment.timestamp(), moment.date(), moment.weekday()
+
+    def days(back: int, length: int = 1) -> Span:
+        start = today - back * _ONE_DAY
+        return _midnight(start, moment.tzinfo), _midnight(start + length * _ONE_DAY, moment.tzinfo)
+
     if found := re.search(rf"\b{_COUNT} {_UNIT} ago\b", text):
         unit = _UNITS[found[2]]
         then = now - _count(found[1]) * unit
@@ -78,23 +94,18 @@ def _counted_back(text: str, now: float) -> Span | None:
         return now - _count(found[1]) * _UNITS[found[2]], now
     if found := re.search(rf"\b(?:last|past|on) ({'|'.join(_WEEKDAYS)}|weekend)\b", text):
         day, length = (5, 2) if found[1] == "weekend" else (_WEEKDAYS.index(found[1]), 1)
-        start = today - ((weekday - day) % 7 or 7) * DAY
-        return start, start + length * DAY
+        return days((weekday - day) % 7 or 7, length)
     if found := re.search(r"\b(the last|last|past|this) (week|month|year)\b", text):
-        date = datetime.fromtimestamp(now, UTC)
-        began = {
-            "week": today - weekday * DAY,
-            "month": _midnight(date.year, date.month),
-            "year": _midnight(date.year),
-        }[found[2]]
+        passed = {"week": weekday, "month": today.day - 1, "year": today.timetuple().tm_yday - 1}
+        began = days(passed[found[2]])[0]
         if found[1] == "this":
             return began, now
         unit = _UNITS[found[2]]
         return (began - unit, began) if found[1] == "last" else (now - unit, now)
     if re.search(r"\b(yesterday|last night)\b", text):
-        return today - DAY, today
+        return days(1)
     if re.search(r"\b(today|this morning|this afternoon)\b", text):
-        return today, today + DAY
+        return days(0)
     return None
 
 
@@ -102,5 +113,5 @@ def _count(word: str) -> int:
     return int(word) if word.isdigit() else _COUNTS[word]
 
 
-def _midnight(year: int, month: int = 1, day: int = 1) -> float:
-    return datetime(year, month, day, tzinfo=UTC).timestamp()
+def _midnight(day: date, zone: tzinfo | None) -> float:
+    return datetime(day.year, day.month, day.day, tzinfo=zone).timestamp()

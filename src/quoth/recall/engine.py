@@ -14,7 +14,7 @@ from quoth.ledger.redaction import redact
 from quoth.ledger.store import entries, reads
 from quoth.ledger.store.database import Database
 from quoth.recall import bm25, filters, profiles, semantic
-from quoth.recall.dates import RELATIVE_WORDS, span_named
+from quoth.recall.dates import RELATIVE_WORDS, span_named, zone_at
 from quoth.recall.embed_backlog import embed_pending
 from quoth.recall.embedding import Embedder
 from quoth.recall.index import Rows, index_of
@@ -59,7 +59,10 @@ class Finder:
         self.note: str | None = None
         self.now = time.time() if query.as_of is None else query.as_of
         text = query.text
-        self.dated = len(text) <= _LONGEST_DATED and bool(span_named(text, self.now, self.now))
+        self.zone = zone_at(query.utc_offset)
+        self.dated = len(text) <= _LONGEST_DATED and bool(
+            span_named(text, self.now, self.now, self.zone)
+        )
         self.stems = weighted_stems(text, RELATIVE_WORDS if self.dated else ())
 
     def use_models(self) -> None:
@@ -133,7 +136,8 @@ class Finder:
             return None
         span = None
         if self.dated:
-            span = span_named(text, self.now, index.columns["time"].max(where=allowed, initial=0))
+            latest = index.columns["time"].max(where=allowed, initial=0)
+            span = span_named(text, self.now, latest, self.zone)
         matches = bm25.match(ctx.db, index, allowed, self.stems)
         near = semantic.nearness(ctx.db, index, allowed, probes)
         return Ranking(index, allowed, matches, near, text, span)

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import time
+
 from quoth.errors import Invalid
 from quoth.ledger.kinds import KINDS
 from quoth.ledger.records import SPEAKERS, short
-from quoth.ledger.times import DAY, from_iso, to_iso
+from quoth.ledger.times import end_of, local_date, start_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-    from datetime import datetime
     from typing import Any, NotRequired, TypedDict
 
     from quoth.ledger.records import Record
+    from quoth.ledger.times import When
 
     class SearchRequest(TypedDict):
         """What is sent to the process that holds the models."""
@@ -34,8 +36,6 @@ if TYPE_CHECKING:
         hits: list[Found]
         note: str | None
         keyword_only: bool
-
-    When = datetime | float | str | None
 
 
 MODES = ("curated", "auto", "deep")
@@ -79,6 +79,7 @@ class Query:
         profile: str | None = None,
         rerank: bool = True,
         purpose: str = "search",
+        utc_offset: int | None = None,
     ) -> None:
         if not isinstance(text, str):
             raise Invalid("A query is a string.")
@@ -89,7 +90,9 @@ class Query:
         self.text = _storable(text[:MAX_QUERY]).strip()
         self.mode = mode
         self.limit = min(limit, MAX_LIMIT)
-        self.as_of, self.since, self.until = _end(as_of), _seconds(since), _end(until)
+        self.as_of, self.since, self.until = end_of(as_of), start_of(since), end_of(until)
+        # The caller's, since the worker may have been started in another time zone.
+        self.utc_offset = time.localtime().tm_gmtoff if utc_offset is None else utc_offset
         self.kinds = [kind.strip().lower() for kind in _several(kinds)]
         if unknown := set(self.kinds) - {*KINDS, *SPEAKERS}:
             raise Invalid(
@@ -111,20 +114,6 @@ def _storable(text: str) -> str:
 
 def _several(values: Sequence[str]) -> Sequence[str]:
     return [values] if isinstance(values, str) else values
-
-
-def _end(moment: When) -> float | None:
-    """A bare date includes its whole day. Records' times are rounded to a millisecond."""
-    seconds = _seconds(moment)
-    whole_day = isinstance(moment, str) and len(moment.strip()) <= len("2026-03-20")
-    return None if seconds is None else round(seconds + whole_day * (DAY - 0.001), 3)
-
-
-def _seconds(moment: When) -> float | None:
-    """A time with no offset is UTC, as it is in transcripts."""
-    if moment is None or isinstance(moment, int | float):
-        return moment
-    return from_iso(moment if isinstance(moment, str) else moment.isoformat())
 
 
 class Hit:
@@ -169,7 +158,7 @@ class Hit:
             else record.data.get("name") or speaker or record.trust,
             record.meta.get("host"),
             record.session and f"session {self.brief_session}",
-            to_iso(record.time)[:10],
+            local_date(record.time),
         )
         return ", ".join(filter(None, parts))
 

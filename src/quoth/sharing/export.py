@@ -14,7 +14,7 @@ from quoth.ledger.kinds import KINDS
 from quoth.ledger.records import Memory, short
 from quoth.ledger.store import memories as stored_memories
 from quoth.ledger.store import reads
-from quoth.ledger.times import to_iso
+from quoth.ledger.times import local_date
 from quoth.memories.evidence.recheck import recheck
 from quoth.sharing.sync import wire
 from quoth.system.home import write_private
@@ -57,7 +57,7 @@ def _item(memory: Memory) -> str:
     marks = [
         memory.trust,
         whose or memory.speaker,
-        to_iso(memory.time)[:10],
+        local_date(memory.time),
         f"`{short(memory.id)}`",
     ]
     lines = [*_escaped(memory.text).splitlines(), f"*{', '.join(filter(None, marks))}*"]
