@@ -145,6 +145,13 @@ class Message(TypedDict, total=False):
     interrupted: bool
 
 
+class CommitData(TypedDict, total=False):
+    """Of a commit read from git. Its author is in `name`, and what it changed in `files`."""
+
+    hash: str
+    parents: list[str]
+
+
 class Cues(TypedDict, total=False):
     """When a lesson matters. Its files and symbols are its anchors."""
 
@@ -178,7 +185,7 @@ class Experience(TypedDict, total=False):
 Letter = TypedDict("Letter", {"topic": str, "severity": str, "from": str, "file": str}, total=False)
 
 
-class Data(ToolStep, Message, Statement, Experience, Letter, total=False):
+class Data(ToolStep, Message, CommitData, Statement, Experience, Letter, total=False):
     """The erasable part of a record, beside its text."""
 
     branch: str | None

@@ -215,7 +215,33 @@ class Event(Record):
         return {**self.meta, **super().to_json(), "subject": self.subject}
 
 
-_TYPES: dict[str, type[Record]] = {cls.type: cls for cls in (Turn, Memory, Event)}
+class GitCommit(Record):
+    """A commit's message: its author's words, which are no one's instruction.
+
+    Each machine reads these from its own clone, so they are neither synced nor exported.
+    """
+
+    type = "commit"
+
+    @property
+    def hash(self) -> str:
+        return self.data.get("hash", "")
+
+    @property
+    def headline(self) -> str:
+        """The first line, which git calls the subject."""
+        return self.text.partition("\n")[0]
+
+    @property
+    def files(self) -> list[str]:
+        return self.data.get("files", [])
+
+    def to_json(self) -> dict[str, Any]:
+        shown = {"commit": self.hash, "name": self.data.get("name"), "files": self.files}
+        return {**super().to_json(), **shown}
+
+
+_TYPES: dict[str, type[Record]] = {cls.type: cls for cls in (Turn, Memory, Event, GitCommit)}
 
 
 def make_record(type: str, **fields: Any) -> Record:

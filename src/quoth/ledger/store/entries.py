@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
     Circles = Sequence[int]
 
+_EXPLAINED = 200  # characters; a shorter commit message says what was done, and seldom why
+
 
 def holding(db: Database, circles: Circles, type: str) -> list[int]:
     """Those of the circles that hold a record of this type."""
@@ -129,10 +131,12 @@ def _retire(db: Database, record: Record) -> int:
 
 
 def _searchable(record: Record) -> bool:
-    return record.type in ("turn", "memory") and bool(record.text)
+    return record.type in ("turn", "memory", "commit") and bool(record.text)
 
 
 def _kind(record: Record) -> str:
+    if record.type == "commit" and len(record.text) < _EXPLAINED:
+        return "headline"
     return "checkpoint" if "checkpoint" in record.meta else record.kind
 
 

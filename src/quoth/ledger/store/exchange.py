@@ -46,8 +46,8 @@ def referrers(db: Database, ids: Sequence[str]) -> list[tuple[str, str]]:
 def page(
     db: Database, circles: Sequence[int], after: int, upto: int, limit: int, *, turns: bool
 ) -> list[Record]:
-    """Records in these circles, in order of arrival."""
-    types = "" if turns else "AND type <> 'turn'"
+    """Records in these circles, in order of arrival. Commits never travel."""
+    types = "AND type <> 'commit'" if turns else "AND type NOT IN ('turn', 'commit')"
     where = f"seq > ? AND seq <= ? AND {within(circles)} {types} ORDER BY seq LIMIT ?"
     return select(db, where, (after, upto, limit))
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from quoth.ledger.store.postgres import Keywords
 
 
-_TYPES = ("memory", "turn")
+_TYPES = ("memory", "turn", "commit")
 _TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'"  # as in the migration
 _turn = _thread.allocate_lock()
 
