@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import basics
 import httpx
@@ -20,6 +21,7 @@ REPLIES = [
     (f"Here it is:\n```json\n{GOOD}\n```\nAnything else?", None),
     (f'<think>Perhaps {{"a": 1}}.</think>{GOOD}', None),
     (GOOD[:-10], "cut off"),
+    (f"<think>Perhaps {GOOD}, or", "cut off"),
     ("", "empty"),
     ("I cannot help with that", "not JSON"),
     ('{"error": "overloaded"}', "none of the parts"),
@@ -79,7 +81,65 @@ def test_a_brief_rate_limit_is_waited_out_and_a_long_one_is_not(model, end, proj
 def test_a_server_that_refuses_schemas_is_asked_without_one(model, end, project):
     model.replies = [Status(400), GOOD]
     assert end(Claude(project).user("We invoice in EUR.")) == []
-    assert ["response_format" in body for _, _, body in model.requests] == [True, False]
+    for name in ("response_format", "max_tokens"):
+        assert [name in body for _, _, body in model.requests] == [True, False]
+
+
+def reply_with(usage, stop="stop"):
+    """A whole answer in the shapes of both APIs."""
+    choice = {"message": {"content": GOOD}, "finish_reason": stop}
+    both = {"choices": [choice], "content": [{"type": "text", "text": GOOD}], "stop_reason": stop}
+    return Status(200, json.dumps(both | {"usage": usage}))
+
+
+@pytest.mark.parametrize(("name", "stop"), [("openai", "length"), ("anthropic", "max_tokens")])
+def test_an_answer_that_hit_its_limit_is_paid_for_and_not_kept(
+    name, stop, api, cli, end, project, memory
+):
+    cli("configure", "--backend", name, "--url", api.url, "--yes")
+    api.usual = reply_with({"total_tokens": 16_000, "output_tokens": 16_000}, stop)
+    [job] = end(Claude(project).user("We invoice in EUR."))
+    assert "cut off" in job.error and not memory.list("decision")
+    assert cli.json("stats")["tokens_spent"]["today"] == 16_000
+
+
+@pytest.mark.parametrize(("read", "is_cut"), [(4096, True), (1500, True), (4500, False)])
+def test_a_prompt_that_the_server_cut_is_a_failure(model, end, project, memory, read, is_cut):
+    model.usual, session = reply_with({"prompt_tokens": read}), Claude(project)
+    for number in range(20):
+        session.user(f"Rename table {number} " + "and its rows " * 70)
+    errors = [job.error for job in end(session.user("We invoice in EUR."))]
+    assert ["only part of the prompt" in error for error in errors] == ([True] if is_cut else [])
+    assert bool(memory.list("decision")) != is_cut
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "sign_in"),
+    [
+        ("claude", "ANTHROPIC_API_KEY", ".claude.json"),
+        ("codex", "CODEX_API_KEY", ".codex/auth.json"),
+    ],
+)
+def test_a_sign_in_pays_before_a_key_that_happens_to_be_set(name, key, sign_in, program, cli):
+    path = program(name)
+
+    def is_given_the_key(*words):
+        chosen = ("--backend", name, "--command", path, "--yes", "--test", *words)
+        cli("configure", *chosen, env={key: "plum"})
+        return key in json.loads(path.with_name("seen").read_text(encoding="utf-8"))["env"]
+
+    assert is_given_the_key()
+    (Path.home() / sign_in).parent.mkdir(exist_ok=True)
+    (Path.home() / sign_in).write_text('{"oauthAccount": {}}', encoding="utf-8")
+    assert not is_given_the_key()
+    assert is_given_the_key("--env", key)
+
+
+def test_no_argument_of_a_batch_file_holds_a_line_break(program, cli):
+    path = program("claude", PROGRAM + 'assert not any("\\n" in word for word in words)')
+    cli("configure", "--backend", "claude", "--command", path, "--yes", "--test")
+    words = ("--command", program("model.cmd"), "--prompt-by", "argument", "--yes", "--test")
+    assert "cuts an argument" in cli.fails("configure", *words)
 
 
 @pytest.mark.parametrize(

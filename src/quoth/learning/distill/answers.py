@@ -28,6 +28,8 @@ _WONDERING = r"(?i)[?？]\W*$|^\W*(?:maybe|perhaps|what if|i wonder|(?:we|i) (?:
 def read_answer(text: str) -> Item:
     """The JSON object in an answer, through any fence, preamble or thinking aloud."""
     text = re.sub(r"(?s)^\s*<think>.*?</think>", "", text[:_MAX_ANSWER], count=1)
+    if text.lstrip().startswith("<think>"):
+        raise Invalid("an answer that is cut off before the end of its reasoning")
     if not text.strip():
         raise Invalid("an empty answer")
     start = re.search(r"(?m)^```\w*\s*(?=[\[{])|\A\s*(?=\{|\[\s*[{\]])", text)

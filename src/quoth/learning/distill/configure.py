@@ -13,6 +13,7 @@ from quoth.access.context import Context
 from quoth.capture.queue import DISTIL
 from quoth.errors import Invalid, Unavailable
 from quoth.learning.distill.backends import APIS, BACKENDS, COMMON, CREDENTIALS, Backend
+from quoth.learning.distill.backends.accounts import unwanted_keys
 from quoth.learning.distill.backends.programs import own_settings, program_of
 from quoth.learning.distill.prompt import question
 from quoth.learning.distill.queue import FAILURE, resume_capped
@@ -44,6 +45,8 @@ def complete(backend: Backend, variables: Sequence[str] = ()) -> Backend:
         providers = own_settings(os.environ).get("model_providers", {}).values()
         wanted += [provider["env_key"] for provider in providers if "env_key" in provider]
     found = {n: v for n, v in os.environ.items() if any(fnmatchcase(n, w) for w in wanted)}
+    for variable in set(unwanted_keys(name, found)) - set(variables):
+        found.pop(variable, None)
     backend = replace(backend, environment=backend.environment | found)
     if name not in APIS:
         try:

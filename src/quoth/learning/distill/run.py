@@ -63,6 +63,8 @@ def _paid_for(ctx: Context, backend: Backend, question: Question) -> str:
             queue.spend(ctx, day, -sent)
         raise
     queue.spend(ctx, day, (answer.tokens or sent + queue.tokens_in(answer.text)) - sent)
+    if answer.fault:
+        raise backend.failure(answer.fault)
     return answer.text
 
 

@@ -43,7 +43,8 @@ APIS = {
 
 # Apart from the settings, so that no listing, export or backup carries a key.
 CREDENTIALS = "backend.key"
-MAX_ANSWER_TOKENS = 4096
+MAX_ANSWER_TOKENS = 16_000  # a model's reasoning counts against it too
+ANSWER_CUT = "gave an answer that was cut off at its limit of tokens"
 _SETTINGS = ("model", "url", "command", "prompt_by", "timeout_seconds")
 
 
@@ -72,6 +73,7 @@ class Question:
 class Answer:
     text: str
     tokens: int = 0  # in and out, where the back end tells
+    fault: str = ""  # why it is no result, though it was paid for
 
 
 @dataclass(frozen=True)

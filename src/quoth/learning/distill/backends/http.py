@@ -6,11 +6,25 @@ from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined
 
 import httpx
 
-from quoth.learning.distill.backends import APIS, MAX_ANSWER_TOKENS, Answer, Backend, Question
+from quoth.learning.distill.backends import (
+    ANSWER_CUT,
+    APIS,
+    MAX_ANSWER_TOKENS,
+    Answer,
+    Backend,
+    Question,
+)
+from quoth.learning.distill.queue import tokens_in
 from quoth.system import retries
 
 _TRIES = 3
 _LONGEST_WAIT = 10
+_CONTEXT_SIZES = (2048, 4096, 8192)
+_MOST_BYTES_A_TOKEN = 7
+_PROMPT_CUT = (
+    "read only part of the prompt, since its context is too small. Give it 16,384 tokens or more "
+    "(for Ollama, with OLLAMA_CONTEXT_LENGTH)"
+)
 
 
 def post(backend: Backend, url: str, headers: dict[str, str], body: Any) -> httpx.Response:
@@ -64,7 +78,10 @@ def ask_anthropic(backend: Backend, question: Question) -> Answer:
     try:
         text = "".join(block["text"] for block in reply["content"] if block["type"] == "text")
         usage = reply.get("usage") or {}
-        return Answer(text, int(usage.get("input_tokens", 0) + usage.get("output_tokens", 0)))
+        read = sum(n or 0 for name, n in usage.items() if name.endswith("input_tokens"))
+        is_cut = reply.get("stop_reason") in ("max_tokens", "model_context_window_exceeded")
+        fault = _fault(backend, question, read, is_cut)
+        return Answer(text, int(read + usage.get("output_tokens", 0)), fault)
     except (LookupError, TypeError, AttributeError):
         raise backend.failure("sent no message", str(reply)) from None
 
@@ -77,19 +94,39 @@ def ask_openai(backend: Backend, question: Question) -> Answer:
     limit = "max_completion_tokens" if base == APIS["openai"][0] else "max_tokens"
     body = {
         "model": backend.model or "default",
-        limit: MAX_ANSWER_TOKENS,
         "messages": [
             {"role": "system", "content": question.instructions},
             {"role": "user", "content": question.text},
         ],
     }
     form = {"type": "json_schema", "json_schema": {"name": "answer", "schema": question.schema}}
-    response = post(backend, url, headers, body | {"response_format": form})
-    if response.status_code in (400, 422):  # not every server can hold a model to a schema
+    response = post(
+        backend, url, headers, body | {"response_format": form, limit: MAX_ANSWER_TOKENS}
+    )
+    # Not every server can hold a model to a schema, and some refuse a limit beyond their context.
+    if response.status_code in (400, 422):
         response = post(backend, url, headers, body)
     reply = content(backend, response)
     try:
-        text = reply["choices"][0]["message"]["content"] or ""
-        return Answer(str(text), int((reply.get("usage") or {}).get("total_tokens", 0)))
+        choice, usage = reply["choices"][0], reply.get("usage") or {}
+        is_cut = choice.get("finish_reason") in ("length", "content_filter")
+        fault = _fault(backend, question, usage.get("prompt_tokens") or 0, is_cut)
+        text = str(choice["message"]["content"] or "")
+        return Answer(text, int(usage.get("total_tokens", 0)), fault)
     except (LookupError, TypeError, AttributeError, ValueError):
         raise backend.failure("sent no message", str(reply)) from None
+
+
+def _fault(backend: Backend, question: Question, read: int, is_cut: bool) -> str:
+    """Why a reply is no result, if it is not. `read` is the server's count of the prompt's tokens.
+
+    The vendors refuse a prompt that is too long. Ollama drops part of it and says nothing, so
+    the only sign is a count that is far too low, or that just fills a context of a usual size.
+    """
+    if backend.url and read:
+        fills = any(abs(read - size) <= 4 for size in _CONTEXT_SIZES)
+        if read * _MOST_BYTES_A_TOKEN < len(question.text) or (
+            fills and read < tokens_in(question.whole)
+        ):
+            return _PROMPT_CUT
+    return ANSWER_CUT if is_cut else ""

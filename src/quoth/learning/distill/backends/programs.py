@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from quoth.errors import Invalid
-from quoth.learning.distill.backends import Answer, Backend, Question
+from quoth.learning.distill.backends import ANSWER_CUT, Answer, Backend, Question
 from quoth.system.home import SCRATCH, write_private
 
 # What says whose account this is. All else comes from what `quoth configure` saved.
@@ -32,6 +32,9 @@ _PLAIN_CLAUDE = (
     "--no-session-persistence",
     "--output-format",
     "json",
+    # One line, since a batch file such as npm's claude.cmd cuts an argument at its first newline.
+    "--system-prompt",
+    "Follow the instructions that open the message. Answer with JSON alone.",
 )
 
 _PLAIN_CODEX = ("exec", "--json", "--ephemeral", "--skip-git-repo-check", "-s", "read-only")
@@ -107,9 +110,7 @@ def _end(process: subprocess.Popen[str]) -> None:
 def ask_claude(backend: Backend, question: Question) -> Answer:
     arguments = [*_PLAIN_CLAUDE, "--model", backend.model or "haiku"]
     with scratch(backend) as folder:
-        done = run(
-            backend, [*arguments, "--system-prompt", question.instructions], question.text, folder
-        )
+        done = run(backend, arguments, question.whole, folder)
     try:
         printed = json.loads(done.stdout)
         result = printed[-1] if isinstance(printed, list) else printed  # a list, if verbose
@@ -118,7 +119,8 @@ def ask_claude(backend: Backend, question: Question) -> Answer:
         raise backend.failure("gave no result", last_words(done)) from None
     if done.returncode or result.get("is_error"):
         raise backend.failure("failed", text)
-    return Answer(text, sum(n for name, n in usage.items() if name.endswith("put_tokens")))
+    tokens = sum(n for name, n in usage.items() if name.endswith("put_tokens"))
+    return Answer(text, tokens, ANSWER_CUT if result.get("stop_reason") == "max_tokens" else "")
 
 
 def ask_codex(backend: Backend, question: Question) -> Answer:
@@ -145,10 +147,14 @@ def ask_codex(backend: Backend, question: Question) -> Answer:
     return Answer(text, tokens)
 
 
+def codex_folder(environment: Mapping[str, str]) -> str:
+    return environment.get("CODEX_HOME") or os.path.expanduser("~/.codex")
+
+
 def own_settings(environment: Mapping[str, str]) -> dict[str, Any]:
     """Codex's settings. If they are broken, Codex itself will say so."""
-    folder = environment.get("CODEX_HOME") or os.path.expanduser("~/.codex")
-    with suppress(OSError, ValueError), open(os.path.join(folder, "config.toml"), "rb") as file:
+    path = os.path.join(codex_folder(environment), "config.toml")
+    with suppress(OSError, ValueError), open(path, "rb") as file:
         return tomllib.load(file)
     return {}
 
@@ -159,6 +165,8 @@ def ask_command(backend: Backend, question: Question) -> Answer:
         if way == "stdin":
             done = run(backend, [], question.whole, folder)
         elif way == "argument":
+            if program_of(backend)[0].lower().endswith((".cmd", ".bat")):
+                raise Invalid("A batch file cuts an argument short. Use --prompt-by stdin or file.")
             done = run(backend, [question.whole], "", folder)
         elif way == "file":
             path = os.path.join(folder, "prompt.txt")
