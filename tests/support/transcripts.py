@@ -70,3 +70,67 @@ class Claude:
     def todos(self, **statuses):
         todos = [{"content": k.replace("_", " "), "status": v} for k, v in statuses.items()]
         return self.call("TodoWrite", todos=todos).result()
+
+
+class Threaded(Claude):
+    """A session whose rows name their parents, as real ones do, so that it can be rewound."""
+
+    def __init__(self, *arguments, **fields):
+        super().__init__(*arguments, **fields)
+        self.last, self.before = None, []
+
+    def row(self, type, content, **fields):
+        parent, self.last = self.last, str(uuid.uuid4())
+        return super().row(type, content, **{"uuid": self.last, "parentUuid": parent, **fields})
+
+    def user(self, text, **fields):
+        self.before.append(self.last)
+        return super().user(text, **fields)
+
+    def rewind(self, prompts=1):
+        self.last = self.before[-prompts]
+        del self.before[-prompts:]
+        return self
+
+    def bare(self, type, **fields):
+        """A row that is no message."""
+        self.time += 1
+        stamp = datetime.fromtimestamp(self.time, UTC).isoformat()
+        row = {"type": type, "timestamp": stamp, "sessionId": self.id, **fields}
+        write_rows(self.path, [row], "a")
+        return self
+
+    def answered(self, output, **details):
+        result = {"type": "tool_result", "tool_use_id": self.call_id, "content": output}
+        return self.row("user", [result], toolUseResult=details)
+
+
+class Rollout:
+    """An interactive Codex session. Each call appends to it."""
+
+    def __init__(self, folder, days_ago=0.01, **meta):
+        self.id = str(uuid.uuid4())
+        self.time = time.time() - days_ago * 86_400
+        self.path = Path.home() / ".codex" / "sessions" / f"rollout-{self.id}.jsonl"
+        self.row("session_meta", **{"id": self.id, "cwd": str(folder), "source": "cli", **meta})
+
+    def row(self, row_type, **payload):
+        self.time += 1
+        stamp = datetime.fromtimestamp(self.time, UTC).isoformat()
+        write_rows(self.path, [{"timestamp": stamp, "type": row_type, "payload": payload}], "a")
+        return self
+
+    def event(self, type, **fields):
+        return self.row("event_msg", type=type, **fields)
+
+    def user(self, text):
+        self.event("task_started", turn_id=str(uuid.uuid4()))
+        return self.event("user_message", message=text)
+
+    def agent(self, text):
+        return self.event("agent_message", message=text)
+
+    def call(self, name, output, **fields):
+        id = f"call_{uuid.uuid4().hex}"
+        self.row("response_item", type="function_call", name=name, call_id=id, **fields)
+        return self.row("response_item", type="function_call_output", call_id=id, output=output)

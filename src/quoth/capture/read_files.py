@@ -11,6 +11,7 @@ from quoth.capture.checkpoint.write import checkpoint_sessions
 from quoth.capture.queue import CURSOR, cursor_of, is_skipped, stamp_of
 from quoth.capture.routing import switched_on_at
 from quoth.capture.store_turns import label, store_turns, to_turns
+from quoth.capture.withdraw import withdraw_rewound
 from quoth.errors import Invalid
 from quoth.hosts import reader_formats, reader_of
 from quoth.hosts.transcripts.reader import MISSHAPEN
@@ -74,6 +75,7 @@ class Run:
         self.report = IngestReport()
         self.on_progress: Callable[[int], None] = lambda done: None
         self._turns: dict[Context, list[Turn]] = {}
+        self._rewinds: dict[Context, list[tuple[str, float, float]]] = {}
         self._settle: dict[Context, dict[str, None]] = {}
         self._cursors: dict[str, Cursor] = {}
         self._problems: dict[str, tuple[str, JobArguments] | None] = {}
@@ -162,7 +164,11 @@ class Run:
                 since = float("-inf") if self.asked else switched_on_at(ctx)
                 cursor["unsettled"] = sorted({*cursor.get("unsettled", ()), label(session)})
             state["time"] = state.get("time") or modified
-            if (message.time or modified) < since:
+            if message.rewinds:
+                self._turns.setdefault(into, [])
+                start, end = (round(moment, 3) for moment in message.rewinds)  # as turns' times are
+                self._rewinds.setdefault(into, []).append((label(session), start, end))
+            elif (message.time or modified) < since:
                 cursor["partial"] = True
             elif self._hold(into, to_turns(into, message, state, reader.host, **options)):
                 self.on_progress(self.report.bytes + state.get("offset", 0))
@@ -209,6 +215,10 @@ class Run:
 
     def _store(self, ctx: Context) -> None:
         added, passing = store_turns(ctx, self._turns.get(ctx, ()))
+        for session, since, until in self._rewinds.pop(ctx, ()):
+            withdraw_rewound(ctx, session, since, until)
+            taken_back = [t for t in passing if t.session == session and since <= t.time < until]
+            passing = [turn for turn in passing if turn not in taken_back]
         self.report.turns += len(added)
         self.report.sessions.update((ctx.project, t.session or "") for t in (*added, *passing))
         if taken := added or passing:

@@ -21,12 +21,20 @@ class Exchange:
 
     @property
     def replies(self) -> list[Turn]:
-        """What the agent itself said. The last is its conclusion."""
-        return [t for t in self.turns if t.kind == "assistant" and "subagent" not in t.meta]
+        """What the agent itself said in the conversation. The last is its conclusion."""
+        return [turn for turn in self._agents() if "aside" not in turn.data]
+
+    @property
+    def asides(self) -> list[Turn]:
+        """Its plans, recaps, compaction summaries and notes to the host's memory."""
+        return [turn for turn in self._agents() if "aside" in turn.data]
 
     @property
     def steps(self) -> list[Turn]:
         return [turn for turn in self.turns if turn.kind == "tool"]
+
+    def _agents(self) -> list[Turn]:
+        return [t for t in self.turns if t.kind == "assistant" and "subagent" not in t.meta]
 
 
 def opens_exchange(turn: Turn) -> bool:
@@ -37,10 +45,21 @@ def opens_exchange(turn: Turn) -> bool:
     return turn.kind == "user" or stands_in
 
 
+def in_order(turns: Iterable[Turn]) -> list[Turn]:
+    """One session's turns as stored, with those that a second reading added put in their place."""
+    ordered: list[Turn] = []
+    for turn in turns:
+        place = len(ordered)
+        while turn.meta.get("late") and place and ordered[place - 1].time > turn.time:
+            place -= 1
+        ordered.insert(place, turn)
+    return ordered
+
+
 def exchanges(turns: Iterable[Turn]) -> list[Exchange]:
     """One session's turns, in order, cut at each prompt."""
     found: list[Exchange] = []
-    for turn in turns:
+    for turn in in_order(turns):
         if found and not opens_exchange(turn):
             found[-1].turns.append(turn)
         else:

@@ -4,7 +4,7 @@ Import this under `TYPE_CHECKING` only, so that hooks do not pay for `typing`. A
 reads from a memory or an event is also checked on arrival, in `sharing.sync.validation`.
 """
 
-from typing import NotRequired, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 Span = list[int]  # the start and end of some characters in a turn
 
@@ -137,10 +137,18 @@ class ToolStep(TypedDict, total=False):
     tasks: TaskChange
 
 
+# `summary` is that of a compaction, and `memory` a note to the host's own memory.
+Aside = Literal["plan", "recap", "summary", "memory"]
+
+
 class Message(TypedDict, total=False):
     name: str  # who spoke, in a chat
     slash: bool  # a slash command
-    plan: bool
+    plan: bool  # a program's prompt that hands a plan to the agent
+    question: bool  # the agent asks, through the host's dialog; its options follow the first line
+    answer: Literal["chosen", "typed"]  # to that. A chosen option is in the agent's wording.
+    aside: Aside  # the agent wrote it, but not as its reply
+    approved: bool  # of a plan, or of the answer to one; absent when the host does not say
     notice: bool  # the host's own words
     interrupted: bool
 
@@ -211,6 +219,7 @@ class TurnMeta(TypedDict, total=False):
     typed: bool  # the transcript confirms that a human typed it
     automated: bool  # a program ran the session
     subagent: str
+    late: bool  # a second reading added it, after turns that follow it
     reused: bool  # its id may be another turn's; dropped before it is stored
 
 

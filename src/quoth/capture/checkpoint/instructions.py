@@ -38,6 +38,8 @@ def instructions_in(turn: Turn) -> list[Quote]:
     text = turn.text
     if turn.kind != "user" or not may_be_lasting(text) or re.match(_ROLE_PLAY, text):
         return []
+    if turn.data.get("answer") == "chosen":  # the agent worded it
+        return []
     found: dict[tuple[int, int], Quote] = {}
     typed, opening, previous = _typed_parts(text), "", 0
     tries = _MOST if len(text) <= 10 * _LONGEST_MESSAGE else 3  # each reads the whole text again

@@ -41,7 +41,7 @@ class Recap:
         data = self.data
         if turn.kind == "tool":
             self._step(turn)
-        if "subagent" in turn.meta:
+        if "subagent" in turn.meta or "aside" in turn.data:
             return
         data.setdefault("host", turn.meta.get("host"))
         data.setdefault("started", turn.time)
@@ -118,6 +118,9 @@ class Recap:
     def _prompt(self, turn: Turn, instructions: list[str]) -> None:
         data, text = self.data, turn.text
         if turn.data.get("slash") and text.split()[0].lstrip("/") in _HOUSEKEEPING:
+            return
+        if turn.data.get("answer") == "chosen":  # it asks for nothing new
+            data["cut_off"] = True
             return
         for instruction in instructions:  # each is a memory of its own, which can be closed
             text = " … ".join(filter(None, map(str.strip, text.split(instruction))))

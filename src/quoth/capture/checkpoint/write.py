@@ -11,6 +11,7 @@ from quoth.capture.checkpoint.instructions import instructions_in, store_instruc
 from quoth.capture.checkpoint.recap import Recap
 from quoth.capture.experiences.learn import learn
 from quoth.capture.queue import queue_distillation
+from quoth.ledger.exchanges import in_order
 from quoth.ledger.records import derive_id
 from quoth.ledger.store import failures, local, reads, writes
 from quoth.ledger.store import memories as stored_memories
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
         time: float
         id: str  # of the checkpoint
         flags: RecapData
+        restarts: int
 
 
 _PAGE = 2000
@@ -59,10 +61,28 @@ def checkpoint_sessions(
         return added + len(store_memories(ctx, drafts, merge=False) if drafts else ())
 
 
+def restart_checkpoint(ctx: Context, session: str) -> list[Memory]:
+    """Have the next checkpoint start from the session's first turn, since its turns changed.
+
+    Returns the checkpoint that no longer holds, for the caller to close. Where a person has
+    closed or forgotten it, none is made anew.
+    """
+    name = _mark_name(ctx, session)
+    mark: Mark | None = local.get(ctx.db, name)
+    previous = _previous(ctx, ctx.readable, session, mark)
+    if mark and (previous or "id" not in mark):
+        local.put(ctx.db, name, {"seq": 0, "restarts": mark.get("restarts", 0) + 1})
+    return [previous] if previous else []
+
+
+def _mark_name(ctx: Context, session: str) -> str:
+    return f"checkpoint:{ctx.private}:{session}"
+
+
 def _advance(
     ctx: Context, reach: list[int], session: str, unstored: list[Turn], trigger: str
 ) -> tuple[int, Memory | None]:
-    name = f"checkpoint:{ctx.private}:{session}"
+    name = _mark_name(ctx, session)
     mark: Mark | None = local.get(ctx.db, name)
     previous = _previous(ctx, reach, session, mark)
     # One that was closed or forgotten passes nothing on, so that its words do not come back.
@@ -82,6 +102,7 @@ def _advance(
         return 0, None
     summary = None
     id = derive_id("checkpoint", ctx.project, session, last.id)
+    id = derive_id(id, mark["restarts"]) if "restarts" in mark else id
     if (data := recap.finish()) and not writes.known(ctx.db, [id]):
         if data.get("attended"):
             added += recap.tasks.store(ctx, session, data["branch"])
@@ -131,7 +152,7 @@ def _new_turns(
         page = stored_turns.session_turns(ctx.db, reach, session, after=mark["seq"], limit=_PAGE)
         mark["seq"] = page[-1].seq if page else mark["seq"]
         if turns := [turn for turn in page if _is_own(ctx, turn)]:
-            yield turns
+            yield in_order(turns)
         if len(page) < _PAGE:
             return
 

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import re
 
+from quoth.hosts.claude_code import rewinds, row_types
+from quoth.hosts.claude_code.mid_turn import MidTurn
+from quoth.hosts.transcripts.messages import aside, question_and_answer, suffixed
 from quoth.hosts.transcripts.reader import (
     JsonLines,
     Message,
@@ -21,28 +24,30 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from quoth.hosts.transcripts.reader import Row, Stamp
+    from quoth.hosts.transcripts.reader import ReaderState, Row, Stamp
     from quoth.ledger.payloads import Data, TaskChange
 
-_BOOKKEEPING = frozenset(
-    """agent-color agent-name agent-setting ai-title api-request api-request-blob api-request-route
-    api-request-shape atis-latch attachment call-started cost-state custom-title
-    file-history-snapshot last-prompt mode permission-mode pr-link progress queue-operation summary
-    system tag tools-used worktree-state""".split()  # noqa: SIM905
-)
 _EDITORS = ("claude-vscode", "claude-desktop")
 _EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _REFUSALS = ("The user doesn't want to", "Claude requested permissions", "Permission to use")
 _OBJECTION = "To tell you how to proceed, the user said:\n"
+_SUMMARY = "This session is being continued from a previous conversation"
+_MEMORY_FILE = r"/(?:projects/\w?-[^/]*/memory|\.claude/agent-memory[^/]*)/"
 
 
 class ClaudeCode(JsonLines):
     host = "claude-code"
+    version = 1
+
+    def __init__(self, path: str, state: ReaderState) -> None:
+        super().__init__(path, state)
+        self._mid_turn = MidTurn(self)
+        self._last_prompt: str | None = None  # its row's id
 
     @staticmethod
     def recognises(path: str, rows: list[Row]) -> bool:
         return any(
-            str(row.get("type")) in _BOOKKEEPING - {"system"}
+            str(row.get("type")) in {*row_types.ROWS, "attachment", "queue-operation"}
             or ("type" in row and ("sessionId" in row or "parentUuid" in row))
             or (row.get("type") in ("user", "assistant") and "message" in row)
             for row in rows
@@ -53,15 +58,37 @@ class ClaudeCode(JsonLines):
         if type in ("user", "assistant"):
             self._note(row)
             yield from self._user(row) if type == "user" else self._assistant(row)
-        elif type == "attachment" and row["attachment"].get("type") == "queued_command":
-            queued = row["attachment"]
-            if queued.get("commandMode", "prompt") == "prompt":
-                self._note(row)
-                yield from self._prompt({**row, **queued}, text_of(queued["prompt"]))
-        elif type not in _BOOKKEEPING:
+        elif type == "attachment":
+            yield from self._attachment(row, row["attachment"])
+        elif type == "queue-operation":
+            self._mid_turn.note(row)
+        elif type == "system":
+            yield from self._system(row)
+        elif type not in row_types.ROWS:
             if isinstance(row.get("message"), dict) and "uuid" in row and "role" in row["message"]:
                 raise ValueError("a message of an unknown type")
             self.unknown(row)
+        if self.state.get("prompts") and row.get("uuid") != self._last_prompt:
+            rewinds.follow(self.state, row)
+
+    def _attachment(self, row: Row, attachment: Row) -> Iterator[Message]:
+        type = attachment.get("type")
+        if type == "queued_command":
+            if attachment.get("commandMode", "prompt") == "prompt":
+                self._note(row)
+                self._mid_turn.has_own_row(text := text_of(attachment["prompt"]))
+                yield from self._prompt({**row, **attachment}, text)
+        elif type not in row_types.ATTACHMENTS:
+            self.unread(f"attachment {type}")
+
+    def _system(self, row: Row) -> Iterator[Message]:
+        subtype = str(row.get("subtype"))
+        if subtype == "away_summary":
+            self._note(row)
+            text = row["content"].removesuffix("(disable recaps in /config)")
+            yield aside("recap", text, _stamp(row))
+        elif subtype not in row_types.NOTICES:
+            self.unread(f"system {subtype}")
 
     def _note(self, row: Row) -> None:
         state = self.state
@@ -73,16 +100,29 @@ class ClaudeCode(JsonLines):
             state["automated"] = entrypoint.startswith(("sdk", "mcp")) or "action" in entrypoint
 
     def _assistant(self, row: Row) -> Iterator[Message]:
+        yield from self._handed_over(row)
         content = row["message"]["content"]
-        for block in _blocks(content):
+        for block in self._blocks(content):
             if block["type"] == "tool_use":
                 self.wait(block["id"], block)
         if text := text_of(content):
             from_host = row["message"].get("model") == "<synthetic>" or row.get("isApiErrorMessage")
             yield Message("program" if from_host else "assistant", text, **_stamp(row))
 
+    def _handed_over(self, row: Row) -> Iterator[Message]:
+        if self.state.get("queued"):
+            for queued, text in self._mid_turn.handed_before(time_of(row.get("timestamp"))):
+                yield from self._prompt(queued, text)
+
+    def _blocks(self, content: Any) -> list[Row]:
+        blocks = [{"type": "text", "text": content}] if isinstance(content, str) else list(content)
+        for block in blocks:
+            if block["type"] not in row_types.BLOCKS:
+                self.unread(f"block {block['type']}")
+        return blocks
+
     def _user(self, row: Row) -> Iterator[Message]:
-        blocks = _blocks(row["message"]["content"])
+        blocks = self._blocks(row["message"]["content"])
         results = [block for block in blocks if block["type"] == "tool_result"]
         for number, result in enumerate(results):
             yield from self._result(row, result, f".{number}" if number else "")
@@ -92,7 +132,15 @@ class ClaudeCode(JsonLines):
             texts = [text for text in texts if not text.startswith("[Request interrupted by")]
         # What follows a tool's result in the same row is the host's, and so is a skill's body.
         if texts and not results and not row.get("isMeta"):
-            yield from self._prompt(row, *texts)
+            for text in texts:
+                self._mid_turn.has_own_row(text)
+            found = list(self._prompt(row, *texts))
+            if found and found[0].speaker == "user":
+                yield from self._handed_over(row)
+                self._mid_turn.turn_starts()
+                yield from rewinds.note_prompt(self.state, row, found[0].time)
+                self._last_prompt = row.get("uuid")
+            yield from found
 
     def _prompt(self, row: Row, *texts: str, suffix: str = "") -> Iterator[Message]:
         stamp, by_human = _stamp(row, suffix), self._by_human(row)
@@ -105,7 +153,10 @@ class ClaudeCode(JsonLines):
                 yield Message(speaker, f"{name} {arguments}", data={"slash": True}, **stamp)
         elif first.startswith("<bash-input>"):
             yield from tool_step("shell", command=_inside(first, "bash-input"), outcome="", **stamp)
-        elif is_from_host(first) or row.get("planContent") or row.get("isCompactSummary"):
+        elif row.get("isCompactSummary") or first.startswith(_SUMMARY):
+            text = "\n".join(texts).strip()
+            yield aside("summary", text.partition("\n")[2] or text, stamp)  # less the host's line
+        elif is_from_host(first) or row.get("planContent"):
             data: Data = {"plan": True} if first.startswith("Implement the") else {"notice": True}
             yield Message("program", "\n".join(texts), data=data, **stamp)
         elif text := "\n".join(filter(None, map(own_words, texts))):
@@ -149,17 +200,53 @@ class ClaudeCode(JsonLines):
             tasks=_tasks(name, given, output),
             **_stamp(row, suffix),
         )
+        stamp, details = _stamp(row, suffix), row.get("toolUseResult")
+        details = details if isinstance(details, dict) else {}
+        if name == "AskUserQuestion" and not failed and "answers" not in details:
+            self.unread("answer to AskUserQuestion")
+        if name == "AskUserQuestion" and (refused or not failed):
+            yield from self._questions(row, given, details, stamp)
+        elif name == "ExitPlanMode":
+            yield _plan(given, details, output, stamp)
+        elif name in _EDITS and not failed and re.search(_MEMORY_FILE, _slashed(path)):
+            yield aside("memory", _written(given), suffixed(stamp, "memory"))
         if refused and _OBJECTION in output:
             said = output.partition(_OBJECTION)[2].partition("\n\nNote: The user's next")[0]
             yield from self._prompt({**row, "promptSource": None}, said, suffix=f"{suffix}.said")
 
+    def _questions(self, row: Row, given: Row, details: Row, stamp: Stamp) -> Iterator[Message]:
+        speaker = "user" if self._by_human({**row, "promptSource": None}) else "program"
+        answers, notes = details.get("answers") or {}, details.get("annotations") or {}
+        for number, question in enumerate(given.get("questions") or ()):
+            asked = question["question"]
+            answer = answers.get(asked) or []
+            said = [answer] if isinstance(answer, str) else list(answer)
+            said.append(notes.get(asked, {}).get("notes") or "")
+            yield from question_and_answer(question, said, suffixed(stamp, f"q{number}"), speaker)
 
-def _blocks(content: Any) -> list[Row]:
-    return [{"type": "text", "text": content}] if isinstance(content, str) else list(content)
+
+def _plan(given: Row, details: Row, output: str, stamp: Stamp) -> Message:
+    """A bare refusal says nothing: the host also writes one to start on the plan afresh."""
+    approved = output.startswith("User has approved")
+    return aside(
+        "plan",
+        str(details.get("plan") or given.get("plan") or ""),  # the user may have edited it
+        suffixed(stamp, "plan"),
+        approved=approved if approved or _OBJECTION in output else None,
+    )
+
+
+def _written(given: Row) -> str:
+    edits = [given, *(given.get("edits") or ())]
+    return "\n\n".join(filter(None, (e.get("content") or e.get("new_string") for e in edits)))
 
 
 def _stamp(row: Row, suffix: str = "") -> Stamp:
     return {"id": row.get("uuid") and row["uuid"] + suffix, "time": time_of(row.get("timestamp"))}
+
+
+def _slashed(path: object) -> str:
+    return str(path).replace("\\", "/")
 
 
 def _inside(text: str, tag: str) -> str:

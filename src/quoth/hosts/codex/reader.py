@@ -11,7 +11,10 @@ from __future__ import annotations
 import json
 import re
 
+from quoth.hosts.codex import row_types, scripts
+from quoth.hosts.transcripts.messages import aside, question_and_answer, rewind, suffixed
 from quoth.hosts.transcripts.reader import (
+    MAX_PROMPTS,
     JsonLines,
     Message,
     interruption,
@@ -39,17 +42,22 @@ if TYPE_CHECKING:
         count: int  # of messages in the turn
         expected: list[str]  # the roles whose events the turn should have
         heard: bool
+        recorded: list[str]  # the kinds of call that this version writes events for
+        planned: bool  # the agent has proposed a plan since the last prompt
 
 
 _ENVELOPES = ("session_meta", "event_msg", "response_item")
-_BOOKKEEPING = ("turn_context", "token_usage_record", "world_state", "reasoning")
 _CALLS = ("function_call", "custom_tool_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
 _REQUEST = "## My request for Codex:"
+_PLANS = ("PLEASE IMPLEMENT THIS PLAN:", "A previous agent produced")
+_APPROVAL = "Implement the plan."  # what choosing that option sends
+_AUTOMATION = r"Automation: .*\nAutomation ID: "
 
 
 class Codex(JsonLines):
     host = "codex"
+    version = 1
     state: _State
 
     @staticmethod
@@ -67,9 +75,10 @@ class Codex(JsonLines):
             yield from self._event(payload, time_of(row.get("timestamp")))
         elif type == "compacted":
             self.state["expected"] = []
+            yield from self._summary(payload.get("message") or "", time_of(row.get("timestamp")))
         elif type == "response_item" or type in (*_CALLS, *_OUTPUTS, "message"):
             yield from self._item(payload, time_of(row.get("timestamp")), bare=payload is row)
-        elif type not in _BOOKKEEPING and "record_type" not in row:
+        elif type not in row_types.ROWS and "record_type" not in row:
             self.unknown(row)
 
     def _header(self, meta: Row) -> None:
@@ -81,7 +90,7 @@ class Codex(JsonLines):
         header: _State = {
             "session": str(parent or meta["id"]),
             "subagent": meta["id"] if parent or isinstance(source, dict) else None,
-            "automated": source in ("exec", "mcp"),
+            "automated": source in ("exec", "mcp") or meta.get("thread_source") == "automation",
             "attended": source in ("cli", "vscode"),
         }
         state.update(header)
@@ -117,12 +126,37 @@ class Codex(JsonLines):
             yield from self._patch(event, event["call_id"], event.get("success", True), time)
         elif type == "turn_aborted":
             yield interruption(**self._stamp(time))
+        elif type == "web_search_end":
+            yield from tool_step(
+                "web_search", arguments=event, outcome="", id=event["call_id"], time=time
+            )
+        elif type == "thread_rolled_back":
+            yield from self._rolled_back(event["num_turns"], time)
         elif type == "task_complete" and state.get("expected", [])[1:] and not state.get("heard"):
             raise ValueError("a prompt and its answer, and no event for either")
+        elif type not in row_types.EVENTS:
+            self.unread(f"event {type}")
+
+    def _rolled_back(self, turns: int, time: float | None) -> Iterator[Message]:
+        prompts = list(self.state.get("prompts", {}).items())
+        if turns > 0 and prompts and time:
+            self.state["prompts"] = dict(prompts[:-turns])
+            yield rewind(prompts[-turns:][0][1], time)
+
+    def _summary(self, text: str, time: float | None) -> Iterator[Message]:
+        """It is empty where the vendor's server compacts, since the summary is then encrypted."""
+        turn = self.state.get("turn")
+        stamp: Stamp = {"id": turn and f"{turn}.{self.state.get('count')}.summary", "time": time}
+        if text:
+            yield aside("summary", text.partition("\n")[2] if is_from_host(text) else text, stamp)
+
+    def _records(self, *kinds: str) -> None:
+        self.state["recorded"] = sorted({*self.state.get("recorded", ()), *kinds})
 
     def _completed(self, item: Row, time: float | None) -> Iterator[Message]:
         type = item["type"]
         if type == "UserMessage":
+            self._records("commands", "patches", "mcp")
             yield from self._prompt(text_of(item["content"]), self._stamp(time, item.get("id")))
         elif type == "AgentMessage":
             yield Message(
@@ -142,20 +176,38 @@ class Codex(JsonLines):
                 id=item["id"],
                 time=time,
             )
+        elif type == "Plan":
+            self.state["planned"] = True
+            yield aside("plan", item["text"], {"id": item.get("id"), "time": time})
+        elif type == "WebSearch":
+            yield from tool_step("web_search", arguments=item, outcome="", id=item["id"], time=time)
+        elif type not in row_types.COMPLETED_ITEMS:
+            self.unread(f"item {type}")
 
     def _prompt(self, text: str, stamp: Stamp) -> Iterator[Message]:
         state = self.state
+        planned, state["planned"] = state.get("planned"), False
+        if stamp["time"]:
+            earlier = list(state.get("prompts", {}).items())[1 - MAX_PROMPTS :]
+            state["prompts"] = dict([*earlier, (str(state.get("line")), stamp["time"])])
+        if re.match(_AUTOMATION, text):
+            yield Message("program", text, **stamp)
+            return
         if _REQUEST in text:  # an editor lists its open files first
             text = text.partition(_REQUEST)[2]
         if not text.startswith("# AGENTS.md instructions") and (text := own_words(text)):
-            plan = text.startswith(("PLEASE IMPLEMENT THIS PLAN:", "A previous agent produced"))
+            plan = text.startswith(_PLANS)
             hosts = plan or is_wrapped(text) or is_from_host(text)
             human = not (hosts or state.get("automated") or state.get("subagent"))
             typed = human and bool(state.get("attended"))
             data: Data = {"plan": True} if plan else {}
+            if planned and text == _APPROVAL:
+                data, typed = {"answer": "chosen", "approved": True}, False
             yield Message("user" if human else "program", text, typed=typed, data=data, **stamp)
 
     def _command(self, event: Row, id: str, time: float | None) -> Iterator[Message]:
+        if event.get("source") != "user_shell":
+            self._records("commands")
         self.waited(id)
         self.waited(f"process {event.get('process_id')}")
         outcome = (
@@ -168,6 +220,7 @@ class Codex(JsonLines):
         )
 
     def _patch(self, event: Row, id: str, ok: bool, time: float | None) -> Iterator[Message]:
+        self._records("patches")
         self.waited(id)
         yield from tool_step(
             "apply_patch",
@@ -180,10 +233,14 @@ class Codex(JsonLines):
 
     def _item(self, item: Row, time: float | None, *, bare: bool) -> Iterator[Message]:
         type = item["type"]
-        if type in _CALLS and item["name"] != "exec":  # its inner calls come as events
+        if type in _CALLS:
             self.wait(item["call_id"], item)
-        elif type in _OUTPUTS and (call := self.waited(item["call_id"])):
-            yield from self._output(call, item["output"], time)
+        elif type == "local_shell_call":
+            call = {"name": "shell", "arguments": json.dumps(item["action"])}
+            self.wait(item["call_id"], {**item, **call})
+        elif type in _OUTPUTS:
+            if call := self.waited(item["call_id"]):
+                yield from self._answered(call, text_of(item["output"]), time)
         elif type == "message" and item["role"] in ("user", "assistant"):
             text = text_of(item["content"])
             if not bare:
@@ -195,10 +252,28 @@ class Codex(JsonLines):
                 if folder := re.search(r"<cwd>(.+?)</cwd>", text[:2000]):
                     self.state["folder"] = self.state.get("folder") or folder[1]
                 yield from self._prompt(text, {"id": None, "time": None})
+        elif type not in row_types.RESPONSE_ITEMS:
+            self.unread(f"response_item {type}")
 
-    def _output(self, call: Row, result: Any, time: float | None) -> Iterator[Message]:
+    def _answered(self, call: Row, output: str, time: float | None) -> Iterator[Message]:
+        state = self.state
+        stamp: Stamp = {"id": call["call_id"], "time": time}
+        if call["name"] == "exec":
+            script = call.get("input") or ""
+            yield from scripts.steps_of(script, output, stamp, state.get("recorded", ()))
+            return
+        yield from self._output(call, output, time)
+        if call["name"] == "request_user_input":
+            answers = _object(output).get("answers") or {}
+            speaker = "program" if state.get("automated") or state.get("subagent") else "user"
+            for number, question in enumerate(_object(call["arguments"]).get("questions") or ()):
+                given = answers.get(question.get("id"), {}).get("answers") or ()
+                said = [a.removeprefix("user_note: ") for a in given if a != "None of the above"]
+                at = suffixed(stamp, f"q{number}")
+                yield from question_and_answer(question, said, at, speaker)
+
+    def _output(self, call: Row, output: str, time: float | None) -> Iterator[Message]:
         name, given = call["name"], _object(call.get("arguments"))
-        output = text_of(result)
         wrapped = _object(output) if output.startswith('{"output"') else {}
         head, _, body = output.partition("Output:\n")
         exited = re.search(r"(?:exited with code|Exit code:) (-?\d+)", head)

@@ -32,6 +32,10 @@ if TYPE_CHECKING:
         attended: bool  # a person took part
         subagent: str | None
         time: float | None
+        unread: dict[str, int]  # how many rows or parts of each kind were passed over
+        prompts: dict[str, float]  # the latest places that a rewind can go back to, and their times
+        beside: dict[str, str]  # rows that branch off at one of those places
+        queued: dict[str, str | None]  # messages typed mid-turn that have no row yet
         # Where `JsonLines` stands.
         offset: int
         line: int
@@ -49,7 +53,9 @@ if TYPE_CHECKING:
 
 MAX_LINE = 64 << 20
 MAX_WHOLE = 256 << 20
+MAX_PROMPTS = 200  # how far back a rewind is followed
 _MAX_WAITING = 64
+_MAX_UNREAD_KINDS = 40
 # What a row of an unexpected shape raises in a reader.
 MISSHAPEN = (KeyError, TypeError, AttributeError, ValueError, IndexError, RecursionError, Invalid)
 
@@ -74,10 +80,15 @@ _HOSTS_WORDING = (
     "[Image: ",
     "<task-notification>",
     "<teammate-message",
+    "The user wants to clarify these questions.",
     # Codex's /init, /review and compaction
     "Generate a file named AGENTS.md that serves as",
     "Review the current code changes (staged,",
     "Review the code changes against the base branch '",
+    "Review the code changes introduced by commit ",
+    "Read the approved plan at ",
+    "Continue working toward the active thread goal.",
+    "<heartbeat>",
     "Another language model started to solve this problem",
 )
 
@@ -106,12 +117,17 @@ class Message:
         self.data: Data = data or {}
         self.typed = typed
         self.position = ""  # stands in for a missing id
+        self.rewinds: tuple[float, float] | None = None  # see `messages.rewind`
 
 
 class Reader:
-    """Reads one file. Subclass this, or `JsonLines`, and name it in its host's `readers`."""
+    """Reads one file. Subclass this, or `JsonLines`, and name it in its host's `readers`.
+
+    Each row and part is read, or is on the reader's list of bookkeeping, or is given to `unread`.
+    """
 
     host = ""
+    version = 0  # raise it when the reader improves, and what it has read is read again
     lasting_ids = True  # whether a long id names the same message in every file
 
     def __init__(self, path: str, state: ReaderState) -> None:
@@ -132,6 +148,14 @@ class Reader:
     def bookmark(self) -> ReaderState:
         """The state to keep, once every message yielded so far is stored."""
         return self.state.copy()
+
+    def unread(self, kind: str) -> None:
+        """Count something that is passed over. `kind` is the host's name for it, never its text."""
+        counts = self.state.get("unread", {})
+        is_name = re.fullmatch(r"[\w$./-]{1,50}(?: [\w$./-]{1,50}){0,3}", kind, re.ASCII)
+        if not is_name or (kind not in counts and len(counts) >= _MAX_UNREAD_KINDS):
+            kind = "other"
+        self.state["unread"] = {**counts, kind: counts.get(kind, 0) + 1}
 
     def confirm_typed(self, said: list[Message]) -> None:
         """Set `typed` on the user's messages, for a host that proves it outside the transcript."""
@@ -170,13 +194,17 @@ class JsonLines(Reader):
         return ()
 
     def unknown(self, row: Row) -> None:
-        """Note a row of a type that this reader has never heard of."""
+        """Count a row of a type that this reader has never heard of."""
+        self.unread(f"row {row.get('type')}")
         self.state["unknown"] = self.state.get("unknown") or _holds_words(row)
 
     def wait(self, key: str, call: Any) -> None:
         self._waiting[key] = (self.offset, call)
         if len(self._waiting) > _MAX_WAITING:
             del self._waiting[next(iter(self._waiting))]
+
+    def peek(self, key: str) -> Any:
+        return self._waiting.get(key, (0, None))[1]
 
     def waited(self, key: str) -> Any:
         return self._waiting.pop(key, (0, None))[1]
@@ -215,6 +243,7 @@ class JsonLines(Reader):
         if len(line) == MAX_LINE:
             while line and not line.endswith(b"\n"):
                 line = file.readline(MAX_LINE)
+            self.unread("overlong line")
             self.problem = f"Line {number} is longer than {MAX_LINE >> 20} MB."
             return []
         try:
@@ -223,10 +252,13 @@ class JsonLines(Reader):
             if line.strip(b"\xef\xbb\xbf \t\r\n") and (self.strict or line.endswith(b"\n")):
                 cause = "UTF-8" if isinstance(error, UnicodeError) else "JSON"
                 self._torn = self._torn or f"Line {number} is not {cause}."
+                if line.endswith(b"\n"):
+                    self.unread("damaged line")
             return [] if line.endswith(b"\n") else None
         try:
             return list(self.read(row))
         except MISSHAPEN as error:
+            self.unread("misshapen row")
             self.problem = self.problem or f"Line {number} {misshapen(error)}"
             return []
 
@@ -234,6 +266,7 @@ class JsonLines(Reader):
         state = self.state
         if state.pop("seal", None) != _seal(file, state.get("offset", 0)):  # new, or rewritten
             state.update({"offset": 0, "line": 1, "waiting": {}, "spoke": False, "unknown": False})
+            state.update({"unread": {}, "prompts": {}, "beside": {}, "queued": {}})
         before, waiting = state.copy(), state["waiting"]
         for offset in sorted(set(waiting.values())):
             self.offset = file.seek(offset)

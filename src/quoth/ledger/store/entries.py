@@ -131,6 +131,8 @@ def _retire(db: Database, record: Record) -> int:
 
 
 def _searchable(record: Record) -> bool:
+    if record.type == "turn" and record.status != "live":  # it was withdrawn
+        return False
     return record.type in ("turn", "memory", "commit") and bool(record.text)
 
 

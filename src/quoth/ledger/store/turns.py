@@ -44,6 +44,18 @@ def turns_before(db: Database, circles: Circles, session: str, seq: int, limit: 
     )[::-1]
 
 
+def records_between(
+    db: Database, circles: Circles, session: str, since: float, until: float
+) -> list[Record]:
+    """A session's standing turns and memories, from `since` to just before `until`."""
+    return select(
+        db,
+        f"""session = ? AND type IN ('turn', 'memory') AND time >= ? AND time < ?
+        AND status IN ('live', 'pending') AND {within(circles)} ORDER BY seq""",
+        (session, since, until),
+    )
+
+
 def said(db: Database, circles: Sequence[int], limit: int, before: Record | None) -> list[Turn]:
     """The last turns that are not tool steps, in order."""
     where = "type = 'turn' AND kind <> 'tool' AND status = 'live'"
@@ -113,6 +125,6 @@ def turns_older_than(db: Database, time: float, after: int, limit: int) -> list[
     """Turns to expire, from just past the seq `after`. A forgotten one stays, as its own proof."""
     return select(
         db,
-        "seq > ? AND type = 'turn' AND status = 'live' AND time < ? ORDER BY seq LIMIT ?",
+        "seq > ? AND type = 'turn' AND status <> 'forgotten' AND time < ? ORDER BY seq LIMIT ?",
         (after, time, limit),
     )

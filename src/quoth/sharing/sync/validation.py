@@ -126,6 +126,7 @@ META: Fields = {
     **dict.fromkeys(("subagent", "checkpoint", "imported"), _is_name),
     **dict.fromkeys(("typed", "automated", "pending", "keeps_pin", "by_code"), _is_flag),
     "distilled": _is_flag,
+    "late": _is_flag,
 }
 _is_evidence = _object(
     *("quote", "speaker"),
@@ -163,6 +164,8 @@ DATA: Fields = {
     **dict.fromkeys(("tool", "command", "path", "outcome", "error", "tests"), _is_text),
     **dict.fromkeys(("changed", "commits"), _is_texts),
     **dict.fromkeys(("complained", "slash", "plan", "notice", "interrupted"), _is_flag),
+    **dict.fromkeys(("question", "approved"), _is_flag),
+    **dict.fromkeys(("answer", "aside"), is_word),
     "tasks": _object("items", "whole", items=_list_of(_object("key", "text", "open"))),
 }
 # A field, and those that are read along with it.
