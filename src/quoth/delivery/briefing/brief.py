@@ -57,6 +57,7 @@ SECTIONS: list[MakeSection] = [
     sections.pinned,
     sections.open_work,
     sessions.last_session,
+    sessions.open_sessions,
     sessions.earlier_sessions,
     sections.decisions,
     sections.notes,
@@ -180,7 +181,8 @@ def _counted(section: Section, left: int) -> str:
 
 
 def _notice(page: BriefingState, briefing: Briefing) -> str:
-    parts = [f"the last session ({ago(page.sessions[0].time, page.now)})"] if page.sessions else []
+    told = page.told or []
+    parts = [f"the last session ({ago(first.checkpoint.time, page.now)})" for first in told[:1]]
     for section in briefing.sections:
         title = section["title"].partition(" (")[0].lower()
         if section["items"] and title and "session" not in title:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterable, Sequence
 
     from quoth.access.context import Context
+    from quoth.delivery.briefing.session_lines import SessionLines
     from quoth.ledger.records import Memory
 
 
@@ -72,6 +73,7 @@ class BriefingState:
         self.offered: set[str] = set()
         self._worded: set[tuple[object, ...]] = set()
         self.sessions: list[Memory] | None = None  # see `sessions.last_sessions`
+        self.told: list[SessionLines] | None = None  # the sessions that get lines
         self.left_out: dict[str, str] = {}  # id: why
         self.files: InstructionFiles | None = InstructionFiles(ctx.place, host)
 

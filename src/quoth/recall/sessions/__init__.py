@@ -1,0 +1,1 @@
+"""Sessions as wholes: listing them, reading one, and handing one over."""
