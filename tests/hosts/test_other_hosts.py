@@ -76,6 +76,35 @@ def test_cursor_is_refused_a_command_and_briefed_again_after_compaction(cursor, 
     assert cursor("beforeSubmitPrompt", prompt="yes") == {}
 
 
+@pytest.mark.parametrize("route", ["cursor", "claude-code"])
+@pytest.mark.parametrize("state", ["usual", "disabled", "damaged"])
+def test_cursor_is_always_told_that_a_tool_may_run(cursor, rule, home, monkeypatch, route, state):
+    if state == "disabled":
+        monkeypatch.setenv("QUOTH_DISABLE", "1")
+    if state == "damaged":
+        (home / "quoth.db").write_bytes(b"not a store" * 1000)
+    answer = cursor("preToolUse", route, tool_name="Shell", tool_input={"command": "ls"})
+    assert answer == {"permission": "allow"}
+
+
+def test_rules_cover_claude_codes_monitor(rule):
+    answer = hook("PreToolUse", tool_name="Monitor", tool_input={"command": "npm install"})
+    assert answer["hookSpecificOutput"]["permissionDecision"] == "deny"
+
+
+@pytest.mark.parametrize(
+    ("tool", "given"),
+    [
+        ("apply_patch", {"patch": "*** Begin Patch\n*** Update File: gen/a.py\n*** End Patch"}),
+        ("apply_patch", "*** Begin Patch\n*** Add File: gen/b.py\n*** End Patch"),
+        ("notebook_edit", {"notebook_path": "gen/a.ipynb"}),
+    ],
+)
+def test_rules_cover_devins_patches_and_notebooks(cli, tool, given):
+    cli("rule", "add", "It is generated", "--deny-path", "gen/*", person=True)
+    assert hook("PreToolUse", "devin", tool_name=tool, tool_input=given)["decision"] == "block"
+
+
 def test_cascade_is_captured_and_refused_by_exit_code(cli, rule):
     def send(action, **info):
         payload = {"agent_action_name": action, "trajectory_id": "t1", "tool_info": info}

@@ -14,8 +14,7 @@ from quoth.capture.queue import is_behind
 from quoth.capture.read_files import format_of
 from quoth.capture.routing import Routing
 from quoth.errors import Forbidden
-from quoth.hosts import reader_of
-from quoth.hosts.opencode.sessions import stubs_of, usual_database
+from quoth.hosts import reader_of, stubs_of
 from quoth.hosts.transcripts.reader import MISSHAPEN
 from quoth.ledger.store import roster
 from quoth.ledger.times import to_iso
@@ -50,7 +49,7 @@ def find_past(ctx: Context, everywhere: bool = False, *, unread: bool = False) -
     roots = [root for some in queue.host_folders(ctx).values() for root in some]
     paths = [path for root in roots for path in queue.changed_since(root, 0)]
     paths = [path for path in paths if os.path.getsize(path)]
-    paths += stubs_of(ctx.home, usual_database()) if ctx.role != AGENT else []
+    paths += stubs_of(ctx.home) if ctx.role != AGENT else []
     if unread:
         paths = [p for p in paths if is_behind(ctx, p) or queue.cursor_of(ctx, p).get("partial")]
     if everywhere:

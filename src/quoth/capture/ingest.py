@@ -11,7 +11,7 @@ from quoth.capture.read_files import IngestReport, Run
 from quoth.capture.routing import Routing
 from quoth.capture.store_turns import expire_turns
 from quoth.errors import Forbidden, Invalid, NotFound
-from quoth.hosts.opencode.sessions import stubs_of
+from quoth.hosts import stubs_of
 from quoth.hosts.transcripts.text import SUFFIXES
 
 TYPE_CHECKING = False

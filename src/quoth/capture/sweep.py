@@ -12,7 +12,7 @@ from quoth.capture.queue import IDLE_SECONDS, SWEEP, is_behind
 from quoth.capture.read_files import Run
 from quoth.capture.routing import Routing
 from quoth.capture.store_turns import horizon
-from quoth.hosts.opencode.sessions import stubs_of, usual_database
+from quoth.hosts import stubs_of
 from quoth.ledger.store import failures, jobs, local
 from quoth.ledger.times import DAY
 
@@ -68,7 +68,7 @@ def sweep(ctx: Context) -> bool:
     since = max(setting["since"], min(last, now) - 2 * IDLE_SECONDS)
     roots = [root for some in queue.host_folders(ctx).values() for root in some]
     changed = [path for root in roots for path in queue.changed_since(root, since)]
-    changed += stubs_of(ctx.home, usual_database(), since)
+    changed += stubs_of(ctx.home, since=since)
     queued = {job.key for job in jobs.queued(ctx.db)}
     behind = [path for path in changed if path not in queued and is_behind(ctx, path)]
     with ctx.db:

@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterable
 
-    from quoth.hosts.dialect import Dialect
+    from quoth.hosts.dialect import Dialect, Payload
     from quoth.hosts.transcripts.reader import Reader
     from quoth.hosts.wiring import Wiring
 
@@ -61,6 +61,17 @@ class Host:
         """
         return ()
 
+    def stubs(self, home: str, database: str | None, since: float) -> list[str]:
+        """For a host that keeps its sessions in a database: a file for each changed since then.
+
+        `database` is a file that may be anything, or None for the host's usual one.
+        """
+        return []
+
+    def sent(self, payload: Payload) -> bool:
+        """For a host that also runs Claude Code's hooks: whether this call of one is its own."""
+        return False
+
     def instructions(self, read: Callable[[str], str]) -> str:
         """What its model is told by a project's files. `read` gives a file's text, by name."""
         return "\n".join(filter(None, map(read, self.instruction_files)))
@@ -74,6 +85,11 @@ def host_of(name: str) -> Host:
 
 def all_hosts() -> dict[str, Host]:
     return {name: host_of(name) for name in HOSTS}
+
+
+def stubs_of(home: str, database: str | None = None, since: float = 0) -> list[str]:
+    """The files that stand for the sessions in one database, or in every host's usual one."""
+    return [stub for host in all_hosts().values() for stub in host.stubs(home, database, since)]
 
 
 def has_hooks(name: str) -> bool:

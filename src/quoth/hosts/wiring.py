@@ -1,5 +1,6 @@
 """What `setup` must know about a host, and helpers that edit its parsed settings."""
 
+import json
 import os
 import re
 import shlex
@@ -11,7 +12,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from quoth.hosts.settings_files import Part, json_part, parse_json, read_text
+from quoth.hosts.dialect import Dialect
+from quoth.hosts.settings_files import Part, json_part, own_file, parse_json, read_text
 
 HOOK_SECONDS = 10
 _HOOK = re.compile(r"""quoth(\.exe)?["']? hook [a-z]""")
@@ -38,17 +40,22 @@ class Launcher:
     def hook_words(self, host: str) -> list[str]:
         return [*self.program, "hook", host, "--home", Path(self.home).as_posix()]
 
-    def hook(
-        self, host: str, *, powershell: bool = os.name == "nt", blocks_by_exit: bool = False
-    ) -> str:
-        """It succeeds even once quoth is uninstalled, or Gemini CLI would block every prompt."""
+    def hook(self, host: str, *, exit_code: bool = False) -> str:
+        """The command, for whichever shell a host may run it in on this platform.
+
+        Unless the host needs its `exit_code`, it succeeds even once quoth is uninstalled.
+        """
         words = self.hook_words(host)
-        if not powershell:
-            return shlex.join(words) + ("" if blocks_by_exit else " || true")
-        if host != "gemini-cli" and shlex.join(words) == " ".join(words):
-            return " ".join(words)  # reads the same in cmd and in PowerShell
+        if not is_windows():
+            return shlex.join(words) + ("" if exit_code else " || true")
+        if shlex.join(words) == " ".join(words):
+            return " ".join(words)  # reads the same in cmd, PowerShell and Git Bash
+        return self.powershell_hook(host, exit_code=exit_code)
+
+    def powershell_hook(self, host: str, *, exit_code: bool = False) -> str:
+        words = self.hook_words(host)
         quoted = [w if w.replace("-", "").isalpha() else _single_quoted(w) for w in words]
-        return f"& {' '.join(quoted)}; exit {'$LASTEXITCODE' if blocks_by_exit else 0}"
+        return f"& {' '.join(quoted)}; exit {'$LASTEXITCODE' if exit_code else 0}"
 
     def server(self) -> Settings:
         """The entry for `mcpServers`. Some hosts pass a server none of their environment."""
@@ -56,16 +63,38 @@ class Launcher:
         return {"command": words[0], "args": words[1:], "env": {"QUOTH_HOME": self.home}}
 
 
+@dataclass
+class MemorySwitch:
+    """What turns off a host's own memory."""
+
+    part: Part
+    receipt: Path  # there if quoth made the switch, so that `--remove` never undoes the user's own
+
+
+def is_windows() -> bool:
+    return sys.platform == "win32"
+
+
 def is_our_hook(handler: object) -> bool:
     return isinstance(handler, dict) and bool(_HOOK.search(str(handler.get("command"))))
 
 
 def _single_quoted(word: str) -> str:
-    return "'" + word.replace("'", "''") + "'"
+    """PowerShell takes the curly single quotes for quotes too."""
+    return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
 
 
 def folder_from(variable: str, default: str) -> Path:
     return Path(os.environ.get(variable) or default).expanduser().absolute()
+
+
+def application_folder(name: str) -> Path:
+    """Where a desktop program keeps its settings on this platform."""
+    if is_windows():
+        return folder_from("APPDATA", "~/AppData/Roaming") / name
+    if sys.platform == "darwin":
+        return Path.home() / "Library" / "Application Support" / name
+    return folder_from("XDG_CONFIG_HOME", "~/.config") / name
 
 
 def settings_in(path: Path) -> Settings:
@@ -86,6 +115,16 @@ def hooks_part(
     return json_part(
         path, what, partial(edit, wired=True), partial(edit, wired=False), comments=comments
     )
+
+
+def script_part(path: Path, what: str, source: Path, launcher: Launcher, dialect: Dialect) -> Part:
+    """For a host whose hooks are JavaScript: its `source`, after the part that all such share."""
+    shared = Path(__file__).with_name("bridge.js").read_text(encoding="utf-8")
+    words, tools = json.dumps(launcher.hook_words(dialect.host)), json.dumps(dialect.matchers())
+    shared = shared.replace("TOOLS = {}", f"TOOLS = {tools}").replace(
+        "HOOK = []", f"HOOK = {words}"
+    )
+    return own_file(path, what, f"{shared}\n{source.read_text(encoding='utf-8')}", "`quoth setup`")
 
 
 def server_part(
@@ -150,6 +189,10 @@ class Wiring:
 
     def obstacle(self) -> tuple[str, str] | None:
         """A setting of the host's own that keeps our hooks from running, and its fix."""
+        return None
+
+    def memory_switch(self, home: str) -> MemorySwitch | None:
+        """For a host with a memory of its own, which `setup` offers to switch off."""
         return None
 
     def plugged_in(self) -> bool:

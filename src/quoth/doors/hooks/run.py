@@ -111,7 +111,9 @@ def answer_hook(
         if not disabled:
             note_fault(home, f"{host} hook", f"{_explain(error)} Run `quoth doctor`.")
         return
-    if event and not disabled:
+    if event and disabled:  # some hosts need an answer, even one that says nothing
+        write(dialect.render(event, dialect.reply_to(event)))
+    elif event:
         _Hook(home, route, dialect, event).answer(write)
 
 

@@ -15,7 +15,6 @@ from quoth.access.entities import add_agent
 from quoth.capture.queue import set_sweeping
 from quoth.errors import Invalid, NotFound, QuothError
 from quoth.hosts import HOSTS, settings_files, wiring_of
-from quoth.hosts.claude_code import setup
 from quoth.hosts.settings_files import Change, Part, own_file
 from quoth.hosts.wiring import Launcher, Settings, Wiring
 from quoth.ledger.store import local
@@ -68,8 +67,8 @@ def launcher_for(wiring: Wiring, home: str) -> Launcher:
 def plan_setup(wiring: Wiring, home: str, *, remove: bool = False) -> Plan:
     try:
         parts = wiring.parts(launcher_for(wiring, home))
-        if remove and wiring.name == "claude-code" and setup.receipt(home).exists():
-            parts.insert(0, setup.switch())
+        if remove and (switch := wiring.memory_switch(home)) and switch.receipt.exists():
+            parts.insert(0, switch.part)
         return Plan(
             wiring, [change for p in parts if (change := settings_files.plan(p, remove=remove))]
         )

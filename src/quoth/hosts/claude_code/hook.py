@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from quoth.hosts.dialect import AFTER_TOOL, Dialect, text_at
+from quoth.hosts import all_hosts
+from quoth.hosts.dialect import AFTER_TOOL, Dialect
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,19 +18,15 @@ class ClaudeCode(Dialect):
     host = "claude-code"
     events: Mapping[str, str] = {**Dialect.events, "PostToolUseFailure": AFTER_TOOL}
     actions: Mapping[str, str] = {
-        **dict.fromkeys(("Bash", "PowerShell"), "shell"),
+        **dict.fromkeys(("Bash", "PowerShell", "Monitor"), "shell"),
         **dict.fromkeys(("Edit", "MultiEdit", "NotebookEdit", "Write"), "edit"),
         "Read": "read",
     }
 
     def actual_host(self, payload: Payload) -> str:
-        if os.path.basename(text_at(payload, "transcript_path")).startswith("rollout-"):
-            return "codex"  # which installs Claude Code's plugins
-        if "cursor_version" in payload or "workspace_roots" in payload:
-            return "cursor"
-        if os.environ.get("DEVIN_PROJECT_DIR") and not payload.get("transcript_path"):
-            return "devin"
-        return self.host
+        if os.environ.get("CLAUDE_CODE_SESSION_ID", 0) == payload.get("session_id"):
+            return self.host  # without loading the others
+        return next((name for name, host in all_hosts().items() if host.sent(payload)), self.host)
 
     def refine(self, event: HookEvent, payload: Payload) -> None:
         if os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0":

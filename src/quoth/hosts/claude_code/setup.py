@@ -8,6 +8,7 @@ from quoth.hosts.settings_files import Part, json_part
 from quoth.hosts.wiring import (
     HOOK_SECONDS,
     Launcher,
+    MemorySwitch,
     Settings,
     Wiring,
     folder_from,
@@ -23,7 +24,10 @@ _SETTING = "autoMemoryEnabled"
 def hook_entries(command: str) -> dict[str, Settings]:
     # A failure has an event of its own here, so a tool that succeeds need cost no second hook.
     matchers = {e: m for e, m in DIALECT.matchers().items() if e != "PostToolUse"}
-    return hook_groups({"type": "command", "command": command, "timeout": HOOK_SECONDS}, matchers)
+    handler = {"type": "command", "command": command, "timeout": HOOK_SECONDS}
+    if command.startswith("& "):  # left to itself, it takes Git Bash where there is one
+        handler["shell"] = "powershell"
+    return hook_groups(handler, matchers)
 
 
 class ClaudeCode(Wiring):
@@ -47,7 +51,7 @@ class ClaudeCode(Wiring):
         ) / ".claude.json"
 
     def parts(self, launcher: Launcher) -> list[Part]:
-        hooks = hook_entries(launcher.hook(self.name, powershell=False))  # it brings Git Bash
+        hooks = hook_entries(launcher.hook(self.name))
         return [
             hooks_part(self.settings, hooks, allow="mcp__quoth"),
             server_part(self._state, self.server(launcher)),
@@ -72,25 +76,19 @@ class ClaudeCode(Wiring):
             return "its hooks are switched off", f"Remove disableAllHooks from {self.settings}."
         return None
 
+    def memory_switch(self, home: str) -> MemorySwitch:
+        part = json_part(
+            self.settings,
+            "the switch that turns off its own memory",
+            lambda settings: settings.update({_SETTING: False}),
+            lambda settings: settings.pop(_SETTING, None),
+        )
+        part.backed_up = False  # the backup from before the hooks must stay as it is
+        return MemorySwitch(part, Path(home, "claude-memory-off"))
+
     def plugged_in(self) -> bool:
         plugins = settings_in(self.settings).get("enabledPlugins")
         return isinstance(plugins, dict) and bool(plugins.get("quoth@quoth"))
 
 
 WIRING = ClaudeCode()
-
-
-def switch() -> Part:
-    part = json_part(
-        ClaudeCode().settings,
-        "the switch that turns off its own memory",
-        lambda settings: settings.update({_SETTING: False}),
-        lambda settings: settings.pop(_SETTING, None),
-    )
-    part.backed_up = False  # the backup from before the hooks must stay as it is
-    return part
-
-
-def receipt(home: str) -> Path:
-    """There if quoth made the switch, so that `setup --remove` never undoes the user's own."""
-    return Path(home, "claude-memory-off")

@@ -1,10 +1,16 @@
 """Claude Desktop: the MCP server only. It works in no project, so it is an agent of its own."""
 
-import sys
 from pathlib import Path
 
 from quoth.hosts.settings_files import Part
-from quoth.hosts.wiring import Launcher, Wiring, folder_from, server_part
+from quoth.hosts.wiring import (
+    Launcher,
+    Wiring,
+    application_folder,
+    folder_from,
+    is_windows,
+    server_part,
+)
 
 _FROM_THE_STORE = "Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude"
 
@@ -21,13 +27,8 @@ class ClaudeDesktop(Wiring):
 
     @property
     def folder(self) -> Path:
-        if sys.platform == "win32":
-            packaged = folder_from("LOCALAPPDATA", "~/AppData/Local") / _FROM_THE_STORE
-            usual = folder_from("APPDATA", "~/AppData/Roaming") / "Claude"
-            return packaged if packaged.is_dir() else usual
-        if sys.platform == "darwin":
-            return Path.home() / "Library" / "Application Support" / "Claude"
-        return folder_from("XDG_CONFIG_HOME", "~/.config") / "Claude"
+        packaged = folder_from("LOCALAPPDATA", "~/AppData/Local") / _FROM_THE_STORE
+        return packaged if is_windows() and packaged.is_dir() else application_folder("Claude")
 
     @property
     def skills(self) -> None:

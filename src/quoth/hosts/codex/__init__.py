@@ -12,6 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable
 
+    from quoth.hosts.dialect import Payload
+
 
 class Codex(Host):
     readers = (("codex", "Codex"),)
@@ -19,6 +21,10 @@ class Codex(Host):
     scratch_folders = ("/.codex/",)
     instruction_files = ("AGENTS.md", "AGENTS.override.md")
     user_instruction_file = "~/.codex/AGENTS.md"
+
+    def sent(self, payload: Payload) -> bool:
+        """It installs Claude Code's plugins."""
+        return os.path.basename(str(payload.get("transcript_path"))).startswith("rollout-")
 
     def recent_folders(
         self, root: str, project_folders: Collection[str], since: float

@@ -1,11 +1,20 @@
 """Cursor."""
 
+from __future__ import annotations
+
 from quoth.hosts import Host
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from quoth.hosts.dialect import Payload
 
 
 class Cursor(Host):
     readers = (("cursor", "Cursor"),)
     transcripts = ("", "~/.cursor", "projects")
+
+    def sent(self, payload: Payload) -> bool:
+        return "cursor_version" in payload or "workspace_roots" in payload
 
 
 HOST = Cursor()

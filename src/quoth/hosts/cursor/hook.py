@@ -66,6 +66,8 @@ class Cursor(Dialect):
         if reply.verdict:
             told = {"user_message": reply.reason, "agent_message": reply.reason}
             return {"permission": reply.verdict, **told}
+        if event.kind == dialect.BEFORE_TOOL:  # it stops a tool at an answer with no permission
+            return {"permission": "allow"}
         answer: Payload = {"continue": True} if event.kind == dialect.PROMPT else {}
         return {**answer, "additional_context": reply.context} if reply.context else {}
 

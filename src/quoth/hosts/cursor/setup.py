@@ -18,7 +18,8 @@ class Cursor(Wiring):
         return Path.home() / ".cursor"
 
     def parts(self, launcher: Launcher) -> list[Part]:
-        handler = {"command": launcher.hook(self.name), "timeout": HOOK_SECONDS}
+        # A hook that fails lets a tool run, but one that succeeds in silence may stop it.
+        handler = {"command": launcher.hook(self.name, exit_code=True), "timeout": HOOK_SECONDS}
         hooks = {
             event: {**handler, "matcher": matcher} if matcher else handler
             for event, matcher in DIALECT.matchers().items()

@@ -6,6 +6,7 @@ import os
 
 from quoth.hosts import dialect
 from quoth.hosts.dialect import Dialect, text_at
+from quoth.hosts.transcripts.tool_steps import patched_paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +26,11 @@ class Devin(Dialect):
         "PostCompaction": dialect.COMPACTION,
         "SessionEnd": dialect.SESSION_END,
     }
-    actions: Mapping[str, str] = {"exec": "shell", "edit": "edit", "write": "edit", "read": "read"}
+    actions: Mapping[str, str] = {
+        "exec": "shell",
+        **dict.fromkeys(("edit", "write", "apply_patch", "notebook_edit"), "edit"),
+        **dict.fromkeys(("read", "notebook_read"), "read"),
+    }
     injects = (dialect.START, dialect.PROMPT, dialect.AFTER_TOOL)
 
     def folder(self, payload: Payload) -> str:
@@ -33,7 +38,10 @@ class Devin(Dialect):
 
     def refine(self, event: HookEvent, payload: Payload) -> None:
         event.only_record = True
-        response = payload.get("tool_response")
+        given, response = payload.get("tool_input"), payload.get("tool_response")
+        if event.tool == "apply_patch" and not event.paths:  # its field's name is not documented
+            texts = given.values() if isinstance(given, dict) else [given]
+            event.paths = patched_paths("\n".join(map(str, texts)))
         if isinstance(response, dict) and "success" in response:
             event.failed = not response["success"]
             event.output = f"{event.output}\n{text_at(response, 'error')}".strip()

@@ -11,6 +11,7 @@ from quoth.hosts.wiring import (
     Wiring,
     folder_from,
     hook_groups,
+    is_windows,
     set_hooks,
     set_server,
     settings_in,
@@ -32,10 +33,12 @@ class GeminiCli(Wiring):
         return self.folder / "settings.json"
 
     def parts(self, launcher: Launcher) -> list[Part]:
+        # It must never fail, or every prompt would be blocked once quoth is uninstalled.
+        command = launcher.powershell_hook(self.name) if is_windows() else launcher.hook(self.name)
         handler = {
             "name": "quoth",  # what it shows while a hook runs
             "type": "command",
-            "command": launcher.hook(self.name),
+            "command": command,
             "timeout": HOOK_SECONDS * 1000,
         }
 

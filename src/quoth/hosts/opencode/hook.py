@@ -1,4 +1,4 @@
-"""What quoth's OpenCode plugin (`wiring/opencode.js`) sends, in the common shape."""
+"""What quoth's OpenCode plugin (`setup.js`) sends, in the common shape."""
 
 from __future__ import annotations
 

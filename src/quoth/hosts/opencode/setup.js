@@ -1,27 +1,5 @@
-// Written by `quoth setup`, and taken away by `quoth setup --remove`.
-// It only carries events to `quoth hook`. OpenCode 1 calls `server`, and OpenCode 2 `setup`.
-import { spawn } from "node:child_process";
-
-const HOOK = [];
-const SECONDS = 10;
-const WATCHED = /^(bash|shell|edit|multiedit|write|apply_patch|patch)$/;
+// OpenCode 1 calls `server`, and OpenCode 2 `setup`.
 const TURN_ENDS = /^session\.execution\.(succeeded|failed|interrupted)$/;
-
-// The answer, or {} on any failure. Detached, so that a hook outlives a host that is quitting.
-function run(payload) {
-  return new Promise((resolve) => {
-    const options = { stdio: ["pipe", "pipe", "ignore"], detached: true, windowsHide: true };
-    const child = spawn(HOOK[0], HOOK.slice(1), { ...options, timeout: SECONDS * 1000 });
-    const chunks = [];
-    child.on("error", () => resolve(""));
-    child.on("close", () => resolve(Buffer.concat(chunks).toString()));
-    child.stdout.on("data", (chunk) => chunks.push(chunk));
-    child.stdin.on("error", () => {});
-    child.stdin.end(JSON.stringify(payload));
-  })
-    .then(JSON.parse)
-    .catch(() => ({}));
-}
 
 function hooks(cwd, parentOf, notify) {
   const sessions = new Map();
@@ -48,7 +26,7 @@ function hooks(cwd, parentOf, notify) {
 
   const tell = async (event, id, fields) => send(event, id, (await session(id)).parent, fields);
   const tool = (event, id, tool_name, tool_input, fields) =>
-    WATCHED.test(tool_name) ? tell(event, id, { tool_name, tool_input, ...fields }) : "";
+    isWatched(event, tool_name) ? tell(event, id, { tool_name, tool_input, ...fields }) : "";
 
   return {
     // It is in the system text of every request, so it outlasts compaction.

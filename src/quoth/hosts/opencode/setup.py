@@ -1,10 +1,10 @@
 """OpenCode: a plugin file that serves versions 1 and 2, and the MCP server in its settings."""
 
-import json
 from pathlib import Path
 
-from quoth.hosts.settings_files import Part, own_file
-from quoth.hosts.wiring import Launcher, Settings, Wiring, folder_from, server_part
+from quoth.hosts.opencode.hook import DIALECT
+from quoth.hosts.settings_files import Part
+from quoth.hosts.wiring import Launcher, Settings, Wiring, folder_from, script_part, server_part
 
 
 class OpenCode(Wiring):
@@ -18,12 +18,11 @@ class OpenCode(Wiring):
         return folder_from("XDG_CONFIG_HOME", "~/.config") / "opencode"
 
     def parts(self, launcher: Launcher) -> list[Part]:
-        source = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
-        plugin = source.replace("HOOK = []", f"HOOK = {json.dumps(launcher.hook_words(self.name))}")
+        plugin, source = self.folder / "plugins" / "quoth.js", Path(__file__).with_suffix(".js")
         both = [self.folder / "opencode.json", self.folder / "opencode.jsonc"]
         settings = next(filter(Path.exists, both), both[0])
         return [
-            own_file(self.folder / "plugins" / "quoth.js", "plugin", plugin, "`quoth setup`"),
+            script_part(plugin, "plugin", source, launcher, DIALECT),
             server_part(settings, self.server(launcher), table="mcp", comments=True),
         ]
 

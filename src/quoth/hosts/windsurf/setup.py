@@ -19,7 +19,7 @@ class Windsurf(Wiring):
         return Path.home() / ".codeium" / "windsurf"
 
     def parts(self, launcher: Launcher) -> list[Part]:
-        handler = {"command": launcher.hook(self.name, blocks_by_exit=True), "show_output": False}
+        handler = {"command": launcher.hook(self.name, exit_code=True), "show_output": False}
         return [
             hooks_part(self.folder / "hooks.json", dict.fromkeys(DIALECT.events, handler)),
             server_part(self.folder / "mcp_config.json", self.server(launcher)),

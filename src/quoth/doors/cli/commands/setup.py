@@ -30,7 +30,7 @@ from quoth.doors.setup.connect import (
 )
 from quoth.errors import Invalid, QuothError
 from quoth.hosts import HOSTS, settings_files, wiring_of
-from quoth.hosts.claude_code import setup as claude_code_setup
+from quoth.hosts.wiring import Wiring
 from quoth.ledger.redaction import redact
 from quoth.sharing.importers import find_stores
 from quoth.sharing.importers.run import Options, import_
@@ -143,17 +143,20 @@ def offer_import(args: Args) -> None:
             _offer_store(args, format, str(path))
         except QuothError as error:
             warn(str(error))
-    _offer_switch(args, find_home())
+    for wiring in map(wiring_of, HOSTS):
+        _offer_switch(args, wiring, find_home())
 
 
-def _offer_switch(args: Args, home: str) -> None:
-    wired = state_of(wiring_of("claude-code"), home) in ("wired", "plugin")
-    if not wired or not (change := settings_files.plan(claude_code_setup.switch(), remove=False)):
+def _offer_switch(args: Args, wiring: Wiring, home: str) -> None:
+    switch = wiring.memory_switch(home)
+    if not switch or state_of(wiring, home) not in ("wired", "plugin"):
         return
-    claude_code_setup.receipt(home).unlink(missing_ok=True)
-    if accepts(args, "Switch off Claude Code's own memory? Its files stay.", usual=False):
+    if not (change := settings_files.plan(switch.part, remove=False)):
+        return
+    switch.receipt.unlink(missing_ok=True)
+    if accepts(args, f"Switch off {wiring.title}'s own memory? Its files stay.", usual=False):
         make_home(home)
-        claude_code_setup.receipt(home).touch(0o600)
+        switch.receipt.touch(0o600)
         settings_files.apply(change)
         print("Switched off. `quoth setup --remove` switches it on again.")
 
