@@ -6,13 +6,15 @@ import os
 import time
 from contextlib import closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from quoth.access.context import Context, open_home
 from quoth.access.gate import AGENT
 from quoth.errors import Forbidden, Invalid, StoreError
-from quoth.ledger.store import exchange, local, tokens, writes
+from quoth.ledger.store import choices, local
 from quoth.ledger.store.migrations import refuse_newer
-from quoth.ledger.store.sqlite import FILE, Sqlite
+from quoth.ledger.store.salvage import salvage
+from quoth.ledger.store.sqlite import FILE, Sqlite, open_store
 from quoth.memories.forget.erase import scrub_if_due
 from quoth.system.home import find_home, make_home
 
@@ -39,32 +41,44 @@ def backup(ctx: Context, path: str | os.PathLike[str] | None = None) -> str:
 def restore(home: str | None, role: str, path: str) -> str | None:
     """Put a backup in the store's place. Returns where the store as it was is kept, if any.
 
-    What was forgotten since the backup stays forgotten, and a token that was revoked, revoked.
+    No choice that made things more private is undone: see `store.choices`.
     """
     _refuse_agents(role)
     home, source = find_home(home), Path(path).expanduser().resolve()
     _check(source)
-    current = os.path.join(home, FILE)
-    kept, tombstones, backups, revoked = None, [], [], []
+    current, journal = os.path.join(home, FILE), os.path.join(home, choices.FILE)
+    kept, backups = None, []
     if os.path.exists(current):
         try:
             with open_home(home, role=role) as ctx:
-                kept, tombstones = backup(ctx), exchange.tombstones(ctx.db)
-                backups, revoked = local.get(ctx.db, BACKUPS), tokens.revoked(ctx.db)
+                kept, backups = backup(ctx), local.get(ctx.db, BACKUPS)
         except StoreError:
+            if not os.path.exists(journal):
+                _salvage_journal(home)
             kept = _set_aside(current)
     make_home(home)
-    with closing(Sqlite(current)) as store, closing(Sqlite(str(source))) as copy:
-        store.replace_with(copy)
+    # Prepared aside, so that no running session sees the backup without the choices.
+    with TemporaryDirectory(dir=home) as folder:
+        with closing(Sqlite(str(source))) as copy:
+            copy.copy_to(os.path.join(folder, FILE))
+        with closing(open_store(folder)) as ready, closing(Sqlite(current)) as store:
+            choices.apply(ready, journal)
+            store.replace_with(ready)
     with open_home(home, role=role) as ctx:
         known = [*local.get(ctx.db, BACKUPS, []), *backups, str(source), *filter(None, [kept])]
         local.put(ctx.db, BACKUPS, list(dict.fromkeys(known)))
         with ctx.db:
-            writes.append(ctx.db, tombstones)
-            for id in revoked:
-                tokens.spend(ctx.db, id)
+            choices.apply(ctx.db, journal)  # any that were made meanwhile
+            choices.note_all(ctx.db)  # the backup may hold some from another machine
         scrub_if_due(ctx)
     return kept
+
+
+def _salvage_journal(home: str) -> None:
+    """For a store that was damaged before it had a journal: the choices that can still be read."""
+    with TemporaryDirectory(dir=home) as folder, closing(open_store(folder)) as db:
+        salvage(os.path.join(home, FILE), db)
+        os.replace(os.path.join(folder, choices.FILE), os.path.join(home, choices.FILE))
 
 
 def _check(source: Path) -> None:

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from quoth.doors.health.status import FAULT, Finding
 from quoth.errors import Invalid, QuothError
 from quoth.ledger.hook_faults import clear_faults
+from quoth.ledger.store import choices
 from quoth.ledger.store.salvage import Salvaged, damage_in, salvage
 from quoth.ledger.store.sqlite import FILE, open_store
 from quoth.system import worker_client
@@ -59,5 +60,6 @@ def _salvage(home: str) -> tuple[Salvaged, Path]:
     with TemporaryDirectory(dir=home) as folder:
         with closing(open_store(folder)) as db:
             saved = salvage(str(path), db)
+            choices.apply(db, os.path.join(home, choices.FILE))
         Path(folder, FILE).replace(copy)
     return saved, copy

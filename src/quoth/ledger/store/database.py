@@ -22,6 +22,8 @@ class Database:
 
     def __init__(self) -> None:
         self._depth = 0
+        self.choices: list[str] = []  # lines that the open transaction adds to the journal
+        self._choices_before: list[int] = []  # how many there were as each level began
         self.grew = False  # whether a record was appended through this connection
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
@@ -47,6 +49,9 @@ class Database:
 
     def _begin(self) -> None:
         raise NotImplementedError
+
+    def _write_choices(self) -> None:
+        """Make `choices` last, where the store has a journal. See `store.choices`."""
 
     def _rollback(self, sql: str) -> None:
         self.run(sql)
@@ -78,9 +83,13 @@ class Database:
         else:
             self._begin()
         self._depth += 1
+        self._choices_before.append(len(self.choices))
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         self._depth -= 1
+        before = self._choices_before.pop()
+        if failure:
+            del self.choices[before:]
         if failure and self._depth:
             self._rollback("ROLLBACK TO nested")
             self._rollback("RELEASE nested")
@@ -90,10 +99,14 @@ class Database:
             self.run("RELEASE nested")
         else:
             try:
+                if self.choices:
+                    self._write_choices()
                 self.run("COMMIT")
             except BaseException:
                 self._rollback("ROLLBACK")
                 raise
+            finally:
+                self.choices = []
 
 
 def marks(values: Sequence[Any]) -> str:

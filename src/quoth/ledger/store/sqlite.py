@@ -7,6 +7,7 @@ import os
 import time
 
 from quoth.errors import StoreError
+from quoth.ledger.store import choices
 from quoth.ledger.store.database import Database
 from quoth.ledger.store.migrations import migrate, refuse_newer
 from quoth.system.home import make_home, owner_only
@@ -40,6 +41,7 @@ class Sqlite(Database):
         """A `frozen` file is only read, with no locks and no side files."""
         super().__init__()
         self.path = path
+        self.journal = os.path.join(os.path.dirname(path), choices.FILE)
         self.column_types = {
             "serial": "INTEGER PRIMARY KEY AUTOINCREMENT",
             "id": "TEXT",
@@ -121,6 +123,17 @@ class Sqlite(Database):
     def _begin(self) -> None:
         self.run("BEGIN IMMEDIATE")
 
+    def _write_choices(self) -> None:
+        try:
+            with open(self.journal, "a", encoding="utf-8", opener=owner_only) as file:
+                file.write("\n".join(["", *self.choices]))  # the last line may have been cut off
+                file.flush()
+                os.fsync(file.fileno())
+        except OSError as error:
+            raise StoreError(
+                f"Cannot write {self.journal}: {error.strerror}. Nothing was changed."
+            ) from error
+
     def _rollback(self, sql: str) -> None:
         if self.connection.in_transaction:  # a full disk has rolled back already
             self.run(sql)
@@ -158,10 +171,21 @@ def _prepared(db: Sqlite, wait: float) -> Sqlite:
         db.run("PRAGMA synchronous = FULL")
         db.run("PRAGMA secure_delete = ON")
         migrate(db)
+        if not os.path.exists(db.journal):
+            _begin_journal(db)
     except BaseException:
         db.close()
         raise
     return db
+
+
+def _begin_journal(db: Sqlite) -> None:
+    try:
+        with db:
+            db.choices.append("")  # so that there is a file, even with no choice yet
+            choices.note_all(db)
+    except StoreError:
+        pass  # a store that cannot be written now can still be read; the next opening tries again
 
 
 def _immutable(path: str) -> str:

@@ -5,6 +5,7 @@ import time
 from dataclasses import astuple, dataclass, field, fields
 from typing import Any
 
+from quoth.ledger.store import choices
 from quoth.ledger.store.database import Database, marks
 from quoth.ledger.times import to_iso
 
@@ -53,18 +54,22 @@ def of_kinds(db: Database, kinds: tuple[str, ...]) -> list[Token]:
 
 def spend(db: Database, id: str) -> bool:
     """Revoke a token that may be used once. True for the one caller who got there first."""
-    sql = "UPDATE tokens SET revoked = ? WHERE id = ? AND revoked IS NULL RETURNING id"
-    return bool(db.rows(sql, (time.time(), id)))
+    return _revoke(db, "id", id)
 
 
 def revoke_family(db: Database, family: str) -> None:
+    _revoke(db, "family", family)
+
+
+def _revoke(db: Database, column: str, value: str) -> bool:
     with db:  # so that it cannot pass a refresh that is half done
-        sql = "UPDATE tokens SET revoked = ? WHERE family = ? AND revoked IS NULL"
-        db.run(sql, (time.time(), family))
-
-
-def revoked(db: Database) -> list[str]:
-    return db.column("SELECT id FROM tokens WHERE revoked IS NOT NULL")
+        revoked = db.rows(
+            f"""UPDATE tokens SET revoked = ? WHERE {column} = ? AND revoked IS NULL
+            RETURNING id, revoked""",
+            (time.time(), value),
+        )
+        choices.note_tokens(db, revoked)
+    return bool(revoked)
 
 
 def remove_expired(db: Database, before: float) -> None:

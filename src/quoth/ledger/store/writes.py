@@ -7,7 +7,7 @@ import time
 from quoth.ledger import state
 from quoth.ledger.records import Event, new_id
 from quoth.ledger.redaction import redact, redact_all
-from quoth.ledger.store import entries, local, roster
+from quoth.ledger.store import choices, entries, local, roster
 from quoth.ledger.store.circles import circle_of
 from quoth.ledger.store.database import marks
 from quoth.ledger.store.rows import INSERT, select, to_row, to_text
@@ -34,6 +34,7 @@ def append(db: Database, records: Iterable[R]) -> list[R]:
     with db:
         for start in range(0, len(unique), _BATCH):
             added += _append_batch(db, unique[start : start + _BATCH])
+        choices.note_events(db, added)
     return added
 
 
