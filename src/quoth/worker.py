@@ -53,7 +53,9 @@ CHORES: dict[str, str] = {
     "sweep": "quoth.capture.sweep:sweep",
     "expire_turns": "quoth.capture.store_turns:expire_turns",
     "revive": "quoth.monitor.control:revive",
-    "embed_some": "quoth.recall.embed_backlog:embed_some",  # last: it may have hours of work
+    "follow_git": "quoth.capture.commits.follow:follow_git",
+    "embed_some": "quoth.recall.embed_backlog:embed_some",  # these two may have hours of work
+    "read_old_commits": "quoth.capture.commits.follow:read_old_commits",
 }
 
 _RETRY_SECONDS = 60

@@ -247,5 +247,9 @@ class EventMeta(TypedDict, total=False):
     facts: dict[str, str]
 
 
-class Meta(TurnMeta, MemoryMeta, EventMeta):
+class CommitMeta(TypedDict, total=False):
+    recent: bool  # it was among its project's latest when it was read
+
+
+class Meta(TurnMeta, MemoryMeta, CommitMeta, EventMeta):
     """The part of a record that `forget` leaves, so nothing that someone said may go here."""

@@ -13,6 +13,7 @@ from functools import partial
 from filelock import Timeout
 
 from quoth.access.context import Context
+from quoth.capture.commits import follow
 from quoth.errors import StoreError
 from quoth.ledger.store import entries, failures, vector_spaces
 from quoth.recall import profiles
@@ -52,7 +53,8 @@ def load_models(ctx: Context, profile: Profile) -> None:
 
 
 def index(ctx: Context, profile: str | None = None, progress: Progress | None = None) -> int:
-    """Embed all that is stored, in this process and on every core. Returns how many records."""
+    """Read git, then embed all that is stored, on every core. Returns how many were embedded."""
+    follow.catch_up(ctx)
     if not (chosen := profiles.chosen(ctx, profile)):
         return 0
     fetch_models(ctx, chosen)

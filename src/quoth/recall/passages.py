@@ -28,6 +28,8 @@ def split(text: str, size: int = PASSAGE) -> list[str]:
 
 def passages(record: Record) -> list[str]:
     """What is embedded of a record. Past the last passage, only keywords find it."""
+    if record.type == "commit":  # its reason comes first, and a list of changes after
+        return split(record.text[:PASSAGE])[:1] or ["-"]
     most = _MOST_FROM_A_PROGRAM if record.kind == "program" else MOST_PASSAGES
     name = record.data.get("name")
     pieces = split(record.text[: most * PASSAGE]) or ["-"]

@@ -20,6 +20,7 @@ Config = dict[str, "Any"]  # each setting's value, by its dotted name
 SETTINGS: dict[str, tuple[Any, tuple[Any, ...], str]] = {
     # Capture
     "keep_turns": ("forever", ("none", int), "How long turns are kept: forever, none, or days"),
+    "git.enabled": (True, (), "Read each project's commit messages, and link them to sessions"),
     # Recall
     "mode": ("auto", ("curated", "deep"), "Whether search falls through from memories to turns"),
     "recall.profile": ("default", (), "The embedding profile in use, or `off` for keywords only"),

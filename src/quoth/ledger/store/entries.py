@@ -137,8 +137,9 @@ def _searchable(record: Record) -> bool:
 
 
 def _kind(record: Record) -> str:
-    if record.type == "commit" and len(record.text) < _EXPLAINED:
-        return "headline"
+    """Its own, but for records that are found by their words alone and never embedded."""
+    if record.type == "commit" and (len(record.text) < _EXPLAINED or "recent" not in record.meta):
+        return "plain commit"
     return "checkpoint" if "checkpoint" in record.meta else record.kind
 
 

@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 
     from quoth.ledger.store.database import Database, Row
 
-TYPES = ("memory", "turn")  # in the order in which they are embedded
+TYPES = ("memory", "turn", "commit")  # in the order in which they are embedded
 # A tool step is looked for by its exact words, and a checkpoint only repeats its turns.
-_WANTED = "kind NOT IN ('tool', 'checkpoint')"
+_WANTED = "kind NOT IN ('tool', 'checkpoint', 'plain commit')"
 _NO_END = 1 << 62
 
 

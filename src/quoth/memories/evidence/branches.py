@@ -8,6 +8,8 @@ from quoth.system.git import head_commit, is_commit, read_text, run_git, tip
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
     from quoth.system.git import Checkout
 
 _TRUNKS = ("main", "master", "trunk")
@@ -40,10 +42,20 @@ def is_merged(checkout: Checkout, branch: str) -> bool | None:
         return False
     targets = [tip(checkout, place + name) for name in trunks(checkout) for place in _PLACES]
     others = list(filter(None, dict.fromkeys([head_commit(checkout), *targets])))
+    return is_within(checkout, last, others)
+
+
+def is_within(checkout: Checkout, last: str, others: Sequence[str]) -> bool | None:
+    """Whether the work up to a commit is in any of the others. None if git cannot tell."""
     ahead = run_git(checkout.root, "rev-list", "-1", last, "--not", *others, "--")
     if ahead is None:
         return None
     return not ahead or any(_squashed(checkout, last, other) for other in others)
+
+
+def tips_of(refs: Mapping[str, str], branch: str) -> list[str]:
+    """Among commits by full ref name, those of a branch here and at `origin`."""
+    return [refs[place + branch] for place in _PLACES if place + branch in refs]
 
 
 def _tip(checkout: Checkout, branch: str) -> str | None:

@@ -14,8 +14,8 @@ from quoth.access.projects import paths_of
 from quoth.access.scopes import mark_colleagues, team_pairs
 from quoth.ledger import state
 from quoth.ledger.records import Memory, Recheck, short
+from quoth.ledger.store import commit_links, reads, roster
 from quoth.ledger.store import memories as stored_memories
-from quoth.ledger.store import reads, roster
 from quoth.ledger.store.reads import notes_on
 from quoth.ledger.times import DAY
 from quoth.memories.evidence import branches
@@ -38,6 +38,7 @@ ANCHORS = "anchors"  # the target of the event that replaces a memory's anchors
 UNCHECKED = "not rechecked"
 _SECONDS = 2.0
 _PROPOSALS = 100
+_WRAP_UP = 3600  # seconds that a session may stay on its branch after merging it
 _UNKNOWN_BRANCH_DAYS = 30  # by then, a branch that git does not know was merged or dropped
 
 RECURRED = "recurred"  # the target of the event that renews an experience
@@ -82,6 +83,7 @@ def recheck(ctx: Context, records: Iterable[R], seconds: float = _SECONDS) -> li
             _check_fact(check, site, memory)
         if site and anchors:
             _check_anchors(check, site, anchors)
+        elsewhere = elsewhere and not _has_merged(ctx, project, str(branch), memory.time)
         if site and elsewhere and site.is_unmerged(str(branch), memory.time):
             check.unmerged = branch
             check.labels.append(f"from unmerged branch {branch}")
@@ -131,6 +133,12 @@ def _persons(records: Sequence[Record]) -> set[str]:
     """The ids of the live memories that are in a person's words."""
     memories = (record for record in records if isinstance(record, Memory))
     return {m.id for m in memories if m.is_persons_words and m.status == "live"}
+
+
+def _has_merged(ctx: Context, project: str | None, branch: str, made: float) -> bool:
+    """By the history that the worker has read, which outlasts the branch itself."""
+    merged = commit_links.merged_at(ctx.db, project or "", branch)
+    return merged is not None and made <= merged + _WRAP_UP
 
 
 def _check_fact(check: Recheck, site: _Site | None, memory: Record) -> None:

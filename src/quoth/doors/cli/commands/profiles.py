@@ -22,7 +22,8 @@ _COLUMN = 48
 def index(args: Args) -> None:
     """The first time, this downloads the models (about 310 MB) for all of your stores."""
     with opened(args) as ctx:
-        profile = profiles.chosen(ctx)
+        if not (profile := profiles.chosen(ctx)):
+            embed_backlog.index(ctx)  # git is read all the same
     if profile:
         args.name, args.anew = profile.name, False
         backfill(args)

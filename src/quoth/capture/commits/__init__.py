@@ -1,0 +1,1 @@
+"""Git as evidence: commit messages, the sessions that led to them, and branches that merged."""

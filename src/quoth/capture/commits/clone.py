@@ -1,0 +1,254 @@
+"""Following one repository: listing its new commits, reading them and linking them."""
+
+from __future__ import annotations
+
+import os
+import time
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice
+from typing import TypedDict
+
+from quoth.access.context import Context
+from quoth.access.gate import PROGRAM
+from quoth.access.projects import Place, agent_of, known_project
+from quoth.capture.commits import merges
+from quoth.capture.commits.link import SLACK, Linker
+from quoth.capture.commits.messages import store_messages
+from quoth.errors import Unavailable
+from quoth.ledger.records import derive_id
+from quoth.ledger.store import commit_links, commits, failures, local, memories
+from quoth.ledger.times import DAY
+from quoth.memories.evidence import branches
+from quoth.system import git_history
+from quoth.system.git import Checkout, is_commit
+
+_LISTED_SLICE = 2000
+_READ_SLICE = 100  # a hook that writes waits for one slice at most
+_LINK_SLICE = 1000
+_BACKLOG = 1000  # with more than this to read, the history waits until the turns are embedded
+_MOST_SESSIONS = 200
+_TIPS_AT_ONCE = 200
+_MERGED_WITHIN = 30 * DAY  # of a step, its commit is squashed or rewritten
+_RETRY_SECONDS = 600
+
+
+class State(TypedDict, total=False):
+    """How far one clone has been followed."""
+
+    stamp: str  # of its refs
+    shallow: str
+    tips: list[str]  # all that these reach is listed
+    trunk: list[str]
+    after: int  # turns past this seq have yet to be looked at
+    busy: bool  # it has commits to read or link
+    looked: float
+    looked_before: float
+    failed: float
+
+
+class Clone:
+    """One repository on this machine, with all its worktrees."""
+
+    def __init__(self, base: Context, path: str) -> None:
+        self.base, self.path = base, path
+        self.name = f"git:{derive_id(path)}"  # of its state, and of its failure
+        inner = os.path.join(path, ".git")
+        self.common = inner if os.path.isdir(inner) else path
+
+    @property
+    def state(self) -> State:
+        state: State = local.get(self.base.db, self.name, {})
+        return state
+
+    def note_turns(self, after: int) -> None:
+        """Its project has turns past this seq."""
+        if (state := self.state) and "after" not in state:
+            self._save({"after": after})
+
+    def is_due(self) -> bool:
+        stamp, state = _stamp(self.common), self.state
+        if stamp == state.get("stamp"):
+            is_resting = 0 <= time.time() - state.get("failed", 0) < _RETRY_SECONDS
+            if is_resting or not ("after" in state or state.get("busy")):
+                return False
+        return bool(stamp and self._site)
+
+    def advance(self, *, backlog: bool) -> bool:
+        """Do the next slice of work, if there is one."""
+        if not self.is_due() or not self._site:
+            return False
+        stamp, state = _stamp(self.common), self.state
+        ctx, checkout = self._site
+        try:
+            if stamp != state.get("stamp") or "after" in state:
+                self._look(ctx, checkout, stamp)
+                return True
+            worked = self._work(ctx, checkout, backlog)
+        except Unavailable as error:
+            failures.note(ctx.db, self.name, str(error), {"project": ctx.project})
+            self._save({"stamp": stamp, "failed": time.time(), "after": state.get("after", 0)})
+            return False
+        failures.clear(ctx.db, self.name)
+        return worked
+
+    @cached_property
+    def _site(self) -> tuple[Context, Checkout] | None:
+        """The project's agent and a work tree, unless nothing may be remembered here."""
+        base, place = self.base, Place(self.path)
+        if self.common == self.path:  # a bare repository's, or a submodule's
+            place = Place(_work_tree(Checkout(self.path, self.path)) or self.path)
+        project = known_project(base.db, base.guild, place)
+        if not project or not place.checkout or place.path != self.path:
+            return None
+        ctx = base.replace(role=PROGRAM, project=project, place=place, chat=None, session=None)
+        if not ctx.remembering:
+            return None
+        agent = agent_of(base.db, base.guild, project)
+        return ctx.replace(agent=agent, person=base.guild.person), place.checkout
+
+    def _look(self, ctx: Context, checkout: Checkout, stamp: str) -> None:
+        """List the commits that are new, and mark those that new steps may have led to."""
+        state, project = self.state, ctx.project or ""
+        refs = git_history.branch_tips(checkout)
+        if refs is None:  # there is no git here, or it takes this for no repository
+            self._save({"stamp": stamp, "busy": False}, "after")
+            return
+        shallow = derive_id(project, *git_history.shallow_commits(checkout))
+        if state.get("shallow") != shallow:  # it is new, or has been deepened
+            state = {"after": 0}
+        steps = commits.committing_steps(ctx.db, ctx.searchable, state.get("after", 1 << 62))
+        printed = [line.partition(" ")[0] for s in steps for line in s.data.get("commits", ())]
+        printed = list(filter(is_commit, printed))
+        trunk = _trunk_tips(checkout, refs)
+        tips = sorted({*trunk, *_heads(checkout), *_worked_on(ctx, refs)})
+        _list(ctx, checkout, tips, state.get("tips", []))
+        for start in range(0, len(printed), _TIPS_AT_ONCE):  # these may since have been rewritten
+            _list(ctx, checkout, printed[start : start + _TIPS_AT_ONCE], tips)
+        _mark_trunk(ctx, checkout, state.get("trunk", []), trunk, False)
+        _mark_trunk(ctx, checkout, trunk, state.get("trunk", []), True)
+        span = commits.span_of_steps(ctx.db, project, state["after"]) if "after" in state else None
+        with ctx.db:
+            if span:
+                first, last = span[0] - 10 * SLACK, span[1] + _MERGED_WITHIN
+                commits.link_again(ctx.db, project, first, last, printed)
+            looks: State = {"looked": time.time(), "looked_before": state.get("looked", 0)}
+            done: State = {"stamp": stamp, "shallow": shallow, "tips": tips, "trunk": trunk}
+            self._save(done | looks | {"busy": True}, "after", "failed")
+
+    def _work(self, ctx: Context, checkout: Checkout, backlog: bool) -> bool:
+        project = ctx.project or ""
+        listed = commits.at_stage(ctx.db, project, "listed", _BACKLOG + 1)
+        read = commits.at_stage(ctx.db, project, "read", _LINK_SLICE)
+        if (
+            not backlog
+            and len(listed) > _BACKLOG
+            and commits.newer_than(ctx.db, project, listed[0].committed, _BACKLOG) == _BACKLOG
+        ):  # the latest commits have been read, and they are the ones that will be asked about
+            listed = []
+            if not read:
+                return False
+        if listed and len(read) < _LINK_SLICE:
+            store_messages(ctx, checkout, listed[:_READ_SLICE])
+        elif read:
+            self._link(ctx, checkout, read)
+        else:
+            merges.close_merged_work(ctx)
+            self._save({"busy": False})
+        return True
+
+    def _link(self, ctx: Context, checkout: Checkout, some: list[commits.Known]) -> None:
+        linker = Linker(ctx, (git_history.ask(checkout, "config", "user.name") or "").strip())
+        records = commits.records(ctx.db, ctx.searchable, [known.id for known in some])
+        found = [
+            (commit, known, linker.links(commit, known))
+            for known in sorted(some, key=lambda known: known.authored)
+            if (commit := records.get(known.id)) and not commit.forgotten
+        ]
+        merged = merges.merged_branches(
+            ctx,
+            checkout,
+            [arrival for arrival in found if arrival[1].trunk],
+            git_history.branch_tips(checkout) or {},
+            self.state.get("looked_before", 0),
+        )
+        ids = [known.id for known in some]
+        with ctx.db:
+            commit_links.replace(ctx.db, ids, [link for *_, links in found for link in links])
+            commits.set_linked(ctx.db, ids)
+            for branch, when in merged.items():
+                commit_links.note_merge(ctx.db, ctx.project or "", branch, when)
+
+    def _save(self, changes: State, *dropped: str) -> None:
+        state = self.state | changes
+        local.put(self.base.db, self.name, {k: v for k, v in state.items() if k not in dropped})
+
+
+def _list(ctx: Context, checkout: Checkout, tips: list[str], listed: list[str]) -> None:
+    found = git_history.reachable(checkout, tips, listed)
+    while some := list(islice(found, _LISTED_SLICE)):
+        with ctx.db:
+            commits.add_listed(ctx.db, ctx.project or "", some)
+        _make_way(some)
+
+
+def _mark_trunk(
+    ctx: Context, checkout: Checkout, tips: list[str], without: list[str], trunk: bool
+) -> None:
+    found = git_history.reachable(checkout, tips, without)
+    while some := list(islice(found, _LISTED_SLICE)):
+        with ctx.db:
+            commits.set_trunk(ctx.db, ctx.project or "", [hash for hash, _ in some], trunk)
+        _make_way(some)
+
+
+def _make_way(written: list[tuple[str, float]]) -> None:
+    """A writer that waits for the store only looks now and then, so leave it a gap."""
+    if len(written) == _LISTED_SLICE:
+        time.sleep(0.03)
+
+
+def _trunk_tips(checkout: Checkout, refs: dict[str, str]) -> list[str]:
+    found = (branches.tips_of(refs, name) for name in branches.trunks(checkout))
+    return sorted(set(next(filter(None, found), [])))
+
+
+def _heads(checkout: Checkout) -> list[str]:
+    """What each worktree has checked out."""
+    lines = (git_history.ask(checkout, "worktree", "list", "--porcelain") or "").split("\n")
+    return [line[5:] for line in lines if line.startswith("HEAD ") and line[5:].strip("0")]
+
+
+def _worked_on(ctx: Context, refs: dict[str, str]) -> list[str]:
+    """The tips of recent sessions' branches. Others may be anyone's drafts, or a tool's data."""
+    summaries = memories.listed(ctx.db, ctx.searchable, kinds=["summary"], limit=_MOST_SESSIONS)
+    names = {summary.branch for summary in summaries if summary.branch}
+    return [tip for name in names for tip in branches.tips_of(refs, name)[:1]]
+
+
+def _work_tree(repository: Checkout) -> str | None:
+    if top := git_history.ask(repository, "rev-parse", "--show-toplevel"):
+        return top.removesuffix("\n")
+    lines = (git_history.ask(repository, "worktree", "list", "--porcelain") or "").split("\n")
+    folders = [line.removeprefix("worktree ") for line in lines if line.startswith("worktree ")]
+    return next(filter(os.path.isdir, folders[1:]), None)
+
+
+def _stamp(common: str) -> str:
+    """What changes whenever a ref does, or nothing for a folder that is no repository.
+
+    Git renames a new file over a ref, which changes the time of the folder that holds it.
+    """
+    if not os.path.isfile(os.path.join(common, "HEAD")):
+        return ""
+    names = ["HEAD", "packed-refs", "shallow", "reftable/tables.list"]
+    paths = [os.path.join(common, name) for name in names]
+    for refs in ("refs/heads", "refs/remotes/origin"):
+        paths += [folder for folder, _, _ in os.walk(os.path.join(common, refs))]
+    with suppress(OSError), os.scandir(os.path.join(common, "worktrees")) as worktrees:
+        paths += [os.path.join(worktree.path, "HEAD") for worktree in worktrees]
+    times = []
+    for path in sorted(paths):
+        with suppress(OSError):
+            times.append(os.stat(path).st_mtime_ns)
+    return derive_id(*times)

@@ -1,0 +1,89 @@
+"""Keeping up with each project's repository, a short slice at a time.
+
+While neither git's refs nor the project's turns have changed, a look costs a few `stat` calls.
+"""
+
+from __future__ import annotations
+
+import time
+from contextlib import suppress
+
+from quoth.access.context import Context
+from quoth.access.projects import paths_of
+from quoth.capture.commits.clone import Clone
+from quoth.errors import StoreError
+from quoth.ledger.store import commits, local, reads, roster
+from quoth.system import home
+
+_CURSOR = "git:seq"
+_CURSOR_LAG = 1000
+
+
+def follow_git(ctx: Context) -> bool:
+    """The chore: a slice of what is new in any repository. Returns whether there was any."""
+    return _advance(ctx, wait=0, backlog=False)
+
+
+def read_old_commits(ctx: Context) -> bool:
+    """The chore for long histories, which comes after all else."""
+    return _advance(ctx, wait=0, backlog=True)
+
+
+def catch_up(ctx: Context) -> None:
+    """Return once every repository has been read and linked, whatever the worker is doing."""
+    while _advance(ctx, wait=-1, backlog=True):
+        pass
+
+
+def catch_up_here(ctx: Context, seconds: float) -> bool:
+    """For a question about the context's project. Returns whether nothing is left to do."""
+    deadline = time.monotonic() + seconds
+    with suppress(StoreError, OSError):  # a store that cannot be written can still be asked
+        while ctx.project and not ctx.read_only and (left := deadline - time.monotonic()) > 0:
+            if not _advance(ctx, wait=left, backlog=False, only=ctx.project):
+                break
+    return not any(clone.is_due() for clone in _clones(ctx, ctx.project or ""))
+
+
+def _advance(ctx: Context, *, wait: float, backlog: bool, only: str | None = None) -> bool:
+    """Do one slice, if there is any and no other process is at it for longer than `wait`."""
+    clones = _clones(ctx, only)
+    if not clones or not (_has_new_turns(ctx) or any(clone.is_due() for clone in clones)):
+        return False
+    try:
+        with home.lock(ctx.home, "git.lock", wait):
+            _note_new_turns(ctx)
+            return any(clone.advance(backlog=backlog) for clone in clones)
+    except TimeoutError:
+        return False
+
+
+def _clones(ctx: Context, only: str | None) -> list[Clone]:
+    """Of this machine's own guild, so that a server never reads a path that a client names."""
+    if not ctx.config["git.enabled"] or local.get(ctx.db, "guild")["id"] != ctx.guild.id:
+        return []
+    own = set(roster.having(ctx.db, "guild", roster.aliases(ctx.db, [ctx.guild.id])))
+    if only is None:
+        projects = own.intersection(roster.having(ctx.db, "type", ["project"]))
+    else:
+        projects = own & roster.aliases(ctx.db, [only])
+    paths = {path for project in projects for path in paths_of(ctx.db, ctx.guild, project)}
+    return [Clone(ctx, path) for path in sorted(paths)]
+
+
+def _has_new_turns(ctx: Context) -> bool:
+    after, upto = local.get(ctx.db, _CURSOR, 0), reads.last_seq(ctx.db)
+    return upto - after > _CURSOR_LAG or bool(commits.active_projects(ctx.db, after, upto))
+
+
+def _note_new_turns(ctx: Context) -> None:
+    after, upto = local.get(ctx.db, _CURSOR, 0), reads.last_seq(ctx.db)
+    if after == upto:
+        return
+    # At first, every clone is yet to be looked at from its start.
+    active = commits.active_projects(ctx.db, after, upto) if after else ()
+    with ctx.db:
+        for project in active:
+            for path in paths_of(ctx.db, ctx.guild, project):
+                Clone(ctx, path).note_turns(after)
+        local.put(ctx.db, _CURSOR, upto)

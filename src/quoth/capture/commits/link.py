@@ -1,0 +1,190 @@
+"""Which sessions led to a commit, and how sure that is.
+
+| How | The session |
+|---|---|
+| `printed` | ran git, which printed this commit's hash, or that of a commit which it rewrites |
+| `message` | wrote the commit's subject in a command |
+| `ran` | was running a command that commits, at the moment of the commit |
+| `squashed` | wrote one of the commits, or the pull request, that were squashed into this one |
+| `edits` | changed the commit's files beforehand, and no other commit took those changes |
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from quoth.access.context import Context
+from quoth.capture.commits.steps import Steps, is_same_file
+from quoth.ledger.records import GitCommit, Turn
+from quoth.ledger.store import commits, turns
+from quoth.ledger.store.commit_links import LIKELY, Link
+from quoth.ledger.store.commits import Known
+from quoth.ledger.times import DAY
+
+SLACK = 120  # seconds by which a step's time and its commit's may differ
+_LONGEST_COMMAND = 900  # seconds; a commit's hooks may run the tests
+_EDITS_LAST = 3 * DAY
+_SQUASHED_EDITS_LAST = 14 * DAY
+_LEAST = 0.25
+_MOST_LINKS = 12
+_DISTINCT = 30  # characters of a subject that two commits seldom share by chance
+_PULL_NUMBER = r" \(#(\d+)\)$"
+_COMMITS = r"\b(?:git|jj)\b[^|;&\n]{0,200} (?:commit|merge|revert|cherry-pick|am|pull|rebase)\b"
+_MAY_COMMIT = r"(?i)commit|release|bump|version|publish|ship|land\b"
+
+Sign = tuple[Turn, str, float]  # the step, how it shows the link, and the score
+
+
+class Linker:
+    """For the commits of the context's project. `user` is who git says commits in this clone."""
+
+    def __init__(self, ctx: Context, user: str) -> None:
+        self.ctx, self.user = ctx, user
+        self.project = ctx.project or ""
+        self.steps = Steps(ctx)
+        self._commits_of = lru_cache(20)(self._read_commits)
+        self._changed_by = lru_cache(200)(self._read_changed)
+
+    def links(self, commit: GitCommit, known: Known) -> list[Link]:
+        """One for each session, best first."""
+        signs = list(self._written(commit, known))
+        if not any(score >= LIKELY for _, _, score in signs):
+            signs += self._squashed(commit)
+        if not any(score >= LIKELY for _, _, score in signs):
+            signs += self._running(commit, known)
+        signs += self._edits(commit, known, signs)
+        best: dict[str, Link] = {}
+        for step, how, score in sorted(signs, key=lambda sign: (-sign[2], -sign[0].time)):
+            session = step.session or ""
+            if score >= _LEAST:
+                best.setdefault(session, Link(commit.id, session, step.id, how, round(score, 3)))
+        return list(best.values())[:_MOST_LINKS]
+
+    def _written(self, commit: GitCommit, known: Known) -> Iterator[Sign]:
+        """Of a commit that was rewritten, the session that first made it comes first."""
+        same_time = commits.authored_between(self.ctx.db, self.project, commit.time, commit.time)
+        family = [one for one in same_time if one.change == known.change]
+        for one in family:
+            for step in self.steps.printing(one.hash):
+                yield step, "printed", 1.0 if _made_at(step, commit.time) else 0.94
+        headlines = {commit.headline}
+        if family[1:]:
+            twins = commits.records(self.ctx.db, self.steps.circles, [one.id for one in family])
+            headlines |= {twin.headline for twin in twins.values()}
+        for headline in headlines:
+            for step in self.steps.writing(headline):
+                if _made_at(step, commit.time):
+                    yield step, "message", 0.97
+                elif any(_made_at(step, one.committed) for one in family):
+                    yield step, "message", 0.92
+                elif not self._made_another(step, known):
+                    yield step, "message", self._plausible(step, headline, commit)
+
+    def _made_another(self, step: Turn, known: Known) -> bool:
+        """Whether a step that wrote this commit's subject did so for another with the same one."""
+        made = commits.authored_between(
+            self.ctx.db, self.project, step.time - _LONGEST_COMMAND, step.time + SLACK
+        )
+        ids = [one.id for one in made if one.trunk and one.change != known.change]
+        others = commits.records(self.ctx.db, self.steps.circles, [known.id, *ids])
+        return any(others[id].headline == others[known.id].headline for id in ids if id in others)
+
+    def _plausible(self, step: Turn, headline: str, commit: GitCommit) -> float:
+        """The score of the right words at another time. "Fix tests" could be anyone's."""
+        changed = self._changed_by(step.session or "")
+        shares_files = any(is_same_file(one, path) for path in commit.files[:40] for one in changed)
+        near = 0.04 / (1 + abs(commit.time - step.time) / DAY)
+        if len(headline) >= _DISTINCT:
+            return near + (0.8 if shares_files else 0.6)
+        return near + 0.55 if shares_files and len(headline.split()) > 2 else 0
+
+    def _squashed(self, commit: GitCommit) -> Iterator[Sign]:
+        """A squash lists the subjects of its commits, and a host adds the request's number."""
+        title = re.sub(_PULL_NUMBER, "", commit.headline)
+        if commit.headline.startswith("Squashed commit of"):
+            lines = re.findall(r"(?m)^Date: .*\n\n +(.+)", commit.text)
+        else:
+            lines = re.findall(r"(?m)^\* (.+)", commit.text)
+        lines += [title] if title != commit.headline else []
+        signs = [
+            (step, self._plausible(step, line, commit))
+            for line in lines[:100]
+            for step in self.steps.writing(line)
+        ]
+        for step, score in signs:
+            own = sum(other.session == step.session for other, _ in signs)
+            yield step, "squashed", score and score + 0.05 * own / len(signs)
+
+    def _running(self, commit: GitCommit, known: Known) -> Iterator[Sign]:
+        """A step's time is that of its result, so it began after the turn before it."""
+        seen = set()
+        for step in self.steps.between(known.committed - 1, known.committed + _LONGEST_COMMAND):
+            command = step.data.get("command")
+            if not command or step.data.get("commits") or step.session in seen:
+                continue
+            commits_itself = re.search(_COMMITS, command)
+            if not commits_itself and not re.search(_MAY_COMMIT, command):
+                continue
+            seen.add(step.session)
+            before = turns.turns_before(
+                self.ctx.db, self.steps.circles, step.session or "", step.seq, 1
+            )
+            began = before[0].time if before else step.time - SLACK
+            if began <= commit.time + 1 and not self._is_anothers(commit):
+                yield step, "ran", 0.85 if commits_itself else 0.7
+
+    def _edits(self, commit: GitCommit, known: Known, signs: Sequence[Sign]) -> list[Sign]:
+        """By the share of the commit's files that each session was among the last to change."""
+        is_squash = bool(re.search(_PULL_NUMBER, commit.headline))
+        start = commit.time - (_SQUASHED_EDITS_LAST if is_squash else _EDITS_LAST)
+        if not commit.files or not self.steps.any_between(start, commit.time):
+            return []
+        edits: dict[str | None, dict[str, Turn]] = {}
+        for path in commit.files:
+            found = list(self.steps.editing(path, start, commit.time + 1))
+            taken = self._last_taken(path, found[0].time, commit, known) if found else 0
+            for step in found:
+                if step.time > taken + 1:
+                    edits.setdefault(step.session, {})[path] = step
+        # Whoever is known to have made the commit comes before those who only had a hand in it.
+        most = min([0.8, *(score - 0.01 for _, _, score in signs if score >= LIKELY)])
+        scored = []
+        for by_path in edits.values():
+            last = max(by_path.values(), key=lambda step: step.time)
+            share, hours = len(by_path) / len(commit.files), (commit.time - last.time) / 3600
+            fresh = 1 / (1 + max(hours, 0))
+            score = 0.15 + 0.4 * share**0.5 + 0.25 * fresh
+            if self._is_anothers(commit) and not is_squash:
+                score /= 2
+            scored.append((last, "edits", min(score, most)))
+        return scored
+
+    def _last_taken(self, path: str, start: float, commit: GitCommit, known: Known) -> float:
+        """When another commit last took the file's changes, between `start` and this one."""
+        times = [0.0]
+        for day in range(int(start // DAY), int(commit.time // DAY) + 1):
+            for other, its, files in self._commits_of(day):
+                if path not in files or other.time >= commit.time or its.change == known.change:
+                    continue
+                squashed_here = known.trunk and not its.trunk and files <= set(commit.files)
+                if not squashed_here:
+                    times.append(other.time)
+        return max(times)
+
+    def _is_anothers(self, commit: GitCommit) -> bool:
+        return bool(self.user) and commit.data["name"].casefold() != self.user.casefold()
+
+    def _read_commits(self, day: int) -> list[tuple[GitCommit, Known, set[str]]]:
+        made = commits.authored_between(self.ctx.db, self.project, day * DAY, (day + 1) * DAY - 1)
+        found = commits.records(self.ctx.db, self.steps.circles, [one.id for one in made])
+        return [(found[o.id], o, set(found[o.id].files)) for o in made if o.id in found]
+
+    def _read_changed(self, session: str) -> set[str]:
+        steps = turns.session_turns(self.ctx.db, self.steps.circles, session)
+        return {path for step in steps for path in step.data.get("changed", ())}
+
+
+def _made_at(step: Turn, moment: float) -> bool:
+    return -SLACK <= step.time - moment <= _LONGEST_COMMAND
