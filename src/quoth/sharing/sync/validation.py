@@ -126,6 +126,7 @@ META: Fields = {
     **dict.fromkeys(("subagent", "checkpoint", "imported"), _is_name),
     **dict.fromkeys(("typed", "automated", "pending", "keeps_pin", "by_code"), _is_flag),
     "distilled": _is_flag,
+    "recent": _is_flag,
     "late": _is_flag,
 }
 _is_evidence = _object(
@@ -156,9 +157,9 @@ DATA: Fields = {
     ),
     "branch": _optional(_is_name),
     "program": _optional(_is_text),
-    **dict.fromkeys(("tags", "files", "cure"), _is_texts),
+    **dict.fromkeys(("tags", "files", "parents", "cure"), _is_texts),
     **dict.fromkeys(("label", "topic", "severity", "from", "reason"), _is_text),
-    **dict.fromkeys(("signature", "clue", "file", "name"), _is_text),
+    **dict.fromkeys(("signature", "clue", "file", "hash", "name"), _is_text),
     "holding": _list_of(_object()),
     # Of a turn
     **dict.fromkeys(("tool", "command", "path", "outcome", "error", "tests"), _is_text),
