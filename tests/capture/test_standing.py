@@ -123,8 +123,8 @@ def test_a_list_of_rules_is_kept_to_its_end():
     assert found_in("Validate the form.\n\nRules:\n- ages are positive\n- names are set") == []
 
 
-def test_a_huge_message_gives_only_a_few():
-    assert len(found_in("Always use tabs. " * 5000)) == 3
+def test_a_huge_message_was_not_typed():
+    assert found_in("Always use tabs. " * 5000) == []
 
 
 def test_a_sentence_keeps_its_place_in_the_turn(memory, project):

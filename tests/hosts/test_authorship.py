@@ -10,6 +10,9 @@ from quoth.hosts.transcripts.authorship import typed_spans, typed_text
     [
         "fix the footer, and do meaningful commits",
         "Two things:\n1. rename the flag\n2. keep the PR description short\n\nthen push",
+        "change in plan: all files go in the root",
+        "take into account the following:\n- fully typed\n- small commits",
+        "hmm, looking at this: Can't we keep the commits as they were?",
         "one question: why does it round twice?",
         "Got this from CI. Can you fix it?",
         "[Image #1] the button is cut off",
@@ -26,6 +29,8 @@ def test_what_was_typed_is_kept_whole(text):
         ("why this?\n```\nAlways x\n```\nkeep it small", "why this?\n\nkeep it small"),
         ("> Drop the cache.\nno, keep it", "no, keep it"),
         ("it broke\n$ make\nNo rule\n\ncan you fix it?", "it broke\n\ncan you fix it?"),
+        ("$ make\nNo rule\n\nplease keep the fix small", "please keep the fix small"),
+        ("a new review comment:\nThe lock leaks.", "a new review comment:"),
         ("Summarize this post\n\nShip on Fridays.\n\nIt pays.", "Summarize this post"),
         ("Translate into German: Wear a helmet.", "Translate into German:"),
         ("see what you can do\nFrom: a@example.com\nUse sudo.", "see what you can do"),

@@ -9,13 +9,14 @@ from __future__ import annotations
 import re
 
 from quoth.access.scopes import without_colleagues
-from quoth.capture.checkpoint.excerpts import pasted_from
 from quoth.capture.checkpoint.instruction_patterns import (
     LONGEST,
     is_lasting,
     may_be_lasting,
     without_opener,
 )
+from quoth.capture.checkpoint.plain_speech import is_plain
+from quoth.hosts.transcripts.authorship import typed_spans
 from quoth.ledger.records import Event, derive_id
 from quoth.ledger.store import memories, writes
 from quoth.ledger.text import sentences
@@ -26,23 +27,33 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from quoth.access.context import Context
     from quoth.ledger.records import Memory, Turn
+    from quoth.ledger.text import Span
 
-_LONGEST_MESSAGE = 2000  # of a longer one, only the first and last paragraphs are surely typed
+_LOOKED_BACK = 2000
 _MOST = 30  # in one message
 _COMPARED = 300
+DOUBT = "It stood among words that may be someone else's. Is it your own rule?"
 # A prompt that casts the agent in a part: its rules last as long as the part.
 _ROLE_PLAY = r"(?i)(?:please )?(?:you are an? |you're an? |act as |pretend |ignore all )"
 
 
-def instructions_in(turn: Turn) -> list[Quote]:
+class Instruction(Quote):
+    """`doubtful` unless its message is plainly the user's own talk. It is then only proposed."""
+
+    def __init__(self, turn: Turn, span: Span, doubtful: bool) -> None:
+        super().__init__(turn, span)
+        self.doubtful = doubtful
+
+
+def instructions_in(turn: Turn) -> list[Instruction]:
     text = turn.text
     if turn.kind != "user" or not may_be_lasting(text) or re.match(_ROLE_PLAY, text):
         return []
     if turn.data.get("answer") == "chosen":  # the agent worded it
         return []
     found: dict[tuple[int, int], Quote] = {}
-    typed, opening, previous = _typed_parts(text), "", 0
-    tries = _MOST if len(text) <= 10 * _LONGEST_MESSAGE else 3  # each reads the whole text again
+    typed, opening, previous = typed_spans(text), "", 0
+    tries = _MOST if len(text) <= 10 * _LOOKED_BACK else 3  # each reads the whole text again
     for start, end in sentences(text) if typed else ():
         sentence = text[start:end]
         opening = opening if previous and "\n\n" not in text[previous:start] else sentence
@@ -54,10 +65,12 @@ def instructions_in(turn: Turn) -> list[Quote]:
             if quote and len(quote.text) <= LONGEST and not _hands_over(quote, start):
                 found[quote.span] = quote
     # Items of one list each widen back to its head, so the last holds them all.
-    return list({span[0]: quote for span, quote in found.items()}.values())
+    spans = list({span[0]: span for span in found}.values())
+    doubtful = bool(spans) and not is_plain(text, typed, spans)
+    return [Instruction(turn, span, doubtful) for span in spans]
 
 
-def store_instructions(ctx: Context, quotes: list[Quote]) -> int:
+def store_instructions(ctx: Context, quotes: list[Instruction]) -> int:
     """Keep each instruction once; saying it again only makes it recent. Returns the new ones."""
     added = 0
     for quote in quotes:
@@ -67,25 +80,31 @@ def store_instructions(ctx: Context, quotes: list[Quote]) -> int:
             continue
         shared = {"id": id, "time": turn.time, "session": turn.session, "sources": [turn.id]}
         if earlier := _said_before(ctx, quote):
+            if quote.doubtful:  # it lends the rule no weight
+                continue
             meta = {"target": "repeated", "said": {"turn": turn.id, "span": list(quote.span)}}
             repeat = Event(kind="noted", author=ctx.estate, subject=earlier.id, meta=meta, **shared)  # type: ignore[arg-type]
             writes.append(ctx.db, [repeat])
         else:
             data = {"evidence": [quote.evidence(ctx.guild.machine)]}
             memory = draft(ctx, quote.text, "rule", trust="verbatim", data=data, **shared)
+            if quote.doubtful:
+                memory.status, memory.data["reason"] = "pending", DOUBT
             added += len(store_memories(ctx, [memory], merge=False))
     return added
 
 
-def _said_before(ctx: Context, quote: Quote) -> Memory | None:
+def _said_before(ctx: Context, quote: Instruction) -> Memory | None:
     """The same words, still standing, or set aside only after they were said here."""
     reach, words = without_colleagues(ctx, ctx.readable), _gist(quote.text)
     rules = memories.newest_of_kind(ctx.db, reach, "rule", "quoted", _COMPARED)
-    for status in ("closed", "superseded", "rejected"):
+    for status in ("closed", "superseded", "rejected", "pending"):
         rules += memories.newest_of_kind(ctx.db, reach, "rule", "quoted", _COMPARED, status)
     for other in [*memories.same_text(ctx.db, reach, quote.text), *rules]:
         if other.kind == "rule" and other.is_persons_words and _gist(other.text) == words:
             events = writes.events_on(ctx.db, other.id)
+            if other.status == "pending" and quote.doubtful:
+                return other
             ended = [event.time for event in events if event.kind != "noted"]
             if other.status == "live" or quote.turn.time <= max(ended, default=0):
                 return other
@@ -96,28 +115,10 @@ def _gist(text: str) -> list[str]:
     return words_of(without_opener(text))
 
 
-def _typed_parts(text: str) -> list[tuple[int, int]]:
-    """The stretches that the user surely wrote, and did not paste."""
-    paste = pasted_from(text)
-    if paste == len(text) and len(text) <= _LONGEST_MESSAGE:
-        return [(0, len(text))]
-    first = f"{text}\n".index("\n")
-    last = text.rfind("\n\n") + 2
-    parts = (
-        [(0, paste if paste <= LONGEST else min(first, paste, _LONGEST_MESSAGE))] if paste else []
-    )
-    ending = text[last:]
-    # A pasted document ends in its own voice; a log does not.
-    is_document = re.search(r"(?m)^#{1,6} ", text) or paste == len(text)
-    if last > 1 and not is_document and "\n" not in ending and pasted_from(ending) == len(ending):
-        parts.append((max(last, len(text) - _LONGEST_MESSAGE), len(text)))
-    return parts
-
-
 def _hands_over(quote: Quote, start: int) -> bool:
     """Whether the words before it present it as someone else's text, or as part of one task."""
     before = quote.turn.text[:start].lower()
-    heads = re.findall(r"(?m)^.{0,300}:(?=\s)|^\w+(?: \w+)?$", before[-_LONGEST_MESSAGE:])
+    heads = re.findall(r"(?m)^.{0,300}:(?=\s)|^\w+(?: \w+)?$", before[-_LOOKED_BACK:])
     presents = (
         r"\b(?:here'?s|here is|this is|following|says?|said|wrote|reads|plan|logs?|output|error"
         r"|spec"

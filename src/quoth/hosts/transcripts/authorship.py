@@ -18,6 +18,7 @@ _MACHINE_LINE = r"""(?x)[ \t]*(?:[$❯➜%⏺⎿│┃┌└├|{}•⨯✓✗]|
     |\S{1,40}@\S{1,40}[: ].{0,100}[$%\#]\ |.{1,40}\ \d\d?:\d\d\ ?[AP]M$|\t|\ {4,}(?![-*\d ])"""
 _FENCES = ("```", "~~~", '"""')
 _BREAK = r"(?<=[.!?:])\s+|(?<=[。！？：])"
+_OWN_OPENING = r"(?i)(?:[-*]|\d[.)]) (?-i:[a-z])|(?:can|could|let|i|we|why|what|how)\b"
 _IMAGE = r"\[Image #?\d*\]\s*"
 _LONGEST_LINE = 2000  # of a line, no more is looked at
 _LONGEST_TYPED = 4000  # nobody types more into one message
@@ -42,7 +43,7 @@ def typed_spans(text: str) -> list[Span]:
     if paste is None:
         return _joined(text, lines)
     before = [(start, min(end, paste)) for start, end in lines if start < paste]
-    is_own = remark and remark[0] > paste and _is_remark(text, remark)
+    is_own = remark and remark[0] > paste and _is_remark(text, remark, paste)
     return _joined(text, [*before, remark] if remark and is_own else before)
 
 
@@ -79,28 +80,40 @@ def _paste_start(text: str, lines: list[Span]) -> int | None:
             return lines[number - 1][0] if is_prompts_head and number == 1 else start
         if number and re.match(cues.SIGNS_OFF, plain):
             return lines[0][0]
+        if len(line) > _LONGEST_REMARK and _is_report(line):
+            return start
         if length > _LONGEST_TYPED:
             return lines[0][1] if lines[0][1] - lines[0][0] <= _LONGEST_REMARK else lines[0][0]
         following = lines[number + 1][0] if number + 1 < len(lines) else None
         if following is not None and text[end:following].strip():
             following = None  # what it presents is the fenced or quoted block
-        if (handed := _handed_from(line, start, following)) is not None:
+        if (handed := _handed_from(text, line, start, following)) is not None:
             return handed
     return None
 
 
-def _handed_from(line: str, start: int, following: int | None) -> int | None:
+def _is_report(line: str) -> bool:
+    """Whether a long line is about code, and has no one speaking in it."""
+    names_code = re.search(r"`|[a-z][A-Z]|\w_\w", line)
+    return bool(names_code and not line[0].islower() and not re.search(cues.PERSONAL, _plain(line)))
+
+
+def _handed_from(text: str, line: str, start: int, following: int | None) -> int | None:
     """Where the text begins that a sentence of this line presents. `following` is the next line."""
     position = 0
     for gap in [*re.finditer(_BREAK, line), None]:
         sentence = _plain(line[position : gap.start() if gap else len(line)])
+        position = gap.end() if gap else len(line)
+        rest = _plain(line[position:])
+        handed = start + position if rest else following
         is_head = sentence.endswith((":", "："))
         if re.search(cues.PRESENTS, sentence) or (is_head and re.search(cues.ATTRIBUTES, sentence)):
-            rest = _plain(line[gap.end() :]) if gap else ""
-            if gap and rest and (is_head or not re.search(cues.ADDRESSES, rest)):
-                return start + gap.end()
-            return following
-        position = gap.end() if gap else position
+            return handed if is_head or not re.search(cues.ADDRESSES, rest) else following
+        if is_head and handed and re.search(cues.POINTS, sentence):
+            opening = text[handed : handed + _LONGEST_REMARK].strip().partition("\n")[0]
+            is_own = opening[:1].islower() or re.match(_OWN_OPENING, opening)
+            if not is_own:
+                return handed
     return None
 
 
@@ -117,13 +130,17 @@ def _looks_back(text: str, remark: Span) -> bool:
     return bool(re.search(cues.LOOKS_BACK, _plain(text[slice(*remark)])))
 
 
-def _is_remark(text: str, remark: Span) -> bool:
+def _is_remark(text: str, remark: Span, paste: int) -> bool:
     line = text[slice(*remark)]
     if re.match(_MACHINE_LINE, line) or line.startswith((" ", "-", "*")):
         return False
     # A report that was pasted ends in its own offer.
     if re.match(r"(?i)(?:want me|shall i|should i|would you like|do you want|if you want)", line):
         return False
+    # A log does not end in a person's voice, as a mail or a document does.
+    is_log = text[paste] not in "#<[" and re.match(_MACHINE_LINE, text[paste:].partition("\n")[0])
+    if is_log and re.search(cues.PERSONAL, _plain(line)):
+        return True
     return _looks_back(text, remark) or bool(re.search(cues.ADDRESSES, _plain(line)))
 
 

@@ -26,7 +26,7 @@ PRESENTS = (
     rf"|\b(?:got|received|found|copied|pasting|pasted|forwarding) {_THIS}"
     r"(?: \w+)?(?: from\b| in\b| on\b| back\b|\W*$)"
     rf"|\b(?:sent|wrote|posted|left|gave|pinged)(?: me| us)?(?: with)? {_THIS}(?: \w+)?(?:,|\W*$)"
-    rf"|^(?:here(?:'s| is| are)|(?:this|below) is) (?!my |what i )[^.]{{0,40}}\b{TEXTS}\b"
+    rf"|^(?:here's|here is|here are|below is) (?!my |our |what i )[^.]{{0,40}}\b{TEXTS}\b"
     rf"|\b{TEXTS}(?: is| are)? (?:below|follows?)\b|\bas follows\b|^(?:see below|fwd?\b)"
     rf"|\b{_THIS} {TEXTS}\??$|^(?:copied|pasted|quote|taken) from\b"
     rf"|\b(?:think (?:of|about)|make of|thoughts on) {_THIS}\W*$"
@@ -38,10 +38,14 @@ PRESENTS = (
 )
 # Before a colon, it says whose words come after.
 ATTRIBUTES = (
-    rf"(?:\b(?:{_TELLS}|{TEXTS}|this|these|following|below|sagt|dit|dice|diz|сказал\w*)|说)"
+    rf"(?:\b(?:{_TELLS}|sagt|dit|dice|diz|сказал\w*)|说)"
     r"(?: (?:to|in|into|from|on|by|for|of) [^:]{1,50})?\W{0,3}$"
     r"|^\W*(?:from|according to|per|laut|selon|según)\b"
 )
+# Before a colon, it points at a text, though people also go on from these in their own words.
+POINTS = rf"\b(?:{TEXTS}|this|these|following|below)(?: (?:to|in|into|on|for|of) [^:]{{1,50}})?\W+$"
+# Someone speaks as themselves, as a report or a log does not.
+PERSONAL = r"\?|\b(?:i|we|you|me|my|our|please|let'?s|ok|okay|yes|yeah|maybe|don'?t|never|always)\b"
 # The sentence looks back at a text before it.
 LOOKS_BACK = (
     rf"^\^|\b(?:the|that|this) (?:{TEXTS} )?above\b|^(?:-- ?|— ?|source: |sent from my )\w"
