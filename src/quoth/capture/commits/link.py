@@ -7,6 +7,7 @@
 | `ran` | was running a command that commits, at the moment of the commit |
 | `squashed` | wrote one of the commits, or the pull request, that were squashed into this one |
 | `edits` | changed the commit's files beforehand, and no other commit took those changes |
+| `nearby` | had lately spoken of its files or subject, or led to its parent; only possible |
 """
 
 from __future__ import annotations
@@ -16,9 +17,9 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from quoth.access.context import Context
-from quoth.capture.commits.steps import Steps, is_same_file
+from quoth.capture.commits.steps import Steps, day_numbers, is_same_file
 from quoth.ledger.records import GitCommit, Turn
-from quoth.ledger.store import commits, turns
+from quoth.ledger.store import commit_links, commits, turns
 from quoth.ledger.store.commit_links import LIKELY, Link
 from quoth.ledger.store.commits import Known
 from quoth.ledger.times import DAY
@@ -27,6 +28,8 @@ SLACK = 120  # seconds by which a step's time and its commit's may differ
 _LONGEST_COMMAND = 900  # seconds; a commit's hooks may run the tests
 _EDITS_LAST = 3 * DAY
 _SQUASHED_EDITS_LAST = 14 * DAY
+_NEARBY_LASTS = DAY / 2
+_NEARBY_TURNS = 150
 _LEAST = 0.25
 _MOST_LINKS = 12
 _DISTINCT = 30  # characters of a subject that two commits seldom share by chance
@@ -44,23 +47,27 @@ class Linker:
         self.ctx, self.user = ctx, user
         self.project = ctx.project or ""
         self.steps = Steps(ctx)
+        self._found: dict[str, list[Link]] = {}
         self._commits_of = lru_cache(20)(self._read_commits)
         self._changed_by = lru_cache(200)(self._read_changed)
 
     def links(self, commit: GitCommit, known: Known) -> list[Link]:
-        """One for each session, best first."""
+        """One for each session, best first. Ask about a parent before its children."""
         signs = list(self._written(commit, known))
         if not any(score >= LIKELY for _, _, score in signs):
             signs += self._squashed(commit)
         if not any(score >= LIKELY for _, _, score in signs):
             signs += self._running(commit, known)
         signs += self._edits(commit, known, signs)
+        if not any(score >= LIKELY for _, _, score in signs):
+            signs += self._nearby(commit)
         best: dict[str, Link] = {}
         for step, how, score in sorted(signs, key=lambda sign: (-sign[2], -sign[0].time)):
             session = step.session or ""
             if score >= _LEAST:
                 best.setdefault(session, Link(commit.id, session, step.id, how, round(score, 3)))
-        return list(best.values())[:_MOST_LINKS]
+        self._found[commit.id] = links = list(best.values())[:_MOST_LINKS]
+        return links
 
     def _written(self, commit: GitCommit, known: Known) -> Iterator[Sign]:
         """Of a commit that was rewritten, the session that first made it comes first."""
@@ -161,10 +168,46 @@ class Linker:
             scored.append((last, "edits", min(score, most)))
         return scored
 
+    def _nearby(self, commit: GitCommit) -> Iterator[Sign]:
+        """For work that left no step: a person's own edits, or a subagent's that were not kept."""
+        if self._is_anothers(commit) or len(commit.data["parents"]) > 1:
+            return
+        names = {path.rpartition("/")[2].casefold() for path in commit.files[:40]}
+        words = set(re.findall(r"[^\W_]{4,}", commit.headline.casefold()))
+        start, end = commit.time - _NEARBY_LASTS, commit.time + _LONGEST_COMMAND
+        sessions = self.steps.by_session(start, end)
+        followed = self._parents_session(commit) if sessions else None
+        for session, some in sessions.items():
+            before = [turn for turn in some if turn.time <= commit.time]
+            if not before:
+                continue
+            after = some[len(before) :]
+            # A step's time is that of its result, so this one was running at the commit.
+            running = [turn for turn in after[:1] if turn.kind == "tool"]
+            last = [*before, *running][-1]
+            text = "\n".join(turn.text for turn in [*before[-_NEARBY_TURNS:], *running]).casefold()
+            files, subject = _share_in(names, text), _share_in(words, text)
+            goes_on = session == followed
+            if files or subject >= 0.5 or goes_on:
+                fresh = 1 / (1 + max(commit.time - last.time, 0) / 3600)
+                score = 0.11 * fresh + 0.05 * files + 0.04 * subject + 0.04 * goes_on
+                yield last, "nearby", _LEAST + score
+
+    def _parents_session(self, commit: GitCommit) -> str | None:
+        """The session that led to the commit before, if the same person made both."""
+        ids = [commits.id_of(self.project, parent) for parent in commit.data["parents"]]
+        for id, parent in commits.records(self.ctx.db, self.steps.circles, ids).items():
+            if id not in self._found:
+                stored = commit_links.of_commits(self.ctx.db, self.steps.circles, [id])
+                self._found[id] = stored.get(id, [])
+            if self._found[id] and parent.data.get("name") == commit.data["name"]:
+                return self._found[id][0].session
+        return None
+
     def _last_taken(self, path: str, start: float, commit: GitCommit, known: Known) -> float:
         """When another commit last took the file's changes, between `start` and this one."""
         times = [0.0]
-        for day in range(int(start // DAY), int(commit.time // DAY) + 1):
+        for day in day_numbers(start, commit.time):
             for other, its, files in self._commits_of(day):
                 if path not in files or other.time >= commit.time or its.change == known.change:
                     continue
@@ -184,6 +227,10 @@ class Linker:
     def _read_changed(self, session: str) -> set[str]:
         steps = turns.session_turns(self.ctx.db, self.steps.circles, session)
         return {path for step in steps for path in step.data.get("changed", ())}
+
+
+def _share_in(words: set[str], text: str) -> float:
+    return sum(word in text for word in words) / (len(words) or 1)
 
 
 def _made_at(step: Turn, moment: float) -> bool:

@@ -32,6 +32,7 @@ class Steps:
         self.db, self.circles = ctx.db, ctx.searchable
         self.projects = roster.aliases(ctx.db, [ctx.project or ""])
         self._day = lru_cache(_DAYS_HELD)(self._read_day)
+        self._said = lru_cache(_DAYS_HELD)(self._read_said)
         self._by_hash: dict[str, list[tuple[str, Turn]]] = defaultdict(list)
         self._by_word: dict[str, list[tuple[str, Turn]]] = defaultdict(list)
         for step in self._own(commits.committing_steps(ctx.db, self.circles)):
@@ -64,18 +65,35 @@ class Steps:
                 if start <= step.time <= end and is_same_file(changed, path):
                     yield step
 
+    def by_session(self, start: float, end: float) -> dict[str | None, list[Turn]]:
+        """Every turn of a stretch of time, steps and words alike, in order."""
+        said = [turn for number in day_numbers(start, end) for turn in self._said(number)]
+        turns = [*self.between(start, end), *(turn for turn in said if start <= turn.time <= end)]
+        found: dict[str | None, list[Turn]] = {}
+        for turn in sorted(turns, key=lambda turn: turn.seq):
+            found.setdefault(turn.session, []).append(turn)
+        return found
+
     def any_between(self, start: float, end: float) -> bool:
         return any(day.steps for day in self._days(start, end))
 
     def _days(self, start: float, end: float) -> list[Day]:
-        return [self._day(number) for number in range(int(start // DAY), int(end // DAY) + 1)]
+        return [self._day(number) for number in day_numbers(start, end)]
 
     def _read_day(self, number: int) -> Day:
         start = number * DAY
         return Day(self._own(commits.steps_between(self.db, self.circles, start, start + DAY)))
 
+    def _read_said(self, number: int) -> list[Turn]:
+        start = number * DAY
+        return self._own(commits.said_between(self.db, self.circles, start, start + DAY))
+
     def _own(self, steps: Sequence[Turn]) -> list[Turn]:
         return [step for step in steps if step.project in self.projects and step.session]
+
+
+def day_numbers(start: float, end: float) -> range:
+    return range(int(start // DAY), int(end // DAY) + 1)
 
 
 def is_same_file(changed: str, path: str) -> bool:

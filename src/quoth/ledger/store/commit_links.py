@@ -31,7 +31,7 @@ class Link:
         self.commit_id = commit_id
         self.session = session
         self.turn = turn
-        self.how = how  # `printed`, `message`, `ran`, `squashed` or `edits`
+        self.how = how  # `printed`, `message`, `ran`, `squashed`, `edits` or `nearby`
         self.score = score
 
     @property
@@ -77,7 +77,7 @@ def of_sessions(db: Database, circles: Circles, sessions: Sequence[str]) -> dict
 
     Of a commit that was amended or rebased, this gives the default branch's copy, else the latest.
     """
-    rows = _links(db, circles, "l.session", sessions)
+    rows = [row for row in _links(db, circles, "l.session", sessions) if row[0].how != "nearby"]
     rows.sort(key=lambda row: row[2:])
     kept = {(link.session, change): (link, trunk) for link, change, trunk, _ in rows}
     chosen = list(kept.values())

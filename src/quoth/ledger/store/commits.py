@@ -133,6 +133,12 @@ def steps_between(db: Database, circles: Circles, start: float, end: float) -> l
     return sorted(steps, key=lambda step: (step.time, step.seq))
 
 
+def said_between(db: Database, circles: Circles, start: float, end: float) -> list[Turn]:
+    where = """type = 'turn' AND kind <> 'tool' AND circle = ? AND time >= ? AND time < ?
+        AND status = 'live'"""
+    return [turn for circle in circles for turn in select(db, where, (circle, start, end))]
+
+
 def span_of_steps(db: Database, project: str, after: int) -> tuple[float, float] | None:
     """The first and last time among a project's steps that arrived past the seq `after`."""
     sql = """SELECT MIN(time), MAX(time) FROM records
