@@ -25,6 +25,8 @@ HOSTS = {
     "codex": "codex",
     "gemini-cli": "gemini_cli",
     "opencode": "opencode",
+    "copilot": "copilot",
+    "pi": "pi",
     "cursor": "cursor",
     "windsurf": "windsurf",
     "devin": "devin",

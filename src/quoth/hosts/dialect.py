@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     Payload = dict[str, Any]
+    Answer = Payload | list[Payload] | str
 
 
 START = "start"
@@ -114,8 +115,8 @@ class Dialect:
         cap = self.cap if event.kind in self.injects else 0
         return Reply(cap, in_bytes=self.in_bytes, can_ask=self.can_ask(event))
 
-    def render(self, event: HookEvent, reply: Reply) -> Payload | str:
-        """The JSON to print, if any; or a reason, for a host that blocks only by exit code."""
+    def render(self, event: HookEvent, reply: Reply) -> Answer:
+        """The JSON to print, a line for each; or a reason, for a host that blocks by exit code."""
         answer: Payload = {"systemMessage": reply.notice} if reply.notice else {}
         if reply.verdict:
             return answer | self.render_verdict(event, reply)

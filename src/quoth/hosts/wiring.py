@@ -40,20 +40,16 @@ class Launcher:
     def hook_words(self, host: str) -> list[str]:
         return [*self.program, "hook", host, "--home", Path(self.home).as_posix()]
 
-    def hook(self, host: str, *, exit_code: bool = False) -> str:
-        """The command, for whichever shell a host may run it in on this platform.
+    def hook(self, host: str, *, exit_code: bool = False, powershell: bool = False) -> str:
+        """The command. `powershell`: on Windows, the host runs it in no other shell.
 
         Unless the host needs its `exit_code`, it succeeds even once quoth is uninstalled.
         """
         words = self.hook_words(host)
         if not is_windows():
             return shlex.join(words) + ("" if exit_code else " || true")
-        if shlex.join(words) == " ".join(words):
+        if not powershell and shlex.join(words) == " ".join(words):
             return " ".join(words)  # reads the same in cmd, PowerShell and Git Bash
-        return self.powershell_hook(host, exit_code=exit_code)
-
-    def powershell_hook(self, host: str, *, exit_code: bool = False) -> str:
-        words = self.hook_words(host)
         quoted = [w if w.replace("-", "").isalpha() else _single_quoted(w) for w in words]
         return f"& {' '.join(quoted)}; exit {'$LASTEXITCODE' if exit_code else 0}"
 

@@ -75,7 +75,7 @@ class Hosts:
 
     def run(self, host, prompt, *script, flags=(), **options):
         """One headless session, in which the model gives the replies of `script`."""
-        *command, last = PROGRAMS[host].headless
+        *command, last = _installed(host).headless
         words = [*command, *flags, last] if last == "-p" else [*command, last, *flags]
         self.model.script, before = list(script), len(self.model.requests)
         done = self.inside(*words, prompt, **options)
@@ -85,7 +85,7 @@ class Hosts:
     def interactive(self, host, words=None):
         """A session at a terminal, which is quit when the block ends."""
         needs(shutil.which("tmux"), "tmux")
-        terminal = Terminal(self, words or PROGRAMS[host].interactive)
+        terminal = Terminal(self, words or _installed(host).interactive)
         terminal.wait_for(PROGRAMS[host].ready)
         yield terminal
         terminal.type(PROGRAMS[host].quit)
@@ -96,11 +96,24 @@ class Hosts:
         folder = self.user / "bin"
         folder.mkdir()
         (folder / "node").symlink_to(needs(shutil.which("node"), "Node.js"))
-        for name, words in (("python", ""), ("python3", ""), ("quoth", "-m quoth")):
-            script = f'#!/bin/sh\nexec {shlex.quote(sys.executable)} {words} "$@"\n'
+        python = [sys.executable]
+        commands = {"python": python, "python3": python, "quoth": [*python, "-m", "quoth"]}
+        if pi := os.environ.get("QUOTHTEST_PI"):
+            commands["pi"] = [f"{pi}/node", f"{pi}/pi"]
+        if copilot := os.environ.get("QUOTHTEST_COPILOT"):  # it unpacks itself, once for all tests
+            unpacked = f"COPILOT_PKG_CACHE_HOME={Path(copilot).parents[1]}/unpacked"
+            commands["copilot"] = ["env", unpacked, f"{copilot}/copilot"]
+        for name, words in commands.items():
+            script = f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n'
             (folder / name).write_text(script, encoding="utf-8")
             (folder / name).chmod(0o755)
         return folder
+
+
+def _installed(host):
+    program = PROGRAMS[host]
+    needs(os.environ.get(program.folder), f"{host} ({program.folder})")
+    return program
 
 
 def _squeezed(text):

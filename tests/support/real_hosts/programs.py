@@ -9,11 +9,13 @@ class Program(NamedTuple):
     interactive: list
     ready: str  # on the screen once it takes a prompt
     quit: str
+    folder: str = "QUOTHTEST_HOSTS"  # the variable that says where it is installed
 
 
 _CODEX = ["--dangerously-bypass-hook-trust", "-s", "danger-full-access"]
 _GEMINI = ["gemini", "--yolo", "-m", "gemini-2.5-flash"]
 _CLAUDE = ["claude", "--permission-mode", "acceptEdits", "--allowedTools=Bash,Edit,Read,Write"]
+_COPILOT = ["copilot", "--allow-all"]
 PROGRAMS = {
     "claude-code": Program([*_CLAUDE, "-p"], _CLAUDE, "accept edits on", "/exit"),
     "codex": Program(
@@ -21,6 +23,8 @@ PROGRAMS = {
     ),
     "gemini-cli": Program([*_GEMINI, "-p"], _GEMINI, "Type your message", "/quit"),
     "opencode": Program(["opencode", "run"], ["opencode"], "Ask anything", "/exit"),
+    "copilot": Program([*_COPILOT, "-p"], _COPILOT, "? help", "/exit", "QUOTHTEST_COPILOT"),
+    "pi": Program(["pi", "-p"], ["pi"], "scripted", "/quit", "QUOTHTEST_PI"),
 }
 
 
@@ -40,6 +44,12 @@ def environment(url):
         "OPENCODE_DISABLE_AUTOUPDATE": "1",
         "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1",
         "OPENCODE_DISABLE_LSP_DOWNLOAD": "1",
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_PROVIDER_BASE_URL": f"{url}/v1",
+        "COPILOT_MODEL": "scripted",
+        "COPILOT_AUTO_UPDATE": "false",
+        "PI_OFFLINE": "1",
+        "PI_TELEMETRY": "0",
         "npm_config_offline": "true",
     }
 
@@ -63,6 +73,8 @@ def settings(url, project):
         "models": {"scripted": {}},
     }
     opencode = {"model": "loop/scripted", "provider": {"loop": provider}, "share": "disabled"}
+    pi = {"baseUrl": f"{url}/v1", "api": "openai-completions", "apiKey": "dummy"}
+    pi["models"] = [{"id": "scripted"}]
     needed = {"dependencies": {"@opencode-ai/plugin": "*"}}
     codex = f"""\
 model = "gpt-5.5"
@@ -85,6 +97,9 @@ trust_level = "trusted"
         ".codex/config.toml": codex,
         ".gemini/settings.json": json.dumps(gemini),
         ".config/opencode/opencode.json": json.dumps(opencode),
+        ".copilot/config.json": json.dumps({"trustedFolders": [str(project)]}),
+        ".pi/agent/models.json": json.dumps({"providers": {"loop": pi}}),
+        ".pi/agent/settings.json": '{"defaultProvider": "loop", "defaultModel": "scripted"}',
         # Without these, OpenCode 1 spends ten seconds trying to install its plugin package.
         ".config/opencode/node_modules/.keep": "",
         ".config/opencode/package-lock.json": json.dumps({"packages": {"": needed}}),

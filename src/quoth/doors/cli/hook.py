@@ -13,7 +13,7 @@ from quoth.system.home import find_home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from quoth.hosts.dialect import Payload
+    from quoth.hosts.dialect import Answer
 
 _SECONDS = 8  # inside the time-out that `setup` gives the host
 
@@ -45,12 +45,12 @@ def _read() -> bytes:
     return sys.stdin.buffer.read() if sys.stdin else b""
 
 
-def _write(answer: Payload | str) -> None:
+def _write(answer: Answer) -> None:
     if isinstance(answer, str):  # a refusal, for a host that hears one in no other way
         print(answer, file=sys.stderr)
         raise SystemExit(2)
-    if answer:
-        print(json.dumps(answer), flush=True)
+    for line in filter(None, answer if isinstance(answer, list) else [answer]):
+        print(json.dumps(line), flush=True)
 
 
 def _out_of_time(*_: object) -> None:

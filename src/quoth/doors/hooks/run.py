@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from quoth.access.context import Context
-    from quoth.hosts.dialect import Dialect, HookEvent, Payload
+    from quoth.hosts.dialect import Answer, Dialect, HookEvent, Payload
 
 
 _LOCK_SECONDS = 1.0
@@ -95,7 +95,7 @@ def answer_hook(
     host: str,
     route: str,
     read: Callable[[], bytes],
-    write: Callable[[Payload | str], None],
+    write: Callable[[Answer], None],
 ) -> None:
     """`route` names the file of hooks that this call came from."""
     disabled = switched_on("QUOTH_DISABLE")
@@ -126,7 +126,7 @@ class _Hook:
         self.reply = dialect.reply_to(event)
         self.base: Context | None = None
 
-    def answer(self, write: Callable[[Payload | str], None]) -> None:
+    def answer(self, write: Callable[[Answer], None]) -> None:
         try:
             self._run_steps()
         except (Exception, OutOfTime) as error:

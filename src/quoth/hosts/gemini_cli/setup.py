@@ -11,7 +11,6 @@ from quoth.hosts.wiring import (
     Wiring,
     folder_from,
     hook_groups,
-    is_windows,
     set_hooks,
     set_server,
     settings_in,
@@ -33,12 +32,10 @@ class GeminiCli(Wiring):
         return self.folder / "settings.json"
 
     def parts(self, launcher: Launcher) -> list[Part]:
-        # It must never fail, or every prompt would be blocked once quoth is uninstalled.
-        command = launcher.powershell_hook(self.name) if is_windows() else launcher.hook(self.name)
         handler = {
             "name": "quoth",  # what it shows while a hook runs
             "type": "command",
-            "command": command,
+            "command": launcher.hook(self.name, powershell=True),
             "timeout": HOOK_SECONDS * 1000,
         }
 

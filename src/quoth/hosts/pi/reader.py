@@ -1,0 +1,156 @@
+"""pi's sessions: a tree of entries, in which a rewind starts a new branch."""
+
+from __future__ import annotations
+
+import json
+
+from quoth.hosts.pi.hook import DIALECT
+from quoth.hosts.transcripts.messages import aside, rewind, suffixed
+from quoth.hosts.transcripts.own_output import without_own_output
+from quoth.hosts.transcripts.reader import (
+    MAX_LINE,
+    JsonLines,
+    Message,
+    interruption,
+    is_wrapped,
+    own_words,
+    text_of,
+    time_of,
+)
+from quoth.hosts.transcripts.tool_steps import tool_step
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from quoth.hosts.transcripts.reader import ReaderState, Row, Stamp
+
+    class _State(ReaderState, total=False):
+        leaf: str | None  # the last entry's id
+
+
+_BOOKKEEPING = (
+    *("context_edit", "custom", "label", "model_change"),
+    *("session_info", "thinking_level_change", "usage"),
+)
+_BLOCKS = ("text", "image", "thinking", "toolCall")
+_INPUT = "quoth-input"  # the entry in which quoth's extension says who sent the next prompt
+
+
+class Pi(JsonLines):
+    host = "pi"
+    state: _State
+
+    @staticmethod
+    def recognises(path: str, rows: list[Row]) -> bool:
+        return bool(rows) and rows[0].get("type") == "session" and {"id", "cwd"} <= rows[0].keys()
+
+    def read(self, row: Row) -> Iterator[Message]:
+        type, state = row["type"], self.state
+        if type == "session":
+            state["session"], state["folder"], state["leaf"] = str(row["id"]), row["cwd"], None
+            return
+        stamp = _stamp(row)
+        if self.offset == state["offset"]:  # not a row that is read again for its tool calls
+            leaf, state["leaf"] = state.get("leaf"), row.get("id")
+            if row.get("parentId") != leaf:
+                yield from self._rewind(row.get("parentId"), stamp["time"])
+        if type == "message":
+            yield from self._message(row["message"], stamp)
+        elif type in ("compaction", "branch_summary"):
+            yield aside("summary", row["summary"], stamp)
+        elif type == "custom_message":
+            yield Message("program", text_of(row["content"]), data={"notice": True}, **stamp)
+        elif type == "custom" and row.get("customType") == _INPUT:
+            self.wait(_INPUT, row["data"])
+        elif type not in _BOOKKEEPING:
+            self.unknown(row)
+
+    def _rewind(self, parent: str | None, until: float | None) -> list[Message]:
+        """All that was written after the entry that the new branch grows from is taken back."""
+        mark = (f'"id":"{parent}"' if parent else '"type":"session"').encode()
+        with open(self.path, "rb") as file:
+            while file.tell() < self.offset and (line := file.readline(MAX_LINE)):
+                if mark in line and file.tell() < self.offset:
+                    since = time_of(json.loads(file.readline(MAX_LINE)).get("timestamp"))
+                    return [rewind(since, until)] if since and until else []
+        return []
+
+    def _message(self, message: Row, stamp: Stamp) -> Iterable[Message]:
+        match message["role"]:
+            case "user":
+                return self._prompt(text_of(message["content"]), stamp)
+            case "assistant":
+                return self._reply(message, stamp)
+            case "toolResult":
+                return self._result(message, stamp)
+            case "bashExecution":
+                return _shell_escape(message, stamp)
+            case "custom" | "hookMessage":
+                text = text_of(message["content"])
+                return [Message("program", text, data={"notice": True}, **stamp)]
+            case role if role != "system":
+                self.unread(f"message {role}")
+        return ()
+
+    def _prompt(self, text: str, stamp: Stamp) -> list[Message]:
+        if not (sent := self.waited(_INPUT)):  # it ran without quoth's extension
+            self.state["automated"] = False
+            text = own_words(text)
+            return [Message("program" if is_wrapped(text) else "user", text, **stamp)]
+        by_person = sent["by"] == "person"
+        self.state["attended"] = by_person or self.state.get("attended", False)
+        self.state["automated"] = not self.state["attended"]
+        speaker, text = "user" if by_person else "program", sent.get("typed", text)
+        if "typed" in sent and text.startswith("/"):  # what it expanded to is not the user's
+            return [Message(speaker, text, data={"slash": True}, **stamp)]
+        return [Message(speaker, text, typed=by_person, **stamp)]
+
+    def _reply(self, message: Row, stamp: Stamp) -> Iterator[Message]:
+        for block in message["content"]:
+            if block["type"] == "toolCall":
+                self.wait(block["id"], block)
+            elif block["type"] not in _BLOCKS:
+                self.unread(f"block {block['type']}")
+        yield Message("assistant", text_of(message["content"]), **stamp)
+        if message.get("stopReason") == "aborted":
+            yield interruption(**suffixed(stamp, "stop"))
+
+    def _result(self, message: Row, stamp: Stamp) -> Iterator[Message]:
+        for number, call in enumerate((message.get("nestedCalls") or {}).get("calls", ())):
+            outcome = {"ok": "ok", "error": "failed"}.get(call["status"], "")
+            yield from _step(call, outcome, call.get("error", ""), suffixed(stamp, str(number)))
+        if call := self.waited(message["toolCallId"]):
+            output = without_own_output(text_of(message["content"]))
+            yield from _step(call, "failed" if message.get("isError") else "ok", output, stamp)
+
+
+def _step(call: Row, outcome: str, output: str, stamp: Stamp) -> list[Message]:
+    given, action = call.get("arguments") or {}, DIALECT.actions.get(call["name"])
+    path = given.get("path")
+    return tool_step(
+        call["name"],
+        outcome=outcome,
+        command=given.get("command") if action == "shell" else None,
+        path=path,
+        arguments=given,
+        output=output,
+        changed=[path] if path and action == "edit" else (),
+        **stamp,
+    )
+
+
+def _shell_escape(message: Row, stamp: Stamp) -> list[Message]:
+    if message.get("excludeFromContext"):  # with `!!`, the user kept it from the model
+        return []
+    code = message.get("exitCode")
+    outcome = "" if code is None else "failed" if code else "ok"
+    return tool_step(
+        "shell", outcome=outcome, command=message["command"], output=message["output"], **stamp
+    )
+
+
+def _stamp(row: Row) -> Stamp:
+    """An entry's id is short. With its time, it names the same entry in a fork's copy too."""
+    id = row.get("id") and f"{row['id']}@{row['timestamp']}"
+    return {"id": id, "time": time_of(row.get("timestamp"))}
