@@ -104,15 +104,20 @@ def add_agent(
     db: Database, guild: Guild, name: str, project: str | None = None, **facts: str
 ) -> str:
     """A new agent with the guild's key, cleared for its project. A taken name gets a number."""
-    free, number = name, 1
-    while _is_taken(db, guild, free):
-        number += 1
-        free = f"{name}-{number}"
+    free = free_name(db, guild, name)
     place = {"project": project} if project else {}
     agent = create(db, "agent", free, guild.person, guild=guild.id, **place, **facts)
     for right in (f"key:{guild.id}", *([f"clearance:{project}"] if project else [])):
         change(db, agent, "granted", guild.person, target=right)
     return agent
+
+
+def free_name(db: Database, guild: Guild, name: str) -> str:
+    free, number = name, 1
+    while _is_taken(db, guild, free):
+        number += 1
+        free = f"{name}-{number}"
+    return free
 
 
 def _is_taken(db: Database, guild: Guild, name: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from quoth.access.team_rights import has_lapsed
 from quoth.errors import Forbidden
 from quoth.ledger.kinds import OPEN_WORK
 from quoth.ledger.records import unpair
@@ -36,6 +37,8 @@ def needs_review(ctx: Context, memory: Memory, replaced: Sequence[Memory], *, wi
 
 def may_change(ctx: Context, memory: Memory, action: str) -> bool:
     """Whether the caller may close, reopen, pin or unpin a memory, or can only propose to."""
+    if has_lapsed(ctx, memory):
+        return False
     if ctx.caller.is_person:
         return True
     if action == "close" and memory.kind in OPEN_WORK:

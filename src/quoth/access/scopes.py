@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from quoth.access.entities import accounts
 from quoth.access.gate import merged_facts
+from quoth.access.projects import agent_of
 from quoth.errors import Invalid
 from quoth.ledger.records import PUBLIC, pair, unpair
 from quoth.ledger.store import circles, local, roster
@@ -63,6 +64,26 @@ def team_pairs(ctx: Context) -> list[str]:
     found = roster.facts_of(ctx.db, same)
     pairs = [pair(f["root"], id) for id, f in found.items() if f["root"] == f.get("guild")]
     return sorted(one for one in pairs if ctx.caller.may_read([one]))
+
+
+def correction_place(ctx: Context, old: Record) -> tuple[str | None, list[str]]:
+    """The project and the audience of what replaces `old`, wherever the caller happens to be."""
+    readable = [one for one in old.readers if ctx.caller.may_read([one])]
+    if not old.colleague or not ctx.caller.is_person:
+        project = ctx.project if old.colleague else old.project
+        return project, readable if len(readable) == len(old.readers) else [*readable, ctx.private]
+    # The colleague's own pair gives way to that of the person's agent for the same repository.
+    theirs = [unpair(one)[1] for one in readable]
+    urls = roster.targets(merged_facts(ctx.db, theirs), "url:")
+    same = roster.facts_of(
+        ctx.db, {id for url in urls for id in roster.having(ctx.db, f"url:{url}")}
+    )
+    guilds = roster.aliases(ctx.db, [ctx.guild.id])
+    own = sorted(id for id, facts in same.items() if facts.get("guild") in guilds)
+    if not own:
+        return theirs[0], readable
+    project = ctx.project if ctx.project in own else own[0]
+    return project, [*readable, pair(agent_of(ctx.db, ctx.guild, project), project)]
 
 
 def without_colleagues(ctx: Context, view: list[int]) -> list[int]:

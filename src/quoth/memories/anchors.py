@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from quoth.access.policy import may_change
+from quoth.access.team_rights import require_team_right
 from quoth.errors import Invalid
 from quoth.ledger.records import Recheck, short
 from quoth.ledger.store import memories, roster, writes
@@ -29,6 +30,7 @@ def anchor(ctx: Context, id: str, targets: Sequence[str] = (), *, remove: bool =
     memory = in_status(ctx, id, "live", "pending")  # or a new anchor would be grounds to reopen
     if memory.colleague:
         raise Invalid(f"Only its author can anchor {short(memory.id)}. Supersede it instead.")
+    require_team_right(ctx, memory)
     if memory.project not in roster.aliases(ctx.db, [ctx.project or ""]):
         raise Invalid(f"{short(memory.id)} is of another project. Run this in that one's folder.")
     if targets and not remove:

@@ -6,10 +6,13 @@ What an agent may not do itself becomes a proposal, which is returned in the mem
 from __future__ import annotations
 
 from quoth.access.policy import may_change
+from quoth.access.scopes import correction_place
+from quoth.access.team_rights import require_team_right
 from quoth.errors import Forbidden
 from quoth.ledger.records import Recheck, short
-from quoth.ledger.store import writes
+from quoth.ledger.store import roster, writes
 from quoth.ledger.store.turns import latest_turns
+from quoth.memories.evidence.anchors.attach import carry_anchors
 from quoth.memories.evidence.quotes import find_quote
 from quoth.memories.evidence.recheck import UNCHECKED
 from quoth.memories.read import get_memory, in_status
@@ -35,6 +38,7 @@ EVENTS = {
 
 _WITNESSES = ("user", "tool")  # an agent's own say-so is what needs the evidence
 _TURNS = 2000
+_KEPT = ("tags", "check", "branch")  # what a correction takes over as it is
 
 
 def close(ctx: Context, id: str, reason: str = "") -> Memory:
@@ -60,30 +64,35 @@ def pin(ctx: Context, id: str, pinned: bool = True) -> Memory:
 
 
 def supersede(ctx: Context, id: str, text: str, *, only_propose: bool = False) -> Memory:
-    """Replace a memory with a new one for the same readers. Returns the new one."""
+    """Replace a memory with a new one for the same readers, files and branch, and return it."""
     with ctx.db:
         old = in_status(ctx, id, "live", "closed")
         refuse_special(old.kind)
-        kept = {name: old.data[name] for name in ("tags", "check") if name in old.data}
+        require_team_right(ctx, old)
+        kept = {name: value for name, value in old.data.items() if name in _KEPT}
         if old.colleague:  # its check was never shown as one that would bind the caller
             kept.pop("check", None)
         flags = {"keeps_pin": old.pinned, "pending": only_propose}
+        project, audience = correction_place(ctx, old)
         new = draft(
             ctx,
             text,
             old.kind,
             subject=old.id,
-            audience=[pair if ctx.caller.may_read([pair]) else ctx.private for pair in old.readers],
-            project=ctx.project if old.colleague else old.project,
+            audience=audience,
+            project=project,
             meta={"importance": old.importance} | {name: True for name in flags if flags[name]},
-            data=kept | ({"branch": ctx.branch} if ctx.branch else {}),
+            data=kept,
         )
-        return store_memories(ctx, [new])[0]
+        is_here = ctx.project in roster.aliases(ctx.db, [project or ""])
+        carry_anchors(ctx, old, new, is_here=is_here)
+        return store_memories(ctx, [new], anchored=True)[0]
 
 
 def _change(
     ctx: Context, memory: Memory, action: str, reason: str = "", data: Data | None = None
 ) -> Memory:
+    require_team_right(ctx, memory)
     if not may_change(ctx, memory, action):
         return propose(ctx, action, memory, reason, data=data or {})
     writes.add_event(

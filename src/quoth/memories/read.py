@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from quoth.access.team_rights import TeamRights
 from quoth.errors import Ambiguous, Invalid, NotFound
 from quoth.ledger import state
 from quoth.ledger.kinds import KINDS, OPEN_WORK
@@ -86,7 +87,7 @@ def open_work(ctx: Context, limit: int | None = None) -> list[Memory]:
 def describe(ctx: Context, prefix: str) -> dict[str, Any]:
     """A memory or turn with its history."""
     record = get_record(ctx, prefix)
-    events = writes.events_on(ctx.db, record.id)
+    events = list(filter(TeamRights(ctx).may_see, writes.events_on(ctx.db, record.id)))
     successors = reads.by_ids(ctx.db, ctx.readable, state.successors(events))
     return {
         **record.to_json(),

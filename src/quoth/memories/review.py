@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from quoth.access.policy import require_say
 from quoth.access.scopes import NOT_FOR_TEAMS, is_for_teams, scope_pair
+from quoth.access.team_rights import require_team_right
 from quoth.errors import Forbidden, Invalid
 from quoth.ledger.records import short
 from quoth.ledger.store import memories as stored_memories
@@ -84,6 +85,7 @@ def share(ctx: Context, ids: Sequence[str], scope: str = "guild") -> list[Memory
         memories = [in_status(ctx, id, "live") for id in ids]
         for memory in memories:
             require_say(ctx, memory, "share a memory")
+            require_team_right(ctx, memory)
             if memory.kind in ("letter", "block"):
                 raise Invalid(f"A {memory.kind} keeps its readers. Remember its text instead.")
             if scope.strip().lower() == "team" and not is_for_teams(memory):
@@ -103,6 +105,7 @@ def unshare(ctx: Context, id: str) -> Memory:
     with ctx.db:
         memory = get_memory(ctx, id)
         require_say(ctx, memory, "take back a share")
+        require_team_right(ctx, memory)
         if not (shares := sorted(set(memory.readers) - set(memory.audience))):
             raise Invalid(
                 f"{short(memory.id)} has only the readers it was written for. "
@@ -131,6 +134,7 @@ def _require_target(ctx: Context, memory: Memory) -> None:
         return
     target = reads.by_ids(ctx.db, ctx.readable, [id])
     if target and (memory.kind == "block" or target[0].status in ("live", "closed")):
+        require_team_right(ctx, target[0])
         return
     raise Invalid(
         f"{short(id)}, which this would change, has been replaced or is gone. "

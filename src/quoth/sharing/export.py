@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from quoth.access import entities
 from quoth.access.context import Context
+from quoth.access.team_rights import TeamRights
 from quoth.errors import Invalid
 from quoth.ledger.kinds import KINDS
 from quoth.ledger.records import Memory, short
@@ -30,7 +31,7 @@ def export_to(ctx: Context, path: str | os.PathLike[str], *, markdown: bool = Fa
 
 def export_lines(ctx: Context) -> Iterator[str]:
     """One record a line, in order of arrival."""
-    for record in reads.everything(ctx.db, ctx.readable):
+    for record in filter(TeamRights(ctx).may_see, reads.everything(ctx.db, ctx.readable)):
         # Readers that split on Unicode's line breaks must still find one record a line.
         line = json.dumps(wire.encode(record), ensure_ascii=False)
         yield re.sub("[\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", line) + "\n"

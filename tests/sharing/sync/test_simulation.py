@@ -1,67 +1,16 @@
 """Three clients and a server, with lost and repeated requests, restarts and restores."""
 
-import json
 import os
 import random
-from contextlib import closing, suppress
+from contextlib import suppress
 
 import pytest
-from databases import ON_POSTGRES
+from hub import Hub
 
-from quoth.access.context import open_home
-from quoth.access.gate import PERSON
 from quoth.access.roster import teams
-from quoth.access.roster.accounts import open_account
 from quoth.errors import Invalid, NotFound, Unavailable
-from quoth.ledger.records import new_id
 from quoth.ledger.store import reads
-from quoth.ledger.store.sqlite import Sqlite
-from quoth.sharing.backup import backup
 from quoth.sharing.sync import wire
-from quoth.sharing.sync.serve import answer
-
-
-class Hub:
-    """The server's core. It opens its store for each request, so each one is also a restart."""
-
-    def __init__(self, home, rng):
-        self.home, self.rng, self.faults, self.backups = home, rng, 0.0, []
-
-    def as_(self, name):
-        ctx = open_home(self.home, role=PERSON)
-        ctx.guild = open_account(ctx.db, name)
-        return ctx.replace(person=ctx.guild.person)
-
-    def line(self, name):
-        def post(_, body):
-            if self.rng.random() < self.faults:
-                raise Unavailable("the request was lost")
-            for _ in range(1 + (self.rng.random() < self.faults)):
-                with self.as_(name) as ctx:
-                    reply = answer(ctx, json.loads(json.dumps(body)))
-            if self.rng.random() < self.faults:
-                raise Unavailable("the answer was lost")
-            return json.loads(json.dumps(reply))
-
-        return post
-
-    def back_up(self):
-        with self.as_("first") as ctx:
-            self.backups.append(f"backup{new_id()}" if ON_POSTGRES else backup(ctx))
-            if ON_POSTGRES:
-                ctx.db.run(f"CREATE SCHEMA {self.backups[-1]}")
-                for table in ctx.db.tables():
-                    ctx.db.run(f"CREATE TABLE {self.backups[-1]}.{table} AS TABLE {table}")
-
-    def restore(self, chosen=None):
-        chosen = chosen or self.rng.choice(self.backups)
-        with self.as_("first") as ctx:
-            if ON_POSTGRES:
-                for table in ctx.db.tables():
-                    ctx.db.run(f"DELETE FROM {table}; INSERT INTO {table} TABLE {chosen}.{table}")
-            else:
-                with closing(Sqlite(chosen)) as old:
-                    ctx.db.replace_with(old)
 
 
 def found_team(hub):

@@ -20,6 +20,7 @@ from quoth.ledger.store.tokens import Token
 from quoth.ledger.times import DAY
 
 _MAX_NAME = 64
+_SIGNING_KEY = "server:key"
 
 PREFIX = "quoth_"
 READ, WRITE = SCOPES = ("read", "write")
@@ -47,7 +48,16 @@ def open_account(db: Database, name: str) -> Guild:
         except NotFound:
             guild = found_guild(db, name.strip(), local_guild(db).machine)
             local.put(db, f"account:{_normal(name)}", [guild.id, guild.person])
+            signing_key(db)  # so that every backup that has the account has the key
             return guild
+
+
+def signing_key(db: Database) -> str:
+    """The secret with which this server signs its receipts for a team's records."""
+    if not local.get(db, _SIGNING_KEY):
+        with db:
+            local.put(db, _SIGNING_KEY, local.get(db, _SIGNING_KEY) or secrets.token_hex(32))
+    return str(local.get(db, _SIGNING_KEY))
 
 
 def github_accounts(db: Database) -> dict[str, str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from quoth.access import entities
 from quoth.access.gate import AGENT, PERSON, load_caller
 from quoth.access.roster.agents import members
+from quoth.access.team_rights import TeamRights
 from quoth.errors import Invalid
 from quoth.ledger.records import PUBLIC, short, unpair
 from quoth.ledger.store import reads, roster
@@ -55,8 +56,15 @@ def log(
     """The events that the caller may read, newest first. `before` is the last one's `seq`."""
     if limit < 0:
         raise Invalid("The number of events to list cannot be negative.")
-    events = reads.events(ctx.db, ctx.readable, subject=subject, limit=limit, before=before)
-    return [_entry(ctx.db, event) for event in events]
+    rights, view = TeamRights(ctx), ctx.readable
+    events: list[Event] = []
+    while len(events) < limit:
+        page = reads.events(ctx.db, view, subject=subject, limit=limit, before=before)
+        events += filter(rights.may_see, page)
+        if len(page) < limit:
+            break
+        before = page[-1].seq
+    return [_entry(ctx.db, event) for event in events[:limit]]
 
 
 def _why(db: Database, caller: Caller, pair: str) -> str:

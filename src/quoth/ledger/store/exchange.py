@@ -64,6 +64,14 @@ def erased_with(db: Database, source: str) -> list[Record]:
     return select(db, f"id IN ({derived}) AND status = 'forgotten'", (source,))
 
 
+def tombstones_on(db: Database, ids: Sequence[str]) -> list[Event]:
+    found = []
+    for start in range(0, len(ids), _BATCH):
+        some = ids[start : start + _BATCH]
+        found += select(db, f"subject IN ({marks(some)}) AND kind = 'forgotten'", some)
+    return found
+
+
 def tombstones(db: Database) -> list[Event]:
     return select(db, "type = 'event' AND kind = 'forgotten' ORDER BY seq")
 

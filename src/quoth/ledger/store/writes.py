@@ -82,12 +82,13 @@ def known(db: Database, ids: Sequence[str]) -> set[str]:
 
 
 def drop(db: Database, records: Sequence[Record]) -> None:
-    """Take records out of this copy with no tombstone: expired turns, or revoked access."""
+    """Take records out of this copy with no tombstone: expired, revoked or refused ones."""
     with db:
         for record in records:
             entries.remove(db, record)
         ids = [(record.id,) for record in records]
         db.run_many("DELETE FROM records WHERE id = ?", ids)
+        _settle(db, [r.subject for r in records if r.type == "event" and r.subject])
 
 
 def _append_batch(db: Database, batch: list[R]) -> list[R]:

@@ -19,6 +19,7 @@ from quoth.ledger.store import erasure, failures, jobs, local, writes
 from quoth.ledger.store.sqlite import FILE
 from quoth.memories.forget.plan import Plan
 from quoth.memories.forget.planner import preview
+from quoth.memories.forget.team_copies import kept_by_teams
 from quoth.memories.letters import board_folder
 
 __all__ = ["Plan", "erase", "forget", "out_of_reach", "preview", "scrub", "scrub_if_due"]
@@ -87,6 +88,8 @@ def out_of_reach(ctx: Context, plan: Plan) -> list[str]:
         places.append("The database server's own log and backups.")
     if ctx.config["sync.url"]:
         places.append("Copies that have yet to sync, and turns that never left another machine.")
+    if kept_by_teams(ctx, plan):
+        places.append("The copies of a team that you have left, which only its admins can forget.")
     if plan.in_names:
         places.append("A name or the charter, in the guild's history. `quoth log` shows it.")
     if plan.spared:

@@ -12,6 +12,7 @@ from quoth.ledger.payloads import Evidence, Place
 from quoth.ledger.records import Event, Memory, Record, unpair
 from quoth.ledger.store import erasure, roster, writes
 from quoth.memories.forget.plan import Plan, Span, Wording, is_statement, texts_of
+from quoth.memories.forget.team_copies import spare_team_copies
 from quoth.memories.letters import board_folder
 from quoth.memories.read import get_record
 
@@ -40,15 +41,16 @@ def preview(
         raise Invalid("Say what to forget: one of an id, a session, a project or a text.")
     board_folder.exchange(ctx)
     planner = _Planner(ctx)
-    if id is not None:
-        planner.add_record(get_record(ctx, id))
+    asked = None if id is None else get_record(ctx, id)
+    if asked:
+        planner.add_record(asked)
     elif session is not None:
         planner.add_session(session.strip())
     elif project is not None:
         planner.add_project(find_project(ctx, project))
     elif text is not None:
         planner.add_text(text)
-    return planner.finished()
+    return spare_team_copies(ctx, planner.finished(), asked)
 
 
 class _Planner:

@@ -24,6 +24,9 @@ class Exchange(BaseModel):
     rights: str = Field("", description="From the last answer")
     people: list[Id] = Field([], max_length=10_000, description="The ids of the client's person")
     guilds: list[Id] = Field([], max_length=10_000, description="The ids of the client's guild")
+    receipts: dict[str, str] = Field(
+        {}, max_length=10 * PAGE_RECORDS, description="By id, for records that it hands back"
+    )
     records: list[dict[str, Any]] = Field(
         [], max_length=10 * PAGE_RECORDS, description="As in the lines of `quoth export`"
     )
@@ -34,8 +37,8 @@ def sync(body: Exchange, ctx: Reader, token: Credential, service: Serving) -> JS
     """Push records and pull what is new. Ask again while `more` is true.
 
     The answer has `records`, `refused` (reasons by id), `withdrawn` (ids no longer shared with
-    you), `colleagues` (names by author) and the next cursors; or only
-    `start_over`, if the server was restored: begin again, as a new `client`.
+    you), `colleagues` (names by author), `receipts` (by id) with their `issuer`, and the next
+    cursors; or only `start_over`, if the server was restored: begin again, as a new `client`.
     """
     if body.records or body.people or body.guilds:
         require_write(token)

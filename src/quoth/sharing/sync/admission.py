@@ -2,48 +2,66 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from quoth.access.context import Context
 from quoth.ledger.records import Memory, Record, pair
-from quoth.ledger.store import exchange, roster, writes
+from quoth.ledger.store import exchange, local, roster, writes
 from quoth.sharing.sync.permissions import (
     judge_event,
     judge_lone_tombstone,
     judge_roster_event,
     judge_statement,
+    lacks_team_right,
     must_wait,
 )
-from quoth.sharing.sync.sender import NOT_YOURS, TAKEN, Sender
+from quoth.sharing.sync.receipts import Issuer
+from quoth.sharing.sync.sender import NO_RIGHT, NOT_YOURS, TAKEN, Sender, owned_by
+
+_VOUCHED = "sync:vouched:"  # + the id of a tombstone that came back before its subject
 
 
 class Admission:
-    """`refused` has reasons by id. `held` counts memories that now wait for review."""
+    """`refused` has reasons by id. `held` counts memories that now wait for review.
 
-    def __init__(self, ctx: Context) -> None:
+    `receipts` are those that the sender shows, by id. A record with a true one was stored here
+    before a restore, and is not judged a second time.
+    """
+
+    def __init__(self, ctx: Context, receipts: Mapping[str, str] | None = None) -> None:
         self.ctx = ctx
         self.sender = Sender(ctx)
+        self.receipts = receipts or {}
+        self.issuer = Issuer(ctx.db) if receipts else None
         self.added: list[Record] = []
         self.refused: dict[str, str] = {}
         self.held = 0
         self._accepted: list[Record] = []
+        self._returned: set[str] = set()
 
     def admit(self, records: Sequence[Record]) -> None:
         """Store what may be stored, in the order given. Call it inside a transaction."""
         db, ids = self.ctx.db, [record.id for record in records]
         stored = exchange.by_ids(db, ids)
+        new = [record for record in records if record.id not in stored]
+        self._drop_false_tombstones([record for record in new if record.type != "turn"])
         # Whoever owned one of these ids could erase what others derived from it.
-        taken = {id for id, author in exchange.referrers(db, ids) if author not in self.sender.own}
-        taken |= roster.facts_of(db, ids).keys()
+        claimants: dict[str, set[str]] = {}
+        for id, author in exchange.referrers(db, ids):
+            claimants.setdefault(id, set()).add(author)
+        entities = roster.facts_of(db, ids)
         for record in records:
+            if record.type == "event" or (self._accepted and self._accepted[-1].type == "event"):
+                self._store()  # statements are stored in batches, but an event needs all before it
+            own, reason = self.sender.own, None
             if twin := stored.get(record.id):
-                readable = twin.author in self.sender.own or self.sender.rights.may_read(
-                    twin.readers
-                )
-                reason = None if readable else TAKEN
-            elif record.author not in self.sender.own:
+                is_readable = twin.author in own or self.sender.rights.may_read(twin.readers)
+                reason = None if is_readable else TAKEN
+            elif self._has_receipt(record):
+                self._take_back(record)
+            elif record.author not in own:
                 reason = NOT_YOURS
-            elif record.id in taken:
+            elif record.id in entities or not claimants.get(record.id, set()) <= own:
                 reason = TAKEN
             elif not (reason := self._judge(record)):
                 self._accepted.append(record)
@@ -51,13 +69,43 @@ class Admission:
                 self.refused[record.id] = reason
         self._store()
 
+    def _has_receipt(self, record: Record) -> bool:
+        receipt = self.receipts.get(record.id)
+        if not receipt or not self.issuer:
+            return False
+        self._drop_false_tombstones([record])  # also those from earlier in this page
+        return self.issuer.honours(record, receipt)
+
+    def _take_back(self, record: Record) -> None:
+        self._accepted.append(record)
+        self._returned.add(record.id)
+        if record.kind == "forgotten" and not self._subject(record):
+            local.put(self.ctx.db, _VOUCHED + record.id, True)
+
+    def _drop_false_tombstones(self, arriving: Sequence[Record]) -> None:
+        """Anyone may forget an id that is not here. That must not bind another person's record."""
+        db = self.ctx.db
+        named = {id: record for record in arriving for id in (record.id, *record.sources)}
+        tombstones = exchange.tombstones_on(db, list(named))
+        present = exchange.by_ids(db, [tombstone.subject or "" for tombstone in tombstones])
+        for tombstone in tombstones:
+            record = named[id := tombstone.subject or ""]
+            if id in present or local.get(db, _VOUCHED + tombstone.id):
+                continue
+            # After a restore, the sender's own agents may be arriving in this very page.
+            is_senders = tombstone.author in self.sender.own and record.id not in self.receipts
+            theirs = owned_by(db, tombstone.author)
+            authors = {record.author, *(one.author for one in exchange.erased_with(db, id))}
+            if not is_senders and theirs.isdisjoint(authors):
+                writes.drop(db, [tombstone])
+
     def _judge(self, record: Record) -> str | None:
-        # Statements are stored in batches, but an event is judged on all that came before it.
-        if record.type == "event" or (self._accepted and self._accepted[-1].type == "event"):
-            self._store()
         if record.type != "event":
             return judge_statement(self.sender, record)
-        if subject := self._subject(record):
+        subject = self._subject(record)
+        if lacks_team_right(self.sender, record, subject):
+            return NO_RIGHT
+        if subject:
             return judge_event(self.sender, record, subject)
         if record.kind == "forgotten":
             return judge_lone_tombstone(self.sender, record)
@@ -66,10 +114,12 @@ class Admission:
     def _store(self) -> None:
         added, self._accepted = store_arrivals(self.ctx, self._accepted), []
         self.added += added
-        if any(r.kind in ("created", "linked", "granted", "revoked") for r in added):
+        returned = any(r.id in self._returned and r.sources for r in added)
+        if returned or any(r.kind in ("created", "linked", "granted", "revoked") for r in added):
             self.sender = Sender(self.ctx)
         for record in added:
-            if isinstance(record, Memory) and must_wait(self.sender, record):
+            is_new = record.id not in self._returned
+            if is_new and isinstance(record, Memory) and must_wait(self.sender, record):
                 writes.add_event(self.ctx.db, record.id, "held", self.sender.person)
                 self.held += 1
 

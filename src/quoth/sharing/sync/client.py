@@ -18,17 +18,16 @@ from quoth.errors import Invalid, QuothError
 from quoth.ledger.records import Record, derive_id, new_id, unpair
 from quoth.ledger.store import exchange, failures, local, reads, roster
 from quoth.memories.forget.erase import scrub_if_due
-from quoth.sharing.sync import wire
+from quoth.sharing.sync import receipts, refusals, wire
 from quoth.sharing.sync.admission import store_arrivals
 from quoth.sharing.sync.erasure import drop_revoked, forget_sessions
 from quoth.sharing.sync.handoff import share_handoffs
 from quoth.sharing.sync.http import saved_remote
-from quoth.sharing.sync.sender import NO_SUBJECT
-from quoth.sharing.sync.wire import PAGE_CHARACTERS, PAGE_RECORDS, next_page, weight
+from quoth.sharing.sync.refusals import REFUSED, is_withdrawal
+from quoth.sharing.sync.wire import PAGE_CHARACTERS, next_page, weight
 
 STATE = "sync"
 LAST_SYNC = "sync:time"
-REFUSED = "sync:refused:"
 _START = {"serial": 0, "after": 0, "pushed": 0, "rights": "", "filter": ""}
 
 Post = Callable[[str, dict[str, Any]], Any]
@@ -51,18 +50,20 @@ def sync(ctx: Context, post: Post | None = None, *, unasked: bool = False) -> Sy
     try:
         post = post or saved_remote(ctx.home, ctx.config["sync.url"])
         share_handoffs(ctx)
+        heard = _cursor(ctx)
         while _exchange(ctx, post, report):
             pass
         # What has just arrived, a grant for one, may be what a refused record was waiting for.
-        if report.pulled or not unasked:
-            for again in _refused_pages(ctx, skip=set() if report.pulled else set(report.refused)):
-                while _exchange(ctx, post, report, again):
-                    again = []
+        again = [REFUSED] if report.pulled or not unasked else []
+        again += [refusals.WAITING] if _cursor(ctx) != heard else []
+        for page in refusals.pages(ctx.db, again, skip=() if report.pulled else report.refused):
+            while _exchange(ctx, post, report, page):
+                page = []
     except QuothError as error:
         if ctx.config["sync.url"]:
             failures.note(ctx.db, failures.SYNC, str(error))
         raise
-    report.refused = local.under(ctx.db, REFUSED)
+    report.refused = refusals.give_up(ctx) | local.under(ctx.db, REFUSED)
     with ctx.db:
         local.put(ctx.db, LAST_SYNC, time.time())
         failures.clear(ctx.db, failures.SYNC)
@@ -74,13 +75,18 @@ def sync(ctx: Context, post: Post | None = None, *, unasked: bool = False) -> Sy
 def start_afresh(ctx: Context) -> None:
     """Forget where sync stood, for a new server or none."""
     with ctx.db:
-        for name in (STATE, LAST_SYNC, *(REFUSED + id for id in local.under(ctx.db, REFUSED))):
+        for name in (STATE, LAST_SYNC):
             local.delete(ctx.db, name)
+        refusals.clear(ctx.db)
         failures.clear(ctx.db, failures.SYNC)
 
 
 def is_behind(ctx: Context) -> bool:
     return bool(local.get(ctx.db, STATE, _START)["pushed"] < reads.last_seq(ctx.db))
+
+
+def _cursor(ctx: Context) -> int:
+    return int(local.get(ctx.db, STATE, _START)["after"])
 
 
 def _exchange(
@@ -90,10 +96,17 @@ def _exchange(
     saved = local.get(ctx.db, STATE)
     state = dict(saved or {**_START, "client": new_id()})
     head = reads.last_seq(ctx.db)
-    outgoing = Outgoing(ctx)
+    outgoing = Outgoing(ctx, state["client"])
     if state["filter"] != outgoing.fingerprint:
         state |= {"filter": outgoing.fingerprint, "pushed": 0}
-    if again:
+    is_returning = not saved and receipts.holds_any(ctx.db)
+    is_early = is_returning or "roster" in state
+    if is_returning:
+        # First hear whether this is the server that gave them.
+        records, state["roster"] = [], 0
+    elif "roster" in state:
+        records = _roster_page(ctx, state)
+    elif again:
         records = outgoing(again)
     else:
         circles, turns = readable_circles(ctx.db, outgoing.person), outgoing.send == "everything"
@@ -103,21 +116,31 @@ def _exchange(
     too_large = {
         r.id: "it is too large to send" for r in records if weight(r) > 2 * PAGE_CHARACTERS
     }
-    is_first = not state["after"]
+    people, guilds = (
+        sorted(roster.aliases(ctx.db, [id])) for id in (ctx.guild.person, ctx.guild.id)
+    )
+    # An import brings new ids for both, under which its records were made.
+    claimed, state["claimed"] = state.get("claimed"), derive_id(*people, *guilds)
+    is_claiming = claimed != state["claimed"]
     reply = post(
         "sync",
         {
             **{name: state[name] for name in ("client", "serial", "after", "rights")},
-            "people": sorted(roster.aliases(ctx.db, [ctx.guild.person])) if is_first else [],
-            "guilds": sorted(roster.aliases(ctx.db, [ctx.guild.id])) if is_first else [],
+            "people": people if is_claiming else [],
+            "guilds": guilds if is_claiming else [],
             "records": [wire.encode(r) for r in records if r.id not in too_large],
+            "receipts": receipts.to_show(ctx.db, state["client"], records),
         },
     )
     if reply.get("start_over"):
         local.delete(ctx.db, STATE)  # under a new id, which no other backup can know
         return True
     reasons = reply["refused"] | too_large
-    refused = {r.id: reasons[r.id] for r in records if _is_missed(r, reasons.get(r.id))}
+    # A restored server's news is out of date until it has heard from this copy: it may think a
+    # member cleared who is not, or a memory withdrawn that was shared again.
+    if is_early or (reply["withdrawn"] and state["pushed"] < head):
+        reply |= {name: state[name] for name in ("after", "rights")}
+        reply |= {"records": [], "withdrawn": [], "receipts": {}, "more": True}
     arrivals = decode_reply(reply)
     with ctx.db:
         level = state["pushed"] == reads.last_seq(ctx.db)
@@ -125,7 +148,8 @@ def _exchange(
         if level:  # what came from the server need not go back to it
             state["pushed"] = reads.last_seq(ctx.db)
         forgot = forget_sessions(ctx, added)
-        _note_refusals(ctx, records, refused)
+        refused = refusals.note(ctx, records, reasons)
+        receipts.keep(ctx.db, reply.get("issuer", ""), state["client"], reply.get("receipts", {}))
         for author, name in reply["colleagues"].items():
             local.put(ctx.db, NAMES + author, name)
         state |= {name: reply[name] for name in ("serial", "after", "rights")}
@@ -139,11 +163,15 @@ def _exchange(
     return bool(reply["more"] or state["pushed"] < head or forgot)
 
 
-def _is_missed(record: Record, reason: str | None) -> bool:
-    """Nothing is lost when the server turns down a husk, or the recall of what it never had."""
-    if not reason or record.forgotten:
-        return False
-    return not (reason == NO_SUBJECT and is_withdrawal(record))
+def _roster_page(ctx: Context, state: dict[str, Any]) -> list[Record]:
+    """A restored server hears who is in a team before it judges anything by that."""
+    left = [event for event in receipts.team_roster(ctx.db) if event.seq > state["roster"]]
+    page, *later = wire.in_pages(left) or [[]]
+    if later:
+        state["roster"] = page[-1].seq
+    else:
+        del state["roster"]
+    return page
 
 
 def decode_reply(reply: dict[str, Any]) -> list[Record]:
@@ -153,36 +181,13 @@ def decode_reply(reply: dict[str, Any]) -> list[Record]:
         raise Invalid(f"The server sent a record, but {error}. Run `quoth update`.") from error
 
 
-def _note_refusals(ctx: Context, sent: list[Record], refused: dict[str, str]) -> None:
-    earlier = local.under(ctx.db, REFUSED)
-    for record in sent:
-        if record.id in refused:
-            local.put(ctx.db, REFUSED + record.id, refused[record.id])
-        elif record.id in earlier:
-            local.delete(ctx.db, REFUSED + record.id)
-
-
-def _refused_pages(ctx: Context, skip: set[str]) -> list[list[Record]]:
-    ids = [id for id in local.under(ctx.db, REFUSED) if id not in skip]
-    found = exchange.by_ids(ctx.db, ids)
-    for id in set(ids) - found.keys():  # dropped since
-        local.delete(ctx.db, REFUSED + id)
-    pages: list[list[Record]] = []
-    room = 0
-    for record in sorted(found.values(), key=lambda record: record.seq):
-        if weight(record) > room or len(pages[-1]) == PAGE_RECORDS:
-            pages.append([])
-            room = PAGE_CHARACTERS
-        pages[-1].append(record)
-        room -= weight(record)
-    return pages
-
-
 class Outgoing:
     """A filter over records. When its `fingerprint` changes, the ledger is offered anew."""
 
-    def __init__(self, ctx: Context) -> None:
+    def __init__(self, ctx: Context, client: str = "") -> None:
         self.db = ctx.db
+        self.client = client
+        self.local_only = local.under(ctx.db, refusals.LOCAL_ONLY)
         self.person = load_caller(ctx.db, PERSON, ctx.guild.person)
         self.send = ctx.config["sync.send"]
         held = roster.facts_of(ctx.db, self.person.keys)
@@ -203,7 +208,16 @@ class Outgoing:
     def __call__(self, records: list[Record]) -> list[Record]:
         about = [r.subject for r in records if r.type == "event" and r.subject]
         subjects = exchange.by_ids(self.db, about)
-        return [r for r in records if r.author in self.person.keys and self._leaves(r, subjects)]
+        theirs = (record for record in records if record.author not in self.person.keys)
+        leaving = set(receipts.to_show(self.db, self.client, theirs))
+        leaving |= {
+            r.id for r in records if r.author in self.person.keys and self._leaves(r, subjects)
+        }
+        return [r for r in records if r.id in leaving and not self._is_local_only(r)]
+
+    def _is_local_only(self, record: Record) -> bool:
+        is_change = record.type == "event" and record.kind != "forgotten"
+        return (record.subject if is_change else record.id) in self.local_only
 
     def _leaves(self, record: Record, subjects: dict[str, Record]) -> bool:
         if is_withdrawal(record):
@@ -220,12 +234,3 @@ class Outgoing:
             return self._leaves(subject, {})
         named = {record.subject, record.meta.get("target", "").rpartition(":")[2]}
         return bool(record.audience) and self.kept_home.isdisjoint(named)
-
-
-def is_withdrawal(record: Record) -> bool:
-    """It takes back something that may have left before, and holds nothing that was said."""
-    if record.type != "event":
-        return False
-    target = record.meta.get("target", "")
-    stops = (target, record.text) == ("remember", "off") or target.startswith("forgot:")
-    return record.kind in ("forgotten", "unshared", "revoked") or (record.kind == "set" and stops)

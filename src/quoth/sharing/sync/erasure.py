@@ -9,6 +9,7 @@ from quoth.access.gate import PERSON, load_caller
 from quoth.ledger.records import Record
 from quoth.ledger.store import circles, erasure, exchange, local, reads, roster, writes
 from quoth.memories.forget.erase import Plan, tombstones
+from quoth.sharing.sync import receipts
 
 
 def forget_sessions(ctx: Context, added: Sequence[Record]) -> bool:
@@ -37,5 +38,6 @@ def drop_revoked(ctx: Context, withdrawn: Sequence[str]) -> int:
     if memories:
         events = [event for memory in memories for event in writes.events_on(ctx.db, memory.id)]
         writes.drop(ctx.db, [*memories, *events])
+        receipts.discard(ctx.db, (record.id for record in (*memories, *events)))
         local.put(ctx.db, writes.SCRUB_DUE, True)
     return len(memories)

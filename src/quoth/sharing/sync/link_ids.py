@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from quoth.access import entities
 from quoth.access.context import Context
-from quoth.ledger.store import roster
+from quoth.ledger.store import roster, writes
 
 
 def link(ctx: Context, own: str, other: str) -> None:
@@ -23,6 +23,24 @@ def link_twins(ctx: Context) -> None:
     agents = {id: f for id, f in members.items() if f["type"] == "agent" and "retired" not in f}
     roles = {id: [_role(ctx, facts)] for id, facts in agents.items()}
     _link_same(ctx, roles | {id: ["founder"] for id, f in members.items() if "founder" in f})
+    _rename_namesakes(ctx, agents)
+
+
+def _rename_namesakes(ctx: Context, agents: dict[str, dict[str, str]]) -> None:
+    """Agents that share only a name stay apart, since one would read the other's memory.
+
+    A project's agent keeps the name, else the oldest. A token knows its agent by id.
+    """
+    named: dict[str, list[str]] = {}
+    for id, facts in agents.items():
+        if "name" in facts and id == min(roster.aliases(ctx.db, [id])):
+            named.setdefault(facts["name"].casefold(), []).append(id)
+    for ids in (ids for ids in named.values() if len(ids) > 1):
+        ids.sort(key=lambda id: ("project" not in agents[id], writes.events_on(ctx.db, id)[0].seq))
+        for id in ids[1:]:
+            name = entities.free_name(ctx.db, ctx.guild, agents[id]["name"])
+            for alias in roster.aliases(ctx.db, [id]):
+                entities.change(ctx.db, alias, "renamed", ctx.person or ctx.guild.person, text=name)
 
 
 def _marks(ctx: Context, project: str, facts: dict[str, str]) -> list[object]:

@@ -6,11 +6,13 @@ from quoth.access.policy import governs, needs_review
 from quoth.access.roster.teams import is_admin
 from quoth.access.scopes import NOT_FOR_TEAMS, is_for_teams
 from quoth.ledger.kinds import OPEN_WORK
-from quoth.ledger.records import MARKS, Memory, Record, pair, unpair
+from quoth.ledger.records import MARKS, Event, Memory, Record, pair, unpair
+from quoth.ledger.state import is_tombstone
 from quoth.ledger.store import roster
 from quoth.sharing.sync.sender import (
     NEEDS_PERSON,
     NO_SUBJECT,
+    NOT_BACK,
     NOT_CLEARED,
     NOT_YOURS,
     TAKEN,
@@ -23,6 +25,16 @@ _LIFECYCLE = ("closed", "reopened", "superseded", "pinned", "unpinned")
 _FIXED = ("created", "type", "root", "guild", "project", "successor")
 _RIGHTS = ("right:", "revoked:", "link:", "admin:")
 _ONLY_ADMINS = "only an admin of the team can do that"
+
+
+def lacks_team_right(sender: Sender, event: Record, subject: Record | None) -> bool:
+    """Whether an event would change a memory of a team that no longer clears the sender."""
+    rights = sender.in_teams
+    if not rights.revoked:
+        return False
+    if isinstance(event, Event) and is_tombstone(event):
+        return not rights.may_erase(event.subject or "", subject)
+    return bool(subject and rights.has_lapsed(subject.readers))
 
 
 def judge_statement(sender: Sender, record: Record) -> str | None:
@@ -68,6 +80,9 @@ def judge_lone_tombstone(sender: Sender, event: Record) -> str | None:
     subject = event.subject or ""
     if not sender.vouches_for(event):
         return NO_SUBJECT
+    # A team would obey it, and whose memory that is cannot be told until it is here.
+    if sender.in_teams.pairs_among(event.audience):
+        return NOT_BACK
     if sender.others_name(subject) or roster.facts(sender.db, subject):
         return NOT_YOURS
     return None if sender.may_address(event.audience) else NO_SUBJECT

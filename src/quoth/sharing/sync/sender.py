@@ -5,15 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from quoth.access.context import Context
-from quoth.access.gate import PERSON, load_caller
+from quoth.access.gate import PERSON
+from quoth.access.team_rights import TeamRights
 from quoth.ledger.records import Record, unpair
 from quoth.ledger.store import exchange, roster
+from quoth.ledger.store.database import Database
 
 NOT_YOURS = "it is in someone else's name"
 NOT_CLEARED = "you are not cleared for its audience"
 NEEDS_PERSON = "only a person can do that"
 NO_SUBJECT = "what it is about is not here"
+NOT_BACK = "the team's memory that it erases is not here"
+NO_RIGHT = "the team no longer clears you for that project"
 TAKEN = "its id is in use"
+
+
+def owned_by(db: Database, person: str) -> set[str]:
+    """Every id of a person, and of all that they are root of."""
+    selves = roster.aliases(db, [person])
+    return roster.aliases(db, [*selves, *roster.having(db, "root", selves)])
 
 
 class Sender:
@@ -24,10 +34,10 @@ class Sender:
         self.db = ctx.db
         self.person = ctx.person or ctx.guild.person
         self.is_person = ctx.role == PERSON
-        self.rights = load_caller(self.db, PERSON, self.person)
+        self.in_teams = TeamRights(ctx)
+        self.rights = self.in_teams.person
         self.selves = roster.aliases(self.db, [self.person])
-        owned = roster.having(self.db, "root", self.selves)
-        self.own = roster.aliases(self.db, [*self.selves, *owned])
+        self.own = owned_by(self.db, self.person)
         held = roster.facts_of(self.db, self.rights.keys)
         self.guilds = {id for id, facts in held.items() if facts["type"] == "guild"}
         self.teams = {id for id, facts in held.items() if facts["type"] == "team"}

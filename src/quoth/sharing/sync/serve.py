@@ -5,14 +5,16 @@ from __future__ import annotations
 from typing import Any
 
 from quoth.access.context import Context
-from quoth.access.gate import AGENT, PERSON, load_caller, readable_circles
+from quoth.access.gate import AGENT, readable_circles
 from quoth.access.scopes import mark_colleagues
+from quoth.access.team_rights import TeamRights
 from quoth.errors import Forbidden, Invalid
 from quoth.ledger.records import Record, derive_id
 from quoth.ledger.store import exchange, local, reads, roster, writes
 from quoth.sharing.sync import wire
 from quoth.sharing.sync.admission import Admission
 from quoth.sharing.sync.link_ids import link, link_twins
+from quoth.sharing.sync.receipts import Issuer
 from quoth.sharing.sync.wire import Exchange, next_page
 
 
@@ -27,7 +29,7 @@ def answer(ctx: Context, request: Exchange) -> dict[str, Any]:
     if request["serial"] > (serial := local.get(ctx.db, counter, 0)):
         return {"start_over": True}
     refused = _take(ctx, request) if request["records"] or request["people"] else {}
-    news = _news(ctx, request)
+    news = _news(ctx, request, refused)
     if request["records"] or request["people"] or news["after"] != request["after"]:
         with ctx.db:
             serial = local.get(ctx.db, counter, 0) + 1
@@ -61,7 +63,7 @@ def _take(ctx: Context, request: Exchange) -> dict[str, str]:
     with ctx.db:
         _claim(ctx, ctx.person or "", request["people"])
         _claim(ctx, ctx.guild.id, request["guilds"])
-        admission = Admission(ctx.replace())
+        admission = Admission(ctx.replace(), request["receipts"])
         admission.admit(records)
         if any(record.type == "event" and record.audience for record in admission.added):
             link_twins(ctx)
@@ -70,15 +72,20 @@ def _take(ctx: Context, request: Exchange) -> dict[str, str]:
 
 
 def _claim(ctx: Context, own: str, ids: list[str]) -> None:
-    """The ids that a client gave itself before it connected become aliases of the token's."""
-    for id in sorted(set(ids) - roster.aliases(ctx.db, [own])):
+    """The ids that a client gave itself, or has imported, become aliases of the token's.
+
+    A store that is the token's already may have imported someone else's, which stay theirs.
+    """
+    selves = roster.aliases(ctx.db, [own])
+    for id in sorted(set(ids) - selves):
         known = roster.facts(ctx.db, id) or writes.known(ctx.db, [id])
-        if known or roster.aliases(ctx.db, [id]) != {id} or exchange.referrers(ctx.db, [id]):
+        if not (known or roster.aliases(ctx.db, [id]) != {id} or exchange.referrers(ctx.db, [id])):
+            link(ctx, own, id)
+        elif selves.isdisjoint(ids):
             raise Forbidden(
                 "This store belongs to another person on this server. Connect it with their "
                 "token, or set QUOTH_HOME to a store of your own."
             )
-        link(ctx, own, id)
 
 
 def _spread_tombstones(ctx: Context, added: list[Record]) -> None:
@@ -91,14 +98,15 @@ def _spread_tombstones(ctx: Context, added: list[Record]) -> None:
                 erased.append(derived.id)
 
 
-def _news(ctx: Context, request: Exchange) -> dict[str, Any]:
+def _news(ctx: Context, request: Exchange, refused: dict[str, str]) -> dict[str, Any]:
     head = reads.last_seq(ctx.db)
-    reader = load_caller(ctx.db, PERSON, ctx.person or "")
+    in_teams, issuer = TeamRights(ctx), Issuer(ctx.db)
+    reader = in_teams.person
     held = roster.facts_of(ctx.db, roster.aliases(ctx.db, [reader.id])).values()
     rights = derive_id(
-        *sorted(right for facts in held for right in roster.targets(facts, "right:"))
+        issuer.id, *sorted(right for facts in held for right in roster.targets(facts, "right:"))
     )
-    # A new grant reaches back to records that the cursor has passed.
+    # A new grant reaches back to records that the cursor has passed, and so do new receipts.
     after = request["after"] if request["rights"] == rights else 0
     pushed = {str(item.get("id")) for item in request["records"]}
     records, cursor = next_page(
@@ -106,7 +114,7 @@ def _news(ctx: Context, request: Exchange) -> dict[str, Any]:
         readable_circles(ctx.db, reader),
         after,
         head,
-        lambda found: [record for record in found if record.id not in pushed],
+        lambda found: [r for r in found if r.id not in pushed and in_teams.may_see(r)],
     )
     unshared = [
         event.subject or ""
@@ -117,11 +125,30 @@ def _news(ctx: Context, request: Exchange) -> dict[str, Any]:
         r.id for r in exchange.by_ids(ctx.db, unshared).values() if not reader.may_read(r.readers)
     ]
     mark_colleagues(ctx, (record for record in records if record.type == "memory"))
+    taken = list(exchange.by_ids(ctx.db, list(pushed - refused.keys())).values())
     return {
         "records": [wire.encode(record) for record in records],
+        "receipts": {r.id: issuer.receipt(r) for r in _of_teams(in_teams, [*records, *taken])},
+        "issuer": issuer.id,
         "colleagues": {record.author: record.colleague for record in records if record.colleague},
         "withdrawn": gone,
         "after": cursor,
         "more": cursor < head,
         "rights": rights,
     }
+
+
+def _of_teams(rights: TeamRights, records: list[Record]) -> list[Record]:
+    """Those that get a receipt: what a colleague made, and what is or was a team's."""
+    if not rights.teams:
+        return []
+    newly_shared = [r.subject or "" for r in records if r.kind == "shared"]
+    records = [*records, *exchange.by_ids(rights.db, newly_shared).values()]
+    records += [event for id in newly_shared for event in writes.events_on(rights.db, id)]
+    return [
+        record
+        for record in records
+        if rights.person.may_read(record.readers) and rights.may_see(record)
+        if record.author not in rights.person.keys
+        or rights.pairs_among([*record.readers, record.meta.get("target", "")])
+    ]

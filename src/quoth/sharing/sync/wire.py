@@ -36,6 +36,7 @@ class Exchange(TypedDict):
     records: list[Any]
     people: list[str]
     guilds: list[str]
+    receipts: dict[str, str]
 
 
 def encode(record: Record) -> dict[str, object]:
@@ -124,6 +125,18 @@ def next_page(
     return list(page.values()), cursor
 
 
+def in_pages(records: Sequence[Record]) -> list[list[Record]]:
+    pages: list[list[Record]] = []
+    room = 0
+    for record in records:
+        if weight(record) > room or len(pages[-1]) == PAGE_RECORDS:
+            pages.append([])
+            room = PAGE_CHARACTERS
+        pages[-1].append(record)
+        room -= weight(record)
+    return pages
+
+
 def weight(record: Record) -> int:
     return 400 + len(record.text) + len(str(record.data)) + 20 * len(record.sources)
 
@@ -131,7 +144,13 @@ def weight(record: Record) -> int:
 def _history(
     db: Database, record: Record, wanted: Callable[[list[Record]], list[Record]]
 ) -> list[Record]:
-    """A share makes an old memory news to its new readers, and its earlier events with it."""
+    """The records that must go ahead of one.
+
+    A share makes an old memory news to its new readers, and its earlier events with it. An erased
+    record of a colleague's is believed only after its tombstone.
+    """
+    if record.forgotten and record.type != "turn":
+        return wanted([*exchange.tombstones_on(db, [record.id])])
     if record.kind != "shared" or not record.subject:
         return []
     subject = exchange.by_ids(db, [record.subject]).values()

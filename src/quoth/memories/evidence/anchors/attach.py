@@ -7,6 +7,8 @@ import re
 import time
 
 from quoth.access.policy import may_change
+from quoth.access.team_rights import has_lapsed
+from quoth.errors import Invalid
 from quoth.ledger.kinds import ABOUT_CODE
 from quoth.ledger.store import writes
 from quoth.ledger.times import DAY
@@ -50,8 +52,43 @@ def attach_anchors(ctx: Context, drafts: Sequence[Memory]) -> None:
     """Anchor drafts to what they name, and list their anchors' files for search to filter by."""
     _anchor_by_name(ctx, drafts)
     for memory in drafts:
-        if anchors := memory.data.get("anchors"):
-            memory.data["files"] = list(dict.fromkeys(anchor["path"] for anchor in anchors))
+        _list_files(memory)
+
+
+def carry_anchors(ctx: Context, old: Memory, new: Memory, *, is_here: bool) -> None:
+    """Give a correction's draft the anchors of what it replaces, beside those that it names.
+
+    Where its project `is_here` they are taken anew, since a correction speaks of today's code.
+    """
+    anchors = anchors_of(old, writes.events_on(ctx.db, old.id))
+    if anchors and is_here and ctx.place and os.path.isdir(ctx.place.root):
+        anchors = _renewed(ctx.place.root, anchors)
+    _anchor_by_name(ctx, [new])
+    merged = {target_of(anchor): anchor for anchor in (*anchors, *new.data.get("anchors", ()))}
+    if merged:
+        new.data["anchors"] = list(merged.values())
+        _list_files(new)
+    elif "files" in old.data and ANCHORS not in old.data:  # only noted, as on a server
+        new.data["files"] = old.data["files"]
+
+
+def _renewed(root: str, anchors: list[Anchor]) -> list[Anchor]:
+    """One whose code is not in this checkout stays as it is: that may be another branch's."""
+    from quoth.memories.evidence.anchors.compare import Tree
+
+    tree, renewed = Tree(root), []
+    for anchor in anchors:
+        try:
+            state, path = tree.follow(anchor)
+            renewed.append(anchor if state == "gone" else tree.anchor(path, anchor.get("symbol")))
+        except Invalid:
+            renewed.append(anchor)
+    return renewed
+
+
+def _list_files(memory: Memory) -> None:
+    if anchors := memory.data.get("anchors"):
+        memory.data["files"] = list(dict.fromkeys(anchor["path"] for anchor in anchors))
 
 
 def add_anchors(ctx: Context, memory: Memory, anchors: list[Anchor]) -> None:
@@ -60,7 +97,7 @@ def add_anchors(ctx: Context, memory: Memory, anchors: list[Anchor]) -> None:
     One takes the place of an older one to the same thing only if the caller may change the memory,
     since that says that it holds for today's code.
     """
-    if not anchors or memory.project != ctx.project:
+    if not anchors or memory.project != ctx.project or has_lapsed(ctx, memory):
         return
     had = {target_of(old): old for old in anchors_of(memory, writes.events_on(ctx.db, memory.id))}
     if not may_change(ctx, memory, "anchor"):

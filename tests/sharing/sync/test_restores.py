@@ -1,0 +1,154 @@
+"""A restored server gets a team's records back from any member, and only as they were."""
+
+import random
+
+import pytest
+from guilds import chat_file
+from hub import Hub, Office
+
+from quoth.ledger.records import new_id
+from quoth.ledger.store import exchange
+from quoth.sharing.sync import client, receipts, wire
+
+OLD, NEW = "Staging is on port 7410", "Staging is on port 7420"
+LIVE = ("live", False)
+
+
+@pytest.fixture
+def office(home, machine):
+    office = Office(home, machine, "ada", "ada2", "bob", "cy")
+    office.hub.back_up()
+    return office
+
+
+def push(office, person, records, shown=None):
+    request = {
+        "client": new_id(),
+        "serial": 0,
+        "after": 0,
+        "rights": "",
+        "people": [],
+        "guilds": [],
+    }
+    body = request | {"records": records, "receipts": shown or {}}
+    return office.hub.line(person)("sync", body)["refused"]
+
+
+def held(office, name, id):
+    """A record as a machine would hand it back, and its receipt."""
+    with office.machines[name].context() as ctx:
+        record = exchange.by_ids(ctx.db, [id])[id]
+        return wire.encode(record), receipts.to_show(ctx.db, "", [record])
+
+
+def tombstone(office, name, subject, audience):
+    with office.machines[name].context() as ctx:
+        event = {"id": new_id(), "type": "event", "kind": "forgotten", "author": ctx.guild.person}
+    return event | {"time": "2026-01-01T00:00:00Z", "subject": subject, "audience": audience}
+
+
+@pytest.mark.parametrize("is_removed", [False, True])
+def test_a_colleagues_work_comes_back_without_him(office, is_removed):
+    old = office.share("ada", OLD)
+    office.sync("ada", "ada2", "bob")
+    office.hub.back_up()
+    with office.as_person("bob") as bob:
+        bob.close(old, "moved")
+    office.share("bob", NEW)
+    office.sync("bob")
+    if is_removed:
+        office.remove("bob")
+    office.sync("ada")
+    office.hub.restore(office.hub.backups[1])
+    assert office.sync("ada2", "ada").refused == office.sync("ada2").refused == {}
+    assert office.states("ada") == office.states("ada2") == {OLD: ("closed", False), NEW: LIVE}
+    with office.machines["ada2"].open() as agent:
+        assert agent.list()[0].trust == "colleague"
+
+
+def test_any_member_brings_a_removal_back(office):
+    office.remove("bob")
+    office.sync("cy")
+    office.hub.restore()
+    office.share("cy", NEW)
+    office.sync("cy", "bob")
+    assert office.states("bob") == {}
+
+
+@pytest.mark.parametrize("to_team", [False, True])
+@pytest.mark.parametrize("names", ["memory", "source"])
+@pytest.mark.parametrize("back_from", ["ada", "cy"])
+def test_a_tombstone_for_what_is_not_back_yet_erases_nothing(
+    office, tmp_path, to_team, names, back_from
+):
+    with office.as_person("ada") as ada:
+        ada.ingest([chat_file(tmp_path, "chat", "Please fix it. Always use port 7410.")])
+        [rule] = ada.list("rule")
+        ada.share(rule.id, scope="team")
+        [pair] = set(ada.list("rule")[0].readers) - set(rule.audience)
+    office.sync("ada", "cy")
+    office.hub.restore()
+    subject = rule.id if names == "memory" else rule.sources[0]
+    push(office, "bob", [tombstone(office, "bob", subject, [pair] if to_team else [])])
+    assert office.sync(back_from).refused == {}
+    office.sync("bob", "ada", "cy")
+    for name in ("ada", "bob", "cy"):
+        assert office.states(name)[rule.text] == LIVE
+
+
+def test_an_admins_forget_waits_for_the_memory_to_come_back(office):
+    id = office.share("bob", OLD)
+    office.sync("bob", "ada")
+    office.hub.restore()
+    with office.as_person("ada") as ada:
+        ada.forget(id)
+    assert office.sync("ada").refused == {}
+    office.sync("bob", "ada", "bob", "cy")
+    assert office.states("bob") == office.states("cy") == {}
+
+
+def test_what_was_forgotten_is_not_brought_back_by_a_stale_machine(office):
+    id = office.share("bob", OLD)
+    office.sync("bob", "cy", "ada")
+    with office.as_person("ada") as ada:
+        ada.forget(id)
+    office.sync("ada", "ada2")
+    office.hub.restore()
+    office.sync("ada2", "cy", "bob")
+    assert office.states("cy") == office.states("bob") == {}
+
+
+def test_a_receipt_holds_for_the_very_record_alone(office):
+    id = office.share("ada", OLD)
+    office.sync("ada", "bob")
+    record, shown = held(office, "bob", id)
+    office.hub.restore()
+    for change in (
+        {"text": NEW},
+        {"kind": "rule"},
+        {"status": "forgotten"},
+        {"data": {"tags": ["x"]}},
+    ):
+        assert id in push(office, "bob", [record | change], shown)
+    assert id in push(office, "bob", [record], {id: "é"})
+    erased = [tombstone(office, "bob", id, []), record | {"status": "forgotten"}]
+    assert id in push(office, "bob", erased, shown)
+    assert push(office, "bob", [tombstone(office, "bob", id, []), record], shown) == {}
+    office.sync("cy")
+    assert office.states("cy") == {OLD: LIVE}
+
+
+def test_colleagues_records_never_go_to_another_server(office, tmp_path):
+    office.share("ada", OLD)
+    office.sync("ada", "bob")
+    line, sent = Hub(tmp_path / "elsewhere", random.Random(0)).line("bob"), []
+
+    def post(path, body):
+        sent.append(body)
+        return line(path, body)
+
+    with office.machines["bob"].context() as ctx:
+        client.start_afresh(ctx)
+        client.sync(ctx, post)
+    assert len(sent) > 1
+    assert OLD not in str(sent)
