@@ -4,8 +4,9 @@ import string
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
+from made_up_secrets import made_up, survives
 
-from quoth.ledger.redaction import MARK, redact, redact_all
+from quoth.ledger.redaction import BLANK, MARK, blank_secrets, redact, redact_all
 
 
 def noise(length, alphabet=string.ascii_letters + string.digits):
@@ -76,6 +77,28 @@ def test_tokens_and_keys_go(token, around):
         ("a {} b", "<private>codename Marzipan</private>"),
         ("a {} b", "<PRIVATE>one <private>two</private>\nthree</Private>"),
         ("a {}", "<private>never closed"),
+        ("DB_PASSWORD_REPLICA={}", "swordfish"),
+        ("SECRET_KEY_JWT={}", "swordfish"),
+        ("DB_PW={}", "swordfish"),
+        ("DB_PASSWORD={}", "$k(9[Zq.a<1!x'Lm"),
+        ("DB_PASSWORD={}", 'Ab.cd(e"7`Q\\z#p2'),
+        ("password: {}", "{x9!Tq_r]4&mZ~b^"),
+        ("my password is {}", "swordfish"),
+        ("my password is {} for now", "*Kd(w_Qz%vB-xT!p"),
+        ("smtp://bob@x.example:{}@host", "hunter22"),
+        ("root:{}@tcp(db)/shop", "hunter22"),
+        ('{{"auth": "{}"}}', "YWRhOmh1bnRlcjIy"),
+        ("curl -b '{}' example.com", "sessionid=8fk2m1x0qz"),
+        ("echo {} | sudo -S make install", "swordfish"),
+        ("sudo -S make install <<< {}", "swordfish"),
+        ("my api key is {}", noise(40, HEX)),
+        ("Server=db;Password={};Encrypt=true", "hunter22"),
+        ("A=1\\nDB_PASSWORD={}\\nPORT=2", "hunter22"),
+        ("requests.get(url, auth=('ada', '{}'))", "swordfish"),
+        ("İİ password: {}", "hunter22"),
+        ("Use the `<private>` tag: {} ok", "<private>Marzipan</private>"),
+        ("note this {}", "<private> I am leaving in May"),
+        ("DB_PASSWORD={0} and again, {0}.", "hunter22"),
         ("cut short: {}\nand so on", KEY[:96]),
     ],
 )
@@ -107,6 +130,22 @@ def test_passwords_go_and_their_surroundings_stay(around, secret):
         "List<private int> and the rest",
         "The `<private>` tag hides text.",
         '"password": "Enter your password"',
+        "The password is argon2id hashed, and the password is incorrect.",
+        "The password is SHA-256 hashed. The password is required.",
+        "token: OAuth2Token",
+        "secret: Base64String;",
+        '{"password": "Password is required"}',
+        "errors.password = 'Password is required'",
+        "Does it strip <private> tags? Also fix the build.",
+        "Wrap it in <private> and go on. Then `<private>...</private>` is hidden.",
+        "user=<private> logged in at noon",
+        "PASSWORD_FILE=/run/secrets/db TOKEN_URL=https://example.com/t PASSWORD_MIN_LENGTH=12",
+        'CONF_PASSWORD = "password"; ENV_TOKEN = "GITHUB_TOKEN"',
+        "token: ${{ secrets.GITHUB_TOKEN }}",
+        "auth := &http.BasicAuth{Username: user, Password: cfg.Password}",
+        'TOKEN_RE = re.compile(r"^pin#[0-9a-f]{8}$")',
+        "src/credentials.py:190:class Result",
+        "postgres://app:${DB_PASSWORD}@db/shop and echo $PW | sudo -S true",
         "Test_RunEnableWithStrategyV2PreservesExistingSettings",
         f"integrity sha512-{noise(60)} https://example.com/d/doc_{noise(40)}/edit",
         "A file that starts with -----BEGIN PRIVATE KEY----- is a key.",
@@ -146,6 +185,20 @@ def test_redacting_twice_changes_nothing(text):
     once = redact(text)
     assert redact(once) == once
     once.encode()
+
+
+def test_at_most_one_made_up_secret_in_a_thousand_survives():
+    left = [text for _, text, secret in made_up(3000) if survives(secret, redact(text))]
+    assert len(left) <= 3, left
+
+
+def test_blanking_keeps_every_other_character_in_its_place():
+    assert blank_secrets("a DB_PW=hunter22 b") == f"a DB_PW={BLANK * 8} b"
+    assert redact(f"a DB_PW={BLANK * 8} b") == f"a DB_PW={BLANK * 8} b"
+
+
+def test_a_password_that_is_a_plain_word_stays_where_it_is_only_a_word():
+    assert redact("DB_PASSWORD=postgres; run postgres") == f"DB_PASSWORD={MARK}; run postgres"
 
 
 def test_fields_named_as_secrets_go():

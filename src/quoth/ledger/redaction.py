@@ -8,85 +8,82 @@ from __future__ import annotations
 
 import re
 
-from quoth.ledger.secrets import ASSIGNED, NAMED, NAMES, PREFIXED, RULES, SHORTEST_TOKEN, TOKENS
+from quoth.ledger.secrets import NAMED, NAMES, PREFIXED, RULES, SHORTEST_TOKEN, TOKENS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator
     from typing import Any
 
-MARK = "[redacted]"
-_LONG_RUN = 34
+    Span = tuple[int, int]
 
-_NOT_A_SECRET = (
-    r"(?i)[$<{%(\[*/~-]|\.{1,3}(?:/|$)|\w+://|(?:your|my)[_ -]|(?:true|false|none|null|nil"
-    r"|undefined|str|string|bool|int|x+|redacted|required|optional|password|secret|token|include|omit|text|empty)\W*$"
-)
-_CODE = (
-    r"Password(?:[A-Z][a-z]+)+$"
-    r"|[A-Za-z_][\w.]*[(\[<]|[A-Za-z_]+(?:\.\w+)+\W*$|[A-Z]+(?:_[A-Z\d]+)+\W*$"
-)
-_UUID = r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
+MARK = "[redacted]"
+BLANK = "█"  # stands for one erased character, where the text around it must keep its place
+_LONG_RUN = 34
 _SECRET_FIELDS = ("password", "passwd", "secret", "api_key", "apikey", "_token", "authorization")
 
+# What stands around a `<private>` that is only being talked about.
+_BEFORE_MENTION = (
+    r"(?i)(?:[=`\"'(]|\b(?:the|an?|in|inside|of|about|with|like|does|how|what|and|or|use[sd]?|using"
+    r"|(?:support|mention|handle|strip|print|show|say|ignore|add|type|write)s?) )$"
+)
+_AFTER_MENTION = r"(?i)[`\"']?(?:[.,;?!)](?:\s|$)|$| (?:tag|block|marker|element|section|feature))"
 
-def redact(text: str) -> str:
-    """Text without its secrets, fit to store. Redacting twice changes nothing more."""
+
+def redact(text: str, found: set[str] | None = None) -> str:
+    """Text without its secrets, fit to store. Redacting twice changes nothing more.
+
+    `found` is given those of the secrets that could be known again without their names.
+    """
     if not text.isascii():  # neither database stores half a surrogate pair, or NUL
         text = text.encode("utf-8", "replace").decode("utf-8")
-    text = text.replace("\0", "")
-    if len(text) < 8 or (len(text) < SHORTEST_TOKEN and text.isidentifier()):
-        return text
-    # Taking one secret out can bare another that was glued to it.
-    for _ in range(8):
-        text, before = _redact_once(text), text
-        if text == before:
-            break
-    return text
+    return _hide(text.replace("\0", ""), lambda length: MARK, found)
 
 
-def redact_all(value: Any) -> Any:
+def blank_secrets(text: str, found: set[str] | None = None) -> str:
+    """The same for text that is stored already: its length stays, since quotes point into it."""
+    return _hide(text, BLANK.__mul__, found)
+
+
+def redact_all(value: Any, found: set[str] | None = None) -> Any:
     """Redact every string inside a JSON value, and the value of any field named as a secret."""
     if isinstance(value, str):
-        return redact(value)
+        return redact(value, found)
     if isinstance(value, dict):
         return {
-            redact_all(key): MARK if _is_secret_field(key, item) else redact_all(item)
+            redact(key, found) if isinstance(key, str) else key: (
+                MARK if _is_secret_field(key, item) else redact_all(item, found)
+            )
             for key, item in value.items()
         }
     if isinstance(value, list | tuple):
-        return [redact_all(item) for item in value]
+        return [redact_all(item, found) for item in value]
     return value
 
 
-def _redact_once(text: str) -> str:
-    lowered = text.lower()
-    if "<private" in lowered:
-        text = _without_private(text)
-    for hints, pattern in RULES:
-        for hint in hints:
-            if hint in lowered:
-                text = re.sub(pattern, _replace, text)
-                break
-    long_words = " ".join([word for word in text.split() if len(word) >= SHORTEST_TOKEN])
-    for start in filter(long_words.__contains__, TOKENS) if long_words else ():
-        word = re.escape(start)
-        apart = rf"(?:(?<![A-Za-z\d]{word})|(?<=\\[nt]{word})|(?<=%\w\w{word}))"
-        text = re.sub(f"(?a){word}{apart}{TOKENS[start]}", MARK, text)
-    if len(long_words) > _LONG_RUN and max(map(len, long_words.split())) > _LONG_RUN:
-        text = re.sub(
-            PREFIXED, lambda run: _replace(run) if _is_random(run["run"]) else run[0], text
-        )
-    if any(map(lowered.__contains__, NAMES)) and ("--" in text or re.search(NAMED, lowered)):
-        text = _without_assigned(text)
-    return text
+def replace_spans(text: str, spans: Iterable[Span], cover: Callable[[int], str]) -> str:
+    """Put `cover(length)` in the place of each span. Spans that overlap count as one."""
+    merged: list[list[int]] = []
+    for start, end in sorted(spans):
+        if merged and start < merged[-1][1]:
+            merged[-1][1] = max(end, merged[-1][1])
+        else:
+            merged.append([start, end])
+    kept, done = [], 0
+    for start, end in merged:
+        kept += [text[done:start], cover(end - start)]
+        done = end
+    return "".join(kept) + text[done:]
 
 
-def _replace(found: re.Match[str]) -> str:
-    start, end = found.span(found.lastgroup or 0)
-    return found.string[found.start() : start] + MARK + found.string[end : found.end()]
+def occurrences(text: str, part: str) -> Iterator[Span]:
+    start = text.find(part)
+    while start >= 0:
+        yield start, start + len(part)
+        start = text.find(part, start + len(part))
 
 
-def _is_random(run: str) -> bool:
+def is_random(run: str) -> bool:
     """Unlike a hash, it has both cases; unlike a long name, few words and few joints."""
     letters = [c for c in run if c.isalpha()]
     return (
@@ -97,83 +94,72 @@ def _is_random(run: str) -> bool:
     )
 
 
-def _without_private(text: str) -> str:
-    """Tags may nest, and one that is never closed hides the rest."""
-    if "</private" not in text.lower() and text.lower().count("<private") == text.count(
-        "`<private>`"
-    ):
-        return text  # the tag is only being talked about
-    kept, start, depth = [], 0, 0
-    for tag in re.finditer(r"(?i)<(/?)private(?:\s+\w+=[^<>]{0,200}|\s*)>", text):
-        if not tag[1]:
-            kept += [] if depth else [text[start : tag.start()], MARK]
-            depth += 1
-        elif depth:
-            depth, start = depth - 1, tag.end()
-    return "".join(kept) + ("" if depth else text[start:])
+def _hide(text: str, cover: Callable[[int], str], found: set[str] | None) -> str:
+    if len(text) < 8 or (len(text) < SHORTEST_TOKEN and text.isidentifier()):
+        return text
+    # Taking one secret out can bare another that was glued to it.
+    for _ in range(8):
+        spans = [span for span in _secrets_in(text) if not _is_hidden(text[slice(*span)])]
+        if not spans:
+            break
+        from quoth.ledger.secret_values import distinctive
+
+        values = distinctive(text[start:end] for start, end in spans)
+        spans += [span for value in values for span in occurrences(text, value)]
+        if found is not None:
+            found.update(values)
+        text = replace_spans(text, spans, cover)
+    return text
 
 
-def _without_assigned(text: str) -> str:
-    pattern, kept, done, position = re.compile(ASSIGNED), [], 0, 0
-    while found := pattern.search(text, position):
-        start, end = found.span("secret")
-        if not found["quote"]:
-            in_url = re.search(r"[?&][\w-]*$", text[max(found.start() - 40, 0) : found.start()])
-            value = found["secret"].partition("&")[0] if in_url else found["secret"]
-            end = start + len(value.rstrip(",;.)}"))
-        if _is_secret(found, text[start:end]):
-            kept += [text[done:start], MARK]
-            done = position = end
-        else:  # it may hold an assignment of its own, near its start or its end
-            position = max(start, found.end() - 2000)
-    return "".join(kept) + text[done:]
+def _is_hidden(value: str) -> bool:
+    return not value.replace(MARK, "").strip(BLANK)
 
 
-def _is_secret(found: re.Match[str], value: str) -> bool:
-    name, sign, before = (
-        found["name"],
-        found["sign"],
-        found.string[max(found.start() - 30, 0) : found.start()],
-    )
-    mixed = bool(re.search(r"\d", value) and re.search(r"[A-Za-z]", value))
-    is_password = "pass" in name.lower() or name.lower() == "pwd"
-    random = mixed and len(value) >= 20 and bool(re.fullmatch(r"[\w+=-][\w+/=-]+", value))
-    if len(value) < 4 or value.startswith(MARK):
-        return False
-    if re.fullmatch(r"[\w+/=-]{32,}", value) and _is_random(value):  # even if it starts like a path
-        return name.lower() != "key" or not before.endswith("_") or name.isupper()
-    if re.match(_NOT_A_SECRET, value) and not (mixed and re.match(r"[*%-]\w|\$[a-z]*\d", value)):
-        return False
-    if not found["quote"] and re.fullmatch(r"[a-z_.]+\[\d\]", value):
-        return False
-    if not found["quote"] and re.match(_CODE, value) and not (mixed and sign == "="):
-        return False
-    if name.lower() == "key":  # `cache_key` and `primary_key` are no secrets; `STRIPE_KEY` is
-        in_request = before.endswith(("?", "&")) or (name == "Key" and before.endswith("-"))
-        return (name.isupper() or in_request) and random and not re.fullmatch(_UUID, value)
-    if name.lower() == "auth" and not before.endswith("_"):
-        return False
-    if sign == " ":
-        return bool(re.search(r"--[\w-]*$", before)) and (mixed or name == "password")
-    if sign.endswith((" is ", " is: ")):
-        is_hash = re.fullmatch(rf"[\da-f]{{40}}|{_UUID}", value)
-        return (is_password and len(name) > 4 and bool(mixed or found["quote"])) or (
-            random and not is_hash
+def _secrets_in(text: str) -> Iterator[Span]:
+    lowered = text.lower()
+    if "<private" in lowered:
+        yield from _private_parts(text)
+    for hints, pattern in RULES:
+        for hint in hints:
+            if hint in lowered:
+                yield from (
+                    found.span(found.lastgroup or 0) for found in re.finditer(pattern, text)
+                )
+                break
+    long_words = " ".join([word for word in text.split() if len(word) >= SHORTEST_TOKEN])
+    for start in filter(long_words.__contains__, TOKENS) if long_words else ():
+        word = re.escape(start)
+        apart = rf"(?:(?<![A-Za-z\d]{word})|(?<=\\[nt]{word})|(?<=%\w\w{word}))"
+        yield from (
+            found.span() for found in re.finditer(f"(?a){word}{apart}{TOKENS[start]}", text)
         )
-    if name.lower() in ("pass", "pwd", "sig") and not before.endswith("_"):
-        return mixed and "=" in sign  # `--- PASS: TestV2` is a test's result
-    if found["quote"]:
-        is_label = re.match(r"(?i)(?:enter|confirm|forgot|new|reset) .*password", value)
-        return (is_password and not is_label) or (" " not in value and (mixed or len(value) >= 12))
-    if sign == "=" and name.isupper():  # an environment variable
-        return is_password or not value.isdigit()
-    ends = found.string[found.end() : found.end() + 1] in ("", "\n", "\r")
-    lone = (sign == "=" or (":" in sign and ends)) and "_" not in value and value == found["secret"]
-    return (
-        (mixed and (is_password or len(value) >= 8))
-        or (is_password and lone)
-        or (len(value) >= 24 and value.isalpha())
-    )
+    if len(long_words) > _LONG_RUN and max(map(len, long_words.split())) > _LONG_RUN:
+        yield from (run.span("run") for run in re.finditer(PREFIXED, text) if is_random(run["run"]))
+    if any(map(lowered.__contains__, NAMES)) and ("--" in text or re.search(NAMED, lowered)):
+        from quoth.ledger.secret_values import named_values
+
+        yield from named_values(text)
+
+
+def _private_parts(text: str) -> Iterator[Span]:
+    """Tags may nest. One that is never closed hides the rest, unless it is only talked about."""
+    opened: list[re.Match[str]] = []
+    for tag in re.finditer(r"(?i)<(/?)private(?:\s+\w+=[^<>]{0,200}|\s*)>", text):
+        if text[tag.start() - 1 : tag.start()] == "`" == text[tag.end() : tag.end() + 1]:
+            continue
+        if not tag[1]:
+            opened.append(tag)
+        elif opened:
+            opener = opened.pop()
+            if text[opener.end() : tag.start()].strip() not in ("...", "…", "and"):
+                yield opener.start(), tag.end()
+    for tag in opened:
+        before, after = text[max(tag.start() - 12, 0) : tag.start()], text[tag.end() :][:20]
+        is_apart = after[:1] in " \"'" and re.search(_BEFORE_MENTION, before)
+        if not is_apart and not re.match(_AFTER_MENTION, after):
+            yield tag.start(), len(text)
+            return
 
 
 def _is_secret_field(key: object, value: object) -> bool:
