@@ -82,7 +82,8 @@ _NEXT = (
 _PLACEHOLDER = (
     r"\$(?:[A-Z_][A-Z\d_]*|[a-z_]+|\d)(?:[:/.-]\$?[\w/]+)?|%\(?[a-z_]*\)?[sdvq]|%[A-Z_]+%"
     r"|(?:\$\{\{?|\{\{|<%=?|\$\()[a-z]*|[*x•X.#_-]+|.{0,14}(?:\.\.\.|…|\*{3}|x{4}|X{4}).{0,6}"
-    r"|<[a-z_-]+>|<[A-Z_-]+>|\w+_xxx|(?i:(?:your|test|fake|dummy|example|sample|mock|insert|replace|some)(?:[ _-][a-z]+)+)"
+    r"|<[a-z_-]+>|<[A-Z_-]+>|\w+_xxx"
+    r"|(?i:(?:your|test|fake|dummy|example|sample|mock|insert|replace|some)(?:[ _-][a-z]+)+)"
 )
 
 
@@ -127,7 +128,7 @@ class _Name:
     def __init__(self, text: str, found: re.Match[str]) -> None:
         ends = re.match(r"[\w.-]+", text[found.start() : found.end()])
         head = text[max(found.start() - 60, 0) : found.start()]
-        self.before = re.sub(r"(?<!\\)[\w.-]+$", "", head, count=1)
+        self.before = re.sub(r"(?<!\\)[\w.-]+\Z", "", head, count=1)
         self.text = head[len(self.before) :] + (ends[0] if ends else "")
         self.words = [word.lower() for word in re.findall(_PIECES, self.text)]
         self.is_variable = self.text.isupper()  # of the environment
@@ -206,7 +207,8 @@ def _is_secret(name: _Name, value: _Value, found: re.Match[str]) -> bool:
     if value.quoted:
         return _is_literal(name, text)
     is_setting = name.is_option or sign == "=" or not value.rest or value.rest.startswith(" #")
-    if _is_code(text, is_setting=is_setting and name.is_variable):
+    is_password = name.tells == _PASSWORD and not re.search("(?i)pass|pw|secret|str", text)
+    if _is_code(text, is_setting=is_setting and (name.is_variable or is_password)):
         return False
     if is_odd(text):
         if not re.search("[A-Za-z]", text):
@@ -268,7 +270,7 @@ def _is_said(name: _Name, value: _Value, *, is_stated: bool) -> bool:
     core = text.strip("*_`\"'()[]:?!")
     if name.tells != _PASSWORD:
         return len(core) >= (12 if is_stated else 20) and not _is_words(core)
-    if is_odd(core) or len(re.findall("[a-z][A-Z]", core)) >= 4:
+    if is_odd(core) or len(re.findall("[a-z][A-Z]", core)) >= 3:
         is_measure = re.fullmatch(r"\d{1,3}\+?(?:-\d+)?-?[a-z]*", core)
         return len(text) >= 6 and not is_measure
     # A plain word counts where it ends the sentence, and does not describe the password.

@@ -85,7 +85,10 @@ PREFIXED = (
 
 _QUOTE = r"""\\?["'`]"""
 _PEM = r"-----BEGIN [A-Z\d ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
-_VARIABLE = r"""(?:\$(?:[A-Z_][A-Z\d_]*+|[a-z_]++)(?=[\s"'@:]|$)|\$?\{[\w{ :.-]{0,60}\}|\$\(\w+ )"""
+_VARIABLE = (
+    r"""(?:\$(?:[A-Z_][A-Z\d_]*+|[a-z_]++)(?=[\s"'@:]|$)"""
+    r"""|\$\{[\w{ :.-]{0,60}\}|\{[\w{ .]{0,60}\}+(?![^\s"'@<])|\$\(\w+ )"""
+)
 _STAND_IN = rf"""(?:{_VARIABLE}|<[\w -]{{1,40}}>|%[sv]\b(?![^\s"'@])|\*{{3}}|\.{{3}})"""
 # A word of a shell command, without the quotes around it.
 _ARGUMENT = (
@@ -110,7 +113,7 @@ RULES = (
     (("private-lines:",), r"Private-Lines: \d+\s+(?P<secret>(?:[\w+/=]{16,}\s{0,2})+)"),
     (  # The user may be a mail address. A port is no password, whatever follows it.
         ("://",),
-        rf"://[^\s:/\[\]\"']{{0,200}}+:(?!\d{{1,5}}(?:[/?#\"'\\]|[,)]*(?:\s|$))|{_STAND_IN})"
+        rf"://[^\s:/\[\]\"']{{0,200}}+:(?!\d{{2,5}}(?:[/?#\"'\\]|[,)]*(?:\s|$))|{_STAND_IN})"
         rf"(?P<secret>(?:(?!://)[^\s\"']){{1,200}})@(?=[\w\[$<{{])",
     ),
     (
