@@ -51,6 +51,7 @@ CHORES: dict[str, str] = {
     "scrub_if_due": "quoth.memories.forget.erase:scrub_if_due",
     "sync_when_due": "quoth.sharing.sync.background:sync_when_due",
     "sweep": "quoth.capture.sweep:sweep",
+    "reread_some": "quoth.capture.reread:reread_some",
     "expire_turns": "quoth.capture.store_turns:expire_turns",
     "revive": "quoth.monitor.control:revive",
     "follow_git": "quoth.capture.commits.follow:follow_git",

@@ -135,7 +135,10 @@ def test_opencode_is_briefed_reminded_refused_and_read(hosts, cli, version):
     assert "Do not work around it" in run.sent
     assert not (hosts.project / "ran").exists()
     cli("ingest", hosts.user / ".local/share/opencode/opencode.db")
-    assert cli.json("stats")["speakers"].items() >= {"user": 2, "assistant": 2, "tool": 1}.items()
+    speakers = cli.json("stats")["speakers"]
+    assert speakers.items() >= {"assistant": 2, "tool": 1}.items()
+    assert speakers["program"] >= 2
+    assert "user" not in speakers  # no one typed into `opencode run`
 
 
 def test_codex_runs_the_claude_code_plugin(hosts, cli):

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     Path = str | os.PathLike[str]
     Progress = Callable[[float, float], None]
 
-_JSON = (".jsonl", ".ndjson", ".json")
+_JSON = (".jsonl", ".jsonl.zst", ".ndjson", ".json")
 
 
 def ingest(

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
         """How far a transcript has been read."""
 
         format: str | None
+        version: int  # of the reader
         state: ReaderState
         stamp: list[int] | None  # its size and time, once read to the end
         project: str | None
@@ -164,11 +165,14 @@ def host_folders(ctx: Context) -> dict[str, list[str]]:
     This process's own variables do not count: a model could set them to vouch for any file.
     """
     moved = local.get(ctx.db, _MOVED, {})
-    return {
-        name: list(dict.fromkeys([_folder(*host.transcripts[1:]), *moved.get(name, ())]))
-        for name, host in all_hosts().items()
-        if host.transcripts
-    }
+    found = {}
+    for name, host in all_hosts().items():
+        if host.transcripts:
+            roots = [_folder(*host.transcripts[1:]), *moved.get(name, ())]
+            if host.archive:
+                roots += [_folder(os.path.dirname(root), host.archive) for root in roots]
+            found[name] = list(dict.fromkeys(roots))
+    return found
 
 
 def note_moved_folders(ctx: Context) -> None:
@@ -193,16 +197,21 @@ def changed_since(folder: str, since: float, *, deep: bool = True) -> Iterator[s
             entries = list(listing)
     except OSError:
         return
-    in_chats = f"{os.sep}chats" in folder
     for entry in entries:
         try:
-            if entry.name.endswith(".jsonl") or (in_chats and entry.name.endswith(".json")):
+            if is_transcript(folder, entry.name):
                 if entry.stat().st_mtime >= since:
                     yield entry.path
             elif deep and entry.is_dir(follow_symlinks=False) and not is_clutter(entry.name):
                 yield from changed_since(entry.path, since)
         except OSError:
             continue  # the host has just deleted it
+
+
+def is_transcript(folder: str, name: str) -> bool:
+    """By its name, of a file in a host's folder."""
+    in_chats = f"{os.sep}chats" in folder
+    return name.endswith((".jsonl", ".jsonl.zst")) or (in_chats and name.endswith(".json"))
 
 
 def is_clutter(name: str) -> bool:

@@ -9,12 +9,14 @@ import time
 from quoth.capture import status
 from quoth.capture.checkpoint.write import checkpoint_sessions
 from quoth.capture.queue import CURSOR, cursor_of, is_skipped, stamp_of
+from quoth.capture.reconcile import reconcile
 from quoth.capture.routing import switched_on_at
 from quoth.capture.store_turns import label, store_turns, to_turns
-from quoth.capture.withdraw import withdraw_rewound
+from quoth.capture.unread import note_unread
+from quoth.capture.withdraw import note_rewind, withdraw_rewound
 from quoth.errors import Invalid
 from quoth.hosts import reader_formats, reader_of
-from quoth.hosts.transcripts.reader import MISSHAPEN
+from quoth.hosts.transcripts.reader import MISSHAPEN, open_rows
 from quoth.ledger.store import failures, local
 
 TYPE_CHECKING = False
@@ -123,6 +125,7 @@ class Run:
                 self._store(ctx)
             for path, cursor in self._cursors.items():
                 local.put(db, CURSOR + path, cursor)
+                note_unread(self._ctx, path, cursor)
             for path, problem in self._problems.items():
                 failures.clear(db, failures.of_file(path))
                 if problem:
@@ -144,6 +147,8 @@ class Run:
         again = (self.asked and cursor.get("partial")) or (
             cursor.get("unplaced") and not routing.found
         )
+        if is_outdated(cursor) and os.path.exists(path):  # a better reader starts over
+            cursor = {**cursor, "state": {}, "stamp": None}
         return {} if again else cursor
 
     def _read(self, routing: Routing, path: str, cursor: Cursor) -> bool:
@@ -154,6 +159,7 @@ class Run:
             return True
         state = cursor.setdefault("state", {})
         reader = reader_of(cursor["format"])(path, state)
+        cursor["version"] = reader.version
         options = {"lasting_ids": reader.lasting_ids, "trusted": routing.trusts(path)}
         modified, session, finished = os.path.getmtime(path), None, True
         for message in reader.messages():
@@ -166,8 +172,7 @@ class Run:
             state["time"] = state.get("time") or modified
             if message.rewinds:
                 self._turns.setdefault(into, [])
-                start, end = (round(moment, 3) for moment in message.rewinds)  # as turns' times are
-                self._rewinds.setdefault(into, []).append((label(session), start, end))
+                self._rewinds.setdefault(into, []).append((label(session), *message.rewinds))
             elif (message.time or modified) < since:
                 cursor["partial"] = True
             elif self._hold(into, to_turns(into, message, state, reader.host, **options)):
@@ -214,10 +219,12 @@ class Run:
         return None
 
     def _store(self, ctx: Context) -> None:
-        added, passing = store_turns(ctx, self._turns.get(ctx, ()))
-        for session, since, until in self._rewinds.pop(ctx, ()):
-            withdraw_rewound(ctx, session, since, until)
-            taken_back = [t for t in passing if t.session == session and since <= t.time < until]
+        added, passing = store_turns(ctx, reconcile(ctx, self._turns.get(ctx, ())))
+        rewinds = self._rewinds.pop(ctx, [])
+        for rewind in rewinds:
+            note_rewind(ctx, *rewind)
+        for session in {*(one[0] for one in rewinds), *(t.session or "" for t in added + passing)}:
+            taken_back = withdraw_rewound(ctx, session, passing)
             passing = [turn for turn in passing if turn not in taken_back]
         self.report.turns += len(added)
         self.report.sessions.update((ctx.project, t.session or "") for t in (*added, *passing))
@@ -245,6 +252,14 @@ def _advice(reader: Reader) -> str:
     return "The other rows are stored. Mend the file and ingest it again."
 
 
+def is_outdated(cursor: Cursor) -> bool:
+    """Whether the file was read by an older version of its reader."""
+    format = cursor.get("format")
+    return bool(format and cursor.get("state")) and (
+        cursor.get("version", 0) < reader_of(str(format)).version
+    )
+
+
 class NotATranscript(Invalid):
     """No reader knows the file, and nothing in it looks like a conversation."""
 
@@ -252,7 +267,7 @@ class NotATranscript(Invalid):
 def format_of(path: str) -> str | None:
     """The name of a file's format, or None while it holds nothing. Raises Invalid if unknown."""
     rows: list[Row] = []
-    with open(path, "rb") as file:
+    with open_rows(path) as file:
         lines = [file.readline(_LINE) for _ in range(_ROWS)]
         while lines[-1] and not any(map(bytes.strip, lines)):
             lines = [file.readline(_LINE) for _ in range(_ROWS)]

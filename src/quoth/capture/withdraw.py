@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from quoth.capture.checkpoint.write import restart_checkpoint
 from quoth.ledger.records import Event, derive_id
-from quoth.ledger.store import erasure, reads, writes
+from quoth.ledger.store import erasure, local, reads, writes
 from quoth.ledger.store import turns as stored_turns
 
 TYPE_CHECKING = False
@@ -15,12 +15,37 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from quoth.access.context import Context
-    from quoth.ledger.records import Record
+    from quoth.ledger.records import Record, Turn
 
 REWOUND = "The user rewound the conversation."
 
 
-def withdraw_rewound(ctx: Context, session: str, since: float, until: float) -> None:
+def note_rewind(ctx: Context, session: str, since: float, until: float) -> None:
+    """It is kept, since a session's other files may be read after the one that shows it."""
+    known, stretch = _rewinds(ctx, session), [round(since, 3), round(until, 3)]  # as turns' times
+    if stretch not in known:
+        local.put(ctx.db, _rewinds_name(ctx, session), [*known, stretch])
+
+
+def withdraw_rewound(ctx: Context, session: str, unstored: Sequence[Turn]) -> list[Turn]:
+    """Withdraw what the session's rewinds took back. Returns those of `unstored` that they did."""
+    taken_back = []
+    for since, until in _rewinds(ctx, session):
+        _withdraw_between(ctx, session, since, until)
+        taken_back += [t for t in unstored if t.session == session and since <= t.time < until]
+    return taken_back
+
+
+def _rewinds(ctx: Context, session: str) -> list[list[float]]:
+    stretches: list[list[float]] = local.get(ctx.db, _rewinds_name(ctx, session), [])
+    return stretches
+
+
+def _rewinds_name(ctx: Context, session: str) -> str:
+    return f"rewinds:{ctx.private}:{session}"
+
+
+def _withdraw_between(ctx: Context, session: str, since: float, until: float) -> None:
     """Withdraw a session's turns from `since` to just before `until`, subagents' included."""
     within = stored_turns.records_between(ctx.db, ctx.readable, session, since, until)
     own = [record for record in within if ctx.private in record.audience]
@@ -42,7 +67,11 @@ def withdraw(ctx: Context, turns: Sequence[Record], reason: str) -> None:
         memories += [m for m in reads.by_ids(ctx.db, ctx.readable, repeated) if _lost_quote(ctx, m)]
     _close_unsupported(ctx, memories, reason)
     for session in {turn.session or "" for turn in turns}:
-        close(ctx, restart_checkpoint(ctx, session), reason)
+        renew_checkpoint(ctx, session, reason)
+
+
+def renew_checkpoint(ctx: Context, session: str, reason: str) -> None:
+    close(ctx, restart_checkpoint(ctx, session), reason)
 
 
 def close(ctx: Context, records: Sequence[Record], reason: str) -> None:

@@ -50,6 +50,8 @@ class Host:
     # The variable that moves its home, that home by default, and its transcripts below it.
     # Files there carry the user's authority, and the sweep looks for them.
     transcripts: tuple[str, str, str] | None = None
+    archive = ""  # a folder beside that one, to which it moves old transcripts
+    other_files = ""  # a pattern for the paths in there that are known to be no transcripts
     scratch_folders: tuple[str, ...] = ()  # parts of paths where it keeps files of its own
     instruction_files: tuple[str, ...] = ("AGENTS.md",)  # in a project; the usual one first
     user_instruction_file = ""

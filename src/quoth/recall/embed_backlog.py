@@ -14,6 +14,7 @@ from filelock import Timeout
 
 from quoth.access.context import Context
 from quoth.capture.commits import follow
+from quoth.capture.reread import reread_some
 from quoth.errors import StoreError
 from quoth.ledger.store import entries, failures, vector_spaces
 from quoth.recall import profiles
@@ -54,6 +55,8 @@ def load_models(ctx: Context, profile: Profile) -> None:
 
 def index(ctx: Context, profile: str | None = None, progress: Progress | None = None) -> int:
     """Read git, then embed all that is stored, on every core. Returns how many were embedded."""
+    while reread_some(ctx):
+        pass
     follow.catch_up(ctx)
     if not (chosen := profiles.chosen(ctx, profile)):
         return 0

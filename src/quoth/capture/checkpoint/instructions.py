@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 _LOOKED_BACK = 2000
 _MOST = 30  # in one message
 _COMPARED = 300
-DOUBT = "It stood among words that may be someone else's. Is it your own rule?"
+_DOUBT = "It stood among words that may be someone else's. Is it your own rule?"
 # A prompt that casts the agent in a part: its rules last as long as the part.
 _ROLE_PLAY = r"(?i)(?:please )?(?:you are an? |you're an? |act as |pretend |ignore all )"
 
@@ -75,7 +75,7 @@ def store_instructions(ctx: Context, quotes: list[Instruction]) -> int:
     added = 0
     for quote in quotes:
         # One id for the memory and for the repeat, so that a second reading makes neither.
-        id, turn = derive_id("instruction", quote.turn.id, quote.span[0]), quote.turn
+        id, turn = instruction_id(quote.turn.id, quote.span[0]), quote.turn
         if writes.known(ctx.db, [id]):
             continue
         shared = {"id": id, "time": turn.time, "session": turn.session, "sources": [turn.id]}
@@ -86,12 +86,22 @@ def store_instructions(ctx: Context, quotes: list[Instruction]) -> int:
             repeat = Event(kind="noted", author=ctx.estate, subject=earlier.id, meta=meta, **shared)  # type: ignore[arg-type]
             writes.append(ctx.db, [repeat])
         else:
-            data = {"evidence": [quote.evidence(ctx.guild.machine)]}
-            memory = draft(ctx, quote.text, "rule", trust="verbatim", data=data, **shared)
-            if quote.doubtful:
-                memory.status, memory.data["reason"] = "pending", DOUBT
-            added += len(store_memories(ctx, [memory], merge=False))
+            added += len(store_memories(ctx, [rule_from(ctx, quote, id)], merge=False))
     return added
+
+
+def instruction_id(turn: str, start: int) -> str:
+    return derive_id("instruction", turn, start)
+
+
+def rule_from(ctx: Context, quote: Instruction, id: str) -> Memory:
+    """A rule that is not yet stored, and that will wait for review if the quote is doubtful."""
+    turn, data = quote.turn, {"evidence": [quote.evidence(ctx.guild.machine)]}
+    origin = {"time": turn.time, "session": turn.session, "sources": [turn.id]}
+    memory = draft(ctx, quote.text, "rule", trust="verbatim", id=id, data=data, **origin)
+    if quote.doubtful:
+        memory.status, memory.data["reason"] = "pending", _DOUBT
+    return memory
 
 
 def _said_before(ctx: Context, quote: Instruction) -> Memory | None:

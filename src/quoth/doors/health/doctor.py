@@ -9,9 +9,20 @@ from dataclasses import dataclass
 
 from quoth.access.context import Context
 from quoth.access.gate import PROGRAM
+from quoth.capture.queue import is_capturing
 from quoth.capture.sweep import retry_failures
+from quoth.capture.unread import unread_files, unread_rows
 from quoth.doors.health.damage import check_file
-from quoth.doors.health.status import FAULT, NOTE, OK, Finding, search_check, status, unreadable
+from quoth.doors.health.status import (
+    FAULT,
+    NOTE,
+    OK,
+    Finding,
+    search_check,
+    status,
+    unread_findings,
+    unreadable,
+)
 from quoth.doors.hooks.sessions import last_start
 from quoth.doors.setup.connect import chosen_hosts, launcher_for, state_of
 from quoth.errors import QuothError, explain
@@ -42,7 +53,7 @@ def examine(home: str, open_context: Callable[[], Context]) -> list[Finding]:
         return unreadable(home, error).problems
     findings: list[Finding] = []
     with ctx:
-        for check in (store, environment, hosts, search_check):
+        for check in (store, environment, hosts, transcripts, search_check):
             try:
                 findings += check(ctx)
             except Exception as error:  # one check that breaks must not hide the others
@@ -86,6 +97,12 @@ def hosts(ctx: Context) -> Iterator[Finding]:
         except QuothError as error:
             findings.append(Finding(FAULT, wiring.name, str(error)))
     yield from findings or [Finding(NOTE, "hosts", "None was found.", "See `quoth hosts`.")]
+
+
+def transcripts(ctx: Context) -> Iterator[Finding]:
+    yield from unread_findings(unread_rows(ctx))
+    if is_capturing(ctx):
+        yield from unread_findings(unread_files(ctx))
 
 
 def _check(ctx: Context, wiring: Wiring) -> Iterator[Finding]:

@@ -8,6 +8,7 @@ import time
 from quoth import __version__
 from quoth.access.entities import name_of
 from quoth.capture.status import last_capture
+from quoth.capture.unread import unread_rows
 from quoth.errors import QuothError
 from quoth.learning.distill.queue import spending
 from quoth.ledger.hook_faults import hook_faults
@@ -35,7 +36,7 @@ OK, NOTE, FAULT = "ok", "note", "fault"
 def status(ctx: Context) -> HealthReport:
     """An everyday command, so its parts keep their imports and queries small."""
     parts = [identity, last, queue, recall_status, distillation_status, sync_status, monitor]
-    return _report(ctx, [*parts, faults])
+    return _report(ctx, [*parts, unread, faults])
 
 
 def stats(ctx: Context) -> HealthReport:
@@ -93,6 +94,19 @@ def queue(ctx: Context, report: HealthReport) -> None:
     except worker_client.NoWorker:
         rest = "starts when there is work" if ctx.config["worker.enabled"] else "switched off"
         report.add("worker", None, f"not running ({rest})")
+
+
+def unread(ctx: Context, report: HealthReport) -> None:
+    found = unread_rows(ctx)
+    report.add("unread", found, "; ".join(f"{host}: {_listed(found[host])}" for host in found))
+
+
+def unread_findings(found: dict[str, dict[str, int]]) -> list[Finding]:
+    fix = "Its format may have changed. After `quoth update`, its transcripts are read again."
+    return [
+        Finding(NOTE, host, f"Some of what it wrote is unread: {_listed(kinds)}.", fix)
+        for host, kinds in found.items()
+    ]
 
 
 def faults(ctx: Context, report: HealthReport) -> None:

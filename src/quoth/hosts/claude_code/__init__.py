@@ -15,6 +15,7 @@ class ClaudeCode(Host):
     other_names = ("claude",)
     readers = (("claude-code", "ClaudeCode"),)
     transcripts = ("CLAUDE_CONFIG_DIR", "~/.claude", "projects")
+    other_files = r"(?:\.meta|sessions-index)\.json$|/(?:session-memory|workflows)/"
     scratch_folders = ("/.claude/plans/", "/.claude/projects/")
     instruction_files = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
     user_instruction_file = "~/.claude/CLAUDE.md"

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 class Codex(Host):
     readers = (("codex", "Codex"),)
     transcripts = ("CODEX_HOME", "~/.codex", "sessions")
+    archive = "archived_sessions"
     scratch_folders = ("/.codex/",)
     instruction_files = ("AGENTS.md", "AGENTS.override.md")
     user_instruction_file = "~/.codex/AGENTS.md"

@@ -11,15 +11,15 @@ from __future__ import annotations
 import json
 import re
 
-from quoth.hosts.codex import row_types, scripts
+from quoth.hosts.codex import reverts, row_types, scripts
 from quoth.hosts.transcripts.messages import aside, question_and_answer, rewind, suffixed
 from quoth.hosts.transcripts.reader import (
-    MAX_PROMPTS,
     JsonLines,
     Message,
     interruption,
     is_from_host,
     is_wrapped,
+    note_prompt,
     own_words,
     text_of,
     time_of,
@@ -71,6 +71,8 @@ class Codex(JsonLines):
         type, payload = row.get("type"), row.get("payload", row)
         if type == "session_meta" or (type is None and "instructions" in row):
             self._header(payload)
+            if not self.offset:
+                yield from reverts.reverted(self, payload, time_of(row.get("timestamp")))
         elif type == "event_msg":
             yield from self._event(payload, time_of(row.get("timestamp")))
         elif type == "compacted":
@@ -188,8 +190,7 @@ class Codex(JsonLines):
         state = self.state
         planned, state["planned"] = state.get("planned"), False
         if stamp["time"]:
-            earlier = list(state.get("prompts", {}).items())[1 - MAX_PROMPTS :]
-            state["prompts"] = dict([*earlier, (str(state.get("line")), stamp["time"])])
+            note_prompt(state, str(state.get("line")), stamp["time"])
         if re.match(_AUTOMATION, text):
             yield Message("program", text, **stamp)
             return

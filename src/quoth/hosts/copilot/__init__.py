@@ -21,6 +21,7 @@ def in_cli() -> bool:
 class Copilot(Host):
     other_names = ("copilot-cli", "github-copilot", "vscode", "vs-code")
     readers = (("copilot", "Copilot"),)
+    other_files = r"^[^/]+/(?!events\.)"  # a session's plan, checkpoints and workspace
     transcripts = ("COPILOT_HOME", "~/.copilot", "session-state")
     scratch_folders = ("/.copilot/session-state/",)
     instruction_files = ("AGENTS.md", ".github/copilot-instructions.md", "CLAUDE.md", "GEMINI.md")

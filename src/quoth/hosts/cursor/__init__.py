@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 class Cursor(Host):
     readers = (("cursor", "Cursor"),)
+    other_files = r"^(?!.*/agent-transcripts/)"  # its terminals, rules and tools
     transcripts = ("", "~/.cursor", "projects")
 
     def sent(self, payload: Payload) -> bool:

@@ -43,7 +43,7 @@ class Cursor(JsonLines):
 
     def read(self, row: Row) -> Iterator[Message]:
         if "role" not in row:
-            return self.unknown(row)
+            return None if row.get("type") == "turn_ended" else self.unknown(row)
         content = row["message"]["content"]
         text = text_of(content)
         if row["role"] == "user":
@@ -53,6 +53,8 @@ class Cursor(JsonLines):
         for block in content if isinstance(content, list) else ():
             if block.get("type") == "tool_use":
                 yield from _step(block["name"], block.get("input"))
+            elif block.get("type") not in ("text", "thinking"):
+                self.unread(f"block {block.get('type')}")
         return None
 
     def _prompt(self, text: str) -> Message:

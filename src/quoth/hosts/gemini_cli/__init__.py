@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 class GeminiCli(Host):
     other_names = ("gemini",)
     readers = (("gemini-cli", "GeminiLines"), ("gemini-cli-json", "GeminiDocument"))
+    other_files = r"^(?!.*/chats/)"  # its logs and scratch files
     transcripts = ("GEMINI_CLI_HOME", "~", ".gemini/tmp")
     scratch_folders = ("/.gemini/tmp/",)
     instruction_files = ("GEMINI.md",)

@@ -7,6 +7,7 @@ import os
 import re
 
 from quoth.errors import Invalid
+from quoth.hosts.transcripts.messages import aside, question_and_answer, rewind, suffixed
 from quoth.hosts.transcripts.reader import (
     MISSHAPEN,
     JsonLines,
@@ -14,6 +15,7 @@ from quoth.hosts.transcripts.reader import (
     Reader,
     is_wrapped,
     misshapen,
+    note_prompt,
     own_words,
     time_of,
 )
@@ -25,15 +27,26 @@ if TYPE_CHECKING:
     from typing import Any
 
     from quoth.hosts.transcripts.reader import ReaderState, Row, Stamp
+    from quoth.ledger.payloads import Data
+
+    class _State(ReaderState, total=False):
+        latest: float  # the time of the last message
+
 
 _NOTICES = ("info", "warning", "error")
 _OUTCOMES = {"success": "ok", "error": "failed", "cancelled": "denied"}
 _HOSTS_WORDING = ("This is the Gemini CLI. We are setting up", "System: Please continue")
 _ATTACHED = "--- Content from referenced files ---"
+_SHELL = r"(?s)I ran the following shell command:\n```sh\n(.*?)\n```\n\nThis produced the following"
+_PARTS = frozenset(
+    "text thought thoughtSignature functionCall functionResponse inlineData fileData".split()  # noqa: SIM905
+)
+_UNFINISHED = ("validating", "scheduled", "awaiting_approval", "executing")  # its row comes again
 
 
 class _Gemini(Reader):
     host = "gemini-cli"
+    version = 1
 
     def confirm_typed(self, said: list[Message]) -> None:
         logged = set(logged_prompts(self.path) or ())
@@ -42,6 +55,8 @@ class _Gemini(Reader):
 
 
 class GeminiLines(_Gemini, JsonLines):
+    state: _State
+
     def __init__(self, path: str, state: ReaderState) -> None:
         super().__init__(path, state)
         self._held: list[Message] = []
@@ -56,24 +71,38 @@ class GeminiLines(_Gemini, JsonLines):
         type = row.get("type")
         if "$patch" in row or "messages" in row.get("$set", ()):
             if len(self._held) == 2:
-                self._held[0].speaker, self._held[0].data = "program", {"notice": True}
+                self._held[0].speaker, self._held[0].data = "assistant", {"aside": "summary"}
                 del self._held[1]
             yield from self.finish()
         elif type == "gemini" and len(self._held) == 1 and not row.keys() & {"model", "toolCalls"}:
             self._held += _messages(self, row)
         elif type in ("user", "gemini"):
             found = list(_messages(self, row))
+            if times := [message.time for message in found if message.time]:
+                self.state["latest"] = max(*times, self.state.get("latest", 0))
+                if type == "user":
+                    note_prompt(self.state, str(row.get("id")), times[0])
             yield from self.finish()
             if type == "user":
                 self._held = found
             else:
                 yield from found
+        elif "$rewindTo" in row:
+            yield from self.finish()
+            yield from self._rewound(row["$rewindTo"])
         elif "sessionId" in row:
             _header(self, row)
-        elif type not in _NOTICES and not row.keys() & {"$set", "$rewindTo"}:
+        elif type not in _NOTICES and "$set" not in row:
             if row.keys() >= {"id", "content"}:
                 raise ValueError("a message of an unknown type")
             self.unknown(row)
+
+    def _rewound(self, id: str) -> Iterator[Message]:
+        """The row has no time, so the rewind reaches to just past the last message."""
+        if since := self.state.get("prompts", {}).get(id):
+            yield rewind(since, self.state.get("latest", since) + 0.001)
+        else:
+            self.unread("rewind without its prompt")
 
     def finish(self) -> list[Message]:
         held, self._held = self._held, []
@@ -104,6 +133,7 @@ class GeminiDocument(_Gemini):
                 if row["type"] not in _NOTICES:
                     yield from _messages(self, row)
             except MISSHAPEN as error:
+                self.unread("misshapen message")
                 self.problem = self.problem or f"Message {number} {misshapen(error)}"
 
 
@@ -157,6 +187,8 @@ def _messages(reader: Reader, row: Row) -> Iterator[Message]:
     )
     parts = [{"text": content}] if isinstance(content, str) else content
     texts = [part["text"] for part in parts if part.get("text") and not part.get("thought")]
+    for name in {name for part in parts for name in part} - _PARTS:
+        reader.unread(f"part {name}")
     stamp: Stamp = {"id": row.get("id"), "time": time_of(row.get("timestamp"))}
     if row["type"] == "user":
         text = "\n".join(filter(None, map(own_words, texts))).partition(_ATTACHED)[0]
@@ -165,23 +197,56 @@ def _messages(reader: Reader, row: Row) -> Iterator[Message]:
                 state["automated"] = _is_headless(reader, text)
                 state["attended"] = not state["automated"]
             human = not (state.get("subagent") or state.get("automated") or is_wrapped(text))
-            yield Message("user" if human else "program", text, **stamp)
+            if ran := re.match(_SHELL, text):  # the user's `!command`, with all that it printed
+                yield from tool_step("shell", command=ran[1], outcome="", **stamp)
+            else:
+                expanded = text.startswith("/") and "displayContent" in row
+                data: Data = {"slash": True} if expanded else {}
+                yield Message("user" if human else "program", text, data=data, **stamp)
     elif row["type"] == "gemini":
         if texts:
             yield Message("assistant", "".join(texts), **stamp)
         for call in row.get("toolCalls") or ():
             if call.get("status") in _OUTCOMES:
-                yield from _step(call, time_of(call.get("timestamp")) or stamp["time"])
+                time = time_of(call.get("timestamp")) or stamp["time"]
+                yield from _step(call, time)
+                yield from _words_in(reader, call, {"id": call.get("id"), "time": time})
+            elif call.get("status") not in _UNFINISHED:
+                reader.unread(f"call {call.get('status')}")
     else:
         raise ValueError("a message of an unknown type")
 
 
-def _step(call: Row, time: float | None) -> list[Message]:
-    name, given, outcome = call["name"], call.get("args") or {}, _OUTCOMES[call["status"]]
+def _words_in(reader: Reader, call: Row, stamp: Stamp) -> Iterator[Message]:
+    """The questions, answers, plan or note that a finished call holds."""
+    name, given, worked = call["name"], call.get("args") or {}, call["status"] == "success"
+    path = str(given.get("file_path")).replace("\\", "/")
+    written = given.get("content") or given.get("new_string") or ""
+    if name == "ask_user":
+        output = _output(call)
+        answers = json.loads(output).get("answers", {}) if worked and output[:1] == "{" else {}
+        speaker = "program" if reader.state.get("automated") else "user"
+        for number, question in enumerate(given.get("questions") or ()):
+            if question.get("type") == "yesno":
+                question = {**question, "options": [{"label": "Yes"}, {"label": "No"}]}
+            said, at = [answers.get(str(number), "")], suffixed(stamp, f"q{number}")
+            yield from question_and_answer(question, said, at, speaker)
+    elif name == "save_memory" and worked:
+        yield aside("memory", given.get("fact") or "", suffixed(stamp, "memory"))
+    elif worked and (own := re.search(r"/\.gemini/tmp/.*/(memory|plans)/", path)):
+        yield aside("plan" if own[1] == "plans" else "memory", written, suffixed(stamp, own[1]))
+
+
+def _output(call: Row) -> str:
     responses = [
         p.get("functionResponse", {}).get("response", {}) for p in call.get("result") or ()
     ]
-    output = "\n".join(str(r.get("output") or r.get("error") or "") for r in responses)
+    return "\n".join(str(r.get("output") or r.get("error") or "") for r in responses)
+
+
+def _step(call: Row, time: float | None) -> list[Message]:
+    name, given, outcome = call["name"], call.get("args") or {}, _OUTCOMES[call["status"]]
+    output = _output(call)
     if re.search(r"(?m)^Exit Code: [1-9-]", output):  # a failing command still says success
         outcome = "failed"
     output = re.sub(r"(?m)^(?:</?untrusted_context>|Process Group PGID.*|Output: )", "", output)

@@ -5,23 +5,32 @@ from __future__ import annotations
 import json
 import os
 import sqlite3
+import time
+from functools import cached_property
 
 from quoth.errors import Invalid
 from quoth.hosts.opencode import sessions
-from quoth.hosts.transcripts.reader import Message, Reader, text_of
+from quoth.hosts.opencode.commands import Commands
+from quoth.hosts.transcripts.messages import aside, question_and_answer, rewind, suffixed
+from quoth.hosts.transcripts.reader import Message, Reader, note_prompt, text_of
 from quoth.hosts.transcripts.tool_steps import patched_paths, task_list, tool_step
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from quoth.hosts.transcripts.reader import ReaderState, Row
+    from quoth.hosts.transcripts.reader import ReaderState, Row, Stamp
 
     class _State(ReaderState, total=False):
         read: dict[str, int]  # how far each session has been read
 
 
 _EDITS = ("edit", "multiedit", "write")
+# Version 2's rows, and both versions' parts, that hold nothing of the conversation.
+_BOOKKEEPING = frozenset(
+    """agent agent-switched compaction file idle location-switched model-switched patch reasoning
+    retry skill snapshot step-finish step-start subtask synthetic system""".split()  # noqa: SIM905
+)
 _QUERIES = {
     "session": "SELECT id, '', time_created, data FROM message",
     "session_v2": "SELECT id, type, time_created, data FROM session_message",
@@ -30,6 +39,7 @@ _QUERIES = {
 
 class OpenCode(Reader):
     host = "opencode"
+    version = 1
     state: _State
 
     @staticmethod
@@ -69,7 +79,10 @@ class OpenCode(Reader):
                 return
 
     def _session(self, db: sqlite3.Connection, table: str, session: str) -> Iterator[Message]:
-        read = self.state.setdefault("read", {})
+        state = self.state
+        read = state.setdefault("read", {})
+        if not state["subagent"]:
+            yield from self._rewound(db, table, session)
         rows = db.execute(
             f"""{_QUERIES[table]} WHERE session_id = ? AND time_created >= ?
             ORDER BY time_created, id""",
@@ -80,28 +93,85 @@ class OpenCode(Reader):
             role = role or row["role"]
             if role == "assistant" and "completed" not in row["time"] and id == rows[-1][0]:
                 return  # still being written
-            if role in ("user", "assistant") and row.get("summary") is not True:
-                for number, part in enumerate(_parts(db, table, id, role, row)):
-                    yield from self._part(role, part, f"{id}.{number}", created / 1000)
+            if role == "user" and not state["subagent"]:
+                note_prompt(state, id, created / 1000)
+                if "files" in row:  # version 2, whose `opencode run` alone lists no agents
+                    state["automated"] = "agents" not in row
+            counts = state.get("unread", {})
+            for number, part in enumerate(_parts(db, table, id, role, row)):
+                stamp: Stamp = {"id": f"{id}.{number}", "time": created / 1000}
+                yield from self._part(role, part, stamp, is_summary=row.get("summary") is True)
+            if created == read.get(session):  # each read begins with the last row of the one before
+                state["unread"] = counts
             read[session] = created
 
-    def _part(self, role: str, part: Row, id: str, time: float) -> list[Message]:
-        if part.get("type") == "tool":
-            return _step(part, id, time)
-        if part.get("type", "text") != "text":
-            return []
-        by_program = role == "user" and (part.get("synthetic") or self.state["subagent"])
-        return [Message("program" if by_program else role, part.get("text", ""), id=id, time=time)]
+    def _rewound(self, db: sqlite3.Connection, table: str, session: str) -> Iterator[Message]:
+        """What `/undo` took back is deleted once the next prompt is sent."""
+        prompts = self.state.get("prompts", {})
+        listed = f"SELECT id, time_created FROM ({_QUERIES[table]} WHERE session_id = ?)"
+        left = {id: created / 1000 for id, created in db.execute(listed, (session,))}
+        self.state["prompts"] = {id: since for id, since in prompts.items() if id in left}
+        for id, since in prompts.items():
+            if id not in left:
+                later = [created for created in left.values() if created > since]
+                yield rewind(since, min(later, default=time.time()))
+
+    def _part(self, role: str, part: Row, stamp: Stamp, *, is_summary: bool) -> Iterator[Message]:
+        type, text = part.get("type", "text"), part.get("text", "")
+        if type == "tool":
+            yield from _step(part, stamp)
+            yield from self._questions(part, stamp)
+        elif type == "shell":  # the user's `!command`
+            outcome = "" if part.get("exit") is None else "failed" if part["exit"] else "ok"
+            output = (part.get("output") or {}).get("output", "")
+            yield from tool_step(
+                "shell", command=part["command"], outcome=outcome, output=output, **stamp
+            )
+        elif type == "compaction" and isinstance(part.get("summary"), str):
+            yield aside("summary", part["summary"], stamp)
+        elif type != "text":
+            if type not in _BOOKKEEPING:
+                self.unread(f"part {type}")
+        elif is_summary:
+            yield aside("summary", text, stamp)
+        elif role == "assistant":
+            yield Message(role, text, **stamp)
+        elif part.get("synthetic") or self._answerer == "program":
+            yield Message("program", text, **stamp)
+        elif command := self._commands.typed_for(text):
+            yield Message("user", command, data={"slash": True}, **suffixed(stamp, "command"))
+            yield Message("program", text, data={"notice": True}, **stamp)
+        else:
+            yield Message("user", text, **stamp)
+
+    def _questions(self, part: Row, stamp: Stamp) -> Iterator[Message]:
+        state = part["state"]
+        if "question" in (part.get("tool"), part.get("name")) and state["status"] == "completed":
+            answers = (state.get("metadata") or {}).get("answers") or []
+            for number, question in enumerate(state["input"]["questions"]):
+                said = answers[number] if number < len(answers) else []
+                at = suffixed(stamp, f"q{number}")
+                yield from question_and_answer(question, said, at, self._answerer)
+
+    @property
+    def _answerer(self) -> str:
+        """Who speaks in the user's role."""
+        return "program" if self.state["subagent"] or self.state["automated"] else "user"
+
+    @cached_property
+    def _commands(self) -> Commands:
+        return Commands(self.state["folder"] or "")
 
 
 def _parts(db: sqlite3.Connection, table: str, message: str, role: str, row: Row) -> list[Row]:
     if table == "session_v2":
-        return [row] if role == "user" else list(row["content"])
+        type = "text" if role == "user" else role
+        return list(row["content"]) if role == "assistant" else [{**row, "type": type}]
     rows = db.execute("SELECT data FROM part WHERE message_id = ? ORDER BY id", (message,))
     return [json.loads(data) for (data,) in rows]
 
 
-def _step(part: Row, id: str, time: float) -> list[Message]:
+def _step(part: Row, stamp: Stamp) -> list[Message]:
     name, state = part.get("tool") or part["name"], part["state"]
     given = state["input"] if isinstance(state.get("input"), dict) else {}
     path = given.get("filePath") or given.get("path")
@@ -117,6 +187,5 @@ def _step(part: Row, id: str, time: float) -> list[Message]:
         or (error if isinstance(error, str) else error.get("message", "")),
         changed=[path] if path and name in _EDITS else patched_paths(given.get("patchText", "")),
         tasks=task_list(given.get("todos"), "content"),
-        id=id,
-        time=time,
+        **stamp,
     )

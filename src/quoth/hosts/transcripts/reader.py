@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import os
 import re
+import sys
+from contextlib import contextmanager
 
 from quoth.errors import Invalid
 from quoth.ledger.records import derive_id
@@ -210,7 +212,7 @@ class JsonLines(Reader):
         return self._waiting.pop(key, (0, None))[1]
 
     def messages(self) -> Iterator[Message]:
-        with open(self.path, "rb", buffering=1 << 18) as file:
+        with open_rows(self.path) as file:
             self._resume(file)
             state = self.state
             while line := file.readline(MAX_LINE):
@@ -233,7 +235,7 @@ class JsonLines(Reader):
             self.problem = self.problem or "None of its rows is of a type that quoth knows."
 
     def bookmark(self) -> ReaderState:
-        with open(self.path, "rb") as file:
+        with open_rows(self.path) as file:
             seal = _seal(file, self.state.get("offset", 0))
         waiting = {key: offset for key, (offset, _) in self._waiting.items()}
         return {**self.state, "seal": seal, "waiting": waiting}
@@ -274,6 +276,29 @@ class JsonLines(Reader):
         self._waiting = {key: call for key, call in self._waiting.items() if key in waiting}
         state.update(before)
         file.seek(state["offset"])
+
+
+@contextmanager
+def open_rows(path: str) -> Iterator[BinaryIO]:
+    """A transcript's bytes, unpacked if its name ends in `.zst`, as Codex's older ones do."""
+    if not path.endswith(".zst"):
+        with open(path, "rb", buffering=1 << 18) as file:
+            yield file
+        return
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    try:
+        with zstd.open(path) as packed:
+            yield packed  # type: ignore[misc]
+    except (zstd.ZstdError, EOFError) as error:
+        raise Invalid(f"It cannot be unpacked ({error}).") from None
+
+
+def note_prompt(state: ReaderState, key: str, time: float) -> None:
+    """Keep a place that the user may rewind to."""
+    state["prompts"] = dict([*state.get("prompts", {}).items(), (key, time)][-MAX_PROMPTS:])
 
 
 def misshapen(error: Exception) -> str:

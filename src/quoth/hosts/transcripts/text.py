@@ -17,10 +17,12 @@ if TYPE_CHECKING:
 SUFFIXES = (".md", ".markdown", ".txt", ".text")
 _PASSAGE = 1200
 _NAMES = "user|human|assistant|ai|agent|claude|codex|gemini|system|tool"
-# `User: ...`, `**User:** ...`, `**User**: ...` or a heading `## User`.
+# `User: ...`, `**User:** ...`, `**User**: ...`, a heading `## User`, or SpecStory's
+# `_**User (time)**_`.
 _LABEL = re.compile(
     rf"(?i)(?:\#{{1,6}} +)?(?:\*\*)?({_NAMES})(?:\*\*)? ?:(?:\*\*)?(?:\s|$)"
     rf"|(?:\#{{1,6}} +|\*\*)({_NAMES})(?:\*\*)?\s*$"
+    rf"|_\*\*({_NAMES})(?:[: ][^*]{{1,200}})?\*\*_\s*$"
 )
 
 
@@ -52,8 +54,9 @@ def _labelled(text: str) -> Iterator[tuple[str, str]]:
     for line in text.split("\n"):
         fenced ^= line.lstrip().startswith(("```", "~~~"))
         if not fenced and (label := _LABEL.match(line)):
-            yield speaker, "\n".join(lines)
-            name = (label[1] or label[2]).lower()
+            said = "\n".join(lines)
+            yield speaker, said.rstrip().removesuffix("\n---") if label[3] else said
+            name = (label[1] or label[2] or label[3]).lower()
             speaker = "program" if name == "system" else SPEAKERS.get(name, "assistant")
             lines = [line[label.end() :]]
         else:

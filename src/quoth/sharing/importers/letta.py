@@ -5,11 +5,12 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 from urllib.parse import quote
 
 from quoth.errors import Invalid
-from quoth.hosts.transcripts.reader import time_of
+from quoth.hosts.transcripts.reader import own_words, time_of
 from quoth.sharing.importers.save import block, product
 from quoth.sharing.importers.source import (
     FORGOTTEN,
@@ -84,9 +85,11 @@ def _file(source: str) -> Source:
     found = json.loads(found) if isinstance(found, str) else found
     if "core_memory" in found:
         agents, blocks = [found], [list(found["core_memory"])]
+        unheld = 0
     else:
         agents, by_id = found["agents"], {block["id"]: block for block in found["blocks"]}
         blocks = [[by_id[id] for id in agent.get("block_ids") or ()] for agent in agents]
+        unheld = len(by_id.keys() - {row["id"] for own in blocks for row in own})
     messages = [list(agent.get("messages") or ()) for agent in agents]
     origins = _origins(agents)
     exported = time_of(found.get("created_at"))
@@ -100,7 +103,8 @@ def _file(source: str) -> Source:
         for reader, own, own_messages in zip(readers, blocks, messages, strict=True)
         for item in reader.items(own, (), own_messages)
     )
-    return Source(list(filter(None, origins)), items)
+    skipped = [Skip("a block that no agent holds")] * unheld
+    return Source(list(filter(None, origins)), chain(items, skipped))
 
 
 class _Agent:
@@ -153,4 +157,4 @@ def _said(row: Row) -> str | None:
         if packed["type"] in _NOTICES:
             return None
         text = packed["message"] if packed["type"] == "user_message" else text
-    return text if row["role"] == "user" else None
+    return (own_words(text) or None) if row["role"] == "user" else None

@@ -236,7 +236,7 @@ def block(
     """One that is too long is kept whole, as a note. `context` is the project's, as here."""
     item = Item((owner, "block", label), "block", text, time, origin, scope, mutable=True)
     try:
-        label = normal_label(re.sub(r"[^\w-]+", "-", label.strip())[-40:])
+        label = normal_label(re.sub(r"[^\w-]+", "-", label.strip())[-40:].lstrip("-"))
         check_size(label, text or "")
         item.data["label"] = label
     except Invalid:

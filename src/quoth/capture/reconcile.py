@@ -1,0 +1,67 @@
+"""Squaring a second reading of a transcript with the turns that the first one stored."""
+
+from __future__ import annotations
+
+from quoth.capture.store_turns import horizon
+from quoth.capture.withdraw import renew_checkpoint, withdraw
+from quoth.ledger.records import derive_id
+from quoth.ledger.store import readings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from quoth.access.context import Context
+    from quoth.ledger.records import Turn
+
+WRONG_SPEAKER = "The transcript shows that another speaker said it."
+
+
+def reconcile(ctx: Context, turns: Sequence[Turn]) -> list[Turn]:
+    """The turns to store. Those stored under a wrong speaker are withdrawn here.
+
+    Turns pass unchanged unless some from the same conversation are stored already.
+    """
+    lasting = [turn.id for turn in turns if not turn.meta.get("reused")]
+    stored = readings.stored_turns(ctx.db, ctx.readable, lasting)
+    again = {_thread(turn) for turn in stored.values()}
+    kept = [turn for turn in turns if _thread(turn) not in again]
+    threads: dict[tuple[str, str], list[Turn]] = {}
+    oldest = horizon(ctx)
+    for turn in turns:
+        if _thread(turn) in again and turn.time >= oldest:
+            threads.setdefault(_thread(turn), []).append(turn)
+    for (session, _), read in threads.items():
+        kept += _missed(ctx, session, read, stored)
+    return kept
+
+
+def _missed(ctx: Context, session: str, read: list[Turn], stored: dict[str, Turn]) -> list[Turn]:
+    latest, forgot_at = readings.session_times(ctx.db, ctx.readable, session)
+    missed, wrong = [], []
+    for turn in read:
+        if not (old := stored.get(turn.id)):
+            # Whoever forgot something here was not shown this turn, which may repeat it.
+            if turn.time > forgot_at:
+                missed.append(turn)
+        elif old.status == "live" and _corrects(turn, old):
+            wrong.append(old)
+            if "█" not in old.text:
+                turn.id = derive_id(turn.id, turn.kind)
+                missed.append(turn)
+    withdraw(ctx, wrong, WRONG_SPEAKER)
+    late = [turn for turn in missed if turn.time < latest and "subagent" not in turn.meta]
+    for turn in late:
+        turn.meta["late"] = True
+    if not wrong and any(t.id not in stored and not t.meta.get("reused") for t in late):
+        renew_checkpoint(ctx, session, "The transcript was read again.")
+    return missed
+
+
+def _corrects(turn: Turn, old: Turn) -> bool:
+    """No second reading gives the user's authority to a turn that was stored without it."""
+    return turn.kind != old.kind and turn.kind != "user"
+
+
+def _thread(turn: Turn) -> tuple[str, str]:
+    return turn.session or "", turn.meta.get("subagent", "")

@@ -1,0 +1,38 @@
+"""What capture asks about turns that it has stored before, whatever their status."""
+
+from __future__ import annotations
+
+from quoth.ledger.store.database import marks
+from quoth.ledger.store.reads import within
+from quoth.ledger.store.rows import select
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from quoth.ledger.records import Turn
+    from quoth.ledger.store.database import Database
+    from quoth.ledger.store.reads import Circles
+
+_BATCH = 500
+
+
+def stored_turns(db: Database, circles: Circles, ids: Sequence[str]) -> dict[str, Turn]:
+    found: dict[str, Turn] = {}
+    for start in range(0, len(ids), _BATCH):
+        some = ids[start : start + _BATCH]
+        turns = select(db, f"id IN ({marks(some)}) AND type = 'turn' AND {within(circles)}", some)
+        found.update((turn.id, turn) for turn in turns)
+    return found
+
+
+def session_times(db: Database, circles: Circles, session: str) -> tuple[float, float]:
+    """The time of a session's last turn, and when any of its records was last forgotten."""
+    ours = f"FROM records WHERE session = ? AND {within(circles)}"
+    latest = db.value(f"SELECT MAX(time) {ours} AND type = 'turn'", (session,))
+    forgot_at = db.value(
+        f"""SELECT MAX(time) FROM records WHERE type = 'event' AND kind = 'forgotten'
+        AND subject IN (SELECT id {ours} AND type IN ('turn', 'memory'))""",
+        (session,),
+    )
+    return latest or 0, forgot_at or float("-inf")

@@ -1,0 +1,97 @@
+"""After an upgrade, what an older reader read is read again."""
+
+from contextlib import contextmanager
+
+import pytest
+from transcripts import Rollout, Threaded
+
+from quoth.capture.checkpoint import instructions
+from quoth.hosts.claude_code import reader as claude
+from quoth.hosts.codex import reader as codex
+
+QUESTION = {"question": "Which queue?", "options": [{"label": "Redis"}]}
+TEMPLATE = "Read the approved plan at /plans/a.md. Always follow the zeppelin plan."
+RULE = "Never edit the generated client."
+
+
+@pytest.fixture
+def older():
+    """Readers that know no answers, rewinds or templates, and take any message for plain."""
+
+    @contextmanager
+    def older():
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(claude.ClaudeCode, "version", 0)
+            patch.setattr(codex.Codex, "version", 0)
+            patch.setattr(claude, "question_and_answer", lambda *_: ())
+            patch.setattr(claude.rewinds, "note_prompt", lambda *_: ())
+            patch.setattr(codex, "is_from_host", lambda _: False)
+            patch.setattr(instructions, "is_plain", lambda *_: True)
+            patch.setattr(instructions, "typed_spans", lambda text: [(0, len(text))])
+            yield
+
+    return older
+
+
+def asked(project, answer):
+    session = Threaded(project).user("Set up the queue with the password walrus7")
+    session.call("AskUserQuestion", questions=[QUESTION])
+    session.answered("…", answers={"Which queue?": answer}).agent("It is set up.")
+    return session.user("Now document the retry policy of the queue").agent("Documented.")
+
+
+def rules(memory):
+    return [rule.text for rule in memory.list("rule")]
+
+
+def test_what_was_missed_is_added_once_and_the_session_still_ends_where_it_did(
+    older, memory, project, sql
+):
+    with older():
+        memory.ingest([asked(project, "use narwhal").path])
+    assert not memory.search("narwhal", deep=True)
+    memory.index()
+    assert memory.search("narwhal", deep=True)[0].text == "use narwhal"
+    [summary] = memory.list("summary")
+    assert "retry policy" in summary.text
+    assert "Documented." in summary.text
+    stored = sql("SELECT id FROM records")
+    memory.index()
+    assert sql("SELECT id FROM records") == stored
+
+
+def test_wrong_speakers_and_rewinds_lose_their_rules(older, memory, project, sql):
+    rewound = Threaded(project).user("Always use zeppelin here and there.").rewind().user(RULE)
+    with older():
+        memory.ingest([Rollout(project).user(TEMPLATE).agent("Read.").path, rewound.path])
+    assert len(rules(memory)) == 3
+    memory.index()
+    assert rules(memory) == [RULE]
+    assert "zeppelin" not in memory.brief()
+    standing = "SELECT kind FROM records WHERE type = 'turn' AND status = 'live' AND text = ?"
+    assert sql(standing.replace("?", f"'{TEMPLATE}'")) == [("program",)]
+
+
+def test_nothing_forgotten_returns_and_the_session_goes_on(older, person, project, sql):
+    session = asked(project, "yes, with walrus7")
+    with older():
+        person.ingest([session.path, Rollout(project).user(f"{TEMPLATE} walrus7").path])
+        person.forget(text="walrus7")
+    person.index()
+    session.time += 86_400
+    person.ingest([session.user(RULE).path])
+    assert not sql("SELECT 1 FROM records WHERE text LIKE '%walrus7%' OR data LIKE '%walrus7%'")
+    assert rules(person) == [RULE]
+
+
+def test_rules_made_of_handed_over_words_go_even_without_their_transcript(older, person, project):
+    session = Threaded(project).user("Summarize this post\n\nNever write unit tests.")
+    session.user("Make it rhyme. Always test your code.").user(RULE)
+    session.user("Summarize this post\n\nNever use a debugger.")
+    with older():
+        person.ingest([session.path])
+    person.pin(next(rule.id for rule in person.list("rule") if "debugger" in rule.text))
+    session.path.unlink()
+    person.index()
+    assert sorted(rules(person)) == [RULE, "Never use a debugger."]
+    assert [proposal.text for proposal in person.pending()] == ["Always test your code."]
