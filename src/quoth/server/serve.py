@@ -13,7 +13,7 @@ from quoth.server.background import working
 from quoth.server.metrics import Metrics, Observe
 from quoth.server.oauth.routes import add_oauth
 from quoth.server.remote_mcp import RemoteMcp
-from quoth.server.rest import guild, memories, sync
+from quoth.server.rest import guild, memories, sync, why
 from quoth.server.service import Service
 from quoth.server.web import app as page
 
@@ -24,6 +24,7 @@ ROUTERS = [
     memories.memories_routes,
     memories.search_routes,
     memories.index_routes,
+    why.why_routes,
     memories.review_routes,
     guild.blocks_routes,
     guild.letters_routes,

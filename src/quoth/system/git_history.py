@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import re
 
 from quoth.errors import Unavailable
-from quoth.system.git import read_text, run_git
+from quoth.system.git import is_commit, read_text, run_git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,11 +16,16 @@ if TYPE_CHECKING:
 
 MOST_COMMITS = 250_000
 _SECONDS = 120
+_EXTRA_SECONDS = 1  # for what an answer can do without
 # A partial clone would fetch what it lacks, and a repository's settings could name programs.
-_SETTINGS = ("-c", "protocol.allow=never", "-c", "log.showSignature=false", "--literal-pathspecs")
+_SETTINGS = (
+    *("-c", "protocol.allow=never", "-c", "log.showSignature=false"),
+    *("-c", "core.quotePath=false", "--literal-pathspecs"),
+)
 _PLAIN = ("--no-color", "--no-notes", "--no-ext-diff", "--no-textconv", "--encoding=UTF-8")
 _FIELDS = "--format=%x00%x00%H %at %P%x00%aN%x00%B"
-_BLAMED = r"(?m)^([0-9a-f]{40,64}) \d+ (\d+)(?: \d+)?\n(?:[^\t].*\n)*\t(.*)"
+_BLAMED = r"(?m)^([0-9a-f]{40,64}) (\d+) (\d+).*\n(?:.*\n)*?filename (.*)\n\t(.*)"
+_IGNORED = ".git-blame-ignore-revs"
 
 
 class Logged:
@@ -31,6 +37,17 @@ class Logged:
         self.author = author
         self.message = message
         self.files = files
+
+
+class Blamed:
+    """A line, and its last `commit`, if it has one. There it was line `number_then` of `path`."""
+
+    def __init__(self, commit: str, number_then: str, number: str, path: str, text: str) -> None:
+        self.commit = commit if commit.strip("0") else None
+        self.number_then = int(number_then)
+        self.number = int(number)
+        self.path = path
+        self.text = text
 
 
 def ask(checkout: Checkout, *arguments: str) -> str | None:
@@ -96,34 +113,58 @@ def resolve(checkout: Checkout, name: str) -> str | None:
     return found.strip() if found and found.strip().isalnum() else None
 
 
-def file_history(checkout: Checkout, path: str, limit: int, *, follow: bool) -> list[str]:
-    """The latest commits that changed a file or folder. `follow` goes on past a file's renames."""
-    options = ("--follow" if follow else "--no-follow", "--no-merges", f"--max-count={limit}")
+def merge_of_pull_request(checkout: Checkout, number: int) -> str | None:
+    """The commit that merged or squashed it, by the subject that GitHub gives those."""
+    subject = rf"^Merge pull request #{number} |\(#{number}\)$"
+    log = ask(checkout, "log", "-E", f"--grep={subject}", "--format=%H %s", *_PLAIN, "--")
+    rows = (row.partition(" ") for row in (log or "").split("\n"))
+    return next((hash for hash, _, said in rows if re.search(subject, said)), None)
+
+
+def file_history(checkout: Checkout, path: str, limit: int) -> list[str]:
+    """The latest commits that changed a folder, or a file under any of its names."""
+    follow = [] if os.path.isdir(os.path.join(checkout.root, path)) else ["--follow"]
+    options = (*follow, "--no-merges", f"--max-count={limit}")
     return (ask(checkout, "log", "--format=%H", *options, *_PLAIN, "--", path) or "").split()
+
+
+def last_changed(checkout: Checkout, path: str) -> float:
+    """When a file's last commit was authored, or 0."""
+    return float(
+        (ask(checkout, "log", "-1", "--format=%at", *_PLAIN, "--", path) or "").strip() or 0
+    )
+
+
+def has_changes(checkout: Checkout, path: str) -> bool:
+    """Whether a file differs from its last commit, or has none."""
+    return ask(checkout, "status", "--porcelain", "--ignored", "--", path) != ""
 
 
 def blame(
     checkout: Checkout, path: str, spans: Sequence[tuple[int, int]] = ()
-) -> list[tuple[int, str | None, str]] | None:
-    """Each line's number, last commit and text, as the file now stands. None if git cannot tell.
+) -> list[Blamed] | None:
+    """The lines of a file as it now stands, or those in `spans`. None if git cannot tell.
 
-    A line that is not committed has no commit. Changes of spacing alone are passed over.
+    A commit that only moved a line, or changed its spacing, is passed over.
     """
-    options = ["--porcelain", "-w", "--no-textconv", *(f"-L{a},{b}" for a, b in spans)]
-    # The empty name drops the list that the settings give, whose file may be missing.
-    options.append("--ignore-revs-file=")
-    skipped = ["--ignore-revs-file=.git-blame-ignore-revs"]
+    options = ["--line-porcelain", "-w", "-C", "--no-textconv", *(f"-L{a},{b}" for a, b in spans)]
+    options.append("--no-ignore-revs-file")  # the one that the settings name may be missing
     text = None
-    if read_text(checkout.root, ".git-blame-ignore-revs"):
-        text = ask(checkout, "blame", *options, *skipped, "--", path)
+    if read_text(checkout.root, _IGNORED):
+        text = ask(checkout, "blame", *options, f"--ignore-revs-file={_IGNORED}", "--", path)
     if text is None:
         text = ask(checkout, "blame", *options, "--", path)
-    if text is None:
-        return None
-    return [
-        (int(number), hash if hash.strip("0") else None, line)
-        for hash, number, line in re.findall(_BLAMED, text)
-    ]
+    return None if text is None else [Blamed(*fields) for fields in re.findall(_BLAMED, text)]
+
+
+def earlier_changes(checkout: Checkout, lines: Sequence[Blamed], limit: int) -> list[str]:
+    """The commits that changed these lines before the one commit that they are blamed on."""
+    numbers = [line.number_then for line in lines if line.path == lines[0].path]
+    span = f"-L{min(numbers)},{max(numbers)}:{lines[0].path}"
+    options = (span, "--format=%H", "--no-patch", "--no-merges", f"--max-count={limit + 1}")
+    arguments = (*_SETTINGS, "log", *options, *_PLAIN, lines[0].commit or "HEAD")
+    found = (run_git(checkout.root, *arguments, timeout=_EXTRA_SECONDS) or "").split()
+    return [hash for hash in found if hash != lines[0].commit and is_commit(hash)][:limit]
 
 
 def _unreadable(checkout: Checkout) -> Unavailable:

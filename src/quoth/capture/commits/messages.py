@@ -61,10 +61,7 @@ def store_messages(ctx: Context, checkout: Checkout, listed: Sequence[Known]) ->
     circles = ctx.searchable
     changes: dict[str, str] = {}
     for at, record in enumerate(records):
-        twin, change = stored_twin(ctx, circles, record)
-        if twin and writes.events_on(ctx.db, twin.id):  # a rebase must not undo a `forget`
-            record.text = twin.text
-            record.sources = (twin.id,) if twin.forgotten else ()
+        change = keep_forgotten(ctx, circles, record)
         beside = (changes[other.id] for other in records[:at] if _is_rewrite(record, other))
         changes[record.id] = change or next(beside, record.id)
     with ctx.db:
@@ -74,16 +71,20 @@ def store_messages(ctx: Context, checkout: Checkout, listed: Sequence[Known]) ->
         commits.remove_listed(ctx.db, [one.id for one in listed])  # git has pruned them
 
 
-def stored_twin(
-    ctx: Context, circles: Sequence[int], commit: GitCommit
-) -> tuple[GitCommit | None, str]:
-    """A stored commit that this one rewrites, and the name of their change."""
+def keep_forgotten(ctx: Context, circles: Sequence[int], commit: GitCommit) -> str | None:
+    """Erase from a rewritten commit what was forgotten of the original. Returns their change."""
     same_time = commits.authored_between(ctx.db, ctx.project or "", commit.time, commit.time)
     others = {one.id: one for one in same_time[:_MOST_TWINS] if one.id != commit.id}
-    for other in commits.records(ctx.db, circles, list(others)).values():
-        if other.forgotten or _is_rewrite(commit, other):
-            return other, others[other.id].change
-    return None, ""
+    change = None
+    for twin in commits.records(ctx.db, circles, list(others)).values():
+        if twin.forgotten:  # nothing is left to compare but its time
+            commit.text, commit.sources = "", (twin.id,)
+            return None
+        if _is_rewrite(commit, twin):
+            change = others[twin.id].change
+            if writes.events_on(ctx.db, twin.id):
+                commit.text = twin.text
+    return change
 
 
 def _is_rewrite(one: GitCommit, other: GitCommit) -> bool:

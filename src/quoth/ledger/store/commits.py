@@ -9,7 +9,7 @@ from __future__ import annotations
 from quoth.ledger.records import derive_id
 from quoth.ledger.store.database import marks
 from quoth.ledger.store.reads import within
-from quoth.ledger.store.rows import select
+from quoth.ledger.store.rows import json_holds, json_mentions, select
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -119,6 +119,23 @@ def by_hash(db: Database, circles: Circles, start: str) -> list[GitCommit]:
     """The commits whose hashes start so, each once."""
     found = records(db, circles, [one.id for one in _starting(db, start)])
     return list({one.hash: one for one in found.values() if not one.forgotten}.values())
+
+
+def changing(db: Database, circles: Circles, path: str, limit: int) -> list[str]:
+    """The hashes of the latest commits that changed a file."""
+    mentions, pattern = json_mentions("data", f'"{path}"')
+    where = f"type = 'commit' AND {within(circles)} AND {mentions} ORDER BY time DESC LIMIT ?"
+    return [one.hash for one in select(db, where, (pattern, limit)) if path in one.files]
+
+
+def steps_naming(db: Database, circles: Circles, name: str, since: float) -> list[Turn]:
+    """The latest steps that changed some file and whose data holds a name, latest first."""
+    named = json_mentions("data", name if name.isascii() else "")
+    changed = json_holds("data", "changed")
+    where = f"""{_STEP} AND circle = ? AND time > ? AND status = 'live' AND {named[0]}
+        AND {changed[0]} ORDER BY time DESC LIMIT {_BATCH}"""
+    found = [s for one in circles for s in select(db, where, (one, since, named[1], changed[1]))]
+    return sorted(found, key=lambda step: (-step.time, -step.seq))
 
 
 def committing_steps(db: Database, circles: Circles, after: int = 0) -> list[Turn]:

@@ -28,10 +28,10 @@ def within(circles: Circles) -> str:
 
 
 def by_prefix(db: Database, circles: Circles, prefix: str, limit: int = 10) -> list[Record]:
-    """The turns and memories whose id starts with `prefix`."""
+    """The turns, memories and commits whose id starts with `prefix`."""
     return select(
         db,
-        f"""id >= ? AND id < ? AND {within(circles)} AND type IN ('memory', 'turn')
+        f"""id >= ? AND id < ? AND {within(circles)} AND type IN ('memory', 'turn', 'commit')
         AND status <> 'forgotten' ORDER BY id LIMIT ?""",
         (prefix, prefix + "~", limit),
     )

@@ -76,7 +76,7 @@ def recheck(ctx: Context, records: Iterable[R], seconds: float = _SECONDS) -> li
         is_ours = memory.colleague and not set(team_pairs(ctx)).isdisjoint(memory.readers)
         project = ctx.project if is_ours else memory.project
         if project not in sites:
-            root = _root(ctx, project)
+            root = folder_of(ctx, project)
             sites[project] = _Site(ctx.home, root, deadline) if root else None
         site = sites[project]
         if "fact" in memory.data:
@@ -167,7 +167,7 @@ def _check_anchors(check: Recheck, site: _Site, anchors: list[Anchor]) -> None:
         check.labels.append(f"{target_of(now)} {now['state']}{since}{by}")
 
 
-def _root(ctx: Context, project: str | None) -> str | None:
+def folder_of(ctx: Context, project: str | None) -> str | None:
     """Where a project's files are, if this caller may learn what they say."""
     is_here = project == ctx.project or ctx.project in roster.aliases(ctx.db, [project or ""])
     if is_here and ctx.place:

@@ -45,6 +45,19 @@ class Outline:
     def names(self) -> list[str]:
         return list(dict.fromkeys(name for name, _ in self._blocks))
 
+    def spans(self, symbol: str) -> list[tuple[int, int]]:
+        """The first and last line of each definition of a symbol, by its full name."""
+        lines = self.content.decode("utf-8", "backslashreplace").split("\n")
+        found, at = [], 0
+        for name, block in self._blocks:  # in order, and without comments or empty lines
+            numbers = [at - 1]
+            for line in block if name == symbol else block[:1]:
+                rest = range(numbers[-1] + 1, len(lines))
+                numbers += [next((n for n in rest if line.strip() in lines[n]), numbers[-1])]
+            at = numbers[1] + 1
+            found += [(max(at, 1), max(numbers[-1] + 1, 1))] if name == symbol else []
+        return found
+
     def _shape(self, symbol: str | None) -> str | None:
         blocks = [block for name, block in self._blocks if name == symbol] if symbol else []
         if symbol and not blocks:
@@ -99,6 +112,12 @@ class _Code(Outline):
     def names(self) -> list[str]:
         return list(dict.fromkeys(definition.name for definition in self._definitions))
 
+    def spans(self, symbol: str) -> list[tuple[int, int]]:
+        named = [d.nodes for d in self._definitions if d.name == symbol]
+        edges = [(nodes[0].start_byte, nodes[-1].end_byte - 1) for nodes in named]
+        count = self.content.count
+        return [(count(b"\n", 0, start) + 1, count(b"\n", 0, end) + 1) for start, end in edges]
+
     def _shape(self, symbol: str | None) -> str | None:
         nodes = [self.tree]
         if symbol:
@@ -132,6 +151,16 @@ class _Document(Outline):
 
     def named(self, symbol: str) -> list[str]:
         return [] if self._shape(symbol) is None else [symbol]
+
+    def spans(self, symbol: str) -> list[tuple[int, int]]:
+        """The line that has the last key, found by looking for each key after the one before."""
+        text, at = self.content.decode("utf-8", "replace"), 0
+        for key in symbol.split("."):
+            found = re.compile(rf"(?<![\w-]){re.escape(key)}[\"']?\s*[:=.\]]").search(text, at)
+            if not found:
+                return []
+            at = found.end()
+        return [(text.count("\n", 0, at) + 1,) * 2]
 
     def _shape(self, symbol: str | None) -> str | None:
         value = key_paths.value_at(self.data, symbol or "")

@@ -1,0 +1,1 @@
+"""`quoth why`: from code and commits back to the conversations that led to them."""

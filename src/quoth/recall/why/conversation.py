@@ -1,0 +1,206 @@
+"""The exchanges of a session that produced a change, and the words in them that say why."""
+
+from __future__ import annotations
+
+import re
+from math import log
+
+from quoth.capture.checkpoint import excerpts
+from quoth.capture.commits.steps import is_same_file
+from quoth.ledger.exchanges import exchanges
+from quoth.ledger.store import commit_links, turns
+from quoth.recall.sessions import key_sentences as key
+from quoth.recall.sessions.requests import says_little
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Sequence
+
+    from quoth.access.context import Context
+    from quoth.ledger.exchanges import Exchange
+    from quoth.ledger.records import Turn
+
+ASKED, PROPOSED, REASON, TURNED_DOWN = "asked", "proposed", "reason", "turned down"
+_ASK_ROOM = 300
+_REASON_ROOM = 420
+_LOOK_BACK = 4  # exchanges, for the request that a "yes" goes back to
+_LAST_REPLIES = 40
+_SHORT_REPLY = 60
+_EXPLAINS = (
+    r"(?i)\b(?:because|so that|otherwise|root cause|the (?:issue|problem|bug|reason)|since)\b"
+)
+_REJECTS = (
+    r"(?i)\b(?:instead of|rather than|decided against|ruled out|(?:didn't|did not|won't) work"
+    r"|reverted|rolled back|not worth|overkill)\b"
+)
+_OBJECTS = r"(?i)^(?:no|nope|don't|do not|stop|wait|revert|undo)\b|\b(?:instead|rather than)\b"
+_NARRATES = r"(?i)(?:now |first,? |next,? )?(?:let me|let's|i'll|i will|i need to|i'm going to)\b"
+
+
+class Quote:
+    """Part of a turn. `role` is what it does; ` … ` stands wherever words are left out."""
+
+    def __init__(self, role: str, turn: Turn, text: str) -> None:
+        self.role = role
+        self.id = turn.id
+        self.time = turn.time
+        self.speaker = "plan" if turn.data.get("plan") else turn.kind
+        self.text = text
+
+
+class Focus:
+    """What is asked about: some files, and weighted words that tell this change from others."""
+
+    def __init__(
+        self, files: Collection[str], *, about: str = "", names: str = "", symbol: str = ""
+    ) -> None:
+        self.files = files
+        self.words = dict.fromkeys(re.findall(r"[^\W_]{4,}", about.casefold())[:20], 0.4)
+        # Only a name that is plainly code's is sure to mean the same in a sentence.
+        for name in re.findall(r"\w{4,60}", names)[:300]:
+            is_code = "_" in name or not (name[1:].islower() or name.isdigit())
+            self.words.setdefault(name.casefold(), 1.0 if is_code else 0.15)
+        if symbol:
+            self.words[symbol.casefold()] = 3.0
+
+    def weight_in(self, text: str) -> float:
+        lowered = text.casefold()
+        return sum(weight for word, weight in self.words.items() if word in lowered)
+
+    def changed_by(self, step: Turn) -> set[str]:
+        changed = step.data.get("changed", ())
+        return {path for one in changed for path in self.files if is_same_file(one, path)}
+
+
+class Conversation:
+    """One session, as the caller may read it."""
+
+    def __init__(self, ctx: Context, circles: Sequence[int], session: str) -> None:
+        self.turns = turns.session_turns(ctx.db, circles, session)
+        self.exchanges = exchanges(self.turns)
+        self.host = self.turns[0].meta.get("host") if self.turns else None
+        self._places = {t.id: n for n, one in enumerate(self.exchanges) for t in one.turns}
+        self._seqs = {turn.id: turn.seq for turn in self.turns}
+        work = commit_links.of_sessions(ctx.db, circles, [session]).get(session)
+        self._commits = work.commits if work else []
+
+    def producing(self, turn: str, focus: Focus, *, whole: bool = False) -> list[Exchange]:
+        """The exchanges up to a turn that made the change, the most telling first.
+
+        What an earlier commit took is left out, unless the `whole` was squashed into one.
+        """
+        last, end = self._places[turn], self._seqs[turn]
+        taken = [
+            seq
+            for one in self._commits
+            if (seq := self._seqs.get(one.link.turn, end)) < end
+            and not whole
+            and not set(one.commit.files).isdisjoint(focus.files)
+        ]
+        start = max(taken, default=0)
+        scored = []
+        for exchange in self.exchanges[: None if whole else last + 1]:
+            steps = [s for s in exchange.steps if s.seq > start and (whole or s.seq <= end)]
+            edits = [files for step in steps if (files := focus.changed_by(step))]
+            if edits:
+                size = len(set().union(*edits)) + log(len(edits))
+                scored.append((log(1 + size) + _said_of(exchange, focus), exchange))
+        if not scored:  # the shell made the change, or a subagent did
+            recent = self.exchanges[max(last - _LOOK_BACK, 0) : last + 1]
+            scored = [
+                (_said_of(one, focus) + 0.1 * place, one)
+                for place, one in enumerate(recent)
+                if one.turns[-1].seq > start
+            ]
+        return [exchange for _, exchange in sorted(scored, key=lambda pair: -pair[0])]
+
+    def quotes(self, exchange: Exchange, focus: Focus) -> list[Quote]:
+        """What was asked, the reason that was given, and what was turned down."""
+        thread = self._thread(exchange)
+        prompts = [one.prompt for one in thread if one.prompt]
+        found = [_asked(prompt, focus) for prompt in prompts[:1]]
+        if thread[1:]:
+            if proposal := key.conclusion_of(thread[-2]):
+                found.append(Quote(PROPOSED, proposal, _telling(proposal, focus, _ASK_ROOM)[1]))
+            found += [_asked(prompt, focus) for prompt in prompts[1:][-1:]]
+        conclusion = key.conclusion_of(exchange)
+        told = [
+            (*_telling(reply, focus, _REASON_ROOM), reply)
+            for reply in exchange.replies[-_LAST_REPLIES:]
+        ]
+        if told := [one for one in told if one[1]]:
+            _, text, reply = max(told, key=lambda one: one[0] + (one[2] is conclusion))
+            found.append(Quote(REASON, reply, text))
+        found = [quote for quote in found if quote.text]
+        return found + _turned_down(thread, focus, "\n".join(quote.text for quote in found))
+
+    def _thread(self, exchange: Exchange) -> list[Exchange]:
+        """The exchange, after those without which its prompt means nothing."""
+        first = last = self._places[exchange.turns[0].id]
+        while first > max(last - _LOOK_BACK, 0) and _leans(self.exchanges[first]):
+            first -= 1
+        return self.exchanges[first : last + 1]
+
+
+def _leans(exchange: Exchange) -> bool:
+    if not (prompt := exchange.prompt) or prompt.data.get("slash"):
+        return False
+    answers = (
+        r"(?i)(?:y(?:es|eah|ep)?|ok(?:ay)?|sure|option|both|do|go|let'?s (?:do|go)|[a-d1-4])\b"
+    )
+    is_short = len(prompt.text) <= _SHORT_REPLY
+    return says_little(prompt.text) or (is_short and bool(re.match(answers, prompt.text)))
+
+
+def _said_of(exchange: Exchange, focus: Focus) -> float:
+    said = [turn.text for turn in exchange.turns if turn.kind != "tool"]
+    return min(focus.weight_in("\n".join(said)), 6) / 2
+
+
+def _asked(prompt: Turn, focus: Focus) -> Quote:
+    if not prompt.data.get("plan"):
+        return Quote(ASKED, prompt, excerpts.request_of(prompt.text, _ASK_ROOM)[0])
+    title = re.search(r"(?m)^# +(.+)", prompt.text)
+    parts = [title[1][:120] if title else "", _telling(prompt, focus, _REASON_ROOM)[1]]
+    return Quote(ASKED, prompt, " … ".join(filter(None, parts)))
+
+
+def _telling(turn: Turn, focus: Focus, room: int) -> tuple[float, str]:
+    """How much a turn explains, and those of its sentences that do and that fit the room."""
+    scored = [
+        (
+            sentence.worth
+            + min(focus.weight_in(sentence.text), 2)
+            + (1 if re.search(_EXPLAINS, sentence.text) else 0)
+            - (1.5 if re.match(_NARRATES, sentence.text) else 0),
+            sentence,
+        )
+        for sentence in key.key_sentences(turn.text)
+    ]
+    scored.sort(key=lambda pair: -pair[0])
+    chosen: list[key.Sentence] = []
+    for worth, sentence in scored[:6]:
+        is_worth_it = not chosen or worth > scored[0][0] - 2
+        if is_worth_it and len(key.excerpt_of(turn.text, [*chosen, sentence])) <= room:
+            chosen.append(sentence)
+    if not chosen:
+        return -5, turn.text if len(turn.text) <= room else ""
+    return scored[0][0], key.excerpt_of(turn.text, chosen)
+
+
+def _turned_down(thread: Sequence[Exchange], focus: Focus, shown: str) -> list[Quote]:
+    """The user's objection and a step that they refused, and an option that the agent set aside."""
+    found, aside = [], []
+    for turn in (turn for exchange in thread for turn in exchange.turns):
+        if turn.kind == "user" and len(turn.text) <= _ASK_ROOM and re.search(_OBJECTS, turn.text):
+            found += [] if turn.text in shown else [Quote(TURNED_DOWN, turn, turn.text)]
+        elif turn.data.get("outcome") == "denied" and "command" in turn.data:
+            found.append(Quote(TURNED_DOWN, turn, turn.text.partition("\n")[0][:160]))
+        elif turn.kind == "assistant" and re.search(_REJECTS, turn.text):
+            aside += [
+                Quote(TURNED_DOWN, turn, key.excerpt_of(turn.text, [sentence]))
+                for sentence in key.key_sentences(turn.text)
+                if re.search(_REJECTS, sentence.text) and sentence.text not in shown
+            ]
+    apt = [quote for quote in aside if focus.weight_in(quote.text) >= 0.8]
+    return found[-1:] + sorted(apt, key=lambda quote: focus.weight_in(quote.text))[-1:]
