@@ -254,3 +254,25 @@ def test_setup_offers_it_and_yes_alone_does_not_accept(program, cli):
     assert cli.json("status")["distillation"] == "off"
     cli(*words, person=True, stdin="y\n" * 9, env=only)
     assert cli.json("status")["distillation"] == "claude"
+
+
+@pytest.mark.parametrize("agrees", [True, False])
+def test_setup_asks_once_with_the_cost_and_starts_with_the_newest(program, cli, project, agrees):
+    path = program("claude")
+    (path.parent / "git").symlink_to(shutil.which("git"))
+    for days, thing in ((1, "footer"), (9, "header"), (5, "logo")):
+        Claude(project, days_ago=days).user(f"The {thing} stays as it is.")
+    words, env = ("setup", "--host", "claude-code"), {"PATH": str(path.parent)}
+    cli(*words, "--yes", env=env)
+    assert not path.with_name("seen").exists()
+    env["ANTHROPIC_API_KEY"] = "plum"
+    asked = cli.run(*words, person=True, stdin=("y\n" if agrees else "n\n") * 9, env=env)
+    assert "Going by 3 sessions" in asked.stdout
+    assert "paid by the API key in ANTHROPIC_API_KEY" in asked.stdout + asked.stderr
+    assert "Going by" not in cli(*words, person=True, stdin="y\n" * 9, env=env)
+    assert work() == []
+    assert cli.json("backfill", "distil", "--estimate")["waiting"] == (0 if agrees else 3)
+    if agrees:
+        assert (
+            "header" in path.with_name("seen").read_text(encoding="utf-8").partition("<session>")[2]
+        )

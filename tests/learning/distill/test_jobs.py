@@ -44,11 +44,21 @@ def test_a_long_session_goes_in_chunks_and_keeps_one_summary(model, end, project
     model.usual = lambda prompt: echo(prompt) | {"summary": f"Up to call {len(model.requests)}."}
     session = Claude(project)
     for number in range(20):
-        session.user(f"Step number {number} stays.").agent("Some words. " * 300)
+        session.user(f"Step number {number} stays.\n" + f"More on step {number}. " * 150)
+        session.agent(f"That settles step {number} for good.")
     assert end(session) == []
     assert len(decisions(memory)) == 20
-    assert len(model.prompts) == 4 and "Up to call 3." in model.prompts[-1]
-    assert [m.text for m in memory.list("summary") if "distilled" in m.meta] == ["Up to call 4."]
+    for prompt in model.prompts:
+        assert re.findall(r"\[user\] Step number (\d+)", prompt) == re.findall(
+            r"step (\d+) for", prompt
+        )
+    assert ["context" in body["messages"][0]["content"] for _, _, body in model.requests] == [
+        False,
+        False,
+        True,
+    ]
+    assert len(model.prompts) == 3 and "Up to call 2." in model.prompts[-1]
+    assert [m.text for m in memory.list("summary") if "distilled" in m.meta] == ["Up to call 3."]
 
 
 @pytest.mark.parametrize("event", ["PreCompact", "SessionEnd"])
@@ -96,7 +106,7 @@ def test_a_failure_does_not_repeat_the_session(model, end, project, sql):
 def edits(project, count):
     session, content = Claude(project).user("Renumber the table, row by row."), "row\n" * 75_000
     for number in range(count):
-        session.agent(f"Now row {number}, which is the next one in the table. " * 4)
+        session.user(f"Now row {number}, which is the next one in the table. " * 4)
         session.call("Edit", file_path=f"{project}/table.txt", new_string=f"row {number}")
         session.row(
             "user",
@@ -138,7 +148,7 @@ def test_backfill_gives_the_cost_first_and_resumes(model, project, memory, cli):
     model.usual = echo
     cli("backfill", "distil", "--yes")
     assert decisions(memory) == said
-    assert [re.findall(r"\[user\] (.+)", prompt)[0] for prompt in model.prompts] == said[1:]
+    assert [re.findall(r"\[user\] (.+)", prompt)[0] for prompt in model.prompts] == said[1::-1]
     assert cli.json("backfill", "distil", "--yes", "--everywhere")["sessions"] == 1
 
 

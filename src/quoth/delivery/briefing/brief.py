@@ -6,7 +6,7 @@ import time
 
 from quoth.access.gate import AGENT
 from quoth.capture.queue import is_capturing, read_pending
-from quoth.delivery.briefing import letters, sections, sessions
+from quoth.delivery.briefing import lessons, letters, sections, sessions
 from quoth.delivery.briefing.lines import safe
 from quoth.delivery.briefing.section import NEEDED, URGENT, BriefingState, Item, Section
 from quoth.errors import Invalid, StoreError
@@ -55,12 +55,14 @@ SECTIONS: list[MakeSection] = [
     sections.their_rules,
     sections.instructions,
     sections.pinned,
+    lessons.standing_lessons,
     sections.open_work,
     sessions.last_session,
     sessions.open_sessions,
     sessions.earlier_sessions,
     sections.decisions,
     sections.notes,
+    lessons.unread_sessions,
 ]
 
 
@@ -120,7 +122,7 @@ def brief(
         ids = list(dict.fromkeys(item.id for item in items if item.id))
         briefing.ids += ids
         page.left_out |= {i.id: "no room" for i in section.items if i.id and i.id not in ids}
-        if ids and section.on_shown:
+        if items and section.on_shown:
             briefing.shown.append((section.on_shown, ids))
     lesson = _LESSON if ctx.place or ctx.role != AGENT else _LESSON_OF_TOOLS
     briefing.text = "\n".join([*lines, *([_EMPTY] if not briefing.sections else []), lesson])

@@ -363,17 +363,19 @@ class Client:
         """Store what a JSON, TOML or YAML file has at a key, or that a file has a line."""
         return anchors.add_fact(self._ctx, path, key, value, line=line)
 
-    def digest(self, session: str | None = None) -> str:
-        """What to ask a model about a session. Give its answer to `consolidate`."""
+    def digest(self, session: str | None = None, *, past: bool = False) -> str:
+        """What to ask a model about a session, or `past` ones. `consolidate` takes its answer."""
         from quoth.learning.distill.consolidate import digest
 
-        return str(digest(self._ctx, session)["digest"])
+        return str(digest(self._ctx, session, past=past)["digest"])
 
-    def consolidate(self, answer: str, session: str | None = None) -> Memories:
+    def consolidate(
+        self, answer: str, session: str | None = None, *, past: bool = False
+    ) -> Memories:
         """Store what passes the evidence check, of a model's answer to a digest."""
         from quoth.learning.distill.consolidate import submit
 
-        kept: Memories = submit(self._ctx, answer, session)
+        kept: Memories = submit(self._ctx, answer, session, past=past)
         return kept
 
     def verify(self) -> quotes.QuoteAudit:

@@ -66,7 +66,8 @@ TOPICS: dict[str, dict[str, tuple[str, str]]] = {
         "backfill summaries": ("capture:backfill_summaries", "Store and checkpoint past sessions"),
         "backfill distil": ("distill:distil", "Also have a model distil past sessions"),
         "configure": ("distill:configure", "Choose a model to distil sessions, or try it"),
-        "consolidate": ("distill:consolidate", "For an agent: distil its own session"),
+        "consolidate": ("distill:consolidate", "For an agent: distil its session, or past ones"),
+        "tidy": ("distill:tidy", "Have the model merge and retire lessons now"),
     },
     "recall": {
         "mode": ("search:mode", "Show or set whether search reaches turns"),

@@ -113,18 +113,20 @@ def file_fact(ctx: Context, path: str, key: str = "", line: str = "") -> Json:
 
 
 @tool(shape(text="string"), writes=True)
-def consolidate(ctx: Context, answer: JsonText = "") -> Json:
+def consolidate(ctx: Context, answer: JsonText = "", past: bool = False) -> Json:
     """When ending substantial work: get a digest of this session, then call again with the
-    `answer` it asks for."""
+    `answer` it asks for. `past`: of earlier sessions."""
     from quoth.learning.distill import (
         consolidate as distill_consolidate,  # as slow to import as all the rest
     )
 
     if answer:
-        kept = distill_consolidate.submit(ctx, answer)
+        kept = distill_consolidate.submit(ctx, answer, past=past)
         return {"text": f"Kept {len(kept)}.", **listed(ctx, kept)}
     found = distill_consolidate.digest(
-        ctx, hand_back="Call this tool again with the JSON as `answer`."
+        ctx,
+        hand_back="Call this tool again with the JSON as `answer`, and the same `past`.",
+        past=past,
     )
     return {"text": found["digest"] or "Nothing new was said."}
 

@@ -8,8 +8,12 @@ from typing import Any
 
 from quoth.access.context import Context
 from quoth.errors import Invalid
-from quoth.learning.distill.prompt import INSTRUCTIONS, KINDS, MAX_ITEMS, SCHEMA
-from quoth.ledger.payloads import Data
+from quoth.learning.distill.cues import cues_of
+from quoth.learning.distill.excerpts import typed_in
+from quoth.learning.distill.prompt import INSTRUCTIONS, KINDS, MAX_ITEMS
+from quoth.learning.distill.queue import PREFERENCE
+from quoth.ledger.exchanges import exchanges
+from quoth.ledger.payloads import Data, MemoryMeta
 from quoth.ledger.records import Memory, Turn, derive_id
 from quoth.ledger.redaction import redact
 from quoth.memories import anchors
@@ -21,11 +25,19 @@ MAX_TEXT = 1000
 _MAX_ANSWER = 200_000
 
 _CITABLE = (*VOICES, "tool")
-_REQUEST = r"(?i)\W*(?:(?:can|could|will|would) you|please)\b"
+_SETTLES = (
+    r"(?i)^\W*(?:(?:can|could|will|would) you|yes|yeah|ok(?:ay)?|sure|agreed)\b"
+    r"|\b(?:please|let['’]?s|go with)\b"
+)
+# Git and its host keep track of these, and no session may ever say that they were done.
+_CHORE = (
+    r"(?i)\W*(?:force[- ]push|push|commit|rebase|squash|merge (?:the |this )?(?:PR|pull|branch)"
+    r"|(?:open|create|update) (?:an? |the )?(?:PR|pull request))\b"
+)
 _WONDERING = r"(?i)[?？]\W*$|^\W*(?:maybe|perhaps|what if|i wonder|(?:we|i) (?:might|could|may))\b"
 
 
-def read_answer(text: str) -> Item:
+def read_answer(text: str, schema: Item) -> Item:
     """The JSON object in an answer, through any fence, preamble or thinking aloud."""
     text = re.sub(r"(?s)^\s*<think>.*?</think>", "", text[:_MAX_ANSWER], count=1)
     if text.lstrip().startswith("<think>"):
@@ -42,10 +54,10 @@ def read_answer(text: str) -> Item:
         raise Invalid("an answer that is cut off or is not valid JSON") from None
     parts = {"memories": given} if isinstance(given, list) else given
     answer = {name.lower(): value for name, value in parts.items()}
-    if answer and not answer.keys() & SCHEMA["properties"].keys():
+    if answer and not answer.keys() & schema["properties"].keys():
         raise Invalid("JSON with none of the parts that were asked for")
     for name, value in answer.items():
-        is_list = SCHEMA["properties"].get(name, {}).get("type") == "array"
+        is_list = schema["properties"].get(name, {}).get("type") == "array"
         if is_list and value and not isinstance(value, list):
             raise Invalid(f"JSON whose {name} are not a list")
     return answer
@@ -75,27 +87,36 @@ class Claims:
         self.ctx = ctx
         self.turns = turns
         self.batch = batch
-        self.session = turns[-1].session
-        self.time = max(turn.time for turn in turns)
-        self.branch = next((t.data["branch"] for t in turns[::-1] if "branch" in t.data), None)
+        latest = max(turns, key=lambda turn: (turn.time, turn.seq))
+        self.session, self.time = latest.session, latest.time
         self._drafted = 0
 
     def statement(self, item: Item) -> Memory | None:
         claim = text_of(item, "quote")
         text = text_of(item, "text") or claim
-        if not words_of(text):
-            return None
         kind, tag = KINDS.get(text_of(item, "kind").lower(), ("note", None))
+        if not words_of(text) or (kind == "todo" and re.match(_CHORE, text)):
+            return None
         # Only the text itself being found makes it verbatim, never a quote that comes with it.
         said = self.quote(text, VOICES)
         quote = said or self.quote(claim)
-        if kind == "decision" and quote and _is_wondering(quote):
-            kind, said = "question", quote
-        importance = item.get("importance")
-        meta = {"importance": min(max(importance, 1), 10)} if type(importance) is int else {}
+        if tag == PREFERENCE and not (quote and quote.speaker == "user"):
+            if not (quote and quote.speaker == "assistant"):
+                return None
+            tag = None  # how the agent chose to work is no wish of the user's
+        if kind == "decision" and quote and self._only_wonders(quote):
+            # Not as the user's own words, since then only they could ever close it.
+            kind, text, said = "question", quote.text, None
+        meta: MemoryMeta = {"distilled": True}
+        if type(importance := item.get("importance")) is int:
+            meta["importance"] = min(max(importance, 1), 10)
         data: Data = {"tags": [tag]} if tag else {}
+        is_quoted = bool(quote and quote.speaker in VOICES)
+        if cues := cues_of(self.ctx, item.get("when"), self.turns, is_quoted=is_quoted):
+            data["cues"] = cues
         if said:
-            own: dict[str, Any] = {"trust": "verbatim", "sources": [said.turn.id]}
+            own: dict[str, Any] = {"trust": "verbatim"}
+            own |= {} if cues else {"sources": [said.turn.id]}
             return self.draft(said.text, kind, [said], meta=meta, data=data, **own)
         return self.draft(text, kind, [quote] if quote else [], meta=meta, data=data)
 
@@ -118,7 +139,10 @@ class Claims:
         return found
 
     def quote(self, claim: str, speakers: Sequence[str] = _CITABLE) -> Quote | None:
+        """What the user pasted, or chose from a list, is no quote of theirs."""
         quote = find_quote(claim, self.turns, speakers)
+        if quote and quote.speaker == "user" and not _is_typed(quote):
+            quote = find_quote(claim, self.turns, [name for name in speakers if name != "user"])
         return quote if quote and redact(quote.text) == quote.text else None
 
     def draft(
@@ -131,10 +155,14 @@ class Claims:
         **given: Any,
     ) -> Memory:
         fields = self.fields(also) | {"trust": "inferred"}
-        data: Data = {"branch": self.branch} if self.branch and kind != "experience" else {}
+        data: Data = {}
         if quotes:
             fields["time"] = max(quote.turn.time for quote in quotes)
+            fields["session"] = quotes[0].turn.session
             data["evidence"] = [quote.evidence(self.ctx.guild.machine) for quote in quotes]
+        holds_anywhere = kind == "experience" or PREFERENCE in given.get("data", {}).get("tags", ())
+        if not holds_anywhere and (branch := self._branch(fields["session"])):
+            data["branch"] = branch
         given["data"] = data | given.get("data", {})
         return draft(self.ctx, text, kind, **fields | given)
 
@@ -152,7 +180,25 @@ class Claims:
         self._drafted += 1
         return derive_id("distilled", self.batch, self._drafted)
 
+    def _branch(self, session: str) -> str | None:
+        own = (turn for turn in reversed(self.turns) if turn.session == session)
+        return next((turn.data["branch"] for turn in own if "branch" in turn.data), None)
 
-def _is_wondering(quote: Quote) -> bool:
-    is_a_request = re.match(_REQUEST, quote.text)
-    return quote.speaker in VOICES and not is_a_request and bool(re.search(_WONDERING, quote.text))
+    def _only_wonders(self, quote: Quote) -> bool:
+        """Whether it asks or muses, and the agent changed nothing in answer."""
+        if quote.speaker not in VOICES or re.search(_SETTLES, quote.text):
+            return False
+        steps = (
+            step
+            for each in exchanges(self.turns)
+            if each.prompt is quote.turn
+            for step in each.steps
+        )
+        return bool(re.search(_WONDERING, quote.text)) and not any(
+            step.data.get("changed") for step in steps
+        )
+
+
+def _is_typed(quote: Quote) -> bool:
+    first, last = quote.span
+    return any(start <= first and last <= end for start, end in typed_in(quote.turn))

@@ -19,12 +19,13 @@ from quoth.learning.distill.prompt import question
 from quoth.learning.distill.queue import FAILURE, resume_capped
 from quoth.learning.distill.run import ask, recovered
 from quoth.ledger.redaction import redact
-from quoth.ledger.store import failures, jobs
+from quoth.ledger.store import failures, jobs, local
 from quoth.system.settings import DEFAULTS, set_config
 
+_OFFERED = "distillation offered"
 _SAMPLE = """\
 [user] Keep the ferry timetable in SQLite, because the kiosks are often offline.
-[assistant] Done. The timetable now loads from a local SQLite file."""
+[agent] Done. The timetable now loads from a local SQLite file."""
 
 
 def detect() -> str | None:
@@ -77,7 +78,7 @@ def _refuse_mistakes(backend: Backend) -> None:
 
 def prove(ctx: Context, backend: Backend) -> None:
     """Have it distil a made-up exchange, of which nothing is kept. Raises Unavailable."""
-    ask(ctx, backend, question(_SAMPLE), capped=False)
+    ask(ctx, backend, question({"session": _SAMPLE}), capped=False)
     recovered(ctx)
 
 
@@ -86,6 +87,15 @@ def save(backend: Backend) -> None:
     for name, value in backend.settings().items():
         setting = f"distil.{name}"
         set_config(backend.home, setting, None if value == DEFAULTS[setting] else value)
+
+
+def was_offered(ctx: Context) -> bool:
+    return bool(local.get(ctx.db, _OFFERED))
+
+
+def note_offered(ctx: Context) -> None:
+    """Setup asks only once."""
+    local.put(ctx.db, _OFFERED, True)
 
 
 def set_cap(ctx: Context, tokens: int) -> None:

@@ -1,4 +1,4 @@
-"""The sessions that wait for distillation, and the tokens spent on each day in UTC."""
+"""How far each session is distilled, which ones wait, and the tokens spent on each day in UTC."""
 
 from __future__ import annotations
 
@@ -15,8 +15,18 @@ if TYPE_CHECKING:
     from quoth.access.context import Context
 
 FAILURE = "distillation"
+PREFERENCE = "preference"  # the tag of a lesson on how the user wants work done
 
 _SPENT = "spent:"
+
+
+def distilled_to(ctx: Context, session: str) -> int:
+    """The seq of the last turn of a session that a model has read, or that code passed over."""
+    return int(local.get(ctx.db, f"distilled:{ctx.estate}:{session}", 0))
+
+
+def mark_distilled(ctx: Context, session: str, seq: int) -> None:
+    local.put(ctx.db, f"distilled:{ctx.estate}:{session}", max(seq, distilled_to(ctx, session)))
 
 
 def resume_capped(ctx: Context) -> None:

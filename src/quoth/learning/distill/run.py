@@ -1,29 +1,29 @@
 """Distilling a session one chunk at a time, from where it was left and within the day's cap."""
 
 import time
-from collections.abc import Iterator
 
 from quoth.access.context import Context
 from quoth.access.projects import Place
 from quoth.capture.queue import DISTIL
 from quoth.errors import Invalid, QuothError, Unavailable
-from quoth.learning.distill import queue
+from quoth.learning.distill import queue, tidy
 from quoth.learning.distill.answers import Item, read_answer
 from quoth.learning.distill.backends import Backend, BackendFailure, Question
-from quoth.learning.distill.prompt import CHUNK_BYTES, Background, Chunk, chunks
-from quoth.learning.distill.queue import FAILURE
+from quoth.learning.distill.chunks import CHUNK_BYTES, Chunk, unread
+from quoth.learning.distill.prompt import INSTRUCTIONS, KNOWN_BYTES, Background
+from quoth.learning.distill.queue import FAILURE, mark_distilled
 from quoth.learning.distill.save import Keeper
-from quoth.ledger.records import Memory, Turn
-from quoth.ledger.store import failures, jobs, local, turns
+from quoth.ledger.records import Memory
+from quoth.ledger.store import failures, jobs
 from quoth.memories.evidence.quotes import words_of
 from quoth.system import home
 
 ANSWER_TOKENS = 800  # what an answer is expected to cost
 _REFUSED_WITHIN = 10  # seconds: a call that failed sooner was turned away, and cost nothing
 
-OVERHEAD_TOKENS = 1500 + ANSWER_TOKENS  # with the instructions and the known memories
+# Of each call: the instructions, as many known memories as are ever sent, and the answer.
+OVERHEAD_TOKENS = queue.tokens_in(INSTRUCTIONS + " " * KNOWN_BYTES) + ANSWER_TOKENS
 _SMALLEST_CHUNK = 1500
-_PAGE = 500
 
 _CAP_RETRY_SECONDS = 1800
 
@@ -42,7 +42,7 @@ def ask(ctx: Context, backend: Backend, question: Question, *, capped: bool = Tr
     try:
         text = _paid_for(ctx, backend, question)
         try:
-            return read_answer(text)
+            return read_answer(text, question.schema)
         except Invalid as error:
             raise backend.failure(f"gave {error}", "" if "{" in text else text) from None
     except BackendFailure as failure:
@@ -68,17 +68,6 @@ def _paid_for(ctx: Context, backend: Backend, question: Question) -> str:
     return answer.text
 
 
-def new_turns(ctx: Context, session: str) -> Iterator[Turn]:
-    view, after = ctx.searchable, local.get(ctx.db, _cursor(ctx, session), 0)
-    while page := turns.session_turns(ctx.db, view, session, after=after, limit=_PAGE):
-        yield from (turn for turn in page if ctx.owns(turn.audience))
-        after = page[-1].seq
-
-
-def mark_distilled(ctx: Context, session: str, seq: int) -> None:
-    local.put(ctx.db, _cursor(ctx, session), seq)
-
-
 def chunk_size(ctx: Context, failed: int = 0) -> int:
     """Small enough for the cap, and halved with each failure, in case the model choked on it."""
     affordable: int = 3 * (ctx.config["distil.daily_tokens"] - OVERHEAD_TOKENS)
@@ -89,7 +78,7 @@ def distil_chunk(ctx: Context, session: str, failed: int = 0) -> tuple[Chunk | N
     """The session's next chunk, if it has one, and what came of it. Raises Unavailable."""
     # One call at a time, or the worker and a backfill could both pay for the same turns.
     with home.lock(ctx.home, "distil.lock", wait=-1):
-        chunk = next(chunks(new_turns(ctx, session), chunk_size(ctx, failed)), None)
+        chunk = next(unread(ctx, session, chunk_size(ctx, failed)), None)
         if not chunk:
             return None, []
         if not chunk.is_worth_asking:
@@ -97,7 +86,7 @@ def distil_chunk(ctx: Context, session: str, failed: int = 0) -> tuple[Chunk | N
             return chunk, []
         known = Background(ctx, session)
         backend = Backend.configured(ctx.home, ctx.config)
-        answer = ask(ctx, backend, known.question(chunk.text, is_last=chunk.is_last))
+        answer = ask(ctx, backend, known.question(chunk))
         keeper = Keeper(ctx, chunk.turns, known, batch=chunk.turns[0].id)
         kept = keeper.keep(
             answer, is_last=chunk.is_last, then=lambda: mark_distilled(ctx, session, chunk.last_seq)
@@ -105,8 +94,21 @@ def distil_chunk(ctx: Context, session: str, failed: int = 0) -> tuple[Chunk | N
         return chunk, kept
 
 
-def _cursor(ctx: Context, session: str) -> str:
-    return f"distilled:{ctx.estate}:{session}"
+def tidy_lessons(ctx: Context, *, now: bool = False, failed: int = 0) -> list[Memory]:
+    """Make the pass over the lessons if it is due, or `now`. Returns those that it retired.
+
+    Raises Unavailable.
+    """
+    retired: list[Memory] = []
+    with home.lock(ctx.home, "distil.lock", wait=-1):
+        over = tidy.Pass(ctx)
+        is_wanted = over.is_due or (now and len(over.lessons) > 1)
+        while is_wanted:
+            question, seq = over.question(chunk_size(ctx, failed) * 2 // 3)
+            retired += over.keep(ask(ctx, Backend.configured(ctx.home, ctx.config), question), seq)
+            over = tidy.Pass(ctx)
+            is_wanted = bool(over.new)
+    return retired
 
 
 def distil_job(ctx: Context, job: jobs.Job) -> None:
@@ -117,6 +119,8 @@ def distil_job(ctx: Context, job: jobs.Job) -> None:
         return
     try:
         chunk, _ = distil_chunk(ctx, given["session"], failed=job.attempts - 1)
+        if not chunk or chunk.is_last:
+            tidy_lessons(ctx, failed=job.attempts - 1)
     except QuothError as error:
         failures.note(ctx.db, FAILURE, str(error))
         if not isinstance(error, CapReached):

@@ -1,12 +1,14 @@
 """Commands on distillation."""
 
 import os
+import sys
 from dataclasses import asdict, replace
 
 from quoth.access.context import Context, open_home
 from quoth.access.gate import AGENT, refuse_agent
 from quoth.access.identity import identify
 from quoth.capture import backfill as capture_backfill
+from quoth.capture.store_turns import as_recorder
 from quoth.doors.cli.command import YES, Args, command, flag, opened, option
 from quoth.doors.cli.commands.capture import BACKFILL, may_read
 from quoth.doors.cli.output import accepts, confirm, say, say_memories, warn
@@ -16,8 +18,15 @@ from quoth.learning.distill import backfill, queue
 from quoth.learning.distill import configure as distill_configure
 from quoth.learning.distill import consolidate as distill_consolidate
 from quoth.learning.distill.backends import BACKENDS, CREDENTIALS, Backend
+from quoth.learning.distill.backends.accounts import payer
+from quoth.learning.distill.run import tidy_lessons
+from quoth.ledger.text import counted
 
 _CHOICES = ("backend", "model", "url", "command", "prompt_by", "key_env", "env")
+_DECLINED = (
+    "Distillation is off, so no tokens are spent in the background. `quoth configure` turns it on. "
+    "Or run `quoth skill install`, and type `/quoth learn` in your host when it suits you."
+)
 
 
 @command(
@@ -45,7 +54,7 @@ def configure(args: Args) -> None:
         is_on = ctx.config["distil.backend"] != "off"
         is_new = any(getattr(args, name) for name in _CHOICES) or not is_on
         backend = _chosen(ctx, args) if is_new else Backend.configured(ctx.home, ctx.config)
-        if is_new and not confirm(args, _question(backend.name, cap)):
+        if is_new and not confirm(args, _question(backend, cap)):
             return say(args, {"backend": ctx.config["distil.backend"]}, "Nothing was changed.")
         if args.test:
             distill_configure.prove(ctx, backend)
@@ -62,37 +71,76 @@ def configure(args: Args) -> None:
 
 
 def offer(args: Args) -> None:
-    """For `setup`."""
-    name = distill_configure.detect()
-    if not name or name == "openai" or identify("cli") == AGENT:
+    """For `setup`. It asks once, and only at a terminal."""
+    if identify("cli") == AGENT:
         return None
-    with _as_owner() as ctx:
-        if ctx.config["distil.backend"] != "off":
+    name = distill_configure.detect()
+    with opened(args) as ctx:
+        if ctx.config["distil.backend"] != "off" or distill_configure.was_offered(ctx):
             return None
-        if not accepts(args, _question(name, ctx.config["distil.daily_tokens"]), usual=False):
-            return print("Distillation is off, so no tokens are spent. See `quoth configure`.")
+        if not name or name == "openai" or args.yes or not sys.stdin.isatty():
+            return print(_DECLINED)
         timeout = ctx.config["distil.timeout_seconds"]
         backend = distill_configure.complete(Backend(ctx.home, name, timeout_seconds=timeout))
+        sessions = backfill.waiting(ctx)
+        first = backfill.first_batch(ctx, sessions)
+        print(_estimate(sessions, first))
+        if not accepts(args, _question(backend, ctx.config["distil.daily_tokens"]), usual=False):
+            distill_configure.note_offered(ctx)
+            return print(_DECLINED)
         distill_configure.prove(ctx, backend)
         distill_configure.save(backend)
-    return print(f"Sessions are distilled through {name}. `quoth configure --off` stops that.")
+        distill_configure.note_offered(ctx)
+        backfill.queue_in_background(first)
+    print(f"Sessions are distilled through {name}. `quoth configure --off` stops that.")
+    if older := len(sessions) - len(first):
+        print(f"`quoth backfill distil` also reads {counted(older, 'older session')}.")
+    return None
+
+
+def _estimate(sessions: list[backfill.Waiting], first: list[backfill.Waiting]) -> str:
+    text = "\nWith a model, quoth also learns your preferences, decisions and gotchas."
+    if not sessions:
+        return f"{text} A session takes a few thousand tokens."
+    usual = sum(each.tokens for each in sessions) // len(sessions)
+    daily = backfill.daily_tokens(sessions)
+    text += (
+        f" Going by {counted(len(sessions), 'session')} of this project, that takes about "
+        f"{round(usual, -2):,} tokens a session, and {round(daily, -2):,} on a working day."
+    )
+    if first:
+        text += (
+            f" It would start now with {counted(len(first), 'past session')}, newest first, for "
+            f"about {round(sum(each.tokens for each in first), -2):,} tokens."
+        )
+    return text
 
 
 @command(
     option("--submit", metavar="FILE", help="the JSON that the digest asks for; - for stdin"),
     option("--session", metavar="ID", help="by default this one, or else the last"),
+    flag("--past", "the sessions that no model has read, newest first"),
 )
 def consolidate(args: Args) -> None:
     """Prints a digest; what the agent hands back passes the evidence check. No back end is used."""
     with opened(args) as ctx:
         if not args.submit:
-            found = distill_consolidate.digest(ctx, args.session)
+            found = distill_consolidate.digest(ctx, args.session, past=args.past)
             return say(args, found, found["digest"] or "Nothing new has been said.")
         with open(0 if args.submit == "-" else args.submit, "rb") as file:
             answer = file.read().decode("utf-8-sig", "replace")
-        return say_memories(
-            args, distill_consolidate.submit(ctx, answer, args.session), "Nothing kept."
-        )
+        kept = distill_consolidate.submit(ctx, answer, args.session, past=args.past)
+        return say_memories(args, kept, "Nothing new was kept.")
+
+
+@command()
+def tidy(args: Args) -> None:
+    """The back end merges duplicates and retires what was reversed, as it does by itself now and
+    then. It spends tokens. What it would do to your own words waits for your review."""
+    with opened(args) as ctx:
+        refuse_agent(ctx.role, "spend your tokens")
+        Backend.configured(ctx.home, ctx.config)
+        say_memories(args, tidy_lessons(as_recorder(ctx), now=True), "Nothing needed tidying.")
 
 
 def _as_owner() -> Context:
@@ -124,10 +172,10 @@ def _chosen(ctx: Context, args: Args) -> Backend:
     )
 
 
-def _question(name: str, cap: int) -> str:
+def _question(backend: Backend, cap: int) -> str:
     return (
-        f"Have {name} distil decisions and gotchas from your sessions? It is sent their redacted "
-        f"turns, and spends up to {cap:,} of your tokens a day."
+        f"Have {backend.name} distil lessons from your sessions? It is sent redacted excerpts, and "
+        f"spends up to {cap:,} tokens a day, paid by {payer(backend)}."
     )
 
 
@@ -162,5 +210,7 @@ def distil(args: Args) -> int:
     text = f"Sessions distilled: {done.sessions:,}. Memories kept: {done.memories:,}."
     if done.left:
         text += f"\nSessions left for the next run: {done.left:,}. {done.why}"
+    elif done.why:
+        text += f"\nThe lessons were not tidied. {done.why}"
     say(args, asdict(done) | {"waiting": len(sessions), "estimate": tokens}, text)
-    return int(bool(done.left))
+    return int(bool(done.why))

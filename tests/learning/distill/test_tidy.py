@@ -1,0 +1,86 @@
+import json
+import re
+import subprocess
+
+from transcripts import Claude
+
+from quoth.learning.distill.tidy import EVERY_LESSONS
+
+
+def learn(memory, project, text, days_ago, said="Here is a point to keep.", **when):
+    """The id of a lesson from a session of its own."""
+    memory.ingest([(session := Claude(project, days_ago=days_ago).user(said)).path])
+    item = {"kind": "decision", "text": text, "quote": said, "when": when}
+    return memory.consolidate(json.dumps({"memories": [item]}), session.id)[0].id
+
+
+def statuses(memory, *ids):
+    return [memory.show(id)["status"] for id in ids]
+
+
+def test_duplicates_are_merged_and_counted(model, project, memory, cli):
+    texts = ("Deploy from main.", "Only main is deployed.", "Deploys come from main.")
+    a, b, c = (learn(memory, project, text, 9 - n, always=True) for n, text in enumerate(texts))
+    model.usual = {"same": [{"id": c, "as": b}, {"id": b, "as": c}, {"id": a, "as": a}]}
+    cli("tidy")
+    assert statuses(memory, a, b, c) == ["live", "live", "superseded"]
+    model.usual = {"same": [{"id": b[:8], "as": a[:8]}, {"id": "nothing", "as": a}]}
+    assert [found["id"] for found in cli.json("tidy")] == [b]
+    assert "came up in 3 sessions" in str(memory.brief())
+    assert "Here is a point to keep." in cli("show", b)
+
+
+def test_only_a_later_lesson_reverses_and_a_persons_words_wait(model, project, memory, person, cli):
+    theirs = learn(memory, project, "We bill in EUR.", 9, said="We bill in EUR.")
+    old, new = learn(memory, project, "Cache on.", 8), learn(memory, project, "Cache off.", 2)
+    pairs = ((new, old), (old, new), (theirs, new))
+    model.usual = {"reversed": [{"id": id, "by": by} for id, by in pairs]}
+    cli("tidy")
+    assert statuses(memory, theirs, old, new) == ["live", "superseded", "live"]
+    assert [found.meta["proposes"]["target"] for found in person.list(status="pending")] == [theirs]
+
+
+def test_a_lesson_is_outdated_only_by_code_that_changed_on_the_main_branch(
+    model, project, memory, cli
+):
+    def git(*words):
+        who = ("-c", "user.name=A", "-c", "user.email=a@example.com")
+        subprocess.run(["git", *who, *words], cwd=project, check=True, capture_output=True)
+
+    git("checkout", "-B", "main")
+    for name in ("retry.py", "pool.py"):
+        (project / name).write_text(f"NAME = '{name}'\n", encoding="utf-8")
+    git("add", ".")
+    git("commit", "-m", "Start")
+    ids = [
+        learn(memory, project, f"Mind {name}", 5, files=[f"{name}.py"])
+        for name in ("retry", "pool")
+    ]
+    git("checkout", "-b", "trial")
+    (project / "retry.py").write_text("NAME = None\n", encoding="utf-8")
+    git("commit", "-am", "Stop retrying")
+    model.usual = {"outdated": [{"id": id} for id in ids]}
+    cli("tidy")
+    assert statuses(memory, *ids) == ["live", "live"]
+    git("checkout", "-B", "main")
+    cli("tidy")
+    assert 'retry.py changed by "Stop retrying"' in model.prompts[-1]
+    assert statuses(memory, *ids) == ["closed", "live"]
+
+
+def test_the_pass_comes_by_itself_once_enough_is_new(model, end, project, cli):
+    def answer(prompt):
+        said = re.findall(r"\[user\] (.+)", prompt)
+        points = [f"{text} Point {n}." for text in said for n in range(EVERY_LESSONS - 1)]
+        return {"memories": [{"kind": "decision", "text": text} for text in points]} if said else {}
+
+    model.usual = answer
+    for thing in ("footer", "header", "logo"):
+        end(Claude(project).user(f"The {thing} stays."))
+    assert [prompt.startswith("<lessons>") for prompt in model.prompts] == [
+        False,
+        False,
+        True,
+        False,
+    ]
+    assert "agent" in cli.fails("tidy", env={"CLAUDECODE": "1"})
