@@ -12,7 +12,9 @@ from quoth.access import entities
 from quoth.access.entities import estates_of, local_guild
 from quoth.access.gate import AGENT, PERSON, load_caller, merged_facts, readable_circles
 from quoth.access.identity import host_session, identify, inside_host
+from quoth.access.off import SWITCH, is_off
 from quoth.access.projects import Place, agent_of, known_project, project_at
+from quoth.access.recognition import step_out_of_checkout
 from quoth.errors import Forbidden, Invalid
 from quoth.ledger.records import PUBLIC, pair, unpair
 from quoth.ledger.store import local, roster, session_state
@@ -69,6 +71,8 @@ class Context:
         self.person = None if chat and "group" in roster.facts(db, chat) else person
         self.project = project
         self.place = place
+        if place:
+            step_out_of_checkout(db, guild, place)
         self.chat = chat
         self.session = session
         self.read_only = read_only  # then reading must leave no mark either
@@ -149,9 +153,11 @@ class Context:
         """False in a project that must not be remembered."""
         if not self.project:
             return True
-        found = roster.facts_of(self.db, roster.aliases(self.db, [self.project])).values()
-        switches = {facts.get("remember") for facts in found}
-        return "off" not in switches and ("on" in switches or not self.config["registered_only"])
+        if is_off(self.db, self.guild, self.project, self.place):
+            return False
+        if not self.config["registered_only"]:
+            return True
+        return SWITCH in merged_facts(self.db, roster.aliases(self.db, [self.project]))
 
     def forgot(self, session: str | None) -> bool:
         """Whether the person has forgotten this session of the project, so none of it is kept."""

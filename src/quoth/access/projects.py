@@ -1,74 +1,163 @@
 """Which project a folder belongs to, and which agent works there.
 
-A project is its git repository, matched by common directory, then by origin URL, then, when
-its old path is gone, by root commit. Outside git it is the folder.
+A project is a git repository with its worktrees and clones, or outside git a folder.
+`recognition` weighs the signs, and what was seen is recorded here.
 """
 
 from __future__ import annotations
 
-import os
+import time
 
 from quoth.access import entities
 from quoth.access.entities import add_agent
 from quoth.access.gate import granted, merged_facts
+from quoth.access.off import SWITCH
+from quoth.access.places import (
+    UNSEEN,
+    Place,
+    Sighting,
+    paths_of,
+    sighting_value,
+    sightings,
+    slot,
+    with_any,
+)
+from quoth.access.recognition import (
+    first_seen,
+    has_diverged,
+    has_origin,
+    is_same_folder,
+    recognise,
+    step_out_of_checkout,
+    unchanged,
+)
+from quoth.errors import StoreError
 from quoth.ledger.store import roster
-from quoth.system.git import find_checkout, normal_url
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from quoth.access.entities import Guild
     from quoth.ledger.store.database import Database
-    from quoth.system.git import Checkout
 
-
-class Place:
-    """A folder, and what identifies its project. `origin` serves when the folder is gone."""
-
-    def __init__(self, folder: str | os.PathLike[str], origin: str | None = None) -> None:
-        self.folder = os.path.realpath(os.path.expanduser(folder))
-        self.checkout: Checkout | None = find_checkout(self.folder)
-        self.root = self.checkout.root if self.checkout else self.folder
-        # Without `.git`, so that `git init` in a folder keeps its project.
-        self.path = (
-            self.checkout.common.removesuffix(os.sep + ".git") if self.checkout else self.root
-        )
-        self.url = self.checkout.origin if self.checkout else origin and normal_url(origin)
-        self.name = self.checkout.name if self.checkout else os.path.basename(self.root) or "root"
+__all__ = ["Place", "agent_of", "claim_path", "known_project", "paths_of", "project_at"]
 
 
 def project_at(db: Database, guild: Guild, place: Place) -> str:
     """The project of a place. On first use it is created, with an agent of its own."""
-    for project, facts in _with_fact(db, guild, _path_slot(guild, place.path)).items():
-        if not place.url or f"url:{place.url}" in facts:
-            return project
-    commit = place.checkout.root_commit() if place.checkout else None
-    with db:
-        project = _recognise(db, guild, place, commit) or _create(db, guild, place)
-        claim_path(db, guild, project, place)
-        slots = [f"url:{place.url}"] if place.url else []
-        slots += [f"commit:{commit}"] if commit else []
-        for slot in slots:
-            entities.set_fact(db, project, slot, "yes", guild.person)
+    step_out_of_checkout(db, guild, place)
+    if project := unchanged(db, guild, place):
+        return project
+    known = recognise(db, guild, place)
+    if known and not place.exists and not place.url:
+        return known  # there is nothing new to record
+    _ = place.root_commit  # git runs before the lock is taken
+    try:
+        with db:
+            project = recognise(db, guild, place) or create_project(db, guild, place)
+            claim_path(db, guild, project, place)
+    except StoreError:
+        if not known:
+            raise
+        return known  # a store that cannot be written can still be read
     return project
 
 
 def known_project(db: Database, guild: Guild, place: Place) -> str | None:
-    """The project that a place's path or origin already names, without creating one."""
-    return _recognise(db, guild, place, None)
+    """The project that a place already is, without creating or recording anything."""
+    step_out_of_checkout(db, guild, place)
+    return unchanged(db, guild, place) or recognise(db, guild, place)
+
+
+def create_project(db: Database, guild: Guild, place: Place) -> str:
+    project = entities.create(db, "project", place.name, guild.person, guild=guild.id)
+    add_agent(db, guild, place.name, project)
+    return project
 
 
 def claim_path(db: Database, guild: Guild, project: str, place: Place) -> None:
-    """A path names one project: the one that is there now."""
-    slot = _path_slot(guild, place.path)
-    for earlier in _with_fact(db, guild, slot).keys() - {project}:
-        entities.set_fact(db, earlier, slot, "", guild.person)
-    entities.set_fact(db, project, slot, "yes", guild.person)
+    """Record that the project is at this place now, and that no other is."""
+    here, since = slot("path", guild, place.path), time.time()
+    marks = [m for m in (place.folder_stamp.partition(":")[0], place.git_stamp) if m]
+    slots = [slot("mark", guild, mark) for mark in marks]
+    for id, facts in with_any(db, guild, [here, *slots]).items():
+        for seen in sightings(guild, id, facts):
+            is_here = seen.current and seen.path == place.path
+            is_it = is_same_folder(seen, place)
+            if id == project and (is_here or is_it):
+                since = min(since, first_seen(db, guild, seen))
+                if not is_here and not (seen.current and _is_still_there(seen)):
+                    _leave(db, guild, seen, seen.until or time.time())
+            elif is_it or (is_here and _was_merged(seen, facts, place)):
+                _leave(db, guild, seen, 0)  # none of its past was of that project
+                _copy_switches(db, guild, id, project)
+            elif is_here:
+                _leave(db, guild, seen, time.time(), keep_stamps=True)
+                if facts.get(SWITCH) == "off":  # the place stays off, whatever stands there
+                    entities.set_fact(db, project, SWITCH, "off", guild.person)
+    if place.exists:
+        entities.set_fact(db, project, here, sighting_value(place, since), guild.person)
+    elif here not in roster.facts(db, project):
+        entities.set_fact(db, project, here, UNSEEN, guild.person)
+    slots += [f"url:{place.url}"] if place.url else []
+    slots += [f"commit:{place.root_commit}"] if place.root_commit else []
+    for name in slots:
+        entities.set_fact(db, project, name, "yes", guild.person)
+    if place.checkout:
+        _part_from_clones(db, guild, project, place)
+        _drop_former_origins(db, guild, project, place)
 
 
-def paths_of(db: Database, guild: Guild, project: str) -> list[str]:
-    """Where the project has been seen on this machine."""
-    found = roster.facts_of(db, roster.aliases(db, [project])).values()
-    return [path for facts in found for path in roster.targets(facts, _path_slot(guild, ""))]
+def _copy_switches(db: Database, guild: Guild, source: str, into: str) -> None:
+    """Off stays with a folder that parts from its project."""
+    from quoth.ledger.store.writes import events_on
+
+    if SWITCH in roster.facts(db, into):
+        return
+    for event in events_on(db, source):
+        if event.meta.get("target") == SWITCH:
+            entities.change(
+                db, into, "set", guild.person, target=SWITCH, text=event.text, at=event.time
+            )
+
+
+def _leave(
+    db: Database, guild: Guild, seen: Sighting, until: float, *, keep_stamps: bool = False
+) -> None:
+    seen.since = first_seen(db, guild, seen)
+    value = seen.ended(until, keep_stamps=keep_stamps)
+    entities.set_fact(db, seen.project, slot("left", guild, seen.path), value, guild.person)
+    if seen.current:
+        entities.set_fact(db, seen.project, slot("path", guild, seen.path), "", guild.person)
+
+
+def _is_still_there(seen: Sighting) -> bool:
+    """As when one folder is mounted at two paths."""
+    return bool(seen.folder) and Place(seen.path).folder_stamp == seen.folder
+
+
+def _was_merged(seen: Sighting, facts: dict[str, str], place: Place) -> bool:
+    """Whether version 0.1.0 had taken this very repository for that project."""
+    return not seen.stamped and f"url:{place.url}" in facts
+
+
+def _part_from_clones(db: Database, guild: Guild, project: str, place: Place) -> None:
+    """Each later clone that has another origin now gets a project of its own."""
+    facts = roster.facts(db, project)
+    for seen in sightings(guild, project, facts):
+        checkout = seen.current and seen.path != place.path and seen.checkout()
+        if checkout and checkout.origin != place.url:
+            clone = Place(seen.path)
+            if clone.path == seen.path and has_diverged(db, guild, project, facts, clone):
+                project_at(db, guild, clone)
+
+
+def _drop_former_origins(db: Database, guild: Guild, project: str, place: Place) -> None:
+    """Or a team, or another machine, would still know the project by one."""
+    slots = [f"url:{place.url}", slot("path", guild, place.path)]
+    for id, facts in with_any(db, guild, slots).items():
+        for url in roster.targets(facts, "url:"):
+            if (id, url) != (project, place.url) and not has_origin(db, guild, id, facts, url):
+                entities.set_fact(db, id, f"url:{url}", "", guild.person)
 
 
 def agent_of(db: Database, guild: Guild, project: str) -> str:
@@ -91,37 +180,3 @@ def _working_agent(db: Database, project: str) -> str | None:
                 return id
         agents = sorted({facts.get("successor", id) for id, facts in found.items()} - seen)
     return None
-
-
-def _recognise(db: Database, guild: Guild, place: Place, commit: str | None) -> str | None:
-    for project, facts in _with_fact(db, guild, _path_slot(guild, place.path)).items():
-        commits, urls = roster.targets(facts, "commit:"), roster.targets(facts, "url:")
-        # Here with another origin: a renamed remote, or a different repository in its place.
-        if commit in commits or not (commits or urls) or place.url in (None, *urls):
-            return project
-    for project in _with_fact(db, guild, f"url:{place.url}") if place.url else ():
-        return project
-    for project in _with_fact(db, guild, f"commit:{commit}") if commit else ():
-        paths = paths_of(db, guild, project)
-        # One known only from another machine may be a fork, which its origin then shows.
-        fork = not paths and place.url and roster.targets(roster.facts(db, project), "url:")
-        if not fork and not any(map(os.path.exists, paths)):
-            return project
-    return None
-
-
-def _create(db: Database, guild: Guild, place: Place) -> str:
-    project = entities.create(db, "project", place.name, guild.person, guild=guild.id)
-    add_agent(db, guild, place.name, project)
-    return project
-
-
-def _with_fact(db: Database, guild: Guild, slot: str) -> dict[str, dict[str, str]]:
-    """The guild's own projects that have this fact."""
-    guilds = roster.aliases(db, [guild.id])
-    found = roster.facts_of(db, roster.having(db, slot))
-    return {id: found[id] for id in sorted(found) if found[id].get("guild") in guilds}
-
-
-def _path_slot(guild: Guild, path: str) -> str:
-    return f"path:{guild.machine}:{path}"

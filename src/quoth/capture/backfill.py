@@ -6,6 +6,7 @@ import os
 
 from quoth.access.context import Context
 from quoth.access.gate import AGENT
+from quoth.access.off import is_off
 from quoth.access.projects import Place, known_project
 from quoth.access.roster.agents import require_manager
 from quoth.capture import queue
@@ -55,15 +56,16 @@ def find_past(ctx: Context, everywhere: bool = False, *, unread: bool = False) -
     if everywhere:
         return paths
     routing, ours = Routing(ctx), roster.aliases(ctx.db, [ctx.project or ""])
-    projects: dict[tuple[str, str | None], str | None] = {}
+    places: dict[tuple[str, str | None], tuple[Place, str | None]] = {}
 
     def is_ours(path: str) -> bool:
         state = queue.cursor_of(ctx, path).get("state") or header_of(path)
         if not (folder := routing.folder_of(state)):
             return False
-        if (key := (folder, state.get("origin"))) not in projects:
-            projects[key] = known_project(ctx.db, ctx.guild, Place(*key))
-        return projects[key] in ours
+        if (key := (folder, state.get("origin"))) not in places:
+            places[key] = (place := Place(*key), known_project(ctx.db, ctx.guild, place))
+        place, project = places[key]
+        return (routing.former_project(place, path) or project) in ours
 
     return list(filter(is_ours, paths))
 
@@ -109,7 +111,9 @@ def discover(ctx: Context) -> list[Discovered]:
 
 def _entry(ctx: Context, place: Place) -> Discovered:
     project = known_project(ctx.db, ctx.guild, place)
-    state = "new" if not project else "on" if ctx.replace(project=project).remembering else "off"
+    state = "on" if ctx.replace(project=project, place=place).remembering else "off"
+    if not project:
+        state = "off" if is_off(ctx.db, ctx.guild, "", place) else "new"
     return {
         "name": place.name,
         "folder": place.root,

@@ -6,11 +6,11 @@ import json
 import os
 import time
 
+from quoth.access.off import overlaps, registered_at
 from quoth.capture import status
 from quoth.capture.checkpoint.write import checkpoint_sessions
-from quoth.capture.queue import CURSOR, cursor_of, is_skipped, stamp_of
+from quoth.capture.queue import CURSOR, cursor_of, is_inside, is_skipped, stamp_of
 from quoth.capture.reconcile import reconcile
-from quoth.capture.routing import switched_on_at
 from quoth.capture.store_turns import label, store_turns, to_turns
 from quoth.capture.unread import note_unread
 from quoth.capture.withdraw import note_rewind, withdraw_rewound
@@ -18,6 +18,7 @@ from quoth.errors import Invalid
 from quoth.hosts import reader_formats, reader_of
 from quoth.hosts.transcripts.reader import MISSHAPEN, open_rows
 from quoth.ledger.store import failures, local
+from quoth.system.birth import birth
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ class Run:
     """Call `read` for each file, then `flush`. Turns and cursors are committed together.
 
     `trigger` is why sessions are checkpointed, or None to store turns only. Unless `asked`, by
-    someone naming the files, sessions that ran while quoth was off are left alone.
+    someone naming the files, what was said before a project was registered is left alone.
     """
 
     def __init__(self, trigger: str | None, *, asked: bool, deadline: float | None = None) -> None:
@@ -162,17 +163,21 @@ class Run:
         cursor["version"] = reader.version
         options = {"lasting_ids": reader.lasting_ids, "trusted": routing.trusts(path)}
         modified, session, finished = os.path.getmtime(path), None, True
+        unread_since = self._unread_since(routing, path, cursor, modified)
         for message in reader.messages():
             if session != state["session"]:
                 if not (ctx := self._place(routing, path, cursor)):
                     return True
                 session, into = state["session"], ctx
-                since = float("-inf") if self.asked else switched_on_at(ctx)
+                since = float("-inf") if self.asked else registered_at(ctx.db, ctx.project)
+                off = routing.off_stretches(ctx, path, state)
                 cursor["unsettled"] = sorted({*cursor.get("unsettled", ()), label(session)})
             state["time"] = state.get("time") or modified
             if message.rewinds:
                 self._turns.setdefault(into, [])
                 self._rewinds.setdefault(into, []).append((label(session), *message.rewinds))
+            elif overlaps(off, message.time or unread_since, message.time or modified):
+                self.report.skipped[path] = "What was said while its project was off is left out."
             elif (message.time or modified) < since:
                 cursor["partial"] = True
             elif self._hold(into, to_turns(into, message, state, reader.host, **options)):
@@ -187,6 +192,13 @@ class Run:
         elif not cursor.get("partial"):
             self._problems[path] = None
         return finished
+
+    def _unread_since(self, routing: Routing, path: str, cursor: Cursor, modified: float) -> float:
+        """The earliest that a host can have added a new row, for rows that give no time."""
+        if self.asked and not is_inside(path, routing.host_folders):
+            return modified
+        last_read = (cursor.get("stamp") or [0, 0])[1] or birth(path)
+        return min(modified, last_read / 1e9) if last_read else modified
 
     def _hold(self, ctx: Context, turns: list[Turn]) -> bool:
         """Add turns to the batch. True if that filled it, so that it was stored."""
@@ -207,7 +219,7 @@ class Run:
             why = "Its project is not remembered." if ctx else "Its project is not known."
         elif ctx.forgot(label(state["session"])):
             why = "Its session was forgotten."
-        elif (routing.found or not self.asked) and is_skipped(ctx.home, label(state["session"])):
+        elif is_skipped(ctx.home, label(state["session"])):
             why = "It ran with QUOTH_DISABLE."
         else:
             cursor["project"] = ctx.project

@@ -7,15 +7,19 @@ from functools import cached_property
 from hashlib import sha256
 
 from quoth.access.gate import AGENT
+from quoth.access.off import FOREVER, SWITCH, stretches
 from quoth.access.projects import Place, agent_of, known_project, paths_of
+from quoth.access.recognition import project_then
 from quoth.capture import queue
 from quoth.capture.store_turns import as_recorder, label
-from quoth.ledger.store import roster, writes
+from quoth.ledger.store import roster
+from quoth.system.birth import birth
 from quoth.system.home import SCRATCH
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from quoth.access.context import Context
+    from quoth.access.off import Stretch
     from quoth.hosts.transcripts.reader import ReaderState
 
 
@@ -32,6 +36,8 @@ class Routing:
         self.fixed = fixed
         self.found = found
         self._places: dict[tuple[str, str | None], Context] = {}
+        self._former: dict[str, Context] = {}
+        self._off: dict[tuple[str | None, str | None], list[Stretch]] = {}
 
     @cached_property
     def host_folders(self) -> dict[str, list[str]]:
@@ -52,7 +58,33 @@ class Routing:
         key = (folder, state.get("origin") and label(state["origin"]))
         if key not in self._places:
             self._places[key] = self._at(Place(*key))
-        return self._places[key]
+        ctx = self._places[key]
+        if not ctx.place or not (former := self.former_project(ctx.place, path)):
+            return ctx
+        if former not in self._former:  # what is in the folder now is not its code
+            agent = agent_of(ctx.db, ctx.guild, former)
+            self._former[former] = ctx.replace(project=former, agent=agent, place=None)
+        return ctx if former == ctx.project else self._former[former]
+
+    def former_project(self, place: Place, path: str) -> str | None:
+        """The project that had the folder when a transcript was written, if it has left since."""
+        stamp = queue.stamp_of(path)
+        return project_then(self.ctx.db, self.ctx.guild, place, stamp[1] / 1e9) if stamp else None
+
+    def off_stretches(self, ctx: Context, path: str, state: ReaderState) -> list[Stretch]:
+        """When memory was off where a session is stored, or where it says that it ran."""
+        db, folder = ctx.db, self.folder_of(state)
+        if (key := (ctx.project, folder)) not in self._off:
+            self._off[key] = stretches(db, ctx.guild, ctx.project, ctx.place)
+            if folder and roster.having(db, SWITCH):
+                there = known_project(db, ctx.guild, place := Place(folder))
+                self._off[key] += stretches(db, ctx.guild, there, place)
+        if not (off := self._off[key]) or not queue.is_inside(path, self.host_folders):
+            return off
+        # A session that began while off has nothing older of its own, whatever its rows say.
+        born, stamp = birth(path), queue.stamp_of(path)
+        began = born / 1e9 if born and stamp and born <= stamp[1] else FOREVER
+        return [(-FOREVER if start <= began < end else start, end) for start, end in off]
 
     def _at(self, place: Place) -> Context:
         """A folder that is gone may be recorded with several origins, as its remote moved."""
@@ -84,10 +116,3 @@ class Routing:
         known = [path for project in projects for path in paths_of(ctx.db, ctx.guild, project)]
         known += [ctx.place.folder, ctx.place.root] if ctx.place else []
         return {sha256(os.fsencode(path)).hexdigest(): path for path in known}
-
-
-def switched_on_at(ctx: Context) -> float:
-    """When the project was last switched on. What was said while it was off stays unread."""
-    events = writes.events_on(ctx.db, ctx.project) if ctx.project else []
-    switches = [event.time for event in events if event.meta.get("target") == "remember"]
-    return max(switches, default=float("-inf"))

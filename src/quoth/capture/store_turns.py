@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 
 from quoth.access.gate import PROGRAM
+from quoth.access.off import overlaps, stretches
 from quoth.capture import status
 from quoth.capture.checkpoint.write import checkpoint_sessions
 from quoth.errors import Invalid
@@ -51,10 +52,11 @@ def capture_messages(
         return []
     ctx = as_recorder(ctx)
     state: ReaderState = {"session": session, "automated": automated, "time": time.time()}
-    turns = []
+    turns, off = [], stretches(ctx.db, ctx.guild, ctx.project, ctx.place)
     for number, message in enumerate(messages):
         message.position = message.position or str(number)
-        turns += to_turns(ctx, message, state, host)
+        if not overlaps(off, message.time or time.time()):
+            turns += to_turns(ctx, message, state, host)
     with ctx.db:
         added, passing = store_turns(ctx, turns)
         if checkpoint or passing:

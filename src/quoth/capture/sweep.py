@@ -6,14 +6,15 @@ import os
 import time
 
 from quoth.access.gate import AGENT, PROGRAM
-from quoth.access.projects import Place
+from quoth.access.places import slot
+from quoth.access.projects import Place, known_project
 from quoth.capture import queue
 from quoth.capture.queue import IDLE_SECONDS, SWEEP, is_behind
 from quoth.capture.read_files import Run
 from quoth.capture.routing import Routing
 from quoth.capture.store_turns import horizon
 from quoth.hosts import stubs_of
-from quoth.ledger.store import failures, jobs, local
+from quoth.ledger.store import failures, jobs, local, roster
 from quoth.ledger.times import DAY
 
 TYPE_CHECKING = False
@@ -42,10 +43,11 @@ def read_behind(ctx: Context, paths: list[str], watched: Container[str], deadlin
     """For `queue.read_pending`: newest first, leaving half the time for storing and checkpoints."""
     ctx = ctx.replace(role=PROGRAM)
     own, found = Routing(ctx, fixed=True), Routing(ctx, found=True)
+    ours = {path for path in paths if path in watched and not _has_parted(ctx, path)}
     reading_ends = (time.monotonic() + deadline) / 2
     run, left = Run("catch-up", asked=False, deadline=reading_ends), []
     for path in sorted(paths, key=_modified, reverse=True):
-        routing = own if path in watched else found
+        routing = own if path in ours else found
         for file in [path, *queue.companions(path)]:
             if time.monotonic() > reading_ends or not run.read(routing, file):
                 left.append(path)
@@ -54,7 +56,7 @@ def read_behind(ctx: Context, paths: list[str], watched: Container[str], deadlin
     if left:
         with ctx.db:
             for path in left:
-                where = ctx.job_arguments() if path in watched else {}
+                where = ctx.job_arguments() if path in ours else {}
                 jobs.add(ctx.db, "checkpoint", path, {**where, "moment": "catch-up"})
         ctx.wake_worker()
     return not left
@@ -102,6 +104,19 @@ def _routing(ctx: Context, where: JobArguments) -> Routing:
     place = Place(where["folder"]) if where["folder"] else None
     ctx = ctx.replace(project=where["project"], agent=where["agent"], place=place)
     return Routing(ctx, fixed=where.get("fixed", True))
+
+
+def _has_parted(ctx: Context, path: str) -> bool:
+    """Whether the folder of a session that began in this project has become one of its own."""
+    left = roster.targets(roster.facts(ctx.db, ctx.project or ""), slot("left", ctx.guild))
+    if not left:
+        return False
+    from quoth.capture.backfill import header_of  # too much for each start of a session
+
+    if not (folder := header_of(path).get("folder")):
+        return False
+    place = Place(folder)
+    return place.path in left and known_project(ctx.db, ctx.guild, place) != ctx.project
 
 
 def _modified(path: str) -> float:

@@ -24,6 +24,7 @@ _ACTIONS = {
     "pinned": ("pin", 1),
     "shared": ("share:", 0),  # target: a pair
     "unshared": ("share:", 1),
+    "moved": ("home", 0),  # by a split. target: its project from now on; `shares`: its audience
     "read": ("reader:", 0),  # target: the reader
     "archived": ("reader:", 1),
     "cleared": ("reader:", 2),
@@ -33,6 +34,7 @@ _ACTIONS = {
     "created": ("created", 0),  # `facts` holds its type and root; the text is its name
     "renamed": ("name", 0),
     "linked": ("link:", 0),  # target: another id of the same thing
+    "unlinked": ("link:", 1),
     "granted": ("right:", 0),  # target: `key:ID` or `clearance:ID`
     "revoked": ("right:", 1),
     "transferred": ("successor", 0),  # the text is the successor's id
@@ -48,9 +50,14 @@ def slot_of(action: str, target: str = "") -> str:
 def heads(events: Iterable[Event]) -> dict[str, list[Event]]:
     """For each slot, the events that nothing follows, the winner last."""
     slots: dict[str, list[Event]] = {}
-    for event in sorted(events, key=lambda e: (_ACTIONS.get(e.kind, ("", 0))[1], e.id)):
+    for event in sorted(events, key=_rank):
         slots.setdefault(slot_of(event.kind, event.meta.get("target", "")), []).append(event)
     return {slot: latest for slot, written in slots.items() if (latest := _unfollowed(written))}
+
+
+def _rank(event: Event) -> tuple[int, bool, str]:
+    is_off = event.meta.get("target") == "remember" and event.text == "off"
+    return _ACTIONS.get(event.kind, ("", 0))[1], is_off, event.id
 
 
 def _unfollowed(events: list[Event]) -> list[Event]:
@@ -85,6 +92,9 @@ def apply_events(record: Record, events: Sequence[Event]) -> None:
     claimed = record.meta.get("trust", "")
     record.stored_trust = "approved" if review == "approved" and claimed == "inferred" else claimed
     record.pinned = actions.get("pin") == "pinned"
+    if (moved := won.get("home")) and moved.meta.get("shares"):
+        record.project = moved.meta.get("target")
+        record.audience = tuple(sorted(set(moved.meta["shares"])))
     shares = (event.meta["target"] for event in won.values() if event.kind == "shared")
     record.readers = tuple(sorted({*record.audience, *shares}))
 

@@ -22,7 +22,11 @@ class Checkout:
 
     @property
     def branch(self) -> str | None:
-        return read_text(self.git_dir, "HEAD").partition("ref: refs/heads/")[2] or None
+        return self._head().partition("ref: refs/heads/")[2] or None
+
+    def _head(self) -> str:
+        head = read_text(self.git_dir, "HEAD")
+        return _reftable_head(self.git_dir) if head.endswith("/.invalid") else head
 
     @property
     def origin(self) -> str | None:
@@ -36,6 +40,29 @@ class Checkout:
     def root_commit(self) -> str | None:
         roots = run_git(self.root, "rev-list", "--max-parents=0", "--first-parent", "HEAD")
         return roots.split()[-1] if roots else None
+
+
+def _reftable_head(git_dir: str) -> str:
+    """HEAD as its file would have it, or empty if it is detached. The newest table decides.
+
+    Names are sorted and ref blocks are not compressed, so it stands near a table's start: no
+    shared prefix, its length and type in one byte, its name, and two numbers before its target.
+    """
+    folder = os.path.join(git_dir, "reftable")
+    for name in reversed(read_text(folder, "tables.list").split()):
+        try:
+            with open(os.path.join(folder, name), "rb") as file:
+                block = file.read(4096)
+        except OSError:  # git has just compacted it
+            return ""
+        number = rb"[\x80-\xff]*[\x00-\x7f]"
+        if found := re.search(rb"\x00(?:[ !]HEAD|#HEAD%s(%s))" % (number, number), block):
+            length = -1
+            for byte in found[1] or b"":
+                length = (length + 1) << 7 | byte & 0x7F
+            target = block[found.end() :][:length].decode("utf-8", "replace")
+            return f"ref: {target}" if found[1] else ""
+    return ""
 
 
 def find_checkout(folder: str) -> Checkout | None:

@@ -6,9 +6,11 @@ import os
 
 from quoth.access import entities
 from quoth.access.gate import AGENT
-from quoth.access.projects import Place, paths_of
-from quoth.access.roster.agents import find, members, require_manager, set_everywhere
+from quoth.access.off import SWITCH, enclosing, is_off
+from quoth.access.places import Place, paths_of, slot, with_any
+from quoth.access.roster.agents import find, members, require_manager
 from quoth.errors import Forbidden, Invalid, NotFound
+from quoth.ledger.records import short
 from quoth.ledger.store import roster
 
 TYPE_CHECKING = False
@@ -36,7 +38,7 @@ def list_projects(ctx: Context) -> list[ProjectInfo]:
             by_commit.setdefault(commit, set()).add(id)
     return [
         {
-            **_described(ctx, id),
+            **describe(ctx, id),
             "link": sorted({p for c in roster.targets(f, "commit:") for p in by_commit[c]} - {id}),
         }
         for id, f in found.items()
@@ -61,15 +63,40 @@ def switch(ctx: Context, project: str | None, *, on: bool) -> ProjectInfo:
     """Register a project, or stop remembering it. What is stored stays until it is forgotten."""
     require_manager(ctx, "switch a project's memory on or off")
     id = find_project(ctx, project)
-    found = roster.facts_of(ctx.db, roster.aliases(ctx.db, [id])).values()
-    if ctx.role == AGENT and (not on or any(facts.get("remember") == "off" for facts in found)):
+    if ctx.role == AGENT and (not on or is_off(ctx.db, ctx.guild, id)):
         raise Forbidden("An agent only registers projects. Ask the user to do this in a terminal.")
-    set_everywhere(ctx, id, "remember", "on" if on else "off")
-    return _described(ctx, id)
+    value = "on" if on else "off"
+    with ctx.db:
+        # Even to the value that it has: the time counts against a switch around or inside it.
+        for alias in roster.facts_of(ctx.db, roster.aliases(ctx.db, [id])):
+            entities.change(ctx.db, alias, "set", ctx.caller.id, target=SWITCH, text=value)
+    return describe(ctx, id)
+
+
+def related(ctx: Context) -> str | None:
+    """A sentence on the project that this place was kept apart from, if there is one."""
+    if not ctx.place or not ctx.project:
+        return None
+    db, guild, place = ctx.db, ctx.guild, ctx.place
+    own = roster.facts(db, ctx.project)
+    history = [f"commit:{commit}" for commit in roster.targets(own, "commit:")]
+    home = with_any(db, guild, [slot("path", guild, os.path.realpath(os.path.expanduser("~")))])
+    how = dict.fromkeys(with_any(db, guild, history), "shares its history with")
+    how |= dict.fromkeys(with_any(db, guild, [slot("left", guild, place.path)]), "was once")
+    around = [id for id in enclosing(db, guild, ctx.project, place) if id not in home]
+    how = dict.fromkeys(around[:1], "is inside") | how
+    for id in how.keys() & {*roster.aliases(db, [ctx.project]), *roster.targets(own, "apart:")}:
+        del how[id]
+    for id, words in how.items():
+        return (
+            f"This folder {words} the project {entities.name_of(db, id)}, whose memory is kept "
+            f"apart. If they are one, the user can run `quoth project link {short(id)}`."
+        )
+    return None
 
 
 def link(ctx: Context, one: str, other: str | None = None) -> ProjectInfo:
-    """Make two projects one, with one agent. This cannot be undone."""
+    """Make two projects one, with one agent. `quoth project split` undoes it."""
     ctx.caller.require_person("link projects")
     with ctx.db:
         ids = [find_project(ctx, other), find_project(ctx, one)]
@@ -78,7 +105,7 @@ def link(ctx: Context, one: str, other: str | None = None) -> ProjectInfo:
             entities.change(ctx.db, ids[0], "linked", ctx.caller.id, target=ids[1])
             if agents[0] and agents[1]:
                 entities.change(ctx.db, agents[0], "linked", ctx.caller.id, target=agents[1])
-    return _described(ctx, ids[0])
+    return describe(ctx, ids[0])
 
 
 def _own_agent(ctx: Context, project: str) -> str | None:
@@ -88,12 +115,12 @@ def _own_agent(ctx: Context, project: str) -> str | None:
     return min((id for id, facts in found.items() if "retired" not in facts), default=None)
 
 
-def _described(ctx: Context, id: str) -> ProjectInfo:
+def describe(ctx: Context, id: str) -> ProjectInfo:
     agent = _own_agent(ctx, id)
     return {
         "id": id,
         "name": entities.name_of(ctx.db, id),
         "agent": agent and entities.name_of(ctx.db, agent),
         "paths": paths_of(ctx.db, ctx.guild, id),
-        "remembering": ctx.replace(project=id).remembering,
+        "remembering": ctx.replace(project=id, place=None).remembering,
     }

@@ -8,8 +8,9 @@ from quoth.access.context import Context
 from quoth.access.roster import agents as roster_agents
 from quoth.access.roster import audit, rights
 from quoth.access.roster import projects as roster_projects
-from quoth.capture import backfill
+from quoth.capture import backfill, split_project
 from quoth.doors.api.arguments import Several, listed
+from quoth.ledger.times import start_of
 from quoth.memories.read import get_record
 
 TYPE_CHECKING = False
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from quoth.access.roster.agents import AgentInfo
     from quoth.access.roster.projects import ProjectInfo
     from quoth.capture.backfill import Discovered
+    from quoth.ledger.times import When
 
 Json = dict[str, Any]
 
@@ -72,8 +74,14 @@ class GuildClient:
         return roster_projects.switch(self._again(), project, on=on)
 
     def link_projects(self, one: str, other: str | None = None) -> ProjectInfo:
-        """Make two projects one, for good."""
+        """Make two projects one."""
         return roster_projects.link(self._again(), one, other)
+
+    def split_project(self, folder: str, *, also: Several = (), since: When = None) -> ProjectInfo:
+        """Make a folder a project of its own again, with the sessions that ran in it."""
+        ctx = self._again()
+        plan = split_project.plan_split(ctx, folder, also=listed(also), since=start_of(since))
+        return split_project.split(ctx, plan)
 
     def access(self, id: str) -> Json:
         """Who can read a memory, and why."""

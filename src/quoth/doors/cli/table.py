@@ -84,6 +84,7 @@ TOPICS: dict[str, dict[str, tuple[str, str]]] = {
         "project on": ("guild:on", "Remember a project"),
         "project off": ("guild:off", "Stop remembering a project"),
         "project link": ("guild:link", "Make two projects one"),
+        "project split": ("guild:split", "Make a folder a project of its own again"),
         "projects discover": ("capture:discover", "Find the projects where a host has run"),
         "share": ("review:share", "Let more agents read a memory"),
         "unshare": ("review:unshare", "Take a share back"),

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from quoth.access.context import Context
-from quoth.access.gate import PROGRAM
+from quoth.access.gate import AGENT, PROGRAM
 from quoth.capture.queue import is_capturing
 from quoth.capture.sweep import retry_failures
 from quoth.capture.unread import unread_files, unread_rows
@@ -34,6 +34,7 @@ from quoth.ledger.hook_faults import clear_faults
 from quoth.ledger.store import failures, jobs, local
 from quoth.ledger.store.sqlite import FILE
 from quoth.ledger.times import ago
+from quoth.sharing.sync.kept_home import unmatched
 from quoth.system.home import switched_on
 from quoth.system.registry import load
 from quoth.worker import CHORES, drain
@@ -86,6 +87,10 @@ def environment(ctx: Context) -> Iterator[Finding]:
         yield Finding(NOTE, "environment", message, "Unset it.")
     if not ctx.remembering:
         yield Finding(NOTE, "project", "It is not remembered.", "`quoth project on` changes that.")
+    for name in unmatched(ctx) if ctx.role != AGENT else ():
+        message = f"sync.skip_projects names {name!r}, which is no project's folder here."
+        fix = "If it was renamed, it is not skipped: take its name from `quoth project list`."
+        yield Finding(FAULT if ctx.config["sync.url"] else NOTE, "sync", message, fix)
 
 
 def hosts(ctx: Context) -> Iterator[Finding]:

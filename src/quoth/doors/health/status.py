@@ -7,6 +7,7 @@ import time
 
 from quoth import __version__
 from quoth.access.entities import name_of
+from quoth.access.roster.projects import related
 from quoth.capture.status import last_capture
 from quoth.capture.unread import unread_rows
 from quoth.errors import QuothError
@@ -69,6 +70,8 @@ def identity(ctx: Context, report: HealthReport) -> None:
     off = "" if ctx.remembering else ", not remembered (`quoth project on`)"
     where = f" ({ctx.place.root})" if ctx.place else ""
     report.add("project", project, f"{project}{where}{off}" if project else "none")
+    if pointer := related(ctx):
+        report.add("related", pointer, pointer)
     report.add("agent", agent, agent or "none")
     report.add("store", ctx.home, ctx.home)
     report.data |= {"project_id": ctx.project, "agent_id": ctx.agent, "caller": ctx.role}

@@ -171,6 +171,9 @@ def _settle_record(db: Database, record: Record, events: list[Event]) -> list[st
     db.run(
         "UPDATE records SET circle = ? WHERE subject = ? AND type = 'event'", (circle, record.id)
     )
+    if (before.project, before.audience) != (record.project, record.audience):  # by a split
+        sql = "UPDATE records SET project = ?, audience = ? WHERE seq = ?"
+        db.run(sql, (record.project, " ".join(record.audience), record.seq))
     entries.update(db, before, record)
     if (before.text, before.data) != (record.text, record.data):
         local.put(db, SCRUB_DUE, True)

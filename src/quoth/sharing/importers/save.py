@@ -11,13 +11,15 @@ from typing import Any
 from quoth.access import entities
 from quoth.access.context import Context
 from quoth.access.gate import AGENT
+from quoth.access.off import Stretch, overlaps, stretches
 from quoth.access.policy import may_change
+from quoth.access.projects import known_project
 from quoth.capture.store_turns import label
 from quoth.errors import Invalid
 from quoth.ledger.payloads import Meta
 from quoth.ledger.records import PUBLIC, SPEAKERS, Event, Memory, Record, Turn, derive_id, pair
 from quoth.ledger.redaction import redact
-from quoth.ledger.store import reads, roster, writes
+from quoth.ledger.store import exchange, reads, roster, writes
 from quoth.memories.blocks import CONTEXT, check_size, normal_label
 from quoth.memories.evidence import facts, project_files
 from quoth.memories.write import MAX_TEXT, draft, store_memories
@@ -42,6 +44,7 @@ class _Import:
         self.options = options
         self.report = ImportReport(dry_run=options.dry_run)
         self.contexts: dict[Origin | None, Context] = {None: self.ctx}
+        self.off: dict[Origin | None, list[Stretch]] = {}
 
     def run(self, source: Source) -> ImportReport:
         self.places = place_all(self.ctx, source.origins, self.options)
@@ -75,7 +78,7 @@ class _Import:
         if item.scope == "board" and not self.ctx.caller.may_read([pair(self.ctx.guild.id)]):
             return "a post, and this agent does not hold the guild's key"
         if not (origin := item.origin):
-            return None if self.ctx.remembering else "this project is not remembered"
+            return self.was_off(item) if self.ctx.remembering else "this project is not remembered"
         if origin not in self.places:
             if origin.name not in self.report.unplaced:
                 self.report.unplaced.append(origin.name)
@@ -83,7 +86,16 @@ class _Import:
         here = self.ctx.place
         if self.ctx.role == AGENT and not (here and here.path == self.places[origin].path):
             return "another project's, which only the user can import"
-        return None if self.at(origin).remembering else f"{origin.name!r} is not remembered"
+        if not self.at(origin).remembering:
+            return f"{origin.name!r} is not remembered"
+        return self.was_off(item)
+
+    def was_off(self, item: Item) -> str | None:
+        if item.origin not in self.off:
+            ctx = self.at(item.origin)
+            self.off[item.origin] = stretches(ctx.db, ctx.guild, ctx.project, ctx.place)
+        was_off = overlaps(self.off[item.origin], item.time)
+        return "from while its project was off" if was_off else None
 
     def at(self, origin: Origin | None) -> Context:
         if origin and origin not in self.contexts:
@@ -96,7 +108,22 @@ class _Import:
     def id(self, key: Key, *more: object) -> str:
         return derive_id("import", self.format, self.ctx.guild.person, *key, *more)
 
+    def keep_apart(self, origin: Origin, items: list[Item]) -> None:
+        """A key that another project has taken, such as a file's name, is made this one's own."""
+        db = self.ctx.db
+        project = known_project(db, self.ctx.guild, self.places[origin]) or ""
+        own = roster.aliases(db, [project])
+        keys = {self.id(k): k for i in items for k in (i.key, i.replaces, i.successor) if k}
+        found = exchange.by_ids(db, list(keys)).values()
+        taken = {keys[r.id]: (*keys[r.id], project) for r in found if r.project not in (None, *own)}
+        for item in items:
+            item.key = taken.get(item.key, item.key)
+            item.replaces = item.replaces and taken.get(item.replaces, item.replaces)
+            item.successor = item.successor and taken.get(item.successor, item.successor)
+
     def take(self, ctx: Context, origin: Origin | None, scope: str, items: list[Item]) -> None:
+        if origin:
+            self.keep_apart(origin, items)
         forgotten = set(filter(ctx.forgot, {item.session for item in items} - {None}))
         by_id = {self.id(item.key): item for item in items if item.session not in forgotten}
         known = writes.known(ctx.db, list(by_id))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from quoth.access.context import Context
+from quoth.access.off import not_said_while_off
 from quoth.ledger.records import Memory, Record, pair
 from quoth.ledger.store import exchange, local, roster, writes
 from quoth.sharing.sync.permissions import (
@@ -129,6 +130,7 @@ class Admission:
 
 def store_arrivals(ctx: Context, records: Sequence[Record]) -> list[Record]:
     """Append records from elsewhere. Returns the new ones."""
+    records = not_said_while_off(ctx.db, records)
     for record in records:
         # An event lies in its subject's circle. Until the subject is here, it is the person's.
         record.readers = record.audience or (pair(ctx.person or ctx.guild.person),)

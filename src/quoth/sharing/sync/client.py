@@ -13,6 +13,7 @@ from typing import Any
 
 from quoth.access.context import Context
 from quoth.access.gate import PERSON, load_caller, readable_circles
+from quoth.access.off import not_said_while_off
 from quoth.access.scopes import NAMES
 from quoth.errors import Invalid, QuothError
 from quoth.ledger.records import Record, derive_id, new_id, unpair
@@ -23,6 +24,7 @@ from quoth.sharing.sync.admission import store_arrivals
 from quoth.sharing.sync.erasure import drop_revoked, forget_sessions
 from quoth.sharing.sync.handoff import share_handoffs
 from quoth.sharing.sync.http import saved_remote
+from quoth.sharing.sync.kept_home import kept_home
 from quoth.sharing.sync.refusals import REFUSED, is_withdrawal
 from quoth.sharing.sync.wire import PAGE_CHARACTERS, next_page, weight
 
@@ -192,20 +194,12 @@ class Outgoing:
         self.send = ctx.config["sync.send"]
         held = roster.facts_of(ctx.db, self.person.keys)
         self.groups = {id for id, facts in held.items() if facts["type"] in ("guild", "team")}
-        names = {str(name).casefold() for name in ctx.config["sync.skip_projects"]}
-        self.kept_home = roster.aliases(
-            ctx.db,
-            (
-                id
-                for id, facts in held.items()
-                if facts["type"] == "project"
-                and (facts.get("name", "").casefold() in names or facts.get("remember") == "off")
-            ),
-        )
+        self.kept_home = kept_home(ctx)
         self.kept_home |= {id for id, f in held.items() if f.get("project") in self.kept_home}
         self.fingerprint = derive_id(self.send, *sorted(self.kept_home))
 
     def __call__(self, records: list[Record]) -> list[Record]:
+        records = not_said_while_off(self.db, records)
         about = [r.subject for r in records if r.type == "event" and r.subject]
         subjects = exchange.by_ids(self.db, about)
         theirs = (record for record in records if record.author not in self.person.keys)

@@ -46,7 +46,8 @@ def _rename_namesakes(ctx: Context, agents: dict[str, dict[str, str]]) -> None:
 def _marks(ctx: Context, project: str, facts: dict[str, str]) -> list[object]:
     """What would make another project the same one: its origin, or else its path and history."""
     if urls := roster.targets(facts, "url:"):
-        return list(urls)
+        split_from = roster.facts_of(ctx.db, roster.targets(facts, "apart:")).values()
+        return [url for url in urls if not any(f"url:{url}" in other for other in split_from)]
     commit = min(roster.targets(facts, "commit:"), default="")
     return [(place.partition(":")[2], commit) for place in roster.targets(facts, "path:")]
 

@@ -24,6 +24,7 @@ _LIFECYCLE = ("closed", "reopened", "superseded", "pinned", "unpinned")
 # Facts that only creation, or an action of their own, may write.
 _FIXED = ("created", "type", "root", "guild", "project", "successor")
 _RIGHTS = ("right:", "revoked:", "link:", "admin:")
+_SIGNS = ("path:", "left:", "mark:", "url:", "commit:")  # by which a project is known
 _ONLY_ADMINS = "only an admin of the team can do that"
 
 
@@ -68,6 +69,11 @@ def judge_event(sender: Sender, event: Record, subject: Record) -> str | None:
         return "only its author can do that"
     if not own and subject.type == "event" and subject.audience:
         return "a team's roster is changed with `quoth team`"
+    if action == "moved":
+        audience = event.meta.get("shares", ())
+        joins_team = sender.teams_among(set(audience) - set(subject.readers))
+        is_allowed = event.meta.get("target") in sender.own and sender.may_address(audience)
+        return None if is_allowed and not joins_team else NOT_CLEARED
     if action != "shared":
         return None
     if not sender.may_address([event.meta["target"]]):
@@ -171,9 +177,9 @@ def _is_routine(event: Record, facts: dict[str, str]) -> bool:
     target = event.meta.get("target", "")
     if event.kind == "granted":
         return target in (f"key:{facts.get('guild')}", f"clearance:{facts.get('project')}")
-    return event.kind == "set" and target.startswith(("path:", "url:", "commit:"))
+    return event.kind == "set" and target.startswith(_SIGNS)
 
 
 def _is_our_path(sender: Sender, slot: str) -> bool:
     """A project placed on this machine would have its files read here."""
-    return slot.startswith(f"path:{sender.ctx.guild.machine}:")
+    return slot.startswith(tuple(f"{kind}{sender.ctx.guild.machine}:" for kind in _SIGNS))

@@ -10,10 +10,12 @@ from quoth.access.identity import identify
 from quoth.access.projects import Place
 from quoth.access.roster import agents, audit, projects, rights
 from quoth.access.roster import guild as roster_guild
+from quoth.capture import split_project
 from quoth.doors.cli.command import ID, YES, Args, command, flag, opened, opened_guild, option
 from quoth.doors.cli.output import confirm, say, say_table, warn
 from quoth.hosts import all_hosts
 from quoth.ledger.records import short
+from quoth.ledger.times import start_of
 from quoth.memories.read import get_record
 
 TYPE_CHECKING = False
@@ -216,7 +218,7 @@ def on(args: Args) -> None:
 
 @command(_PROJECT)
 def off(args: Args) -> None:
-    """Nothing is captured, stored or injected there."""
+    """Nothing is captured, stored or injected there, or in any folder inside it."""
     with _opened(args) as ctx:
         project = projects.switch(ctx, args.which, on=False)
     erase = f"`quoth forget --project {short(project['id'])}` erases what is stored"
@@ -228,11 +230,39 @@ def link(args: Args) -> int:
     """Their agents become one, with the memory of both."""
     with _opened(args) as ctx:
         ctx.caller.require_person("link projects")
-        if not confirm(args, f"Join {args.other} and {args.which or 'this project'} for good?"):
+        if not confirm(args, f"Join {args.other} and {args.which or 'this project'}?"):
             warn("Nothing was linked.")
             return 1
         project = projects.link(ctx, args.other, args.which)
     say(args, project, f"Linked: {', '.join(project['paths'])}.")
+    return 0
+
+
+@command(
+    option("folder", metavar="FOLDER", nargs="?", default=".", help="by default this one"),
+    option(
+        "--with",
+        dest="also",
+        action="append",
+        default=[],
+        metavar="ID",
+        help="a memory or session that goes with the folder too; may be repeated",
+    ),
+    option("--since", metavar="TIME", help="so does all that was stored from then on"),
+    YES,
+)
+def split(args: Args) -> int:
+    """The folder takes the sessions that ran in it, and their memories. It also undoes a link."""
+    with opened_guild(args) as ctx:
+        plan = split_project.plan_split(
+            ctx, args.folder, also=args.also, since=start_of(args.since)
+        )
+        if not confirm(args, f"{(preview := split_project.in_words(ctx, plan))}\nSplit?"):
+            warn("Nothing was split.")
+            return 1
+        project = split_project.split(ctx, plan)
+    done = f"Split. Its agent is {project['agent']}."
+    say(args, project, f"{preview}\n{done}" if args.yes else done)
     return 0
 
 

@@ -8,18 +8,20 @@ from getpass import getpass
 from typing import Any
 
 from quoth.access.context import Context
+from quoth.access.projects import paths_of
 from quoth.doors.cli.command import YES, Args, command, flag, opened, opened_guild, option
-from quoth.doors.cli.output import confirm, say
+from quoth.doors.cli.output import plain, say
 from quoth.doors.cli.terminal import progress
 from quoth.errors import Invalid
-from quoth.sharing.sync import client, connection
+from quoth.sharing.sync import client, connection, kept_home
 from quoth.sharing.sync.connection import ask_as_person
 from quoth.sharing.sync.http import Remote
 
 _SENDS = {
-    "memories": "the memories of all your projects, with their quotes, but no conversations",
-    "shared": "only the memories that you have shared",
-    "everything": "the memories and the conversations of all your projects",
+    "memories": "their memories, with quotes. That includes each session's checkpoint, which holds "
+    "your requests and the agent's replies word for word, but not the whole conversation",
+    "shared": "only the memories that you have shared, with their quotes",
+    "everything": "their memories and their whole conversations",
 }
 
 _TEAM = option("--team", metavar="NAME", help="needed only if you are in several")
@@ -31,6 +33,13 @@ _PROJECT = option("repository", metavar="PROJECT", help="its name in the team")
 @command(
     option("url", metavar="URL", help="the server's address"),
     option("--send", choices=_SENDS, help="what leaves this machine; memories by default"),
+    option(
+        "--skip",
+        action="append",
+        default=[],
+        metavar="PROJECT",
+        help="a project of which nothing is sent; may be repeated",
+    ),
     flag("--plain-http", "allow http:// to another machine"),
     YES,
 )
@@ -41,11 +50,32 @@ def connect(args: Args) -> int:
     )
     remote = Remote(args.url, token)
     with opened_guild(args) as ctx:
-        what = _SENDS[args.send or ctx.config["sync.send"]]
-        if sys.stdin.isatty() and not confirm(args, f"Send {what} to {remote.url}?"):
+        kept_home.skip(ctx, args.skip)
+        if sys.stdin.isatty() and not args.yes and not _agrees(args, ctx, remote.url):
             return 1
         connection.connect(ctx, remote, args.send, plain_http=args.plain_http)
         return _sync(args, ctx)
+
+
+def _agrees(args: Args, ctx: Context, url: str) -> bool:
+    """Show what would leave, until the person says yes or no. Numbers take projects out."""
+    while True:
+        projects = kept_home.leaving(ctx)
+        ids = {str(number): id for number, id in enumerate(projects, 1)}
+        lines = [f"These projects, and any that you start later, will be sent to {url}:"]
+        lines += [
+            f"  {number}. {projects[id]}  {', '.join(paths_of(ctx.db, ctx.guild, id))}"
+            for number, id in ids.items()
+        ] or ["  (none yet)"]
+        lines += [
+            f"What goes: {_SENDS[args.send or ctx.config['sync.send']]}. `--send` changes that.",
+            "Send? [y/N, or the numbers of projects to keep on this machine] ",
+        ]
+        print(plain("\n".join(lines)), end="", file=sys.stderr, flush=True)
+        answer = sys.stdin.readline().lower().replace(",", " ").split()
+        if not answer or not set(answer) <= ids.keys():
+            return answer in (["y"], ["yes"])
+        kept_home.skip(ctx, [ids[number] for number in answer])
 
 
 @command()

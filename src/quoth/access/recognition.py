@@ -1,0 +1,233 @@
+"""Which known project a place is. Nothing is written here.
+
+No sign decides against another: when they disagree the answer is None, and the place becomes a
+project of its own. A wrong merge leaks, and a wrong split is mended by `quoth project link`.
+"""
+
+from __future__ import annotations
+
+import os
+
+from quoth.access.places import (
+    UNSEEN,
+    Place,
+    Sighting,
+    sightings,
+    slot,
+    upwards,
+    url_stamp,
+    with_any,
+)
+from quoth.ledger.store import roster
+from quoth.system.birth import birth, folder_stamp, inode
+from quoth.system.git import head_commit, run_git
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from quoth.access.entities import Guild
+    from quoth.ledger.store.database import Database
+    from quoth.ledger.store.roster import Facts
+
+
+def unchanged(db: Database, guild: Guild, place: Place) -> str | None:
+    """The project last seen here, if no sign has changed since. Every hook comes this way."""
+    for project, facts in with_any(db, guild, [here := slot("path", guild, place.path)]).items():
+        seen = Sighting(project, place.path, facts[here])
+        if not place.checkout:
+            same = not place.exists or (
+                seen.stamped and (seen.folder, seen.git) == (place.folder_stamp, "")
+            )
+            if same and (not place.url or f"url:{place.url}" in facts):
+                return project
+        elif (
+            (seen.git, seen.url) == (place.git_stamp, url_stamp(place.url))
+            and (seen.has_history or not head_commit(place.checkout))
+            and not has_diverged(db, guild, project, facts, place)
+        ):
+            return project
+    return None
+
+
+def recognise(db: Database, guild: Guild, place: Place) -> str | None:
+    """By the strongest sign first: the very folder, its path, its origin, its history."""
+    if not place.checkout and (place.url or not place.exists):
+        return _by_record(db, guild, place)
+    marks = [slot("mark", guild, mark) for mark in (inode(place.path), place.git_stamp)]
+    found = with_any(db, guild, [slot("path", guild, place.path), *marks])
+    seen = [one for id, facts in found.items() for one in sightings(guild, id, facts)]
+    here = [one for one in seen if one.current and one.path == place.path]
+    same = [one for one in [*here, *seen] if is_same_folder(one, place)]
+    for one in same or [one for one in here if _carries_on(db, guild, one, place)]:
+        if not has_diverged(db, guild, one.project, found[one.project], place, one.path):
+            return one.project
+    return _by_origin(db, guild, place) if place.url else _by_history(db, guild, place)
+
+
+def is_same_folder(seen: Sighting, place: Place) -> bool:
+    """Whether the place is what was seen, where it was or after a move."""
+    same_folder = bool(seen.folder) and seen.folder == place.folder_stamp
+    if not seen.git or not place.git_stamp:
+        return same_folder
+    if seen.git != place.git_stamp:
+        return False
+    if same_folder or (seen.path == place.path and not seen.folder):
+        return True
+    # A copy has the stamp too. It took the original's place if it kept its origin and its name.
+    named = not seen.folder or os.path.basename(seen.path) == os.path.basename(place.path)
+    vacated = seen.path == place.path or not seen.checkout()
+    return named and vacated and seen.url == url_stamp(place.url)
+
+
+def has_diverged(
+    db: Database, guild: Guild, project: str, facts: Facts, place: Place, was_at: str = ""
+) -> bool:
+    """Whether it is a later clone whose origin is no longer that of the project's first one."""
+    own = [one for one in sightings(guild, project, facts) if one.current]
+    if len(own) < 2 or not place.checkout:
+        return False
+    for one in sorted(own, key=lambda one: first_seen(db, guild, one)):
+        if one.path in (place.path, was_at):
+            return False
+        if checkout := one.checkout():
+            return checkout.origin != place.url and not _is_origin_elsewhere(
+                guild, facts, place.url
+            )
+    return False
+
+
+def first_seen(db: Database, guild: Guild, seen: Sighting) -> float:
+    return seen.since or _times_set(db, seen.project).get(slot("path", guild, seen.path), 0)
+
+
+def has_origin(db: Database, guild: Guild, project: str, facts: Facts, url: str) -> bool:
+    """Whether that is the project's origin now, on any machine, and not a former one."""
+    local = [one for one in sightings(guild, project, facts) if one.current]
+    for one in sorted(local, key=lambda one: first_seen(db, guild, one)):
+        if checkout := one.checkout():
+            return checkout.origin == url or _is_origin_elsewhere(guild, facts, url)
+    if any(name.startswith("mark:") for name in facts):  # its former ones have been dropped
+        return True
+    times = _times_set(db, project)  # version 0.1.0 kept each origin that it had seen
+    return url == max(roster.targets(facts, "url:"), key=lambda one: times.get(f"url:{one}", 0))
+
+
+def step_out_of_checkout(db: Database, guild: Guild, place: Place) -> None:
+    """Make the place plain if it is in a plain project, around which `git init` ran later."""
+    if not place.checkout or place.folder == place.root or place.is_settled:
+        return
+    place.is_settled = True
+    between = [folder for folder in upwards(place.folder) if len(folder) > len(place.root)]
+    inodes = {str(inode(folder)): folder for folder in between}
+    slots = [slot("path", guild, f) for f in between] + [slot("mark", guild, i) for i in inodes]
+    for project, facts in with_any(db, guild, slots).items():
+        for one in sightings(guild, project, facts):
+            if one.folder:
+                folder = inodes.get(one.folder.partition(":")[0])
+                is_plain = not one.git and folder and folder_stamp(folder) == one.folder
+            else:
+                is_plain = one.current and one.path in between and one.value != UNSEEN
+                is_plain = is_plain and not _was_repository(facts)
+            if is_plain:
+                place.use_checkout(None)
+
+
+def project_then(db: Database, guild: Guild, place: Place, when: float) -> str | None:
+    """The project that was at this place at that time, if it has since moved or been replaced."""
+    slots = [slot("left", guild, f) for f in upwards(place.folder) if len(f) >= len(place.root)]
+    ended = [
+        Sighting(project, "", facts[name], current=False)
+        for project, facts in with_any(db, guild, slots).items()
+        for name in slots
+        if name in facts
+    ]
+    for one in sorted(ended, key=lambda one: one.until):
+        # quoth may have noticed long after the newcomer was made.
+        if when < one.until and not one.since < place.born <= when + 0.02:
+            return one.project
+    return None
+
+
+def _carries_on(db: Database, guild: Guild, seen: Sighting, place: Place) -> bool:
+    """At the same path, where the stamps are missing or differ: whether the rest agrees."""
+    facts = roster.facts(db, seen.project)
+    commits, urls = roster.targets(facts, "commit:"), roster.targets(facts, "url:")
+    if seen.git and place.checkout:  # as after a restore from a backup
+        return seen.url == url_stamp(place.url) and _holds_any(place, commits)
+    if seen.stamped:  # some file systems give out new inodes at each mount
+        births = {seen.folder.partition(":")[2], place.folder_stamp.partition(":")[2]}
+        return "" in births or len(births) == 1
+    unseen, since = seen.value == UNSEEN, first_seen(db, guild, seen)
+    if not place.checkout and (unseen or not _was_repository(facts)):
+        return True
+    if not place.checkout or not _was_repository(facts):
+        return unseen or (birth(place.path) or 0) / 1e9 <= since
+    was_here = not unseen and place.born <= since
+    if commits and not _holds_any(place, commits):
+        return False
+    return was_here or (not place.url and not urls)
+
+
+def _by_origin(db: Database, guild: Guild, place: Place) -> str | None:
+    url = place.url or ""
+    found = with_any(db, guild, [f"url:{url}"])
+    found = {id: facts for id, facts in found.items() if has_origin(db, guild, id, facts, url)}
+    were_split = any(f"apart:{other}" in facts for facts in found.values() for other in found)
+    return None if were_split else next(iter(found), None)
+
+
+def _by_history(db: Database, guild: Guild, place: Place) -> str | None:
+    """With no origin on either side: one from another machine, or moved under version 0.1.0."""
+    slots = [f"commit:{place.root_commit}"] if place.root_commit else []
+    for project, facts in with_any(db, guild, slots).items():
+        seen = sightings(guild, project, facts)
+        is_elsewhere = any(one.stamped or os.path.exists(one.path) for one in seen)
+        if not is_elsewhere and not roster.targets(facts, "url:"):
+            return project
+    return None
+
+
+def _by_record(db: Database, guild: Guild, place: Place) -> str | None:
+    """For what a transcript recorded: a folder that may be gone, and perhaps an origin."""
+    for project, facts in with_any(db, guild, [slot("path", guild, place.path)]).items():
+        if not _was_repository(facts) or place.url in (None, *roster.targets(facts, "url:")):
+            return project
+    for project in with_any(db, guild, [f"url:{place.url}"] if place.url else []):
+        return project
+    for folder in upwards(place.folder):
+        if os.path.isdir(folder):
+            break
+        found = with_any(db, guild, [slot("path", guild, folder), slot("left", guild, folder)])
+        seen = [one for id, facts in found.items() for one in sightings(guild, id, facts)]
+        for one in sorted(seen, key=lambda one: (not one.current, -one.until)):
+            facts = found[one.project]
+            holds_it = folder == place.folder or bool(roster.targets(facts, "commit:"))
+            agrees = place.url in (None, *roster.targets(facts, "url:"))
+            if one.path == folder and holds_it and agrees and (one.current or one.until):
+                return one.project
+    return None
+
+
+def _is_origin_elsewhere(guild: Guild, facts: Facts, url: str | None) -> bool:
+    return bool(url) and any(
+        Sighting("", name, value).url == url_stamp(url)
+        for name, value in facts.items()
+        if name.startswith("path:") and not name.startswith(slot("path", guild))
+    )
+
+
+def _was_repository(facts: Facts) -> bool:
+    return any(name.startswith(("commit:", "url:")) for name in facts)
+
+
+def _holds_any(place: Place, commits: list[str]) -> bool:
+    return place.root_commit in commits or any(
+        run_git(place.root, "cat-file", "-e", "--end-of-options", commit) is not None
+        for commit in commits
+    )
+
+
+def _times_set(db: Database, project: str) -> dict[str, float]:
+    """When each of a project's facts was last set."""
+    from quoth.ledger.store.writes import events_on
+
+    return {event.meta.get("target", ""): event.time for event in events_on(db, project)}
