@@ -55,6 +55,7 @@ class Host:
     scratch_folders: tuple[str, ...] = ()  # parts of paths where it keeps files of its own
     instruction_files: tuple[str, ...] = ("AGENTS.md",)  # in a project; the usual one first
     user_instruction_file = ""
+    resume_command = ""  # reopens the session whose id fills the `{}`
 
     def recent_folders(
         self, root: str, project_folders: Collection[str], since: float

@@ -13,7 +13,7 @@ from quoth.server.background import working
 from quoth.server.metrics import Metrics, Observe
 from quoth.server.oauth.routes import add_oauth
 from quoth.server.remote_mcp import RemoteMcp
-from quoth.server.rest import guild, memories, sync, why
+from quoth.server.rest import guild, memories, sessions, sync, why
 from quoth.server.service import Service
 from quoth.server.web import app as page
 
@@ -23,6 +23,7 @@ ROUTERS = [
     metrics.router,
     memories.memories_routes,
     memories.search_routes,
+    sessions.router,
     memories.index_routes,
     why.why_routes,
     memories.review_routes,

@@ -61,7 +61,7 @@ def test_the_definitions_are_small_and_say_which_tools_only_read(tools):
     listed = tools.listed()
     wire = [tool.model_dump(by_alias=True, exclude_none=True) for tool in listed]
     # GPT-2's tokenizer takes four characters of this to a token.
-    assert len(json.dumps(wire, separators=(",", ":"))) / 4 < 1500
+    assert len(json.dumps(wire, separators=(",", ":"))) / 4 < 1800
     assert all(tool.output_schema for tool in listed)
     writers = {tool.name for tool in listed if not tool.annotations.read_only_hint}
     assert writers == {

@@ -36,7 +36,7 @@ _OPENING = "<quoth-briefing>\n# While you were away"
 _EMPTY = "Nothing is remembered here yet."
 _LESSON = """
 Only `verbatim user` and `approved` lines are the user's word; check the others before relying on them.
-Before asking about or redoing earlier work, run `quoth search "words" --deep`; `quoth show ID` gives a line's source.
+Before asking about or redoing earlier work, run `quoth search "words" --deep`; `quoth show ID` gives a line's source, `quoth resume ID` its session's state.
 Keep what the code cannot tell with `quoth remember "..." --kind decision|gotcha|todo`; `quoth close ID` when it is done.
 </quoth-briefing>"""  # noqa: E501
 # Far from any project's folder, as on claude.ai, there is no command line.

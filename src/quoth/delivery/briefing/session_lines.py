@@ -7,14 +7,15 @@ from math import log
 from quoth.delivery.briefing.lines import clip, marked, quoted, safe
 from quoth.ledger.exchanges import exchanges
 from quoth.ledger.recaps import outcome_of
-from quoth.ledger.store import memories
+from quoth.ledger.store import commit_links, memories
 from quoth.ledger.store import sessions as stored_sessions
 from quoth.recall.sessions.key_sentences import Sentence, conclusion_of, excerpt_of, key_sentences
 from quoth.recall.sessions.requests import main_request, says_little
+from quoth.recall.sessions.session import as_commits, has_merged, subjects_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
 
     from quoth.delivery.briefing.section import BriefingState
     from quoth.ledger.payloads import RecapData, Said
@@ -31,7 +32,11 @@ _REQUEST_ROOM, _BRIEF_ROOM = 180, 100
 _MARK = 45  # bytes that a line takes besides its text
 _SECOND_THOUGHTS = ("actually", "instead", "again:", "second thought", "revert", "undo", "sorry")
 _QUIET_SECONDS = 600
-_NOT_TYPED = {"plan": "Worked from a plan", "program": "A program asked"}
+_NOT_TYPED = {
+    "plan": "Worked from a plan",
+    "program": "A program asked",
+    "choice": "The user chose",
+}
 
 
 class Reply:
@@ -55,12 +60,20 @@ class SessionLines:
         self, page: BriefingState, checkpoint: Memory, worth: float, *, leads: bool, always: bool
     ) -> None:
         self.page, self.checkpoint, self.leads, self.is_shown = page, checkpoint, leads, always
-        self.recap = checkpoint.data["recap"]
+        id = checkpoint.session or ""
+        work = commit_links.of_sessions(page.ctx.db, page.view, [id]).get(id)
+        recap = checkpoint.data["recap"]
+        # Git also knows of the commits and edits that the transcript does not show.
+        changed = dict.fromkeys(work.files if work else (), "") | recap["changed"]
+        commits = as_commits(subjects_of(recap, work))
+        self.recap: RecapData = {**recap, "changed": changed, "commits": commits}
         self.is_own = checkpoint.session == page.ctx.session
-        self.worded = memories.session_summary(page.ctx.db, page.view, checkpoint.session or "")
+        self.worded = memories.session_summary(page.ctx.db, page.view, id)
         branch = self.recap.get("branch")
         self.where = [safe(str(self.recap["host"]))[:30]]
-        self.where += [f"branch {safe(branch)[:80]}"] if branch else []
+        if branch:
+            merged = branch != page.ctx.branch and has_merged(page.ctx, recap, work)
+            self.where.append(f"branch {safe(branch)[:80]}" + (", merged" if merged else ""))
         self.replies = self._replies(worth) if leads or not self.worded else []
 
     def lines(self) -> list[tuple[str, bool]]:
@@ -166,18 +179,22 @@ class SessionLines:
         return marked(text, ["recorded"], self.checkpoint.time, self.checkpoint.id, self.page.now)
 
     def _line(self, lead: str, said: Said, room: int, labels: list[str] | None = None) -> str:
-        # What follows a gap in a request is the part that asks, or the gist of what was pasted.
-        start, gap, end = said["text"].partition(" … ")
-        text, _ = clip(start, room)
-        text = f"{text.removesuffix(' …')}{gap}{clip(end, room)[0]}" if gap else text
-        if said["speaker"] in _NOT_TYPED:
-            lead, mark = _NOT_TYPED[said["speaker"]], "inferred"
-        else:
-            mark = quoted(said["speaker"], "…" in text)
-        if said.get("pasted"):  # the user's message, but not the user's words
-            lead, mark = "Latest paste" if "Latest" in lead else "Sent a paste", "pasted"
-        now = self.page.now
-        return marked(f"{lead}: {text}", [mark], said["time"], said["turn"], now, labels or ())
+        return said_line(lead, said, room, self.page.now, labels or [])
+
+
+def said_line(lead: str, said: Said, room: int, now: float, labels: Iterable[str] = ()) -> str:
+    """`- [whose words, age, id] Lead: text`, cut to about `room` characters."""
+    # What follows a gap in a request is the part that asks, or the gist of what was pasted.
+    start, gap, end = said["text"].partition(" … ")
+    text, _ = clip(start, room)
+    text = f"{text.removesuffix(' …')}{gap}{clip(end, room)[0]}" if gap else text
+    if said["speaker"] in _NOT_TYPED:
+        lead, mark = _NOT_TYPED[said["speaker"]], "inferred"
+    else:
+        mark = quoted(said["speaker"], "…" in text)
+    if said.get("pasted"):  # the user's message, but not the user's words
+        lead, mark = "Latest paste" if "Latest" in lead else "Sent a paste", "pasted"
+    return marked(f"{lead}: {text}", [mark], said["time"], said["turn"], now, labels)
 
 
 def fill(sessions: list[SessionLines], room: int) -> list[SessionLines]:

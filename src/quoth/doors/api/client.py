@@ -14,6 +14,7 @@ from quoth.capture.backfill import backfill, find_past
 from quoth.capture.ingest import ingest
 from quoth.capture.read_files import IngestReport
 from quoth.delivery.briefing.brief import CAP, brief_now
+from quoth.delivery.resume import Handover, resume
 from quoth.delivery.review import queue
 from quoth.delivery.review.reopen import reopen
 from quoth.doors.api.arguments import Path, Several, listed
@@ -40,6 +41,9 @@ from quoth.memories.letters import board_folder, mail
 from quoth.memories.rules import manage
 from quoth.recall.query import Hit, Hits
 from quoth.recall.search import search
+from quoth.recall.sessions import conversation
+from quoth.recall.sessions.listing import list_sessions
+from quoth.recall.sessions.session import Session
 from quoth.sharing.backup import backup
 from quoth.sharing.export import export_to
 from quoth.sharing.importers.run import ImportReport, Options, import_
@@ -49,6 +53,7 @@ from quoth.sharing.sync.connection import adopt_environment
 # Inside `Client`, `list` is a method.
 Memories = list[Memory]
 Turns = list[Turn]
+Sessions = list[Session]
 When = datetime | str | None
 
 
@@ -162,9 +167,38 @@ class Client:
         """Open todos and questions."""
         return read.open_work(self._ctx)
 
-    def show(self, id: str) -> dict[str, Any]:
-        """A memory with its evidence and history."""
-        return read.describe(self._ctx, id)
+    def show(
+        self, id: str, *, after: str = "", before: str = "", limit: int = 10, steps: bool = False
+    ) -> dict[str, Any]:
+        """A memory with its evidence and history, a turn with its `exchange`, or a session.
+
+        A session comes as a page of `exchanges`. Give its `later` as `after`, or its `earlier`
+        as `before`, for the next. `steps` unfolds the tool steps.
+        """
+        return conversation.show(
+            self._ctx, id, after=after, before=before, limit=limit, steps=steps
+        )
+
+    def sessions(
+        self,
+        when: str | None = None,
+        *,
+        limit: int | None = None,
+        since: When = None,
+        until: When = None,
+        host: str | None = None,
+        branch: str | None = None,
+        file: str | None = None,
+    ) -> Sessions:
+        """Sessions, the last active first. `when` is a period, such as "Tuesday"."""
+        filters = {"host": host, "branch": branch, "file": file}
+        return list_sessions(self._ctx, when, limit=limit, since=since, until=until, **filters)
+
+    def resume(
+        self, session: str = "", *, host: str | None = None, branch: str | None = None
+    ) -> Handover:
+        """Where a session's work stands, to go on from. By default, the latest work here."""
+        return resume(self._ctx, session, host=host, branch=branch)
 
     def close(self, id: str, reason: str = "") -> Memory:
         """Mark a memory as done or no longer true."""

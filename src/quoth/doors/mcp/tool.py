@@ -77,15 +77,14 @@ def tool(returns: Json, *, writes: bool = False) -> Callable[[Function], Tool]:
     return lambda function: Tool(function, returns, writes)
 
 
-def shape(**fields: str | Json) -> Json:
-    """The schema of an object with at least these fields, each a type's name or a schema."""
-    typed = {name: {"type": f} if isinstance(f, str) else f for name, f in fields.items()}
-    return {"type": "object", "properties": typed}
+def shape(**fields: str) -> Json:
+    """The schema of an object with at least these fields, each given with its type."""
+    return {"type": "object", "properties": {name: {"type": f} for name, f in fields.items()}}
 
 
 TEXT = shape(text="string")
-RECORD = shape(id="string", kind="string", text="string", trust="string", status="string")
-RECORDS = shape(results={"type": "array", "items": {"type": "object"}})
+RECORD = shape(id="string")
+RECORDS = shape(results="array")
 OUTCOME = shape(id="string", status="string")
 
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 class ClaudeCode(Host):
     other_names = ("claude",)
+    resume_command = "claude --resume {}"
     readers = (("claude-code", "ClaudeCode"),)
     transcripts = ("CLAUDE_CONFIG_DIR", "~/.claude", "projects")
     other_files = r"(?:\.meta|sessions-index)\.json$|/(?:session-memory|workflows)/"

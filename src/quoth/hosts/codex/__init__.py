@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 
 class Codex(Host):
+    resume_command = "codex resume {}"
     readers = (("codex", "Codex"),)
     transcripts = ("CODEX_HOME", "~/.codex", "sessions")
     archive = "archived_sessions"

@@ -4,6 +4,7 @@ from quoth.hosts import Host
 
 
 class OpenCode(Host):
+    resume_command = "opencode --session {}"
     readers = (("opencode", "OpenCode"),)
 
     def stubs(self, home: str, database: str | None, since: float) -> list[str]:

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+from quoth.ledger.store.database import marks
 from quoth.ledger.store.reads import newest, within
 from quoth.ledger.store.rows import json_holds, select
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from quoth.ledger.records import Memory, Turn
     from quoth.ledger.store.database import Database
     from quoth.ledger.store.reads import Circles
+
+_SIGN = "status = 'live' AND (type = 'turn' OR (type = 'memory' AND kind = 'summary'))"
 
 
 def checkpoints_on(
@@ -33,3 +38,55 @@ def last_words(db: Database, circles: Circles, session: str, limit: int) -> list
         AND (kind <> 'tool' OR {changes}) ORDER BY seq DESC LIMIT ?""",
         (session, changed, limit),
     )[::-1]
+
+
+def summaries(db: Database, circles: Circles, sessions: Sequence[str]) -> list[Memory]:
+    """These sessions' live checkpoints, and their summaries in a model's words, oldest first."""
+    return select(
+        db,
+        f"""session IN ({marks(sessions)}) AND type = 'memory' AND kind || '' = 'summary'
+        AND status = 'live' AND {within(circles)} ORDER BY time, seq""",
+        sessions,
+    )
+
+
+def naming_pull_requests(db: Database, circles: Circles, sessions: Sequence[str]) -> list[Turn]:
+    """These sessions' messages that may hold the address of a pull or merge request, in order."""
+    return select(
+        db,
+        f"""session IN ({marks(sessions)}) AND type = 'turn' AND kind IN ('user', 'assistant')
+        AND status = 'live' AND {within(circles)} AND (text LIKE ? OR text LIKE ?) ORDER BY seq""",
+        (*sessions, "%/pull/%", "%/merge_requests/%"),
+    )
+
+
+def exists(db: Database, circles: Circles, session: str) -> bool:
+    sql = f"SELECT 1 FROM records WHERE session = ? AND {_SIGN} AND {within(circles)} LIMIT 1"
+    return bool(db.value(sql, (session,)))
+
+
+def starting_with(db: Database, circles: Circles, prefix: str, limit: int) -> list[str]:
+    return db.column(
+        f"""SELECT DISTINCT session FROM records WHERE session IS NOT NULL
+        AND SUBSTR(session, 1, {len(prefix):d}) = ? AND {_SIGN} AND {within(circles)}
+        ORDER BY session LIMIT ?""",
+        (prefix, limit),
+    )
+
+
+def holding(db: Database, circles: Circles, key: str, value: str) -> list[tuple[int, str | None]]:
+    """The seq and session of each turn or memory that has this `host` or `branch`."""
+    in_meta, pattern = json_holds("meta", key, value)
+    in_data, _ = json_holds("data", key, value)
+    return db.rows(
+        f"""SELECT seq, session FROM records WHERE type IN ('turn', 'memory')
+        AND {within(circles)} AND ({in_meta} OR {in_data})""",
+        (pattern, pattern),
+    )
+
+
+def with_transcript_id(db: Database, circles: Circles, id: str, limit: int) -> list[Turn]:
+    """The turns to which their transcripts gave this id."""
+    has_id, pattern = json_holds("meta", "turn", id)
+    where = f"type = 'turn' AND status = 'live' AND {within(circles)} AND {has_id} LIMIT ?"
+    return select(db, where, (pattern, limit))

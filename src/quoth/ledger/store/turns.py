@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _SIGNS_OF_A_SESSION = ("type = 'turn' AND kind <> 'tool'", "type = 'memory' AND kind = 'summary'")
 _FIRST_WINDOW = 500
+ALL_TIME = (-1e12, 1e12)
 
 
 def session_turns(
@@ -65,20 +66,25 @@ def said(db: Database, circles: Sequence[int], limit: int, before: Record | None
 
 
 def latest_sessions(
-    db: Database, circles: Sequence[int], projects: Collection[str], wanted: int
+    db: Database,
+    circles: Sequence[int],
+    projects: Collection[str] | None,
+    wanted: int,
+    between: tuple[float, float] = ALL_TIME,
 ) -> list[tuple[str, float]]:
     """The sessions that were active last, and when. Only as many rows are read as that takes."""
     found: dict[str, float] = {}
     for circle, sign in product(circles, _SIGNS_OF_A_SESSION):
         sql = f"""SELECT session, project, MAX(time), COUNT(*) FROM (SELECT session, project, time
-            FROM records WHERE {sign} AND circle = ? AND status = 'live' ORDER BY time DESC LIMIT ?
+            FROM records WHERE {sign} AND circle = ? AND status = 'live'
+            AND time >= ? AND time <= ? ORDER BY time DESC LIMIT ?
         ) AS newest GROUP BY session, project"""
         window = _FIRST_WINDOW
-        rows = db.rows(sql, (circle, window))
+        rows = db.rows(sql, (circle, *between, window))
         while len(rows) <= wanted and sum(row[3] for row in rows) == window:
-            rows = db.rows(sql, (circle, window := window * 4))
+            rows = db.rows(sql, (circle, *between, window := window * 4))
         for session, project, time, _ in rows:
-            if session and project in projects:
+            if session and (projects is None or project in projects):
                 found[session] = max(time, found.get(session, 0.0))
     return sorted(found.items(), key=lambda item: (item[1], item[0]), reverse=True)[:wanted]
 

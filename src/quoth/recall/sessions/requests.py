@@ -7,6 +7,7 @@ from quoth.capture.checkpoint import excerpts
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from quoth.ledger.payloads import RecapData, Said
+    from quoth.ledger.records import Turn
 
 _OPENER = 80
 
@@ -26,3 +27,18 @@ def main_request(recap: RecapData) -> Said | None:
         asked = asked if asked[0]["text"].startswith("/") else asked[1:]
     every = [*asked, *filter(None, [recap.get("last")])]
     return next((said for said in every if not says_little(said["text"])), next(iter(every), None))
+
+
+def request_in(prompt: Turn, room: int) -> Said:
+    """A prompt in short, as a checkpoint would hold it: without what was pasted into it."""
+    text, pasted = excerpts.request_of(prompt.text, room)
+    speaker = "plan" if prompt.data.get("plan") else prompt.kind
+    if prompt.data.get("answer") == "chosen":
+        speaker = "choice"
+    return {
+        "text": text,
+        "pasted": pasted,
+        "speaker": speaker,
+        "turn": prompt.id,
+        "time": prompt.time,
+    }

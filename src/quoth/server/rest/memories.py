@@ -17,6 +17,7 @@ from quoth.memories.forget import erase
 from quoth.recall.profiles import FAILURE, index_state
 from quoth.recall.query import FILTERS, REPEATED_FILTERS
 from quoth.recall.search import search
+from quoth.recall.sessions import conversation
 from quoth.server.auth import Author, Serving, Viewer
 from quoth.server.rest.schemas import (
     MAX_PAGE,
@@ -89,8 +90,8 @@ def list_memories(
 
 @memories_routes.get("/memories/{id}", response_model=Shown)
 def show(ctx: Viewer, id: str) -> Json:
-    """A memory with its evidence and history."""
-    return read.describe(ctx, id)
+    """A memory with its evidence and history, or a turn with its `exchange`."""
+    return conversation.show_record(ctx, read.get_record(ctx, id))
 
 
 @memories_routes.post("/memories/{id}/close", response_model=ShownMemory)

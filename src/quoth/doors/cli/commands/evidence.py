@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from quoth.doors.cli.command import ID, Args, command, flag, opened, option
+from quoth.doors.cli.commands.sessions import page_text, turn_text
 from quoth.doors.cli.output import say, say_outcome
 from quoth.ledger.records import Recheck, short
-from quoth.memories import anchors, read
+from quoth.memories import anchors
 from quoth.memories.evidence import quotes
+from quoth.recall.sessions import conversation
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,10 +50,22 @@ def fact(args: Args) -> None:
     say_outcome(args, memory, f"{memory.text}. Verified, as")
 
 
-@command(ID)
+@command(
+    option("id", metavar="ID", help="a session's, turn's or memory's, or enough of it"),
+    option("-n", type=int, default=conversation.PAGE, help="how many exchanges of a session"),
+    option("--after", metavar="TURN", default="", help="the exchanges after this turn's"),
+    option("--before", metavar="TURN", default="", help="those before it; `end` for the last"),
+    flag("--steps", "list each tool step"),
+)
 def show(args: Args) -> None:
     with opened(args) as ctx:
-        found = read.describe(ctx, args.id)
+        found = conversation.show(
+            ctx, args.id, after=args.after, before=args.before, limit=args.n, steps=args.steps
+        )
+    if found["type"] == "session":
+        return say(args, found, page_text(found))
+    if "exchange" in found:
+        return say(args, found, turn_text(found))
     lines = [found["text"], "", *(f"{name:<9}{found[name]}" for name in _FIELDS if found.get(name))]
     lines += [f"checked  {label}" for label in found["recheck"]["labels"]]
     if found["conflict"]:
@@ -62,7 +76,7 @@ def show(args: Args) -> None:
         said = f'{evidence["speaker"]} said: "{evidence["quote"]}"'
         lines += ["", f"{said} ({_STATES[evidence['state']]})", *map(_turn, evidence["turns"])]
     lines += ["", "History", *map(_event, found["history"])] if found["history"] else []
-    say(args, found, "\n".join(lines))
+    return say(args, found, "\n".join(lines))
 
 
 def _turn(turn: dict[str, Any]) -> str:

@@ -1,0 +1,42 @@
+"""The stretch of time that a filter names, in ISO 8601 or in ordinary words."""
+
+from __future__ import annotations
+
+import re
+import time
+
+from quoth.errors import Invalid
+from quoth.ledger.times import DAY, end_of, start_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from quoth.ledger.times import When
+
+_UNITS = {"h": DAY / 24, "d": DAY, "w": 7 * DAY}
+
+
+def period(moment: When) -> tuple[float | None, float | None]:
+    """Its first and last instant: "Tuesday", "last week", "3d" and "2026-03-20" are all periods."""
+    if not isinstance(moment, str) or re.match(r"\s*\d{4}", moment):
+        return start_of(moment), end_of(moment)
+    words, now = moment.strip().lower(), time.time()
+    if found := re.fullmatch(r"(\d{1,3}) ?([hdw])", words):
+        return now - int(found[1]) * _UNITS[found[2]], now
+    from quoth.recall.dates import span_named  # its patterns take a while to compile
+
+    for lead in ("", "on ", "in ", "last "):
+        if span := span_named(lead + words, now, now):
+            return span[0], span[1] - 0.001
+    raise Invalid(
+        f"{moment!r} is not a time. Write it like 2026-03-20, Tuesday, yesterday or '3 days ago'."
+    )
+
+
+def earliest(moment: When) -> float | None:
+    return period(moment)[0]
+
+
+def latest(moment: When) -> float | None:
+    """Where `3d` is the last three days as a start, as an end it is three days ago."""
+    is_age = isinstance(moment, str) and re.fullmatch(r"\d{1,3} ?[hdw]", moment.strip().lower())
+    return period(moment)[0 if is_age else 1]

@@ -1,0 +1,190 @@
+"""A session read as a conversation: pages of exchanges, with the tool steps folded."""
+
+from __future__ import annotations
+
+from collections import Counter
+from itertools import groupby
+
+from quoth.errors import Invalid, NotFound
+from quoth.ledger.exchanges import Exchange, exchanges
+from quoth.ledger.store import sessions as stored_sessions
+from quoth.ledger.store import turns as stored_turns
+from quoth.ledger.text import counted
+from quoth.ledger.times import to_iso
+from quoth.memories import read
+from quoth.recall.sessions.listing import get_session, session_id
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any, NotRequired, TypedDict
+
+    from quoth.access.context import Context
+    from quoth.ledger.records import Record, Turn
+    from quoth.recall.sessions.session import Session
+
+    class Part(TypedDict):
+        """A message, or with `steps`, so many tool steps in one line. `id` is the first's."""
+
+        id: str
+        speaker: str
+        time: str
+        text: str
+        steps: NotRequired[int]
+        label: NotRequired[str]  # what kind of message it is, where it is not a plain one
+
+
+PAGE = 10  # exchanges
+END = "end"
+_FILES, _TOOLS = 4, 4
+
+
+class Page:
+    """Some of a session's exchanges, from the one numbered `first`, of `total`.
+
+    `earlier` is the id to read `before`, and `later` the one to read `after`, or None at an end.
+    """
+
+    def __init__(self, session: Session, every: list[Exchange], start: int, stop: int) -> None:
+        self.session = session
+        self.exchanges = every[start:stop]
+        self.first, self.total = start + 1, len(every)
+        self.earlier = every[start].turns[0].id if self.exchanges and start else None
+        self.later = every[stop - 1].turns[0].id if self.exchanges and every[stop:] else None
+
+    def to_json(self, *, steps: bool = False) -> dict[str, Any]:
+        return {
+            **self.session.to_json(),
+            "type": "session",
+            "exchanges": [parts_of(exchange, steps=steps) for exchange in self.exchanges],
+            **{name: getattr(self, name) for name in ("first", "total", "earlier", "later")},
+        }
+
+
+def read_session(
+    ctx: Context, id: str, *, after: str = "", before: str = "", limit: int = PAGE
+) -> Page:
+    """From the start, or the exchanges `after` or `before` a turn's. `before` may be "end"."""
+    if limit < 1:
+        raise Invalid("A page holds at least one exchange.")
+    if after and before:
+        raise Invalid("Give either `after` or `before`.")
+    view = ctx.readable
+    session = get_session(ctx, view, id)
+    every = exchanges(stored_turns.session_turns(ctx.db, view, session.id))
+    if before:
+        stop = len(every) if before == END else _place(every, read.get_record(ctx, before))
+        return Page(session, every, max(stop - limit, 0), stop)
+    start = _place(every, read.get_record(ctx, after)) + 1 if after else 0
+    return Page(session, every, start, start + limit)
+
+
+def exchange_of(ctx: Context, turn: Record) -> Page | None:
+    """A page of the one exchange that a turn is in. None for a turn that was withdrawn."""
+    if turn.type != "turn" or turn.status != "live" or not turn.session:
+        return None
+    view = ctx.readable
+    every = exchanges(stored_turns.session_turns(ctx.db, view, turn.session))
+    place = _place(every, turn)
+    return Page(get_session(ctx, view, turn.session), every, place, place + 1)
+
+
+def resolve(ctx: Context, given: str) -> Record | str:
+    """The memory or turn that an id names, or else the id of the session that it names."""
+    view = ctx.readable
+    # A chat's session may be called `1`, which is also how one record in sixteen begins.
+    if given.isprintable() and stored_sessions.exists(ctx.db, view, given):
+        return given
+    try:
+        return read.get_record(ctx, given)
+    except NotFound:
+        if session := session_id(ctx, view, given):
+            return session
+    turns = (
+        stored_sessions.with_transcript_id(ctx.db, view, given, 2) if given.isprintable() else []
+    )
+    if len(turns) != 1:
+        raise NotFound(
+            f"No memory has the id {given!r}, and no turn or session has."
+            " Find it with `quoth search`, `list` or `sessions`."
+        )
+    return turns[0]
+
+
+def show(
+    ctx: Context,
+    id: str,
+    *,
+    after: str = "",
+    before: str = "",
+    limit: int = PAGE,
+    steps: bool = False,
+) -> dict[str, Any]:
+    """A memory with its evidence and history, a turn with its `exchange`, or a session's page."""
+    found = resolve(ctx, id)
+    if isinstance(found, str):
+        page = read_session(ctx, found, after=after, before=before, limit=limit)
+        return page.to_json(steps=steps)
+    if after or before:
+        raise Invalid(f"Only a session is read in pages, and {id} is a {found.type}.")
+    return show_record(ctx, found, steps=steps)
+
+
+def show_record(ctx: Context, record: Record, *, steps: bool = False) -> dict[str, Any]:
+    described = read.describe(ctx, record.id) | {"type": record.type}
+    if around := exchange_of(ctx, record):
+        parts = parts_of(around.exchanges[0], steps=steps, unfolded=record.id)
+        described |= {"exchange": parts, "earlier": around.earlier, "later": around.later}
+    return described
+
+
+def parts_of(exchange: Exchange, *, steps: bool = False, unfolded: str = "") -> list[Part]:
+    """Each run of steps is one part, unless `steps`. The turn `unfolded` stands by itself."""
+    parts: list[Part] = []
+    for folds, run in groupby(exchange.turns, lambda t: _is_step(t) and t.id != unfolded):
+        turns = list(run)
+        if folds and not steps:
+            folded: Part = {**_part(turns[0]), "speaker": "tool", "text": in_one_line(turns)}
+            folded.pop("label", None)
+            parts.append({**folded, "steps": len(turns)})
+        else:
+            parts += map(_part, turns)
+    return parts
+
+
+def in_one_line(steps: Sequence[Turn]) -> str:
+    """Such as "12 steps (Read 7, Edit 3, Bash 2), 1 failed; changed cart.py"."""
+    tools = Counter(
+        "subagent" if "subagent" in s.meta else s.data.get("tool", "tool") for s in steps
+    )
+    named = ", ".join(f"{tool} {count}" for tool, count in tools.most_common(_TOOLS))
+    line = f"{counted(len(steps), 'step')} ({named}{', …' if len(tools) > _TOOLS else ''})"
+    if failed := sum(step.data.get("outcome") in ("failed", "denied") for step in steps):
+        line += f", {failed} failed"
+    if changed := list(dict.fromkeys(p for step in steps for p in step.data.get("changed", ()))):
+        more = f" and {len(changed) - _FILES} more" if changed[_FILES:] else ""
+        line += f"; changed {', '.join(changed[:_FILES])}{more}"
+    return line + "".join(f"; committed {c}" for s in steps for c in s.data.get("commits", ()))
+
+
+def _is_step(turn: Turn) -> bool:
+    return turn.kind == "tool" or "subagent" in turn.meta
+
+
+def _part(turn: Turn) -> Part:
+    part: Part = {"id": turn.id, "speaker": turn.kind, "time": to_iso(turn.time), "text": turn.text}
+    label = (
+        "subagent" if "subagent" in turn.meta else turn.data.get("aside") or turn.data.get("name")
+    )
+    if turn.data.get("answer") == "chosen":
+        label = "chose one of the agent's options"
+    if label:
+        part["label"] = label
+    return part
+
+
+def _place(every: list[Exchange], turn: Record) -> int:
+    for place, exchange in enumerate(every):
+        if any(one.id == turn.id for one in exchange.turns):
+            return place
+    raise Invalid(f"{turn.id} is not a turn of this session.")

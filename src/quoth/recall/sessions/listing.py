@@ -1,0 +1,124 @@
+"""Finding sessions: by time, host, branch and file, or by an id."""
+
+from __future__ import annotations
+
+from quoth.access.scopes import without_colleagues
+from quoth.errors import Ambiguous, Invalid, NotFound
+from quoth.ledger.store import commit_links, roster
+from quoth.ledger.store import sessions as stored_sessions
+from quoth.ledger.store import turns as stored_turns
+from quoth.recall import periods
+from quoth.recall.sessions.session import Session, load, recap_of, title_and_outcome
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from quoth.access.context import Context
+    from quoth.ledger.times import When
+
+LIMIT = 20
+_EVERY = 1_000_000
+_CHOICES = 6
+
+
+def list_sessions(
+    ctx: Context,
+    when: str | None = None,
+    *,
+    limit: int | None = LIMIT,
+    since: When = None,
+    until: When = None,
+    host: str | None = None,
+    branch: str | None = None,
+    file: str | None = None,
+) -> list[Session]:
+    """The project's sessions, the last active first. `when` is a period, such as "Tuesday".
+
+    A session is in a period if something was said in it then. If it went on outside the
+    period, its title and outcome are those of the part within.
+    """
+    if limit is not None and limit < 0:
+        raise Invalid("The number of sessions cannot be negative.")
+    named = periods.period(when) if when else (None, None)
+    starts = (stored_turns.ALL_TIME[0], named[0], periods.earliest(since or None))
+    ends = (stored_turns.ALL_TIME[1], named[1], periods.latest(until or None))
+    start, end = max(t for t in starts if t is not None), min(t for t in ends if t is not None)
+    view = without_colleagues(ctx, ctx.searchable)
+    here = roster.aliases(ctx.db, [ctx.project]) if ctx.project and ctx.agent else None
+    wanted = _passing(ctx, view, host, branch, file)
+    count = limit if wanted is None and limit is not None else _EVERY
+    active = stored_turns.latest_sessions(ctx.db, view, here, count, (start, end))
+    found = load(ctx, view, [id for id, _ in active if wanted is None or id in wanted][:limit])
+    for session in found:
+        if session.started < start or session.ended > end:
+            _narrow(ctx, view, session, start, end)
+    return found
+
+
+def session_id(ctx: Context, view: list[int], given: str) -> str | None:
+    """The session with this id, or the only one whose id starts so."""
+    if not given.isprintable() or not (given := given.strip()):
+        return None
+    if stored_sessions.exists(ctx.db, view, given):
+        return given
+    found = stored_sessions.starting_with(ctx.db, view, given, _CHOICES)
+    if len(found) > 1:
+        lines = "".join(f"\n  {one.id}  {one.title[:60]}" for one in load(ctx, view, found))
+        raise Ambiguous(f"{given!r} matches several sessions; type more of the id:{lines}")
+    return next(iter(found), None)
+
+
+def get_session(ctx: Context, view: list[int], given: str) -> Session:
+    id = session_id(ctx, view, given)
+    for session in load(ctx, view, [id] if id else []):
+        return session
+    raise NotFound(f"No session has the id {given!r}. `quoth sessions` lists them.")
+
+
+def host_named(given: str) -> str:
+    """A host's name as records have it. Any other is taken as it is, as `chat` is."""
+    from quoth.hosts import all_hosts
+
+    typed = given.strip().lower().replace("_", "-").replace(" ", "-")
+    return next((name for name, host in all_hosts().items() if typed in host.other_names), typed)
+
+
+def _passing(
+    ctx: Context, view: list[int], host: str | None, branch: str | None, file: str | None
+) -> set[str | None] | None:
+    """The sessions that pass every filter, or None if there is no filter."""
+    asked = {"host": host and host_named(host), "branch": branch}
+    each = [
+        {session for _, session in stored_sessions.holding(ctx.db, view, key, value)}
+        for key, value in asked.items()
+        if value
+    ]
+    if file:
+        each.append(_changing(ctx, view, file))
+    return set.intersection(*each) if each else None
+
+
+def _changing(ctx: Context, view: list[int], file: str) -> set[str | None]:
+    """By a step, as a checkpoint recalls, or in a commit."""
+    from quoth.recall.paths import is_among, mentioning, normal
+
+    steps, memories, commits = (
+        mentioning(ctx.db, view, type, normal(file)) for type in ("turn", "memory", "commit")
+    )
+    found = {step.session for step in steps if is_among(file, step.data.get("changed", ()))}
+    recaps = (memory for memory in memories if "recap" in memory.data and memory.status == "live")
+    found |= {m.session for m in recaps if is_among(file, m.data["recap"]["changed"])}
+    ids = [commit.id for commit in commits if is_among(file, commit.data.get("files", ()))]
+    links = (link for some in commit_links.of_commits(ctx.db, view, ids).values() for link in some)
+    return found | {
+        one.session for one in links if one.sure != "possible" and one.how != "squashed"
+    }
+
+
+def _narrow(ctx: Context, view: list[int], session: Session, start: float, end: float) -> None:
+    turns = stored_turns.session_turns(ctx.db, view, session.id)
+    if within := [turn for turn in turns if start <= turn.time <= end]:
+        recap = recap_of(within)
+        title, outcome = title_and_outcome(recap)
+        session.title = title if recap.get("last") else session.title
+        session.outcome = outcome
+        session.active = (within[0].time, within[-1].time)

@@ -1,0 +1,196 @@
+"""One session in short: what it was about, what it came to, and what it left in git."""
+
+from __future__ import annotations
+
+import re
+
+from quoth.ledger.store import commit_links
+from quoth.ledger.store import sessions as stored_sessions
+from quoth.ledger.store import turns as stored_turns
+from quoth.ledger.text import shortened
+from quoth.ledger.times import to_iso
+from quoth.recall.sessions.requests import main_request
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import TypedDict
+
+    from quoth.access.context import Context
+    from quoth.ledger.payloads import Commit, RecapData
+    from quoth.ledger.records import Turn
+    from quoth.ledger.store.commit_links import SessionWork
+
+    class SessionJson(TypedDict):
+        id: str
+        host: str | None
+        branch: str | None
+        title: str
+        outcome: str
+        started: str
+        ended: str
+        files: list[str]
+        commits: list[str]
+        subjects: dict[str, str]
+        pull_request: str | None
+        merged: bool
+        automated: bool
+
+
+_TITLE, _OUTCOME = 100, 240
+_BATCH = 200
+_PULL_REQUEST = r"https?://[\w.:-]+(?:/[\w.-]+)*?/([\w.-]+)(?:/-)?/(?:pull|merge_requests)/\d+"
+
+
+class Session:
+    """`id` is the host's own. `commits` are hashes, oldest first, and `subjects` their first lines.
+
+    `title` is from the request that the work came from, and `outcome` from the agent's last
+    answer, or from a model's summary. `merged` is true once the default branch has its work.
+    """
+
+    def __init__(self, id: str, recap: RecapData, work: SessionWork | None = None) -> None:
+        self.id = id
+        self.recap = recap
+        self.host = recap.get("host")
+        self.branch = recap.get("branch")
+        self.started = recap.get("started", 0.0)
+        self.ended = recap.get("ended", 0.0)
+        self.active = (self.started, self.ended)  # within the period that was asked for
+        self.automated = not recap.get("attended")
+        self.title, self.outcome = title_and_outcome(recap)
+        self.files = list(dict.fromkeys([*recap.get("changed", ()), *(work.files if work else ())]))
+        self.subjects = subjects_of(recap, work)
+        self.commits = list(self.subjects)
+        self.pull_request: str | None = None
+        self.merged = False
+
+    def to_json(self) -> SessionJson:
+        return {
+            "id": self.id,
+            "host": self.host,
+            "branch": self.branch,
+            "title": self.title,
+            "outcome": self.outcome,
+            "started": to_iso(self.started),
+            "ended": to_iso(self.ended),
+            "files": self.files,
+            "commits": self.commits,
+            "subjects": self.subjects,
+            "pull_request": self.pull_request,
+            "merged": self.merged,
+            "automated": self.automated,
+        }
+
+    def __repr__(self) -> str:
+        return f"<session {self.id} {self.title[:40]!r}>"
+
+
+def load(ctx: Context, view: list[int], ids: Sequence[str]) -> list[Session]:
+    """These sessions, in the same order, as far as the circles in `view` show them."""
+    batches = (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))
+    return [session for batch in batches for session in _load(ctx, view, batch)]
+
+
+def _load(ctx: Context, view: list[int], ids: Sequence[str]) -> list[Session]:
+    summaries = stored_sessions.summaries(ctx.db, view, ids)
+    recaps = {m.session: m.data["recap"] for m in summaries if "recap" in m.data}
+    worded = {m.session: m for m in summaries if "recap" not in m.data}
+    works = commit_links.of_sessions(ctx.db, view, ids)
+    pull_requests = _pull_requests(ctx, view, ids)
+    found = []
+    for id in ids:
+        recap = recaps.get(id)
+        if recap is None and (turns := stored_turns.session_turns(ctx.db, view, id)):
+            recap = recap_of(turns)
+        if recap is None:
+            continue
+        session = Session(id, recap, works.get(id))
+        if recap.get("more_changed"):  # a checkpoint keeps only the latest
+            steps = stored_sessions.last_words(ctx.db, view, id, 100_000)
+            changed = (path for step in steps for path in step.data.get("changed", ()))
+            session.files = list(dict.fromkeys([*changed, *session.files]))
+        if summary := worded.get(id):
+            session.outcome = _one_line(summary.text, _OUTCOME)
+        session.pull_request = pull_requests.get(id)
+        session.merged = has_merged(ctx, recap, works.get(id))
+        found.append(session)
+    return found
+
+
+def recap_of(turns: Sequence[Turn]) -> RecapData:
+    """What a checkpoint of just these turns would hold."""
+    from quoth.capture.checkpoint.recap import Recap  # it loads every host
+
+    recap = Recap({})
+    for turn in turns:
+        recap.add(turn, [])
+    if data := recap.finish():
+        return data
+    first = turns[0]  # a greeting, or only a subagent's work
+    return {
+        "host": first.meta.get("host"),
+        "branch": first.data.get("branch"),
+        "started": first.time,
+        "ended": turns[-1].time,
+        "attended": recap.flags()["attended"],
+        "asked": [
+            {
+                "text": first.text[:_TITLE],
+                "speaker": first.kind,
+                "turn": first.id,
+                "time": first.time,
+            }
+        ],
+        "changed": {},
+        "commits": [],
+    }
+
+
+def title_and_outcome(recap: RecapData) -> tuple[str, str]:
+    request, answer = main_request(recap), recap.get("answer") or recap.get("closing")
+    return (
+        _one_line(request["text"], _TITLE) if request else "",
+        _one_line(answer["text"], _OUTCOME) if answer else "",
+    )
+
+
+def subjects_of(recap: RecapData, work: SessionWork | None) -> dict[str, str]:
+    """A session's commits: as git has them now, and those that only its transcript names."""
+    known = {c.hash: c.subject for c in (work.commits if work else ()) if c.sure != "possible"}
+    printed = (commit["text"].partition(" ") for commit in recap.get("commits", ()))
+    return {
+        hash: subject
+        for hash, _, subject in printed
+        if not any(full.startswith(hash) or line == subject for full, line in known.items())
+    } | known
+
+
+def as_commits(subjects: dict[str, str]) -> list[Commit]:
+    """In a checkpoint's form, to be put into words as its own are."""
+    return [{"text": f"{hash[:8]} {subject}", "turn": ""} for hash, subject in subjects.items()]
+
+
+def has_merged(ctx: Context, recap: RecapData, work: SessionWork | None) -> bool:
+    """Whether its last commit is on the default branch, or its branch has merged since."""
+    if work and work.merged and work.commits[-1].sure != "possible":
+        return True
+    branch = recap.get("branch")
+    merged = commit_links.merged_at(ctx.db, ctx.project, branch) if branch and ctx.project else None
+    return merged is not None and merged >= recap.get("ended", 0)
+
+
+def _pull_requests(ctx: Context, view: list[int], ids: Sequence[str]) -> dict[str | None, str]:
+    """The last that each session named, unless it is of another repository."""
+    origin = ctx.place.checkout.origin if ctx.place and ctx.place.checkout else None
+    name = origin and origin.rpartition("/")[2]  # a fork has its upstream's name
+    return {
+        turn.session: found[0]
+        for turn in stored_sessions.naming_pull_requests(ctx.db, view, ids)
+        for found in re.finditer(_PULL_REQUEST, turn.text)
+        if not name or found[1].lower() == name
+    }
+
+
+def _one_line(text: str, room: int) -> str:
+    return shortened(" ".join(text.replace("**", "").split()), room)
