@@ -133,6 +133,32 @@ def test_a_message_typed_mid_turn_is_kept_once(read, project):
     assert said == ["Fix the footer", "with a row", "only in the queue", "starts a turn"]
 
 
+def test_words_added_when_allowing_a_call_are_the_users(read, project):
+    session = Threaded(project)
+    for text in ("and paginate it", "Tool loaded."):
+        session.call("Bash", command="make")
+        result = {"type": "tool_result", "tool_use_id": session.call_id, "content": ""}
+        session.row("user", [result, {"type": "text", "text": text}])
+    assert read(session) == [("user", "and paginate it", {})]
+
+
+def test_rows_that_share_a_line_are_both_read(read, project):
+    session = Threaded(project).bare("mode").user("first")
+    session.path.write_bytes(session.path.read_bytes().rstrip())
+    assert [text for _, text, _ in read(session.user("second"))] == ["first", "second"]
+
+
+def test_calls_that_never_end_are_kept_with_no_outcome(read, project, sql):
+    session = Threaded(project).call("Bash", command="make watch")
+    session.call("ExitPlanMode", plan="# Split it").user("go on")
+    assert read(session)[0] == ("assistant", "# Split it", {"aside": "plan"})
+    rollout = Rollout(project).user("serve it")
+    rollout.call("exec_command", "Process running with session ID 7", arguments='{"cmd": "serve"}')
+    read(rollout.event("task_complete"))
+    commands = [(step["command"], "outcome" in step) for step in steps(sql) if "command" in step]
+    assert commands == [("make watch", False), ("serve", False)]
+
+
 def test_codex_keeps_answers_plans_and_summaries(read, project):
     answers = {"answers": {"q": {"answers": ["SQS, FIFO", "user_note: it is cheaper"]}}}
     questions = {"questions": [{"id": "q", **QUESTION}]}

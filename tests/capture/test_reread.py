@@ -34,7 +34,7 @@ def older():
 
 
 def asked(project, answer):
-    session = Threaded(project).user("Set up the queue with the password walrus7")
+    session = Threaded(project).user("Set up the queue for project walrus7")
     session.call("AskUserQuestion", questions=[QUESTION])
     session.answered("…", answers={"Which queue?": answer}).agent("It is set up.")
     return session.user("Now document the retry policy of the queue").agent("Documented.")

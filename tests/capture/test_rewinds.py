@@ -71,6 +71,22 @@ def test_codex_rolls_back_whole_turns(memory, project):
     assert "zeppelin" not in delivered(memory).lower()
 
 
+@pytest.mark.parametrize("newest_first", [True, False])
+@pytest.mark.parametrize("to_the_start", [True, False])
+def test_codex_reverts_in_a_new_file(memory, project, newest_first, to_the_start):
+    session = Rollout(project).user("Never use tabs.").agent("Noted.")
+    first = session.path
+    base = {"thread_id": session.id, "end_byte_offset": first.stat().st_size}
+    session.user(WRONG).agent("Zeppelin it is.")
+    session.path = first.with_name(f"{first.stem}_segment.jsonl")
+    header = {"id": session.id, "cwd": str(project), "source": "cli"}
+    session.row("session_meta", **header, history_base=None if to_the_start else base).user(RIGHT)
+    for path in (session.path, first) if newest_first else (first, session.path):
+        memory.ingest([path])
+    assert rules(memory) == [RIGHT] + ([] if to_the_start else ["Never use tabs."])
+    assert "zeppelin" not in delivered(memory).lower()
+
+
 def test_forget_still_finds_what_was_rewound(person, project, sql):
     person.ingest([Threaded(project).user(WRONG).rewind().user(RIGHT).path])
     assert sql("SELECT 1 FROM records WHERE text LIKE '%zeppelin%'")

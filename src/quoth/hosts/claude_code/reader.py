@@ -22,10 +22,18 @@ from quoth.hosts.transcripts.tool_steps import task, task_list, tool_step
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import Any
+    from typing import Any, TypedDict
 
     from quoth.hosts.transcripts.reader import ReaderState, Row, Stamp
     from quoth.ledger.payloads import Data, TaskChange
+
+    class _Subject(TypedDict):
+        """What a call was given, as `tool_step` takes it."""
+
+        command: str | None
+        path: str | None
+        arguments: Row
+
 
 _EDITORS = ("claude-vscode", "claude-desktop")
 _EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
@@ -104,7 +112,7 @@ class ClaudeCode(JsonLines):
         content = row["message"]["content"]
         for block in self._blocks(content):
             if block["type"] == "tool_use":
-                self.wait(block["id"], block)
+                self.wait(block["id"], {**block, "timestamp": row.get("timestamp")})
         if text := text_of(content):
             from_host = row["message"].get("model") == "<synthetic>" or row.get("isApiErrorMessage")
             yield Message("program" if from_host else "assistant", text, **_stamp(row))
@@ -113,6 +121,17 @@ class ClaudeCode(JsonLines):
         if self.state.get("queued"):
             for queued, text in self._mid_turn.handed_before(time_of(row.get("timestamp"))):
                 yield from self._prompt(queued, text)
+
+    def _unanswered(self) -> Iterator[Message]:
+        """The calls that still had no result when the user's next prompt came."""
+        for call in self.abandoned():
+            name, given = call["name"], call.get("input") or {}
+            stamp = _stamp({"uuid": call["id"], "timestamp": call["timestamp"]})
+            yield from tool_step(name, outcome="", **_subject(name, given), **stamp)
+            if name == "AskUserQuestion":
+                yield from self._questions({}, given, {}, stamp)
+            elif name == "ExitPlanMode":
+                yield _plan(given, {}, "", stamp)
 
     def _blocks(self, content: Any) -> list[Row]:
         blocks = [{"type": "text", "text": content}] if isinstance(content, str) else list(content)
@@ -130,14 +149,19 @@ class ClaudeCode(JsonLines):
         if any(text.startswith("[Request interrupted by user") for text in texts):
             yield interruption(**_stamp(row, ".stop"))
             texts = [text for text in texts if not text.startswith("[Request interrupted by")]
-        # What follows a tool's result in the same row is the host's, and so is a skill's body.
-        if texts and not results and not row.get("isMeta"):
+        if not texts or row.get("isMeta"):  # such as a skill's body
+            return
+        if results:  # the user can add some words when they allow a call
+            if said := [text for text in texts if not is_from_host(text.lstrip())]:
+                yield from self._prompt({**row, "promptSource": None}, *said, suffix=".with")
+        else:
             for text in texts:
                 self._mid_turn.has_own_row(text)
             found = list(self._prompt(row, *texts))
             if found and found[0].speaker == "user":
                 yield from self._handed_over(row)
                 self._mid_turn.turn_starts()
+                yield from self._unanswered()
                 yield from rewinds.note_prompt(self.state, row, found[0].time)
                 self._last_prompt = row.get("uuid")
             yield from found
@@ -187,13 +211,12 @@ class ClaudeCode(JsonLines):
         name, given = call["name"], call.get("input") or {}
         output, failed = text_of(result.get("content")), result.get("is_error")
         refused = failed and (output.startswith(_REFUSALS) or "requires approval" in output[:200])
-        path = given.get("file_path") or given.get("notebook_path") or given.get("path")
+        subject = _subject(name, given)
+        path = subject["path"]
         unfinished = given.get("run_in_background") and not failed
         yield from tool_step(
             name,
-            command=given.get("command") if name in ("Bash", "PowerShell") else None,
-            path=path,
-            arguments=given,
+            **subject,
             output=output,
             outcome="denied" if refused else "failed" if failed else "" if unfinished else "ok",
             changed=[path] if name in _EDITS and path else (),
@@ -223,6 +246,14 @@ class ClaudeCode(JsonLines):
             said = [answer] if isinstance(answer, str) else list(answer)
             said.append(notes.get(asked, {}).get("notes") or "")
             yield from question_and_answer(question, said, suffixed(stamp, f"q{number}"), speaker)
+
+
+def _subject(name: str, given: Row) -> _Subject:
+    return {
+        "command": given.get("command") if name in ("Bash", "PowerShell") else None,
+        "path": given.get("file_path") or given.get("notebook_path") or given.get("path"),
+        "arguments": given,
+    }
 
 
 def _plan(given: Row, details: Row, output: str, stamp: Stamp) -> Message:

@@ -111,6 +111,9 @@ class Codex(JsonLines):
 
     def _event(self, event: Row, time: float | None) -> Iterator[Message]:
         type, state = event["type"], self.state
+        if type in ("task_complete", "turn_aborted"):  # such as a server that is left running
+            for call in self.abandoned():
+                yield from self._answered(call, "", time)
         if type == "task_started":
             state.update({"turn": event.get("turn_id"), "count": 0, "expected": [], "heard": False})
             # These ids sort by time, so a turn younger than the thread is no longer the copy.
@@ -240,8 +243,12 @@ class Codex(JsonLines):
             call = {"name": "shell", "arguments": json.dumps(item["action"])}
             self.wait(item["call_id"], {**item, **call})
         elif type in _OUTPUTS:
-            if call := self.waited(item["call_id"]):
-                yield from self._answered(call, text_of(item["output"]), time)
+            if call := self.peek(item["call_id"]):
+                output = text_of(item["output"])
+                # A running command's call stays, since a later read needs both of its rows.
+                if call["name"] == "write_stdin" or not _running(output):
+                    self.waited(item["call_id"])
+                yield from self._answered(call, output, time)
         elif type == "message" and item["role"] in ("user", "assistant"):
             text = text_of(item["content"])
             if not bare:
@@ -284,14 +291,15 @@ class Codex(JsonLines):
             call = self.waited(f"process {given.get('session_id')}") if exited else {}
             if not call:
                 return
+            self.waited(call["call_id"])
             name, given = call["name"], _object(call["arguments"])
-        elif running := re.search(r"Process running with session ID (\d+)", head):
-            self.wait(f"process {running[1]}", call)
+        elif process := _running(head):
+            self.wait(f"process {process}", call)
             return
         command = _shell(given.get("cmd") or given.get("command"))
         patch = call.get("input") or given.get("input") or command or ""
         changed = re.findall(r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)", patch)
-        if changed and code is None:
+        if changed and code is None and output:
             code = int("Success" not in output)
         yield from tool_step(
             "apply_patch" if changed else "shell" if command else name,
@@ -313,6 +321,12 @@ class Codex(JsonLines):
             "id": id or (state.get("turn") and f"{state['turn']}.{state['count']}"),
             "time": time,
         }
+
+
+def _running(output: str) -> str | None:
+    """The number of the process, if the output says that it has not ended."""
+    found = re.search(r"Process running with session ID (\d+)", output.partition("Output:\n")[0])
+    return found[1] if found else None
 
 
 def _object(text: Any) -> Row:

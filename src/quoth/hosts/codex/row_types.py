@@ -1,6 +1,6 @@
 """What Codex writes that holds nothing of the conversation, or repeats a row that is read."""
 
-ROWS = ("turn_context", "token_usage_record", "world_state", "reasoning")
+ROWS = ("turn_context", "token_usage_record", "world_state", "retained_context", "reasoning")
 EVENTS = frozenset(
     """agent_reasoning agent_reasoning_raw_content agent_reasoning_section_break
     collab_agent_interaction_end collab_agent_spawn_end collab_close_end collab_resume_end

@@ -205,6 +205,11 @@ class JsonLines(Reader):
         if len(self._waiting) > _MAX_WAITING:
             del self._waiting[next(iter(self._waiting))]
 
+    def abandoned(self) -> list[Any]:
+        """Take every waiting call, once no result can come: it was run all the same."""
+        keys = [key for key in self._waiting if key not in self.state.get("queued", ())]
+        return [self.waited(key) for key in keys]
+
     def peek(self, key: str) -> Any:
         return self._waiting.get(key, (0, None))[1]
 
@@ -249,7 +254,7 @@ class JsonLines(Reader):
             self.problem = f"Line {number} is longer than {MAX_LINE >> 20} MB."
             return []
         try:
-            row = json.loads(line)
+            rows = _rows_in(line)
         except (ValueError, RecursionError) as error:
             if line.strip(b"\xef\xbb\xbf \t\r\n") and (self.strict or line.endswith(b"\n")):
                 cause = "UTF-8" if isinstance(error, UnicodeError) else "JSON"
@@ -258,7 +263,7 @@ class JsonLines(Reader):
                     self.unread("damaged line")
             return [] if line.endswith(b"\n") else None
         try:
-            return list(self.read(row))
+            return [message for row in rows for message in self.read(row)]
         except MISSHAPEN as error:
             self.unread("misshapen row")
             self.problem = self.problem or f"Line {number} {misshapen(error)}"
@@ -299,6 +304,21 @@ def open_rows(path: str) -> Iterator[BinaryIO]:
 def note_prompt(state: ReaderState, key: str, time: float) -> None:
     """Keep a place that the user may rewind to."""
     state["prompts"] = dict([*state.get("prompts", {}).items(), (key, time)][-MAX_PROMPTS:])
+
+
+def _rows_in(line: bytes) -> list[Any]:
+    """Usually one. A host that was killed before it ended a line goes on in the same line."""
+    try:
+        return [json.loads(line)]
+    except json.JSONDecodeError as error:
+        if error.msg != "Extra data":
+            raise
+        text, rows, decoder = error.doc, [], json.JSONDecoder()
+    while text := text.strip():
+        row, end = decoder.raw_decode(text)
+        rows.append(row)
+        text = text[end:]
+    return rows
 
 
 def misshapen(error: Exception) -> str:
