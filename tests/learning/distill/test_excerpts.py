@@ -45,6 +45,12 @@ def test_a_plan_and_a_chosen_option_are_read(model, end, project, memory):
     assert [found.speaker for found in memory.list("decision")] == ["assistant"]
 
 
+def test_a_numbered_choice_keeps_its_numbers(model, end, project):
+    options = "1. Keep a static list of commands.\n2. Read them from the help text.\n\nWhich one?"
+    end(Claude(project).user("/clear").user("Add completion to the box.").agent(options).user("2"))
+    assert "2. Read them from" in model.prompts[0] and "/clear" not in model.prompts[0]
+
+
 def test_a_session_that_holds_nothing_costs_nothing(model, end, project, cli):
     session = Claude(project).user("commit and push").shell("git push")
     end(session.agent("The branch is up to date on the remote.").user("thanks"))

@@ -30,6 +30,13 @@ def test_duplicates_are_merged_and_counted(model, project, memory, cli):
     assert "Here is a point to keep." in cli("show", b)
 
 
+def test_a_merge_never_takes_a_lesson_out_of_the_briefing(model, project, memory, cli):
+    standing = learn(memory, project, "Deploy from main.", 9, always=True)
+    model.usual = {"same": [{"id": standing, "as": learn(memory, project, "Only main.", 8)}]}
+    cli("tidy")
+    assert statuses(memory, standing) == ["live"]
+
+
 def test_only_a_later_lesson_reverses_and_a_persons_words_wait(model, project, memory, person, cli):
     theirs = learn(memory, project, "We bill in EUR.", 9, said="We bill in EUR.")
     old, new = learn(memory, project, "Cache on.", 8), learn(memory, project, "Cache off.", 2)

@@ -18,10 +18,10 @@ GAP = " … "
 _TYPED = 3000
 _PASTE = 160
 _SHORT_PASTE = 400  # is shown whole
-_CONCLUSION = 720
+_CONCLUSION = 620
 _OPTIONS = 1400  # of a conclusion that the user answered with a choice
 _AFTER_ERRAND = 400
-_ALONG_THE_WAY = 400
+_ALONG_THE_WAY = 350
 _ASIDES = {"plan": 900, "memory": 700, "summary": 900, "recap": 250}
 _QUESTION = 500
 _ERROR = 160
@@ -81,10 +81,13 @@ def excerpt(exchange: Exchange, following: Exchange | None, seen: set[str]) -> E
         if turn.data.get("answer") == "chosen":
             shown.add("user chose", turn.text, turn)
             shown.is_worth_asking = True
-        elif turn.kind == "user":
+        elif turn.kind == "user" and (exchange.replies or not re.fullmatch(r"/\S+", turn.text)):
             _add_message(shown, turn, seen)
         elif turn.data.get("plan"):
             shown.add("plan", _best_sentences(turn.text, _ASIDES["plan"], seen), turn)
+        elif turn is exchange.prompt and turn.kind == "program":  # of a run with no person in it
+            shown.add("program", _ends(turn.text, _SHORT_PASTE), turn)
+            shown.is_worth_asking |= weight(turn.text) >= REMARK
     said = _agents_words(exchange, following, seen, bool(changed))
     if any(
         _FINDING.search(text) or turn.data.get("aside") == "memory" for turn, text in said.items()
@@ -152,7 +155,9 @@ def _add_message(shown: Excerpt, turn: Turn, seen: set[str]) -> None:
 
 def _add_errors(shown: Excerpt, turns: Sequence[Turn], seen: set[str]) -> None:
     errors = {
-        _ends(" ".join(t.data["error"].split()), _ERROR): t for t in turns if "error" in t.data
+        _ends(" ".join(t.data["error"].split()), _ERROR): t
+        for t in turns
+        if {"error", "command"} <= t.data.keys()
     }
     for error in [error for error in errors if error not in seen][-_ERRORS:]:
         seen.add(error)
@@ -173,7 +178,8 @@ def _best_sentences(text: str, room: int, seen: set[str], *, only_findings: bool
         return ""
     text = text if len(text) <= _SCANNED else f"{text[: _SCANNED // 2]}\n\n{text[-_SCANNED // 2 :]}"
     code = [block.span() for block in _FENCED.finditer(text) if len(block[0]) <= _CODE]
-    pieces = [" ".join(text[start:end].split()) for start, end in sorted(sentences(text) + code)]
+    spans = [(_with_number(text, start), end) for start, end in sorted(sentences(text) + code)]
+    pieces = [" ".join(text[start:end].split()) for start, end in spans]
     scores, chosen = _scores(pieces), []
     for at in sorted(range(len(pieces)), key=lambda at: -scores[at]):
         piece, size = pieces[at], len(pieces[at].encode()) + 1
@@ -183,8 +189,17 @@ def _best_sentences(text: str, room: int, seen: set[str], *, only_findings: bool
             chosen.append(at)
             seen.add(piece)
             room -= size
-    joined = ((" " if at - 1 in chosen else GAP) + pieces[at] for at in sorted(chosen))
-    return "".join(joined).removeprefix(GAP)
+    joined = ""
+    for at in sorted(chosen):
+        on_new_line = "\n" in text[spans[at - 1][1] : spans[at][0]]
+        joined += (GAP if at - 1 not in chosen else "\n " if on_new_line else " ") + pieces[at]
+    return joined.removeprefix(GAP)
+
+
+def _with_number(text: str, start: int) -> int:
+    """Where a sentence starts with its number in a list, which the user may answer with."""
+    number = re.search(r"(?m)^\d{1,2}[.)] +\Z", text[max(start - 6, 0) : start])
+    return start - len(number[0]) if number else start
 
 
 def _scores(pieces: Sequence[str]) -> list[float]:
@@ -197,7 +212,7 @@ def _scores(pieces: Sequence[str]) -> list[float]:
         if piece.startswith(("|", "#")) or len(piece) < 25:
             score -= 1
         is_empty = not re.search(r"\w", piece)
-        is_progress = _PROGRESS.search(piece) and not is_finding and len(piece) < 120
+        is_progress = _PROGRESS.search(piece) and len(piece) < (80 if is_finding else 120)
         scores.append(0 if is_empty or is_progress else score)
         follows_finding = is_finding
     return scores

@@ -9,6 +9,7 @@ from typing import Any
 from quoth.access.context import Context
 from quoth.learning.distill.answers import Item, items, text_of
 from quoth.learning.distill.backends import Question
+from quoth.learning.distill.cues import CHORES
 from quoth.learning.distill.prompt import TEXT, fitting, line_of, list_of, overlap, tagged, terms
 from quoth.learning.distill.save import REPEATED, count_repeat, retire
 from quoth.ledger.kinds import in_section
@@ -48,6 +49,16 @@ _CONSIDERED = 2000
 _LINE_CHARACTERS = 300
 
 
+def _is_standing(memory: Memory) -> bool:
+    return memory.kind == "rule" or bool(memory.data.get("cues", {}).get("always"))
+
+
+def _occasions(memory: Memory) -> set[str]:
+    """When it is sure to be given. A merge must not take any of these away."""
+    chores = memory.data.get("cues", {}).get("chores", ())
+    return {"always", *CHORES} if _is_standing(memory) else set(chores)
+
+
 class Pass:
     """The lessons that came since the last pass, or whose code changed, and those nearest them."""
 
@@ -77,7 +88,7 @@ class Pass:
 
         def line(memory: Memory) -> str:
             notes = [to_iso(memory.time)[:10], *changes.get(memory.id, ())]
-            notes += ["always"] if memory.data.get("cues", {}).get("always") else []
+            notes += ["always"] if _is_standing(memory) else []
             return line_of(memory, _LINE_CHARACTERS, notes)
 
         # Part of the room is kept for the older lessons that these may repeat or reverse.
@@ -100,10 +111,7 @@ class Pass:
         ctx, changes, done = self.ctx, self._changes(), list[Memory]()
         with ctx.db:
             for old, kept in self._pairs(answer, "same", "as"):
-                # A model's wording gives way to a person's, never the other way round.
-                if old.is_persons_words and not kept.is_persons_words:
-                    old, kept = kept, old
-                if old not in done and kept not in done:
+                if old not in done and kept not in done and _occasions(old) <= _occasions(kept):
                     self._merge(old, kept)
                     done.append(old)
             for old, later in self._pairs(answer, "reversed", "by"):
