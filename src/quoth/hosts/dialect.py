@@ -149,6 +149,7 @@ class HookEvent:
     """What a host does not tell keeps the default below. No text here is redacted yet."""
 
     transcript: str | None = None  # may lag behind, or not exist yet
+    transcript_due = False  # the host may first write it after this hook, so none is no fault
     only_record = False  # the host keeps no transcript that can be read: this is all there is
     compaction_mark = b""  # what the transcript gains at a compaction that fires no event
     source = ""  # at a start: startup, resume, clear, compact or fork

@@ -22,7 +22,7 @@ def capture(ctx: Context, event: HookEvent, reply: Reply) -> None:
     if not event.transcript:
         return
     path = os.path.realpath(event.transcript)
-    if not os.path.exists(path):
+    if not (event.transcript_due or os.path.exists(path)):
         # One that was quit before its first prompt has none, and a program may ask for none.
         empty = event.kind == SESSION_END and sessions.has_begun(ctx.db, event)
         if empty or event.kind == SUBAGENT_END or event.attended is False:

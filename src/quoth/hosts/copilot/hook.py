@@ -30,6 +30,7 @@ class Copilot(Dialect):
         return super().read({self.event_field: name, **payload})
 
     def refine(self, event: HookEvent, payload: Payload) -> None:
+        event.transcript_due = in_cli()
         if event.action in ("read", "edit"):
             event.paths = tools.paths_in(payload.get("tool_input"))
         if event.name == "PostToolUseFailure":

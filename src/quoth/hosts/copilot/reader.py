@@ -116,9 +116,10 @@ class Copilot(JsonLines):
             or data.get("isAutopilotContinuation")
             or is_wrapped(text)
         )
-        if by_program:
+        is_command = data["content"] not in (data.get("transformedContent") or data["content"])
+        if by_program or (is_command and not text.startswith("/")):  # as `/review` words it
             return [Message("program", text, **stamp)]
-        if text.startswith("/") and text not in data.get("transformedContent", text):
+        if is_command:
             return [Message("user", text, data={"slash": True}, **stamp)]
         return [Message("user", text, typed=bool(state.get("attended")), **stamp)]
 
