@@ -166,6 +166,12 @@ def lead_in(text: str, spans: list[Span]) -> int:
     return start
 
 
+def is_under_prohibition(text: str, spans: list[Span]) -> bool:
+    """Whether the last of `spans` follows a lead-in such as "Never do these:", and so needs it."""
+    start = lead_in(text, spans)
+    return start < spans[-1][0] and bool(re.search(_FORBIDS, text[start:].partition("\n")[0]))
+
+
 def _is_listed(text: str, at: int, is_next_listed: bool) -> bool:
     line = text[text.rfind("\n", 0, at) + 1 : at + 1]
     return bool(re.match(rf"{_LIST_ITEM}|\|", line) or (is_next_listed and line[:1].isspace()))

@@ -1,0 +1,306 @@
+"""Fits the model that chooses hints, and measures it with each history held out in turn.
+
+    python benchmarks/fit_hints.py HISTORY... [--write]
+
+It plays each history past the product's own index and signals, in this process and with no
+briefing, so its figures are lower than those of `hints.py`. Two regressions are fitted for each
+trigger: which sentences a history's labels say were needed, and which ones a model, shown the
+prompt and the sentence, judged useful (`hint_verdicts.tsv`, which holds ids and no text).
+"""
+
+import argparse
+import json
+import pickle
+import tempfile
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from harness.histories import History, holds, word_runs
+
+import quoth
+from quoth.access.context import open_context
+from quoth.hosts.claude_code.hook import DIALECT
+from quoth.ledger.exchanges import exchanges
+from quoth.ledger.store import turns as stored_turns
+from quoth.recall import profiles
+from quoth.recall.hints import model
+from quoth.recall.hints.choose import FRAME, choose
+from quoth.recall.hints.digests import digest
+from quoth.recall.hints.embedding import sentence_embedder
+from quoth.recall.hints.index import HintIndex
+from quoth.recall.hints.limits import AFTER_PROMPT, AT_PROMPT, AT_TOOL
+from quoth.recall.hints.signals import Situation, signals
+
+VERDICTS = Path(__file__).with_name("hint_verdicts.tsv")
+# The mean number of characters to spend at a prompt, and at the tools after a quiet one.
+BUDGETS = {False: 270, True: 230}
+QUOTE_SHARE = {False: 0.08, True: 0.25}  # of what is needed to speak, a sentence must be worth this
+UNLABELLED = 0.2  # most such prompts need nothing, but the labels miss some that do
+STIFFNESS = {"needed": 60, "useful": 60}
+SAMPLED = {False: 0.25, True: 0.05}  # of the candidates that were not needed
+
+
+@dataclass
+class Event:
+    """A prompt or a tool call, with its candidates."""
+
+    prompt: object
+    step: int | None
+    rows: np.ndarray
+    names: tuple
+    values: np.ndarray
+    label: str  # `moment`, `quiet` or none
+    needed: set
+    worth: np.ndarray | None = None
+    chosen: list = field(default_factory=list)
+
+    @property
+    def at_tool(self):
+        return self.step is not None
+
+    @property
+    def signals(self):
+        return dict(zip(self.names, self.values.astype(np.float32), strict=True))
+
+
+@dataclass
+class Played:
+    history: History
+    index: HintIndex
+    texts: list
+    ids: list  # of each sentence: its turn's id in the transcript, and where it starts
+    events: list
+
+
+def play(history, by_meaning):
+    with tempfile.TemporaryDirectory() as home:
+        Path(home, "config.toml").write_text("worker.enabled = false", encoding="utf-8")
+        with quoth.open(home, home=home) as memory:
+            memory.ingest(history.folder / "sessions", project=home)
+        with open_context("python", home=home, project=home) as ctx:
+            view = ctx.searchable
+            by_session = {s: stored_turns.session_turns(ctx.db, view, s) for s in history.sessions}
+            embed = (
+                remembering(sentence_embedder(ctx, profiles.chosen(ctx))) if by_meaning else None
+            )
+    cut = [exchange for turns in by_session.values() for exchange in exchanges(turns)]
+    waiting = sorted((digest(one, embed) for one in cut), key=lambda one: -one.time)
+    turns = {turn.seq: turn for some in by_session.values() for turn in some}
+    played, runs = Played(history, HintIndex(), [], [], []), []
+    for prompt in history.prompts:
+        new = {}
+        while waiting and waiting[-1].time < prompt.time:
+            new[len(waiting)] = one = waiting.pop()
+            for seq, start, end, _ in one.sentences:
+                played.texts.append(turns[seq].text[start:end])
+                played.ids.append(f"{turns[seq].session[-8:]} {turns[seq].time:.0f} {start}")
+                runs.append(word_runs(played.texts[-1]))
+        played.index.add(new)
+        own = [turn for turn in by_session[prompt.session] if turn.time < prompt.time - 0.01]
+        branches = [history.branch(prompt.session), *(turn.data.get("branch") for turn in own)]
+        vector = embed([prompt.text[:600]])[0] if embed and played.index.has_meaning else None
+        now = Situation(
+            prompt.session, prompt.text, vector, exchanges(own), [*filter(None, branches)][-1]
+        )
+        played.events += events_at(prompt, now, played, runs)
+    return played
+
+
+def remembering(embed):
+    known = cache(lambda text: embed([text])[0])
+    return lambda texts: np.array([known(text) for text in texts])
+
+
+def events_at(prompt, now, played, runs):
+    history = played.history
+    moment = history.moments.get(prompt.id)
+    label = "moment" if moment else "quiet" if prompt.id in history.quiet else ""
+    points = [word_runs(point) for point in moment["points"]] if moment else []
+    needed = {row for point in points for row, own in enumerate(runs) if holds(own, point)}
+
+    def event(step):
+        rows, found = signals(played.index, now, prompt.time)
+        values = np.array(list(found.values()), np.float16)
+        return Event(prompt, step, rows, tuple(found), values, label, needed)
+
+    yield event(None)
+    for number, call in enumerate(prompt.calls):
+        payload = {"hook_event_name": "PostToolUse", "cwd": "/", "tool_response": call.output}
+        step = DIALECT.read({**payload, "tool_name": call.tool, "tool_input": call.given})
+        if step.action != "other":
+            output = step.output if step.action == "shell" else ""
+            now.add_step(
+                step.action, f"{step.command}\n{step.topic}", step.paths, output, call.failed
+            )
+            yield event(number)
+
+
+def regression(names, values, outcomes, weights, stiffness):
+    """By Newton's method, with each standardised signal's weight pulled towards zero."""
+    mean, spread = values.mean(axis=0), values.std(axis=0) + 1e-3
+    given = np.column_stack([(values - mean) / spread, np.ones(len(values), np.float32)])
+    pull = np.append(np.full(len(names), stiffness), 1e-3)
+    share = np.average(outcomes, weights=weights)
+    fitted = np.append(np.zeros(len(names)), np.log(share / (1 - share)))
+    for _ in range(12):
+        chance = 1 / (1 + np.exp(-(given @ fitted.astype(np.float32)).clip(-30, 30)))
+        slope = given.T @ (weights * (chance - outcomes)) + pull * fitted
+        curve = (given.T * (weights * chance * (1 - chance)).astype(np.float32)) @ given
+        step = np.linalg.solve(curve + np.diag(pull), slope)
+        fitted -= step / max(1, np.linalg.norm(step) * 2)
+    scaled = fitted[:-1] / spread
+    return {
+        "bias": round(float(fitted[-1] - scaled @ mean), 4),
+        "weights": {name: round(float(w), 4) for name, w in zip(names, scaled, strict=True)},
+    }
+
+
+def usable(played, at_tool):
+    """Events with every signal: the first few of a history have no candidates, or no vectors."""
+    events = [event for event in played.events if event.at_tool == at_tool]
+    return [event for event in events if len(event.names) == len(events[-1].names)]
+
+
+def fit_needed(histories, at_tool):
+    random, parts = np.random.default_rng(0), []
+    for played in histories:
+        events = usable(played, at_tool)
+        steps, names = Counter(event.prompt.id for event in events), events[-1].names
+        for event in events:
+            needed = np.isin(event.rows, list(event.needed))
+            share = 1 if event.label else UNLABELLED
+            kept = needed | (random.random(len(needed)) < SAMPLED[at_tool] * share)
+            weights = np.where(needed, max(needed.sum(), 1) ** -0.5, 1 / SAMPLED[at_tool])
+            values = np.array([event.signals[name][kept] for name in names]).T
+            parts.append((values, needed[kept], weights[kept] / steps[event.prompt.id]))
+    return regression(names, *map(np.concatenate, zip(*parts, strict=True)), STIFFNESS["needed"])
+
+
+def fit_useful(histories, at_tool):
+    """Verdicts at a prompt also teach the tools' regression, and the other way round."""
+    lines = VERDICTS.read_text(encoding="utf-8").splitlines() if VERDICTS.exists() else []
+    verdicts = defaultdict(dict)
+    for prompt, step, sentence, verdict in (line.split("\t") for line in lines[1:]):
+        verdicts[prompt, int(step) if step else None][sentence] = verdict
+    names, values, outcomes = usable(histories[0], at_tool)[-1].names, [], []
+    for played in histories:
+        for event in (*usable(played, False), *usable(played, True)):
+            if judged := verdicts.get((event.prompt.id, event.step)):
+                found, absent = event.signals, np.zeros(len(event.rows))
+                for place, row in enumerate(event.rows):
+                    if verdict := judged.get(played.ids[row]):
+                        values.append([found.get(name, absent)[place] for name in names])
+                        outcomes.append(verdict == "useful")
+    if not outcomes:
+        return {"bias": 0, "weights": {"user": 0}}
+    given = np.array(values, np.float32), np.array(outcomes), np.ones(len(outcomes))
+    return regression(names, *given, STIFFNESS["useful"])
+
+
+def fit(histories):
+    """A judge for prompts and one for tools, with thresholds that keep to the budgets."""
+    judges = {
+        at_tool: {
+            "needed": fit_needed(histories, at_tool),
+            "useful": fit_useful(histories, at_tool),
+        }
+        for at_tool in BUDGETS
+    }
+    for played in histories:
+        score(played, judges)
+    thresholds = dict.fromkeys(BUDGETS, 0.035)
+    for _ in range(6):
+        for at_tool, threshold in thresholds.items():
+            judges[at_tool]["to_speak"] = round(threshold, 5)
+            judges[at_tool]["to_quote"] = round(threshold * QUOTE_SHARE[at_tool], 5)
+        figures = pooled([simulate(played, judges) for played in histories])
+        for at_tool, spent in {False: "at a prompt", True: "at quiet tools"}.items():
+            thresholds[at_tool] *= (max(figures[spent], 30) / BUDGETS[at_tool]) ** 0.6
+    return judges
+
+
+def score(played, judges):
+    for at_tool, judge in judges.items():
+        for event in usable(played, at_tool):
+            event.worth = model.worth(judge, event.signals)
+
+
+def simulate(played, judges):
+    """Each figure's values: one for each prompt, or for each labelled one."""
+    shown, spent, helped = defaultdict(list), Counter(), {}
+    for event in played.events:
+        id, seen = event.prompt.id, shown[event.prompt.session]
+        room = min(AT_TOOL, AFTER_PROMPT - spent[id, True]) if event.at_tool else AT_PROMPT
+        event.chosen = []
+        if event.worth is not None:
+            event.chosen = choose(
+                *(played.index, event.rows, event.worth, judges[event.at_tool]),
+                shown=seen,
+                room=room,
+                texts_of=lambda rows: {row: played.texts[row] for row in rows},
+            )
+        if event.chosen:
+            seen += event.chosen
+            marks = len(set(played.index.sentences["seq"][event.chosen]))
+            text = sum(len(played.texts[row]) + 3 for row in event.chosen)
+            spent[id, event.at_tool] += FRAME + 35 * marks + text
+        if event.label == "moment":
+            helped[id] = not event.needed.isdisjoint(seen)
+    history = played.history
+    return {
+        "helped": list(helped.values()),
+        "silent": [not spent[id, False] for id in history.quiet],
+        "at a prompt": [spent[prompt.id, False] for prompt in history.prompts],
+        "at quiet tools": [spent[id, True] for id in history.quiet],
+    }
+
+
+def pooled(results):
+    return {name: np.mean([v for one in results for v in one[name]]) for name in results[0]}
+
+
+def held_out(histories):
+    """Each history's results under the judges that were fitted on the others."""
+    results = {}
+    for played in histories:
+        judges = fit([other for other in histories if other is not played])
+        score(played, judges)
+        results[played.history.name] = simulate(played, judges)
+    return results
+
+
+def cached_play(folder, by_meaning, kept):
+    path = kept and Path(kept, f"{folder.name}-{by_meaning}.pickle")
+    if path and path.exists():
+        return pickle.loads(path.read_bytes())
+    played = play(History(folder), by_meaning)
+    if path:
+        path.write_bytes(pickle.dumps(played))
+    return played
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("histories", nargs="+", type=Path)
+    parser.add_argument("--write", action="store_true", help="fit on all, and replace model.json")
+    parser.add_argument("--keep", metavar="DIR", help="keep the signals there, and use them again")
+    args, fitted = parser.parse_args(), {}
+    for by_meaning in (True, False):
+        histories = [cached_play(folder, by_meaning, args.keep) for folder in args.histories]
+        if args.write:
+            fitted |= {model.name_of(at, by_meaning): one for at, one in fit(histories).items()}
+            continue
+        results = held_out(histories)
+        print("By meaning" if by_meaning else "By keyword")
+        for name, some in {**{n: [r] for n, r in results.items()}, "all": results.values()}.items():
+            print(f"  {name:20}", *(f"{k} {v:.3f}," for k, v in pooled(list(some)).items()))
+    if args.write:
+        target = Path(model.__file__).with_suffix(".json")
+        target.write_text(json.dumps(fitted, indent=1) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

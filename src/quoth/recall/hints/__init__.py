@@ -1,0 +1,1 @@
+"""Which sentences of earlier sessions bear on what a session is doing now."""

@@ -1,0 +1,91 @@
+"""From judged candidates to the few sentences that a hint quotes, if it is to speak at all."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from quoth.recall.embedding import Floats
+from quoth.recall.hints import terms
+from quoth.recall.hints.digests import TRAITS
+from quoth.recall.hints.index import HintIndex, Ints
+from quoth.recall.hints.model import Judge
+
+# Gives the text of those of these rows that may be quoted.
+Texts = Callable[[list[int]], Mapping[int, str]]
+
+FRAME = 80  # characters around a hint's lines
+_MARK = 38  # and before each turn's sentences
+_GAP = 3
+_CONSIDERED = 30
+_BEST_FEW = 6
+_SAME = 0.85  # two sentences this alike say the same
+_SAME_SUBJECT = 0.65
+_REVERSAL = TRAITS.index("reversal")
+
+
+def choose(
+    index: HintIndex,
+    rows: Ints,
+    worth: Floats,
+    judge: Judge,
+    *,
+    shown: Sequence[int],
+    room: int,
+    texts_of: Texts,
+) -> list[int]:
+    """Rows of sentences, best first, that fit in `room`. `shown` are in the context already."""
+    sentences = index.sentences[rows]
+    lengths = sentences["end"] - sentences["start"]
+    value = np.where(np.isin(rows, shown), 0, worth * np.sqrt(150 / (lengths + 30)))
+    order = np.argsort(-value)[:_CONSIDERED]
+    if value[order[:_BEST_FEW]].sum() < judge["to_speak"]:
+        return []
+    best = rows[order[value[order] >= judge["to_quote"]]].tolist()
+    reversals = rows[sentences["traits"][:, _REVERSAL] > 0].tolist()
+    texts = texts_of([*best, *reversals, *shown]) if best else {}
+    alike = _likeness(index, texts)
+    reversals = [row for row in reversals if row in texts]
+    said = [row for row in shown if row in texts]
+
+    chosen: list[int] = []
+    turns: set[int] = set()
+    room -= FRAME
+    for row in filter(texts.__contains__, best):
+        row = _last_word(index, row, reversals, alike)
+        seq = int(index.sentences["seq"][row])
+        cost = len(texts[row]) + (_GAP if seq in turns else _MARK)
+        if cost <= room and all(alike(row, other) < _SAME for other in (*said, *chosen)):
+            chosen.append(row)
+            turns.add(seq)
+            room -= cost
+    return chosen
+
+
+def _last_word(
+    index: HintIndex, row: int, reversals: list[int], alike: Callable[[int, int], float]
+) -> int:
+    """The latest sentence that takes something back on the same subject, else this one."""
+
+    def time(row: int) -> float:
+        return float(index.times[index.exchange_of[row]])
+
+    later = [r for r in reversals if time(r) > time(row) and alike(row, r) >= _SAME_SUBJECT]
+    return max(later, key=time, default=row)
+
+
+def _likeness(index: HintIndex, texts: Mapping[int, str]) -> Callable[[int, int], float]:
+    """The cosine of two of these sentences: of their vectors, or with none, of their words."""
+    place = {row: number for number, row in enumerate(texts)}
+    if index.embedded[list(texts)].all():
+        matrix = index.vectors[list(texts)].astype(np.float32)
+    else:
+        columns: dict[int, int] = {}
+        held = [
+            [columns.setdefault(w, len(columns)) for w in terms.words(t)] for t in texts.values()
+        ]
+        matrix = np.zeros((len(texts), len(columns)), np.float32)
+        for number, some in enumerate(held):
+            matrix[number, some] = 1
+    matrix /= np.linalg.norm(matrix, axis=1, keepdims=True).clip(1e-6)
+    cosines = matrix @ matrix.T
+    return lambda one, other: float(cosines[place[one], place[other]])
