@@ -25,6 +25,7 @@ SESSION_END = "session_end"
 SUBAGENT_START = "subagent_start"
 SUBAGENT_END = "subagent_end"
 
+_TOPICS = ("description", "pattern", "old_string", "new_string", "oldString", "newString")
 _GAP = "\n\n"
 
 
@@ -138,7 +139,8 @@ class Dialect:
         if event.action == "shell":
             event.command = text_at(given, "command", "cmd")
         elif path := text_at(given, "file_path", "notebook_path", "filePath", "path"):
-            event.paths = [path] if event.action != "other" else []
+            event.paths = [path] if event.action in ("read", "edit") else []
+        event.topic = "\n".join(filter(None, (text_at(given, name)[:600] for name in _TOPICS)))
         streams = [text_at(response, name) for name in ("stdout", "stderr", "output")]
         event.output = text_at(payload, "error", "tool_response") or "\n".join(
             filter(None, streams)
@@ -161,7 +163,8 @@ class HookEvent:
     last_message = ""  # the agent's, at the end of a turn
 
     tool = ""  # the host's own name for it
-    action = ""  # shell, read, edit or other
+    action = ""  # shell, read, edit, search or other
+    topic = ""  # what else the call says of its subject: a description, a pattern, the code edited
     command = ""  # of a shell tool
     paths: Sequence[str] = ()  # the files it reads or edits, absolute
     output = ""

@@ -21,6 +21,7 @@ class ClaudeCode(Dialect):
         **dict.fromkeys(("Bash", "PowerShell", "Monitor"), "shell"),
         **dict.fromkeys(("Edit", "MultiEdit", "NotebookEdit", "Write"), "edit"),
         "Read": "read",
+        "Grep": "search",
     }
 
     def actual_host(self, payload: Payload) -> str:
