@@ -106,6 +106,23 @@ def test_a_broken_download_leaves_no_model_and_the_next_one_mends_it(
     assert cli("index").strip() == "Everything is embedded."
 
 
+@pytest.mark.parametrize("is_pinned", [True, False])
+def test_a_mirrors_main_branch_serves_only_if_it_is_the_pinned_revision(
+    cli, tmp_path, monkeypatch, is_pinned
+):
+    tiny_bert(tmp_path / "tiny")
+    pinned = files.REVISIONS["sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"]
+    with serving_hub(tmp_path / "tiny", only_main=pinned if is_pinned else "b" * 40) as (url, _):
+        monkeypatch.setenv("HF_ENDPOINT", url)
+        monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
+        monkeypatch.delenv("HF_HUB_OFFLINE")
+        cli("profile", "use", "multilingual")
+        cli("remember", "Invoice EUR")
+        done = cli.run("index")
+    assert (done.returncode == 0) == is_pinned
+    assert (f"lacks its revision {pinned}" in done.stderr) != is_pinned
+
+
 def test_offline_search_is_by_keyword_and_says_so(cli):
     cli("profile", "use", "default")
     cli("remember", "Invoice EUR")

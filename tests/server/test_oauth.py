@@ -1,4 +1,5 @@
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import anyio
 import pytest
@@ -10,6 +11,7 @@ from serving import serving
 from signing_in import CALLBACK, App, Browser, fields_of, github_stand_in, query_of
 
 import quoth
+from quoth.server.oauth import provider
 
 
 @pytest.fixture
@@ -132,7 +134,19 @@ def test_a_code_needs_its_verifier_and_works_once(server):
     assert not accepted(server, tokens)
 
 
-def test_a_refresh_token_used_twice_ends_the_sign_in(server, tmp_path):
+def test_two_refreshes_at_once_both_succeed_until_the_sign_in_is_ended(server):
+    app = App(server)
+    first = app.connect(server.token())
+    with ThreadPoolExecutor(2) as pool:
+        both = [answer.json() for answer in pool.map(app.refresh, [first, first])]
+    assert [accepted(server, tokens) for tokens in both] == [True, True]
+    assert [accepted(server, app.refresh(tokens).json()) for tokens in both] == [True, True]
+    app.http.post("/revoke", data={**app.credentials, "token": both[0]["access_token"]})
+    assert [app.refresh(t).json()["error"] for t in (first, *both)] == ["invalid_grant"] * 3
+
+
+def test_a_refresh_token_used_again_later_ends_the_sign_in(server, tmp_path, monkeypatch):
+    monkeypatch.setattr(provider, "GRACE_SECONDS", 0)
     app = App(server)
     first = app.connect(server.token())
     second = app.refresh(first).json()

@@ -109,10 +109,11 @@ def tiny_bert(folder, seed=0, width=32):
 
 
 @contextmanager
-def serving_hub(folder, faults=None, headers_seen=None):
+def serving_hub(folder, faults=None, headers_seen=None, only_main=None):
     """Serves one folder as every model. Yields its address and the paths that were fetched.
 
     `faults` gives some files' names a status to answer with, or `half` for a download cut short.
+    With `only_main`, a commit, it is a mirror that has the main branch alone.
     """
     fetched = []
 
@@ -120,6 +121,8 @@ def serving_hub(folder, faults=None, headers_seen=None):
         def do_GET(self):
             if headers_seen is not None:
                 headers_seen.append({name.lower(): value for name, value in self.headers.items()})
+            if only_main and "/resolve/main/" not in self.path:
+                return reply(self, 404, b"", x_error_code="RevisionNotFound")
             file = folder / self.path.partition("/resolve/")[2].partition("/")[2]
             fault = (faults or {}).get(file.relative_to(folder).as_posix())
             if isinstance(fault, int):
@@ -129,7 +132,8 @@ def serving_hub(folder, faults=None, headers_seen=None):
             body = file.read_bytes()
             fetched.extend([self.path] * (self.command == "GET"))
             etag = hashlib.sha256(body).hexdigest()
-            headers = {"etag": etag, "x_repo_commit": "a" * 40, "x_linked_size": len(body)}
+            commit = only_main or "a" * 40
+            headers = {"etag": etag, "x_repo_commit": commit, "x_linked_size": len(body)}
             return reply(self, 200, body[: len(body) // 2] if fault else body, **headers)
 
         do_HEAD = do_GET

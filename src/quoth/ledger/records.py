@@ -91,6 +91,7 @@ class Record:
         self.readers = self.audience  # the audience once shares are applied
         # Set for one reader, by `recheck`.
         self.colleague: str | None = None  # their name, if the reader's colleague wrote it
+        self.elsewhere: str | None = None  # such as `project shop`, if it was not meant for here
         self.recheck: Recheck | None = None
 
     @property
@@ -189,6 +190,7 @@ class Memory(Record):
             "pinned": self.pinned,
             "speaker": self.speaker,
             "colleague": self.colleague,
+            "elsewhere": self.elsewhere,
             "importance": self.importance,
             "tags": self.tags,
             "branch": self.branch,

@@ -16,6 +16,7 @@ else:  # the same classes; Python 3.11's `datetime` first defines a set that it 
     from _datetime import UTC, datetime, timedelta
 
 DAY = 86_400.0
+CLOCK_SLACK = DAY  # a time further ahead than this came from a wrong clock
 _AGES = ((365 * DAY, "y"), (30 * DAY, "mo"), (DAY, "d"), (3600.0, "h"), (60.0, "min"))
 
 
@@ -63,6 +64,8 @@ def in_local_zone(seconds: float | None = None) -> datetime:
 
 
 def ago(then: float, now: float) -> str:
+    if then > now + CLOCK_SLACK:
+        return "dated in the future"
     for length, unit in _AGES:
         if now - then >= length:
             return f"{int((now - then) // length)}{unit} ago"

@@ -9,7 +9,8 @@ import numpy as np
 from quoth.access.context import Context
 from quoth.ledger import state
 from quoth.ledger.records import Record
-from quoth.ledger.store import entries, writes
+from quoth.ledger.store import entries, exchange, reads, writes
+from quoth.memories.evidence.recheck import ANCHORS, anchors_of
 from quoth.recall.index import Mask, SearchIndex
 from quoth.recall.query import Query
 
@@ -40,7 +41,7 @@ def allowed(ctx: Context, index: SearchIndex, query: Query) -> Mask:
         mask &= _rows_of(index, (r for r in tagged if _has_tag(r, tag)))
     if query.file:
         path = _normal(query.file)
-        mask &= _rows_of(index, (r for r in _mentioning(ctx, index, path) if _has_file(r, path)))
+        mask &= _rows_of(index, _tied_to(ctx, index, path, query.as_of))
     return mask & index.present
 
 
@@ -65,9 +66,24 @@ def _has_tag(record: Record, tag: str) -> bool:
     return tag.casefold() in (str(own).casefold() for own in record.data.get("tags", ()))
 
 
-def _has_file(record: Record, path: str) -> bool:
+def _tied_to(ctx: Context, index: SearchIndex, path: str, as_of: float | None) -> list[Record]:
+    """Anchors that were set later, up to `as_of`, replace those that a memory came with."""
+    found = {record.id: record for record in _mentioning(ctx, index, path)}
+    if index.type != "memory":
+        return [r for r in found.values() if _has_file(r.data.get("files", ()), path)]
+    ids = [*found, *reads.noted(ctx.db, index.circles, ANCHORS)]
+    notes, tied = reads.notes_on(ctx.db, ids), []
+    for id, memory in (exchange.by_ids(ctx.db, list(notes)) | found).items():
+        later = [e for e in notes.get(id, ()) if as_of is None or e.time <= as_of]
+        had, has = ({a["path"] for a in anchors_of(memory, events)} for events in ((), later))
+        if _has_file({*memory.data.get("files", ())} - had | has, path):
+            tied.append(memory)
+    return tied
+
+
+def _has_file(files: Iterable[str], path: str) -> bool:
     """Paths are stored whole or from the project's root, and a folder stands for its files."""
-    stored = [f"/{_normal(str(own)).strip('/')}/" for own in record.data.get("files", ())]
+    stored = [f"/{_normal(str(own)).strip('/')}/" for own in files]
     wanted = f"/{path.strip('/')}/"
     return any(wanted in own or (path[0] == "/" and wanted.endswith(own)) for own in stored)
 

@@ -85,12 +85,16 @@ class SearchIndex:
         return rows[found], found
 
     def cosines(
-        self, db: Database, space: int, query: NDArray[np.int8]
+        self, db: Database, space: int, query: NDArray[np.int8], allowed: Mask
     ) -> tuple[Rows, Any, Floats]:
-        """The row, part and cosine with the query of each embedded passage."""
+        """The row, part and cosine with the query of embedded passages, in `allowed` at least."""
         table = store_vectors.table_of(db)
         if table.compares:
-            found: Any = np.array(table.cosines(space, self.circles, self.type, query.tobytes()))
+            are_few = bool(allowed.sum() < len(self) / 2)
+            only = self.columns["entry"][allowed == are_few].tolist(), are_few
+            found: Any = np.array(
+                table.cosines(space, self.circles, self.type, query.tobytes(), only)
+            )
             ids, parts, cosines = found.reshape(-1, 3).T
             rows, here = self.locate(ids.astype(np.int64))
             return rows, parts[here].astype(np.int16), cosines[here].astype(np.float32)

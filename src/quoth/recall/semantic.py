@@ -50,7 +50,7 @@ def nearness(db: Database, index: SearchIndex, allowed: Mask, probes: Sequence[P
     passages: Any = (np.empty(0, np.intp),) * 3
     first = _FIRST_SHARE[index.type] if len(probes) > 1 else 1.0
     for probe, share in zip(probes, (first, 1 - first), strict=False):
-        rows, _, cosines = passages = index.cosines(db, probe.space, probe.vector)
+        rows, _, cosines = passages = index.cosines(db, probe.space, probe.vector, allowed)
         best = np.full(len(index), -2, np.float32)
         np.maximum.at(best, rows, cosines)
         embedded = allowed & (best > -2)

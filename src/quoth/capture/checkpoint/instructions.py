@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 
+from quoth.access.other_projects import own_view
 from quoth.access.scopes import without_colleagues
 from quoth.capture.checkpoint.instruction_patterns import (
     LONGEST,
@@ -106,7 +107,8 @@ def rule_from(ctx: Context, quote: Instruction, id: str) -> Memory:
 
 def _said_before(ctx: Context, quote: Instruction) -> Memory | None:
     """The same words, still standing, or set aside only after they were said here."""
-    reach, words = without_colleagues(ctx, ctx.readable), _gist(quote.text)
+    reach = own_view(ctx, without_colleagues(ctx, ctx.readable))
+    words = _gist(quote.text)
     rules = memories.newest_of_kind(ctx.db, reach, "rule", "quoted", _COMPARED)
     for status in ("closed", "superseded", "rejected", "pending"):
         rules += memories.newest_of_kind(ctx.db, reach, "rule", "quoted", _COMPARED, status)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from quoth.access.other_projects import own_view
 from quoth.delivery.briefing.instruction_files import InstructionFiles
 from quoth.delivery.briefing.lines import ROOM, memory_line
 from quoth.ledger.store import session_state
@@ -62,13 +63,18 @@ class Section:
 
 
 class BriefingState:
-    """What the sections of one briefing share. `view` is the gate's answer, taken once."""
+    """What the sections of one briefing share.
+
+    `reach` is the gate's answer, taken once. `view` is the part of it that is this project's:
+    another one's sessions, rules and blocks are not the agent's own, though it may read them.
+    """
 
     def __init__(self, ctx: Context, host: str | None, caught_up: bool, cap: int) -> None:
         self.cap = cap
         self.ctx = ctx
         self.now = time.time()
-        self.view = ctx.searchable
+        self.reach = ctx.searchable
+        self.view = own_view(ctx, self.reach) if ctx.project else self.reach
         self.caught_up = caught_up
         self.offered: set[str] = set()
         self._worded: set[tuple[object, ...]] = set()

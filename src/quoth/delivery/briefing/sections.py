@@ -134,7 +134,7 @@ def pinned(ctx: Context, page: BriefingState) -> Section:
 
 
 def open_work(ctx: Context, page: BriefingState) -> Section | None:
-    found = stored_memories.listed(ctx.db, page.view, kinds=OPEN_WORK, limit=_WORK_CANDIDATES)
+    found = stored_memories.latest(ctx.db, page.reach, OPEN_WORK, _WORK_CANDIDATES)
     if not found:
         return None
     last = next(iter(last_sessions(page)), None)
@@ -165,7 +165,7 @@ def open_work(ctx: Context, page: BriefingState) -> Section | None:
         room=300,
     )
     offered = sum(memory.id in page.offered for memory in found)
-    total = stored_memories.count(ctx.db, page.view, OPEN_WORK)
+    total = stored_memories.count(ctx.db, page.reach, OPEN_WORK)
     return Section("Open work", items, more=total - offered, hint="quoth due")
 
 
@@ -193,14 +193,14 @@ def _section(
     limit: int,
     priority: float,
 ) -> Section:
-    found = stored_memories.listed(ctx.db, page.view, kinds=kinds, limit=_KNOWLEDGE_CANDIDATES)
+    found = stored_memories.latest(ctx.db, page.reach, kinds, _KNOWLEDGE_CANDIDATES)
     fresh = [memory for memory in found if memory.id not in page.offered]
     fresh.sort(key=lambda m: -(m.time + (m.importance + m.is_persons_words) * _POINT_WORTH))
     items = page.items(first + fresh[:limit], priority, room=300)
     total = (
         len(found)
         if len(found) < _KNOWLEDGE_CANDIDATES
-        else stored_memories.count(ctx.db, page.view, kinds)
+        else stored_memories.count(ctx.db, page.reach, kinds)
     )
     offered = sum(memory.id in page.offered for memory in found)
     return Section(title, items, more=total - offered, hint="quoth search")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from quoth.ledger.records import unpair
-from quoth.ledger.store.database import marks
+from quoth.ledger.store.database import marks, numbers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,4 +31,9 @@ def naming(db: Database, keys: Collection[str]) -> dict[int, Audience]:
         WHERE id IN (SELECT circle FROM circle_keys WHERE key IN ({marks(list(keys))}))""",
         list(keys),
     )
+    return {circle: tuple(audience.split()) for circle, audience in rows}
+
+
+def audiences(db: Database, ids: Collection[int]) -> dict[int, Audience]:
+    rows = db.rows(f"SELECT id, audience FROM circles WHERE id IN ({numbers(ids)})")
     return {circle: tuple(audience.split()) for circle, audience in rows}

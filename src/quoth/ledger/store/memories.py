@@ -53,6 +53,12 @@ def listed(
     return newest(db, circles, where, [(status, *k, *(before or ())) for k in each_kind], limit)
 
 
+def latest(db: Database, circles: Circles, kinds: Sequence[str], limit: int) -> list[Memory]:
+    """The latest live memories of these kinds, whatever a wrong clock wrote."""
+    where = "type = 'memory' AND status = 'live' AND kind = ?"
+    return reads.latest(db, circles, where, [(kind,) for kind in kinds], limit)
+
+
 def count_memories(db: Database, circles: Circles, status: str = "live") -> dict[str, int]:
     """How many there are of each kind."""
     return dict(
@@ -149,7 +155,7 @@ def newest_of_kind(
     """The newest memories of a kind."""
     condition, *values = _ONLY[only]
     where = f"type = 'memory' AND status = ? AND kind = ? AND {condition}"
-    return reads.newest(db, circles, where, [(status, kind, *values)], limit)
+    return reads.latest(db, circles, where, [(status, kind, *values)], limit)
 
 
 def count(db: Database, circles: Sequence[int], kinds: Sequence[str]) -> int:

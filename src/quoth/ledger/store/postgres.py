@@ -18,6 +18,7 @@ from quoth.ledger.records import Record
 from quoth.ledger.store.database import Database, numbers
 from quoth.ledger.store.keywords import stems, terms_of
 from quoth.ledger.store.migrations import migrate
+from quoth.ledger.store.vectors import Entries
 
 Row = tuple[Any, ...]
 Connection = psycopg.Connection[Row]
@@ -287,12 +288,17 @@ class Vectors:
             (old, new),
         )
 
-    def cosines(self, space: int, circles: Sequence[int], type: str, query: bytes) -> list[Row]:
+    def cosines(
+        self, space: int, circles: Sequence[int], type: str, query: bytes, only: Entries
+    ) -> list[Row]:
+        ids, are_wanted = only
+        test = "EXISTS" if are_wanted else "NOT EXISTS"
         return self.db.rows(
             f"""SELECT entry, part, COALESCE(NULLIF(1 - (vector <=> ?::halfvec), 'NaN'), 0)
             FROM vectors WHERE circle IN ({numbers(circles)}) AND type = ? AND space = ?
+            AND {test} (SELECT 1 FROM unnest(?::bigint[]) AS named (id) WHERE named.id = entry)
             ORDER BY 3 DESC LIMIT {_NEAREST}""",
-            (_written(query), type, space),
+            (_written(query), type, space, f"{{{','.join(map(str, ids))}}}"),
         )
 
 

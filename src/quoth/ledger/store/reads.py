@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import time
+
 from quoth.ledger.store.database import marks, numbers
-from quoth.ledger.store.rows import select
+from quoth.ledger.store.rows import json_holds, select
+from quoth.ledger.times import CLOCK_SLACK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,6 +69,23 @@ def newest(
     return select(db, f"seq IN ({numbers(seq for _, seq in found)}) {order}") if found else []
 
 
+def latest(
+    db: Database, circles: Circles, where: str, bindings: Sequence[Row], limit: int
+) -> list[Any]:
+    """Like `newest`, but a wrong clock cannot keep a record on top.
+
+    One from the future is returned with a time just short of the latest that was stored before it.
+    """
+    found, horizon = newest(db, circles, where, bindings, limit), time.time() + CLOCK_SLACK
+    if not (ahead := [record for record in found if record.time > horizon]):
+        return found
+    sane = newest(db, circles, f"{where} AND time <= {horizon:.0f}", bindings, limit)
+    oldest = sane[-1].time if sane else time.time()
+    for record in ahead:
+        record.time = max((r.time for r in sane if r.seq < record.seq), default=oldest) - 1
+    return sorted([*sane, *ahead], key=lambda record: -record.time)[:limit]
+
+
 def page(db: Database, circles: Circles, after: int, limit: int) -> list[Record]:
     """Records of every type, in order of arrival."""
     return select(db, f"seq > ? AND {within(circles)} ORDER BY seq LIMIT ?", (after, limit))
@@ -101,6 +121,16 @@ def notes_on(db: Database, ids: Sequence[str]) -> dict[str, list[Event]]:
         for event in select(db, where, some):
             found.setdefault(event.subject, []).append(event)
     return found
+
+
+def noted(db: Database, circles: Circles, target: str) -> list[str]:
+    """The ids of the memories that have a `noted` event with this target."""
+    has_target, value = json_holds("meta", "target", target)
+    return db.column(
+        f"""SELECT DISTINCT subject FROM records WHERE type = 'event' AND kind = 'noted'
+        AND circle IN ({numbers(circles)}) AND {has_target}""",
+        (value,),
+    )
 
 
 def texts(db: Database, ids: Sequence[str]) -> dict[str, str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from quoth.ledger.store.database import marks
-from quoth.ledger.store.reads import newest, within
+from quoth.ledger.store.reads import latest, within
 from quoth.ledger.store.rows import json_holds, select
 
 TYPE_CHECKING = False
@@ -25,7 +25,7 @@ def checkpoints_on(
     on_branch, named = json_holds("data", "branch", branch)
     where = f"""type = 'memory' AND status = 'live' AND kind = 'summary' AND time >= ?
         AND {attended} AND {on_branch}"""
-    found: list[Memory] = newest(db, circles, where, [(since, *values, named)], limit)
+    found: list[Memory] = latest(db, circles, where, [(since, *values, named)], limit)
     return [checkpoint for checkpoint in found if checkpoint.branch == branch]
 
 

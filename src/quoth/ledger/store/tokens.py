@@ -57,6 +57,11 @@ def spend(db: Database, id: str) -> bool:
     return _revoke(db, "id", id)
 
 
+def can_refresh(db: Database, family: str) -> bool:
+    sql = "SELECT 1 FROM tokens WHERE family = ? AND kind = 'refresh' AND revoked IS NULL"
+    return bool(db.rows(sql, (family,)))
+
+
 def revoke_family(db: Database, family: str) -> None:
     _revoke(db, "family", family)
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from quoth.ledger.store.postgres import Vectors
 
 _PAGE = 20_000
+Entries = tuple[list[int], bool]  # their ids, and whether those are wanted or all the others
 
 
 class Blobs:
@@ -41,8 +42,10 @@ class Blobs:
             (new, old),
         )
 
-    def cosines(self, space: int, circles: Sequence[int], type: str, query: bytes) -> list[Row]:
-        """(entry, part, cosine) for the passages in these circles, or their nearest thousands."""
+    def cosines(
+        self, space: int, circles: Sequence[int], type: str, query: bytes, only: Entries
+    ) -> list[Row]:
+        """(entry, part, cosine) for the passages that `only` lets by, or the nearest of them."""
         raise NotImplementedError
 
     def added(

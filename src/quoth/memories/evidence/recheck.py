@@ -10,6 +10,7 @@ import time
 from functools import cached_property
 
 from quoth.access.entities import local_guild
+from quoth.access.other_projects import mark_other_projects
 from quoth.access.projects import paths_of
 from quoth.access.scopes import mark_colleagues, team_pairs
 from quoth.ledger import state
@@ -55,6 +56,10 @@ def recheck(ctx: Context, records: Iterable[R], seconds: float = _SECONDS) -> li
     checks = {record.id: Recheck() for record in records}
     memories = [record for record in records if record.type == "memory"]
     mark_colleagues(ctx, memories)
+    mark_other_projects(ctx, records)
+    for record in records:
+        if record.elsewhere:
+            checks[record.id].labels.append(f"from {record.elsewhere}")
     events = notes_on(ctx.db, [memory.id for memory in memories])
     deadline = time.monotonic() + seconds
     sites: dict[str | None, _Site | None] = {}
@@ -63,7 +68,7 @@ def recheck(ctx: Context, records: Iterable[R], seconds: float = _SECONDS) -> li
         anchors, check = anchors_of(memory, events.get(memory.id, ())), checks[memory.id]
         if memory.colleague:
             check.labels.append(f"from {memory.colleague}, not the user")
-        elif memory.kind == "rule" and "check" in memory.data:
+        elif memory.kind == "rule" and "check" in memory.data and _would_bind(ctx, memory):
             check.labels.append(describe_check(memory.data["check"]))
         if memory.kind == "experience":
             check.withdrawn = check.stale = has_expired(memory, events.get(memory.id, ()))
@@ -111,6 +116,11 @@ def describe_check(check: RuleCheck) -> str:
     what = [f"`{pattern}`" for pattern in check.get("commands", ())]
     what += [f"edits to `{pattern}`" for pattern in check.get("paths", ())]
     return f"{'asks before' if check.get('ask') else 'refuses'} {', '.join(what)}"
+
+
+def _would_bind(ctx: Context, rule: Record) -> bool:
+    """A person may be reviewing another project's rule, and must see what it refuses there."""
+    return not rule.elsewhere or ctx.caller.is_person
 
 
 def _reversals(ctx: Context, memories: Sequence[Record]) -> list[tuple[str, str]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from quoth.access.other_projects import mark_other_projects
 from quoth.access.scopes import mark_colleagues
 from quoth.ledger.store.memories import binding_rules
 from quoth.memories.rules.matching import Call
@@ -38,7 +39,8 @@ def broken_rule(
     for rule in rules:
         if pattern := call.breaks(rule.data["check"]):
             mark_colleagues(ctx, [rule])
-            if not rule.colleague:  # only the user's own rules bind
+            mark_other_projects(ctx, [rule])
+            if not rule.colleague and not rule.elsewhere:  # only the user's rules for here bind
                 return rule, pattern
     return None
 

@@ -6,6 +6,7 @@ import os
 import re
 from typing import cast
 
+from quoth.access.other_projects import own_view
 from quoth.access.scopes import audience_for, mark_colleagues
 from quoth.errors import Invalid
 from quoth.ledger.store import memories
@@ -85,9 +86,8 @@ def add_rule(
     if not check:
         return store_memories(ctx, [rule])[0]
     with ctx.db:
-        same = [
-            m for m in memories.same_text(ctx.db, ctx.searchable, rule.text) if m.kind == "rule"
-        ]
+        view = own_view(ctx, ctx.searchable)
+        same = [m for m in memories.same_text(ctx.db, view, rule.text) if m.kind == "rule"]
         mark_colleagues(ctx, same)
         same = [m for m in same if not m.colleague]  # theirs binds only them, and stays
         if old := next((m for m in same if m.status == "live"), None):
@@ -129,6 +129,7 @@ def list_rules(ctx: Context, *, binding: bool = False) -> list[dict[str, Any]]:
     for rule in recheck(ctx, rules):
         stopped = stops(ctx, rule)
         stopped["last"] = [stop | {"time": to_iso(stop["time"])} for stop in stopped["last"]]
-        binds = "check" in rule.data and rule.stored_trust == "approved" and not rule.colleague
+        is_for_here = not rule.colleague and not rule.elsewhere
+        binds = "check" in rule.data and rule.stored_trust == "approved" and is_for_here
         found.append({"check": {}, **rule.to_json(), "binds": binds, "stopped": stopped})
     return [rule for rule in found if rule["binds"] or not binding]

@@ -59,8 +59,12 @@ class _Hub(_Folder):
         try:
             self._fetch("config.json")  # fails with the true cause if the hub is out of reach
         except RevisionNotFoundError:  # a mirror may hold the main branch only
-            self.revision = None
-            self._fetch("config.json")
+            pinned, self.revision = self.revision, None
+            if self._fetch("config.json").parent.name != pinned:  # the folder is its commit
+                raise FileNotFoundError(
+                    f"the hub lacks its revision {pinned}, and its main branch is another one; "
+                    "to use that, download it to the folder that `recall.models` names"
+                ) from None
 
     def find(self, name: str) -> Path | None:
         try:

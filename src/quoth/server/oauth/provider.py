@@ -1,8 +1,11 @@
 """The storage behind the SDK's authorization server.
 
 A code, and every access and refresh token that follows from it, form one family. Each code and
-refresh token works once; one that comes again has been copied, and ends its family.
+refresh token works once; one that comes again has been copied, and ends its family. Only a
+refresh token may come again for two minutes, since apps refresh from several places at once.
 """
+
+import time
 
 from mcp.server.auth.provider import (
     AccessToken,
@@ -26,6 +29,7 @@ from quoth.server.oauth import clients
 from quoth.server.service import Service
 
 ACCESS_SECONDS = 3600
+GRACE_SECONDS = 120
 _MAX_PARAMETER = 4096
 
 
@@ -103,7 +107,7 @@ def _rotate(db: Database, client: Registered, secret: str, scopes: list[str]) ->
     with db:
         if not (token := look_up(db, secret)):
             return None
-        if not tokens.spend(db, token.id):
+        if not tokens.spend(db, token.id) and not _is_in_grace(db, token):
             tokens.revoke_family(db, token.family)
             return None
         clients.keep(db, client)
@@ -114,6 +118,12 @@ def _rotate(db: Database, client: Registered, secret: str, scopes: list[str]) ->
             expires_in=ACCESS_SECONDS,
             scope=" ".join(_scopes(scope)),
         )
+
+
+def _is_in_grace(db: Database, token: Token) -> bool:
+    """Whether a refresh token was spent a moment ago, in a sign-in that nobody has ended."""
+    is_recent = 0 <= time.time() - (token.revoked or 0) < GRACE_SECONDS
+    return token.kind == "refresh" and is_recent and tokens.can_refresh(db, token.family)
 
 
 def _scopes(scope: str) -> list[str]:

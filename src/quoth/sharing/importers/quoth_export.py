@@ -6,7 +6,7 @@ A program's file passes the checks that a sandbox's sync does. An agent's only a
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
@@ -39,6 +39,8 @@ def import_ledger(ctx: Context, source: str, options: Options) -> ImportReport:
         raise Invalid(f"{path} is empty, as no export is. Write it again with `quoth export`.")
     # A first pass, so that a bad line stops the import before it has begun.
     founded = {r.subject or "": r.meta["facts"] for r in _records(path) if _is_creation(r)}
+    if ctx.role != AGENT:
+        _refuse_colleagues(ctx, path, founded)
     report = ImportReport(dry_run=options.dry_run)
     if not options.dry_run:
         _import(ctx, path, founded, options, report)
@@ -99,6 +101,16 @@ def _store_as_notes(ctx: Context, records: list[Record], report: ImportReport) -
     stored = store_memories(ctx, drafts, merge=False)
     report.pending += sum(memory.status == "pending" for memory in stored)
     return [*stored]
+
+
+def _refuse_colleagues(ctx: Context, path: str, founded: Iterable[str]) -> None:
+    """An import makes the file's person this store's, which a colleague can never be."""
+    selves = roster.aliases(ctx.db, [ctx.guild.person])
+    if any(id not in selves and roster.having(ctx.db, f"member:{id}") for id in founded):
+        raise Invalid(
+            f"{path} is a colleague's export, and nothing was imported. They can share their "
+            "memories with `quoth share ID --scope team`."
+        )
 
 
 def _link_owners(ctx: Context, founded: dict[str, dict[str, str]], options: Options) -> None:
