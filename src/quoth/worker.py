@@ -48,6 +48,7 @@ CALLS: dict[str, str] = {
 # is due. One that works from the ledger itself needs no job, so no door can forget to queue it.
 # A failure is filed under the chore's name, which a server's `/health` shows.
 CHORES: dict[str, str] = {
+    "redact_earlier": "quoth.memories.forget.erase:redact_earlier",
     "scrub_if_due": "quoth.memories.forget.erase:scrub_if_due",
     "sync_when_due": "quoth.sharing.sync.background:sync_when_due",
     "sweep": "quoth.capture.sweep:sweep",

@@ -139,9 +139,10 @@ def test_copies_go_with_a_memory_and_statements_that_say_more_are_named(cli, mem
 def test_a_wrong_note_does_not_take_the_users_instruction_with_it(project, memory, person):
     said = Claude(project).user("Never deploy on Fridays.").agent("I will deploy on Fridays.")
     memory.ingest([said.path])
-    person.forget(memory.remember("deploy on Fridays").id)
+    done = person.forget(memory.remember("deploy on Fridays").id)
     assert texts(memory.list("rule")) == ["Never deploy on Fridays."]
-    assert texts(memory.recent_turns()) == ["Never deploy on Fridays.", f"I will {'█' * 17}."]
+    assert texts(memory.recent_turns()) == ["Never deploy on Fridays.", "I will deploy on Fridays."]
+    assert {turn.id for turn in memory.recent_turns()} <= set(done["spared"])
 
 
 @pytest.mark.parametrize("shared", [False, True])

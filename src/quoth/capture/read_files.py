@@ -18,6 +18,7 @@ from quoth.errors import Invalid
 from quoth.hosts import reader_formats, reader_of
 from quoth.hosts.transcripts.reader import MISSHAPEN, open_rows
 from quoth.ledger.store import failures, local
+from quoth.ledger.store.screening import withhold_in
 from quoth.system.birth import birth
 
 TYPE_CHECKING = False
@@ -125,6 +126,9 @@ class Run:
             for ctx in {**self._turns, **self._settle}:
                 self._store(ctx)
             for path, cursor in self._cursors.items():
+                branch = cursor.get("state", {}).get("branch")
+                if branch and withhold_in(db, self._ctx.estate, branch) != branch:
+                    cursor["state"]["branch"] = None
                 local.put(db, CURSOR + path, cursor)
                 note_unread(self._ctx, path, cursor)
             for path, problem in self._problems.items():

@@ -11,9 +11,10 @@ from quoth.capture.checkpoint.write import checkpoint_sessions
 from quoth.errors import Invalid
 from quoth.hosts.transcripts.own_output import without_own_output
 from quoth.ledger.records import SPEAKERS, Turn, derive_id
-from quoth.ledger.redaction import redact, redact_all
+from quoth.ledger.redaction import redact
 from quoth.ledger.store import keywords, local, reads, writes
 from quoth.ledger.store import turns as stored_turns
+from quoth.ledger.store.screening import screen
 from quoth.ledger.times import DAY
 
 TYPE_CHECKING = False
@@ -141,8 +142,7 @@ def store_turns(ctx: Context, turns: Sequence[Turn]) -> tuple[list[Turn], list[T
     passing = [turn for turn in first.values() if turn.time < oldest]
     stored = reads.texts(ctx.db, [turn.id for turn in passing])
     passing = [turn for turn in passing if turn.id not in stored]
-    for turn in passing:
-        turn.text, turn.data = redact(turn.text), redact_all(turn.data)
+    screen(ctx.db, passing)
     return writes.append(ctx.db, [t for t in first.values() if t.time >= oldest]), passing
 
 
@@ -167,14 +167,26 @@ def _resolve_id_clashes(ctx: Context, turns: list[Turn]) -> None:
     taken: dict[str, str] = {}
     while turns:
         taken |= reads.texts(ctx.db, [turn.id for turn in turns if turn.id not in taken])
-        turns = [turn for turn in turns if not _same(taken.setdefault(turn.id, turn.text), turn)]
+        turns = [t for t in turns if not _same(ctx, taken.setdefault(t.id, t.text), t)]
         for turn in turns:
             turn.id = derive_id(turn.id, "again")
 
 
-def _same(stored: str, turn: Turn) -> bool:
-    """What was forgotten, in whole or in part, counts as the same, so that it stays forgotten."""
-    return stored in (turn.text, "") or "█" in stored or redact(stored) == redact(turn.text)
+def _same(ctx: Context, stored: str, turn: Turn) -> bool:
+    """Whether it is the stored turn, as that was before any of it was redacted or forgotten."""
+    if stored == turn.text:
+        return True
+    from quoth.ledger.blanking import differs_only_in_blanks
+    from quoth.ledger.store import withheld
+
+    text = redact(turn.text)
+    if stored:
+        return redact(stored) == text or any(
+            differs_only_in_blanks(stored, form) for form in (turn.text, text)
+        )
+    # With no digest to tell them apart, it counts as the forgotten one, which must stay out.
+    keep_out = withheld.load(ctx.db, [turn.id]).get(turn.id)
+    return not keep_out or keep_out(text) != text
 
 
 def horizon(ctx: Context) -> float:

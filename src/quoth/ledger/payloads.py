@@ -230,6 +230,7 @@ class MemoryMeta(TypedDict, total=False):
     shares: list[str]  # the pairs that it reaches once approved
     also_replaces: list[str]
     keeps_pin: bool
+    kept_from: str  # the forgotten memory that said the same in another session
     proposes: Proposal
     to: str  # a letter's addressee
     by_code: bool
@@ -243,6 +244,8 @@ class EventMeta(TypedDict, total=False):
     target: str
     by: str  # the successor
     span: Span
+    field: str  # of `data`, when a tombstone blanks the span `within` that field's strings
+    within: Span
     said: Place  # where the user said it again
     facts: dict[str, str]
 

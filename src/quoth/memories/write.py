@@ -9,7 +9,7 @@ from quoth.access.policy import needs_review, require_keys
 from quoth.access.scopes import audience_for
 from quoth.errors import Forbidden, Invalid
 from quoth.ledger.kinds import FOR_AGENTS, KINDS, OWN_COMMAND
-from quoth.ledger.records import Memory, new_id, pair, unpair
+from quoth.ledger.records import Event, Memory, derive_id, new_id, pair, unpair
 from quoth.ledger.redaction import redact
 from quoth.ledger.state import successors
 from quoth.ledger.store import memories as stored_memories
@@ -118,6 +118,7 @@ def store_memories(
                 duplicate = fresh.setdefault(key if merge else memory.id, memory)
             elif ctx.caller.is_person or ctx.owns(duplicate.readers):
                 add_anchors(ctx, duplicate, memory.data.get("anchors", []))
+                note_repeat(ctx, duplicate, memory)
             stored.append(duplicate)
         added = writes.append(ctx.db, fresh.values())
         for memory in added:
@@ -128,6 +129,25 @@ def store_memories(
     if added:
         ctx.wake_worker()
     return [standing.get(memory.id, memory) for memory in stored]
+
+
+def note_repeat(ctx: Context, memory: Memory, again: Memory) -> None:
+    """Record that another session says the same, so that it outlasts the undoing of the first."""
+    if memory.session in (None, again.session) or memory.status != "live":
+        return
+    own = {name: value for name, value in again.data.items() if name in ("evidence", "branch")}
+    repeat = Event(
+        id=derive_id("repeated", memory.id, again.session),
+        kind="noted",
+        time=again.time,
+        author=again.author,
+        session=again.session,
+        subject=memory.id,
+        sources=again.sources,
+        meta={"target": "repeated", "trust": again.stored_trust},
+        data=own,  # type: ignore[arg-type]
+    )
+    writes.append(ctx.db, [repeat])
 
 
 def take_effect(ctx: Context, memory: Memory) -> None:

@@ -9,13 +9,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from quoth.access.context import Context, open_home
-from quoth.access.gate import AGENT
+from quoth.access.gate import AGENT, PERSON
 from quoth.errors import Forbidden, Invalid, StoreError
 from quoth.ledger.store import choices, local
 from quoth.ledger.store.migrations import refuse_newer
 from quoth.ledger.store.salvage import salvage
 from quoth.ledger.store.sqlite import FILE, Sqlite, open_store
-from quoth.memories.forget.erase import scrub_if_due
+from quoth.memories.forget.erase import keep_survivors, scrub_if_due
 from quoth.system.home import find_home, make_home
 
 BACKUPS = "backups"
@@ -61,6 +61,8 @@ def restore(home: str | None, role: str, path: str) -> str | None:
     with TemporaryDirectory(dir=home) as folder:
         with closing(Sqlite(str(source))) as copy:
             copy.copy_to(os.path.join(folder, FILE))
+        with open_home(folder, role=PERSON) as aside:
+            keep_survivors(aside, choices.events_in(journal))
         with closing(open_store(folder)) as ready, closing(Sqlite(current)) as store:
             choices.apply(ready, journal)
             store.replace_with(ready)

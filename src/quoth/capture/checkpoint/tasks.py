@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from quoth.ledger.records import Event, derive_id
 from quoth.ledger.store import memories, writes
-from quoth.memories.write import draft, store_memories
+from quoth.memories.write import draft, note_repeat, store_memories
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ class Tasks:
         self.open = dict(kept)
         self._before = {task["id"] for task in kept.values()}
         self._done: dict[str, Turn] = {}  # by text
+        self._done_as: set[str] = set()  # those texts as they were written
         self._last: Turn | None = None
 
     def add(self, turn: Turn) -> None:
@@ -35,6 +36,7 @@ class Tasks:
             if not item["open"]:
                 self.open.pop(key, None)
                 self._done[_same(text)] = turn
+                self._done_as.add(text)
             elif known and text == known["text"]:
                 self.open[key] = known
             elif text.strip() and len(self.open) < MAX_OPEN:
@@ -48,6 +50,13 @@ class Tasks:
         reach = ctx.readable
         dropped = self._before - {task["id"] for task in self.open.values()}
         standing: dict[str, Memory] = {}
+        # One that is closed already stays so on this session's word, if the other is undone.
+        for text in self._done_as:
+            for memory in memories.same_text(ctx.db, reach, text):
+                ticked = self._done[_same(text)]
+                is_task = memory.kind == "todo" and "by_code" in memory.meta
+                if is_task and memory.status == "closed" and ticked.time >= memory.time:
+                    _close(ctx, memory, ticked, "The agent ticked it off.")
         for memory in memories.newest_of_kind(ctx.db, reach, "todo", "by code", _COMPARED):
             done = self._done.get(_same(memory.text))
             if done and done.time >= memory.time:
@@ -71,18 +80,21 @@ class Tasks:
             )
             for task in self.open.values()
             if task["id"] not in self._before
-            and _same(task["text"]) not in standing
             and not any(
                 other.kind == "todo" and other.status != "live" and other.time >= task["time"]
                 for other in memories.same_text(ctx.db, reach, task["text"])
             )
         ]
+        for again in drafts:
+            if earlier := standing.get(_same(again.text)):
+                note_repeat(ctx, earlier, again)
+        drafts = [memory for memory in drafts if _same(memory.text) not in standing]
         return len(store_memories(ctx, drafts, merge=False)) if drafts else 0
 
 
 def _close(ctx: Context, memory: Memory, turn: Turn, reason: str) -> None:
     """It follows no event, so it yields to a person's `reopen` and is the same on any machine."""
-    id = derive_id("closed", memory.id)
+    id = derive_id("closed", memory.id, turn.session)
     writes.append(
         ctx.db,
         [

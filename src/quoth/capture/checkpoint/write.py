@@ -75,6 +75,27 @@ def restart_checkpoint(ctx: Context, session: str) -> list[Memory]:
     return [previous] if previous else []
 
 
+def remake_checkpoint(ctx: Context, erased: Record) -> None:
+    """Summarise a session again from what is left of its turns, and draw nothing else from them."""
+    session, recap = erased.session or "", Recap({})
+    name = _mark_name(ctx, session)
+    with ctx.db:
+        mark = local.get(ctx.db, name, {})
+        for turns in _new_turns(ctx, ctx.readable, session, {"seq": 0}, []):
+            for turn in turns:
+                if turn.seq <= mark.get("seq", erased.seq):  # later ones await their checkpoint
+                    recap.add(turn, [quote.text for quote in instructions_in(turn)])
+        tasks = recap.tasks.open
+        todos = reads.by_ids(ctx.db, ctx.readable, [task["id"] for task in tasks.values()])
+        gone = {todo.id for todo in todos if todo.forgotten}
+        recap.tasks.open = {key: task for key, task in tasks.items() if task["id"] not in gone}
+        if recap.finish():
+            summary = _summary(ctx, recap, derive_id("remade", erased.id), session, None)
+            store_memories(ctx, [summary], merge=False)
+            if mark:
+                local.put(ctx.db, name, mark | {"id": summary.id})
+
+
 def _mark_name(ctx: Context, session: str) -> str:
     return f"checkpoint:{ctx.private}:{session}"
 
@@ -108,21 +129,26 @@ def _advance(
             added += recap.tasks.store(ctx, session, data["branch"])
         if not previous or data != previous.data.get("recap"):
             mark["id"] = id
-            summary = draft(
-                ctx,
-                recap.text(),
-                "summary",
-                trust="inferred",
-                id=id,
-                time=data["ended"],
-                session=session,
-                subject=previous and previous.id,
-                sources=recap.sources(),
-                meta={"by_code": True, "checkpoint": "attended" if data.get("attended") else "run"},
-                data={"recap": data, "branch": data["branch"]},
-            )
+            summary = _summary(ctx, recap, id, session, previous)
     local.put(ctx.db, name, mark | {"flags": recap.flags()})
     return added, summary
+
+
+def _summary(ctx: Context, recap: Recap, id: str, session: str, previous: Memory | None) -> Memory:
+    data = recap.data
+    return draft(
+        ctx,
+        recap.text(),
+        "summary",
+        trust="inferred",
+        id=id,
+        time=data["ended"],
+        session=session,
+        subject=previous and previous.id,
+        sources=recap.sources(),
+        meta={"by_code": True, "checkpoint": "attended" if data.get("attended") else "run"},
+        data={"recap": data, "branch": data["branch"]},
+    )
 
 
 def _previous(ctx: Context, reach: list[int], session: str, mark: Mark | None) -> Memory | None:

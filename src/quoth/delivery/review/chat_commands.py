@@ -17,7 +17,8 @@ from quoth.ledger.text import shortened, visible
 from quoth.memories import lifecycle, review, write
 from quoth.memories.evidence.recheck import recheck
 from quoth.memories.forget import erase
-from quoth.memories.forget.plan import Wording, is_statement
+from quoth.memories.forget.plan import is_statement
+from quoth.memories.forget.wording import Wording
 from quoth.memories.read import get_record, in_status
 
 USAGE = (

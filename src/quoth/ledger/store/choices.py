@@ -1,8 +1,9 @@
 """A journal, beside a SQLite store, of the choices that made it more private.
 
 A restore or a salvage applies it again, so that neither undoes one, even when the store itself
-can no longer be read. Each line is an event, or the revocation of a token. None holds anything
-that was said. `Sqlite` writes the lines of a transaction just before it commits.
+can no longer be read. Each line is an event, the revocation of a token, or a change to what is
+`withheld`. None holds anything that was said.
+`Sqlite` writes the lines of a transaction just before it commits.
 """
 
 from __future__ import annotations
@@ -18,6 +19,7 @@ from quoth.ledger.store.rows import select
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
+    from typing import Any
 
     from quoth.ledger.records import Record
     from quoth.ledger.store.database import Database
@@ -54,28 +56,45 @@ def note_all(db: Database) -> None:
     kinds = (*_ACTIONS, "set")
     note_events(db, select(db, f"type = 'event' AND kind IN ({marks(kinds)}) ORDER BY seq", kinds))
     note_tokens(db, db.rows("SELECT id, revoked FROM tokens WHERE revoked IS NOT NULL"))
+    from quoth.ledger.store import withheld  # hooks seldom need it
+
+    withheld.note_all(db)
 
 
 def apply(db: Database, journal: str) -> None:
     """Make the choices in a journal's file hold in a store. Twice is the same as once."""
-    from quoth.ledger.store import writes  # which imports this module
+    from quoth.ledger.store import withheld, writes  # `writes` imports this module
 
+    entries = _read(journal)
+    with db:
+        writes.append(db, _events(entries))
+        for entry in entries:
+            if "token" in entry:
+                sql = "UPDATE tokens SET revoked = ? WHERE id = ? AND revoked IS NULL"
+                db.run(sql, (entry["revoked"], entry["token"]))
+            elif "kind" not in entry:
+                withheld.replay(db, entry)
+
+
+def events_in(journal: str) -> list[Event]:
+    return _events(_read(journal))
+
+
+def _events(entries: list[dict[str, Any]]) -> list[Event]:
+    return [Event(**entry) for entry in entries if entry.keys() == set(_FIELDS)]
+
+
+def _read(journal: str) -> list[dict[str, Any]]:
     if not os.path.exists(journal):
-        return
-    events, tokens = [], []
+        return []
+    entries = []
     with open(journal, "rb") as file:
         for line in file:
             try:
-                entry = json.loads(line)
-                if "token" in entry:
-                    tokens.append((entry["revoked"], entry["token"]))
-                else:
-                    events.append(Event(**entry))
-            except (ValueError, TypeError, KeyError):
+                entries.append(dict(json.loads(line)))
+            except (ValueError, TypeError):
                 continue  # blank, or cut off by a crash, and then never committed
-    with db:
-        writes.append(db, events)
-        db.run_many("UPDATE tokens SET revoked = ? WHERE id = ? AND revoked IS NULL", tokens)
+    return entries
 
 
 def _is_choice(event: Record) -> bool:

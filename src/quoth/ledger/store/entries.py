@@ -105,14 +105,21 @@ def add(db: Database, records: Sequence[Record]) -> dict[int, Record]:
     return added
 
 
-def remove(db: Database, record: Record) -> None:
-    if entry := _retire(db, record):
-        db.run("DELETE FROM vectors WHERE entry = ?", (entry,))
+def remove(db: Database, records: Sequence[Record]) -> None:
+    by_seq = {record.seq: record for record in records}
+    rows = db.rows(f"SELECT id, seq FROM entries WHERE seq IN ({numbers(by_seq)}) ORDER BY id")
+    index, ids = keywords.index_of(db), numbers(entry for entry, _ in rows)
+    for entry, seq in rows:  # with no other write between them, which would flush the index
+        index.remove(entry, by_seq[seq])
+    db.run(f"INSERT INTO retired_entries (entry) SELECT id FROM entries WHERE id IN ({ids})")
+    db.run(f"DELETE FROM entries WHERE id IN ({ids})")
+    db.run(f"DELETE FROM vectors WHERE entry IN ({ids})")
 
 
 def update(db: Database, before: Record, after: Record) -> None:
-    """A record's state changed: its status, its readers, or some of its text was erased."""
-    if (before.text, before.status, before.readers) == (after.text, after.status, after.readers):
+    """A record's state changed: its status, its readers, or some of its words were erased."""
+    is_same = (before.status, before.readers) == (after.status, after.readers)
+    if is_same and (before.text, before.data) == (after.text, after.data):
         return
     old = _retire(db, before)
     for new in add(db, [after]):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+
 from quoth.errors import StoreError
 from quoth.ledger.store import keywords
 from quoth.ledger.store.database import containing, marks, numbers
@@ -13,17 +15,50 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Iterator, Sequence
     from typing import Any
 
-    from quoth.ledger.records import Record
+    from quoth.ledger.records import Event, Record
     from quoth.ledger.store.database import Database
 
+# Between two slices of a long task. A waiting writer tries again at least this often, at first.
+PAUSE_SECONDS = 0.03
 _BATCH = 500
 _READER_MILLISECONDS = 3000
 
 
-def holding(db: Database, circles: Sequence[int], word: str) -> Iterator[Record]:
-    """The records whose text or data has this ASCII word in any case; all, if it is empty."""
+def holding(
+    db: Database, circles: Sequence[int], words: Sequence[str], *, or_unicode: bool = False
+) -> Iterator[Record]:
+    """The records whose text or data has one of these ASCII words in any case; all, for "".
+
+    With `or_unicode`, also those that are not ASCII, since they may spell it another way.
+    """
     like = "LIKE ? ESCAPE '!'" if db.dialect == "sqlite" else "ILIKE ? ESCAPE '!'"
-    return _all(db, circles, f"(text {like} OR data {like})", [containing(word)] * 2)
+    size = "LENGTH(CAST({} AS BLOB))" if db.dialect == "sqlite" else "OCTET_LENGTH({})"
+    patterns = [containing(word) for word in set(words) for _ in range(2)]
+    tests = [f"text {like} OR data {like}" for _ in set(words)]
+    if or_unicode:
+        tests += [f"LENGTH({column}) < {size.format(column)}" for column in ("text", "data")]
+    return _all(db, circles, f"({' OR '.join(tests) or '1 = 0'})", patterns)
+
+
+def events_on_all(db: Database, subjects: Sequence[str]) -> dict[str, list[Event]]:
+    """Each subject's history. The caller has already passed the subjects through the gate."""
+    found: dict[str, list[Event]] = {subject: [] for subject in subjects}
+    for start in range(0, len(subjects), _BATCH):
+        some = subjects[start : start + _BATCH]
+        where = f"subject IN ({marks(some)}) AND type = 'event'"
+        for event in sorted(select(db, where, some), key=lambda event: event.seq):
+            found[event.subject].append(event)
+    return found
+
+
+def replacements_by(db: Database, circles: Sequence[int], ids: Collection[str]) -> list[Event]:
+    """The events by which these memories replaced others."""
+    rows = db.rows(
+        f"""SELECT seq, meta FROM records WHERE type = 'event' AND kind = 'superseded'
+        AND status <> 'forgotten' AND {within(circles)} ORDER BY seq"""
+    )
+    seqs = [seq for seq, meta in rows if json.loads(meta or "{}").get("by") in ids]
+    return select(db, f"seq IN ({numbers(seqs)}) ORDER BY seq")
 
 
 def of_session(db: Database, circles: Sequence[int], session: str) -> Iterator[Record]:

@@ -6,11 +6,11 @@ import time
 
 from quoth.ledger import state
 from quoth.ledger.records import Event, new_id
-from quoth.ledger.redaction import redact, redact_all
-from quoth.ledger.store import choices, entries, local, roster
+from quoth.ledger.store import choices, derived, entries, local, roster
 from quoth.ledger.store.circles import circle_of
 from quoth.ledger.store.database import marks
 from quoth.ledger.store.rows import INSERT, select, to_row, to_text
+from quoth.ledger.store.screening import screen
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
     R = TypeVar("R", bound=Record)
 
-SCRUB_DUE = "scrub:due"  # in `local`: erased text may still be in the files
+SCRUB_DUE = derived.SCRUB_DUE
 _BATCH = 500
 
 
@@ -84,8 +84,7 @@ def known(db: Database, ids: Sequence[str]) -> set[str]:
 def drop(db: Database, records: Sequence[Record]) -> None:
     """Take records out of this copy with no tombstone: expired, revoked or refused ones."""
     with db:
-        for record in records:
-            entries.remove(db, record)
+        derived.removed(db, records)
         ids = [(record.id,) for record in records]
         db.run_many("DELETE FROM records WHERE id = ?", ids)
         _settle(db, [r.subject for r in records if r.type == "event" and r.subject])
@@ -99,8 +98,7 @@ def _append_batch(db: Database, batch: list[R]) -> list[R]:
     db.grew = True
     ids = [record.id for record in batch]
     circles = {readers: circle_of(db, readers) for readers in {r.readers for r in batch}}
-    for record in batch:
-        record.text, record.data = redact(record.text), redact_all(record.data)
+    screen(db, batch)
     orphans = [r.id for r in batch if r.sources and _any_forgotten(db, r.sources)]
     _erase_unwritten(db, batch, orphans)
     db.run_many(INSERT, [to_row(record, circles[record.readers]) for record in batch])
@@ -117,7 +115,11 @@ def _append_batch(db: Database, batch: list[R]) -> list[R]:
 
     # Events may have come before their subject, and tombstones before what derives from theirs.
     unsettled = db.column(f"SELECT subject FROM records WHERE subject IN ({marks(ids)})", ids)
-    unsettled += [r.subject for r in batch if r.type == "event"]
+    events = [record for record in batch if isinstance(record, Event)]
+    gone = _erase(
+        db, [event.subject or "" for event in events if state.is_tombstone(event)], unsettled
+    )
+    unsettled += [e.subject for e in events if e.subject not in gone and not _adds_fact(db, e)]
     _settle(db, unsettled + orphans)
     return batch
 
@@ -129,9 +131,59 @@ def _erase_unwritten(db: Database, batch: list[R], orphans: list[str]) -> None:
     tombstones = select(db, f"subject IN ({marks(ids)}) AND kind = 'forgotten'", ids)
     for tombstone in tombstones:
         record = by_id[tombstone.subject]
-        record.text = state.blank_spans(record.text, [tombstone])
+        _blank(record, [tombstone])
     for id in [*orphans, *(event.subject for event in tombstones if state.is_tombstone(event))]:
         by_id[id].text, by_id[id].data = "", {}
+
+
+def _blank(record: Record, events: Sequence[Event]) -> None:
+    record.text = state.blank_spans(record.text, events)
+    if any("within" in event.meta for event in events):
+        from quoth.ledger.blanking import blank_fields
+
+        blank_fields(record, events)
+
+
+def _erase(db: Database, ids: list[str], unsettled: list[str]) -> set[str]:
+    """Erase the stored turns and memories among these at once, which settling does one by one.
+
+    Returns their ids, and adds what derives from them to `unsettled`.
+    """
+    found = select(db, f"id IN ({marks(ids)})", ids) if ids else []
+    if not (ids := [record.id for record in found if record.type != "event"]):
+        return set()
+    derived.removed(db, [r for r in found if r.type != "event" and not r.forgotten])
+    among = f"IN ({marks(ids)})"
+    db.run(
+        f"""UPDATE records SET status = 'forgotten', digest = NULL, data = '', text = ''
+        WHERE id {among}""",
+        ids,
+    )
+    db.run(
+        f"""UPDATE records SET data = '', text = '',
+        circle = (SELECT its.circle FROM records its WHERE its.id = records.subject)
+        WHERE subject {among} AND type || '' = 'event'""",
+        ids,
+    )
+    local.put(db, SCRUB_DUE, True)
+    unsettled += db.column(
+        f"""SELECT derived FROM derivations JOIN records ON id = derived
+        WHERE source {among} AND status <> 'forgotten'""",
+        ids,
+    )
+    return set(ids)
+
+
+def _adds_fact(db: Database, event: Event) -> bool:
+    """Store a session's mark without reading all the others: it is set once, and never unset."""
+    slot = event.meta.get("target", "")
+    if event.kind != "set" or not slot.startswith("forgot:") or not event.text:
+        return False
+    if not db.rows("SELECT 1 FROM facts WHERE subject = ? AND slot = 'type'", (event.subject,)):
+        return False
+    sql = "INSERT INTO facts VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
+    db.run(sql, (event.subject, slot, event.text))
+    return True
 
 
 def _settle(db: Database, subjects: list[str]) -> None:
@@ -156,7 +208,7 @@ def _settle_record(db: Database, record: Record, events: list[Event]) -> list[st
     state.apply_events(record, events)
     if record.forgotten:
         record.text, record.data = "", {}
-    record.text = state.blank_spans(record.text, events)
+    _blank(record, events)
     circle = circle_of(db, record.readers)
     if record.type == "event":  # it lies in its subject's circle
         circle = db.value("SELECT circle FROM records WHERE seq = ?", (record.seq,))
@@ -174,11 +226,12 @@ def _settle_record(db: Database, record: Record, events: list[Event]) -> list[st
     if (before.project, before.audience) != (record.project, record.audience):  # by a split
         sql = "UPDATE records SET project = ?, audience = ? WHERE seq = ?"
         db.run(sql, (record.project, " ".join(record.audience), record.seq))
-    entries.update(db, before, record)
-    if (before.text, before.data) != (record.text, record.data):
-        local.put(db, SCRUB_DUE, True)
     if not record.forgotten:
+        derived.changed(db, before, record)
         return []
+    if before.text or before.data:
+        derived.removed(db, [before])
+        local.put(db, SCRUB_DUE, True)
     db.run("UPDATE records SET digest = NULL WHERE seq = ?", (record.seq,))
     db.run(
         "UPDATE records SET text = '', data = '' WHERE subject = ? AND type = 'event'", (record.id,)

@@ -5,26 +5,43 @@ from __future__ import annotations
 import os
 import shutil
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Unpack
 
-from quoth.access import entities
 from quoth.access.context import Context
 from quoth.access.policy import is_root
-from quoth.errors import Invalid
-from quoth.ledger import hook_faults
+from quoth.errors import Invalid, NotFound
+from quoth.ledger import hook_faults, state
 from quoth.ledger.payloads import Meta
-from quoth.ledger.records import Event, new_id
-from quoth.ledger.store import erasure, failures, jobs, local, writes
+from quoth.ledger.records import Event, new_id, pair
+from quoth.ledger.store import (
+    erasure,
+    exchange,
+    failures,
+    jobs,
+    local,
+    rescreening,
+    roster,
+    withheld,
+    writes,
+)
 from quoth.ledger.store.sqlite import FILE
 from quoth.memories.forget.plan import Plan
 from quoth.memories.forget.planner import preview
+from quoth.memories.forget.survivors import add_survivors
 from quoth.memories.forget.team_copies import kept_by_teams
 from quoth.memories.letters import board_folder
+from quoth.system.registry import load
 
-__all__ = ["Plan", "erase", "forget", "out_of_reach", "preview", "scrub", "scrub_if_due"]
+__all__ = ["Plan", "allow", "erase", "forget", "out_of_reach", "preview", "scrub", "scrub_if_due"]
 
 _EXPENDABLE = ("traces", "checks")  # folders of the home that may hold anything that was said
+_FORGOT = "forgot:"
+_SLICE = 1000
+# function(ctx, plan), for the packages that may not be imported from here. A derived table needs
+# no step: `ledger.store.derived` tells it.
+_AFTERWARDS = ("quoth.capture.after_forgetting:mend_capture",)
 
 
 def forget(ctx: Context, *, seal: str | None = None, **what: Any) -> dict[str, Any]:
@@ -38,22 +55,53 @@ def forget(ctx: Context, *, seal: str | None = None, **what: Any) -> dict[str, A
 def erase(ctx: Context, plan: Plan, *, hurry: bool = False) -> dict[str, Any]:
     """Carry a plan out, outside any transaction. Returns what went, and what is out of reach.
 
+    A large one is stored a slice at a time, so that other writers get their turn. If it is cut
+    off, the same request finishes it.
     A hook is in a `hurry`, and leaves the rewriting of the files to the worker if there is one.
     """
     ctx.caller.require_person("forget")
+    waiting = tombstones(ctx, plan)
     with ctx.db:
-        writes.append(ctx.db, tombstones(ctx, plan))
-        for project, session in sorted(plan.sessions):
-            if is_root(ctx.db, ctx.caller.id, project):
-                entities.set_fact(ctx.db, project, f"forgot:{session}", "yes", ctx.caller.id)
+        writes.append(ctx.db, [*plan.added, *_session_marks(ctx, plan), *waiting[:_SLICE]])
+        for scope, text, whole in plan.withheld:
+            withheld.add(ctx.db, scope, [text], whole=whole)
+        withheld.drop_sessions(ctx.db, [session for _, session in plan.sessions])
         _clear_bookkeeping(ctx, plan)
+    for start in range(_SLICE, len(waiting), _SLICE):
+        time.sleep(erasure.PAUSE_SECONDS)
+        writes.append(ctx.db, waiting[start : start + _SLICE])
+    for step in _AFTERWARDS:
+        load(step)(ctx, plan)
     clean = (hurry and ctx.config["worker.enabled"]) or scrub(ctx)
     ctx.wake_worker()
     busy = ["The store's files, until a long read ends. `quoth forget --scrub` tries again."]
     return plan.to_json() | {
         "memories": [memory.id for memory in plan.memories],
+        "places": [place for place in plan.places if place["fate"] == "stays"],
         "out_of_reach": out_of_reach(ctx, plan) + ([] if clean else busy),
     }
+
+
+def allow(ctx: Context, text: str) -> None:
+    """Stop keeping out a text that was forgotten. What was erased stays erased."""
+    ctx.caller.require_person("forget")
+    with ctx.db:
+        if not withheld.remove(ctx.db, roster.aliases(ctx.db, [ctx.caller.id]), text):
+            raise NotFound("That text is not being kept out. Give it as it was forgotten.")
+
+
+def keep_survivors(ctx: Context, chosen: Sequence[Event]) -> None:
+    """Before a backup is given the choices made since: store what those left standing."""
+    plan = Plan()
+    gone = exchange.by_ids(ctx.db, [e.subject or "" for e in chosen if state.is_tombstone(e)])
+    for record in gone.values():
+        if not record.forgotten:
+            (plan.voided if record.type == "event" else plan.records)[record.id] = record
+    undone = {event.meta["target"] for event in chosen if event.kind == "set"}
+    add_survivors(ctx, plan, lambda memory: f"{_FORGOT}{memory.session}" in undone)
+    plan.records = {}
+    plan.voided = {id: event for id, event in plan.voided.items() if id not in gone}
+    writes.append(ctx.db, [*plan.added, *tombstones(ctx, plan)])
 
 
 def scrub(ctx: Context) -> bool:
@@ -70,6 +118,18 @@ def scrub(ctx: Context) -> bool:
     else:
         local.put(ctx.db, writes.SCRUB_DUE, True)
     return clean
+
+
+def redact_earlier(ctx: Context) -> bool:
+    """The worker's chore: give a slice of what an earlier version stored today's redaction."""
+    return rescreening.redact_earlier(ctx.db)
+
+
+def finish_redacting(ctx: Context) -> None:
+    """Do all of that now, and leave none of those secrets in the files."""
+    while redact_earlier(ctx):
+        time.sleep(erasure.PAUSE_SECONDS)
+    scrub_if_due(ctx)
 
 
 def scrub_if_due(ctx: Context) -> bool:
@@ -122,13 +182,46 @@ def tombstones(ctx: Context, plan: Plan) -> list[Event]:
             meta=meta,
         )
 
-    whole = plan.records | plan.voided
-    return [tombstone(id, record.readers) for id, record in whole.items()] + [
-        tombstone(id, plan.audiences[id], span=list(span))
-        for id, spans in plan.spans.items()
-        for span in sorted(spans)
-        if id not in whole
+    whole = plan.voided | plan.records
+    blanked = sorted(plan.blanked - whole.keys())
+    # Memories go first: once a turn has gone, a second try could not tell what they left standing.
+    in_order = sorted(whole.values(), key=lambda record: record.type == "turn")
+    return [
+        *(tombstone(record.id, record.readers) for record in in_order),
+        *(
+            tombstone(id, plan.audiences[id], span=list(span))
+            for id in blanked
+            for span in sorted(plan.spans.get(id, ()))
+        ),
+        *(
+            tombstone(id, plan.audiences[id], span=[0, 0], field=name, within=list(span))
+            for id in blanked
+            for name, span in sorted(plan.fields.get(id, ()))
+        ),
     ]
+
+
+def _session_marks(ctx: Context, plan: Plan) -> list[Event]:
+    """The facts by which nothing more of these sessions is captured."""
+    marks: list[Event] = []
+    for project in {project for project, _ in plan.sessions}:
+        if is_root(ctx.db, ctx.caller.id, project):
+            facts = roster.facts(ctx.db, project)
+            marks += [
+                Event(
+                    id=new_id(),
+                    kind="set",
+                    time=time.time(),
+                    author=ctx.caller.id,
+                    audience=[pair(facts["guild"], project)],
+                    subject=project,
+                    meta={"target": _FORGOT + session},
+                    text="yes",
+                )
+                for of, session in sorted(plan.sessions)
+                if of == project and _FORGOT + session not in facts
+            ]
+    return marks
 
 
 def _clear_bookkeeping(ctx: Context, plan: Plan) -> None:
@@ -136,7 +229,7 @@ def _clear_bookkeeping(ctx: Context, plan: Plan) -> None:
     gone = {*plan.records, *(session for _, session in plan.sessions)}
 
     def quotes(message: str | None) -> bool:
-        return any(pattern.search(message or "") for pattern in plan.patterns)
+        return any(wording.spans(message or "") for wording in plan.wordings)
 
     for job in jobs.queued(ctx.db):
         named = {job.key, *(value for value in job.arguments.values() if isinstance(value, str))}

@@ -1,35 +1,56 @@
-"""What a `forget` would erase and leave, and where a text occurs in a record."""
+"""What a `forget` would erase, what it would leave, and what would come back."""
 
 from __future__ import annotations
 
-import re
-import string
-from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal, NamedTuple, TypedDict
 
 from quoth.ledger.records import Memory, Record, derive_id, short
+from quoth.ledger.times import to_iso
+from quoth.memories.forget.wording import Span, Wording
 
 _NAMED = 5
 
-Span = tuple[int, int]
 
-# Fields of `data` that code fills from a fixed list, so that nothing in them was said.
-_NOT_SAID = ("speaker", "machine", "turn", "severity", "outcome")
-_STOPS = string.whitespace + ".!。！"
+class Place(TypedDict):
+    """A record that holds the words, which stand between `before` and `after`."""
+
+    id: str
+    type: str
+    kind: str
+    project: str | None
+    session: str | None
+    time: str
+    before: str
+    words: str
+    after: str
+    fate: Literal["erased", "blanked", "stays"]
+
+
+class Withheld(NamedTuple):
+    """A text to keep out of a scope from now on. See `ledger.store.withheld`."""
+
+    scope: str
+    text: str
+    whole: bool = False
 
 
 @dataclass
 class Plan:
-    """`records` go whole, `spans` are blanked in turns and reasons, `voided` events are undone."""
+    """`records` go whole, `spans` and `fields` are blanked, and `voided` events are undone."""
 
     records: dict[str, Record] = field(default_factory=dict)
-    spans: dict[str, set[Span]] = field(default_factory=dict)
+    spans: dict[str, set[Span]] = field(default_factory=dict)  # of a text
+    fields: dict[str, set[tuple[str, Span]]] = field(default_factory=dict)  # of data
     voided: dict[str, Record] = field(default_factory=dict)
     sessions: set[tuple[str, str]] = field(default_factory=set)  # (project, session)
-    audiences: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of what has spans
-    patterns: list[re.Pattern[str]] = field(default_factory=list)
-    spared: dict[str, Record] = field(default_factory=dict)  # hold the text, and stay as they are
+    audiences: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of what is blanked
+    wordings: list[Wording] = field(default_factory=list)  # those that are erased
+    found: dict[str, tuple[Record, Wording]] = field(default_factory=dict)  # all that holds any
+    withheld: set[Withheld] = field(default_factory=set)
+    added: list[Record] = field(default_factory=list)  # written so that nothing else is lost
+    returning: list[Memory] = field(default_factory=list)  # live again afterwards
+    remade: list[Record] = field(default_factory=list)  # summaries that are then written anew
     in_names: bool = False  # the text is also in a name or the charter, which stay
     left: int = 0  # matches that are someone else's to forget
 
@@ -38,90 +59,109 @@ class Plan:
         return [record for record in self.records.values() if isinstance(record, Memory)]
 
     @property
+    def kept(self) -> list[Memory]:
+        """Memories that stay on another session's word, each under a new id."""
+        return [record for record in self.added if isinstance(record, Memory)]
+
+    @property
+    def blanked(self) -> set[str]:
+        return (self.spans.keys() | self.fields.keys()) - self.records.keys()
+
+    @property
+    def spared(self) -> dict[str, Record]:
+        """The records in which some of the words still stand afterwards."""
+        return {
+            id: record
+            for id, (record, wording) in self.found.items()
+            if self._fate(record, wording) == "stays"
+        }
+
+    @property
+    def places(self) -> list[Place]:
+        """Every record that holds the words, with what becomes of them there."""
+        return [self._place(record, wording) for record, wording in self.found.values()]
+
+    @property
     def is_empty(self) -> bool:
-        return not (self.records or self.spans or self.voided)
+        return not (self.records or self.blanked or self.voided)
 
     @property
     def seal(self) -> str:
-        """Changes when what would be erased does, so that a confirmation can be bound to it."""
-        return derive_id(*sorted({*self.records, *self.spans, *self.voided}))
+        """Changes when what would happen does, so that a confirmation can be bound to it."""
+        others = (record.id for record in (*self.kept, *self.returning))
+        return derive_id(*sorted({*self.records, *self.blanked, *self.voided, *others}))
 
     @property
     def spared_in_words(self) -> str:
-        ids = [short(id) for id, record in self.spared.items() if isinstance(record, Memory)]
+        spared = self.spared
+        ids = [short(id) for id, record in spared.items() if isinstance(record, Memory)]
         named = f" ({', '.join(ids[:_NAMED])}{', ...' if len(ids) > _NAMED else ''})" if ids else ""
         return (
-            f"Records that say more, or belong to another project: {len(self.spared):,}{named}. "
-            "`quoth forget --text TEXT` erases the words everywhere."
+            f"Other records that hold the words: {len(spared):,}{named}. "
+            "`quoth forget --text TEXT` erases words everywhere."
         )
 
     @property
     def in_words(self) -> str:
-        shown = self.to_json()
         counted = (
             (len(self.memories), "memory", "memories"),
-            (shown["turns"], "turn", "turns"),
-            (shown["passages"], "passage of a turn or reason", "passages of turns or reasons"),
-            (shown["voided"], "change to another memory", "changes to other memories"),
+            (self._count("turn"), "turn", "turns"),
+            (self._count("commit"), "commit message", "commit messages"),
+            (len(self.blanked), "passage of a turn or reason", "passages of turns or reasons"),
+            (self._changes, "change to another memory", "changes to other memories"),
         )
         return ", ".join(f"{n} {one if n == 1 else many}" for n, one, many in counted if n)
 
     def to_json(self) -> dict[str, Any]:
         return {
             "memories": [memory.to_json() for memory in self.memories],
-            "turns": sum(record.type == "turn" for record in self.records.values()),
-            "passages": len(self.spans.keys() - self.records.keys()),
-            "voided": len(self.voided),
+            "turns": self._count("turn"),
+            "passages": len(self.blanked),
+            "voided": self._changes,
             "left": self.left,
             "spared": list(self.spared),
+            "places": self.places,
+            "kept": [memory.to_json() for memory in self.kept],
+            "returning": [memory.to_json() for memory in self.returning],
+            "remade": [summary.id for summary in self.remade],
             "seal": self.seal,
         }
 
+    @property
+    def _changes(self) -> int:
+        return sum(event.subject not in self.records for event in self.voided.values())
 
-class Wording:
-    """A text in any case and spacing. Only scripts that space their words have whole ones."""
+    def _count(self, type: str) -> int:
+        return sum(record.type == type for record in self.records.values())
 
-    def __init__(self, text: str, *, whole_words: bool) -> None:
-        body = r"\s+".join(map(re.escape, text.split()))
-        if whole_words and text[0].isascii() and text[0].isalnum():
-            body = rf"(?<![A-Za-z0-9]){body}"
-        if whole_words and text[-1].isascii() and text[-1].isalnum():
-            body = rf"{body}(?![A-Za-z0-9])"
-        self.pattern = re.compile(body, re.IGNORECASE)
-        self.longest_word = max(re.findall(r"[A-Za-z0-9]+", text), key=len, default="")[:100]
+    def _fate(self, record: Record, wording: Wording) -> Literal["erased", "blanked", "stays"]:
+        is_on_erased = record.type == "event" and record.subject in self.records
+        if record.id in self.records or record.id in self.voided or is_on_erased:
+            return "erased"
+        spans = self.spans.get(record.id, ())
+        in_text = all(
+            any(a <= start and end <= b for a, b in spans)
+            for start, end in wording.spans(record.text)
+        )
+        in_data = self.fields.get(record.id, set()).issuperset(wording.fields(record))
+        return "blanked" if in_text and in_data else "stays"
 
-    def spans(self, text: str, outside: Collection[str] = ()) -> set[Span]:
-        """Where it occurs, other than as a part of one of the longer texts `outside`."""
-        found = {match.span() for match in self.pattern.finditer(text)}
-        for longer in outside if found else ():
-            for around in re.finditer(re.escape(longer), text) if longer in text else ():
-                found = {(a, b) for a, b in found if a < around.start() or b > around.end()}
-        return found
-
-    def is_in(self, record: Record, outside: Collection[str] = ()) -> bool:
-        return any(self.spans(text, outside) for text in texts_of(record))
-
-    def is_in_data(self, record: Record) -> bool:
-        return any(map(self.pattern.search, _strings(record.data)))
-
-    def is_all_of(self, text: str) -> bool:
-        return not self.pattern.sub("", text).strip(_STOPS)
+    def _place(self, record: Record, wording: Wording) -> Place:
+        before, words, after = wording.excerpt(record)
+        return {
+            "id": record.id,
+            "type": record.type,
+            "kind": record.kind,
+            "project": record.project,
+            "session": record.session,
+            "time": to_iso(record.time),
+            "before": before,
+            "words": words,
+            "after": after,
+            "fate": self._fate(record, wording),
+        }
 
 
 def is_statement(record: Record) -> bool:
     """Whether someone chose to store it, as they do not a turn, an event or a summary."""
     return isinstance(record, Memory) and record.kind != "summary"
-
-
-def texts_of(record: Record) -> list[str]:
-    return [record.text, *_strings(record.data)]
-
-
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict):
-        yield from _strings([item for name, item in value.items() if name not in _NOT_SAID])
-    elif isinstance(value, list):
-        for item in value:
-            yield from _strings(item)

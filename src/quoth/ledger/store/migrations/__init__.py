@@ -35,6 +35,11 @@ def migrate(db: Database) -> None:
             for statement in _statements(db, version):
                 db.define(statement)
             db.set_version(version)
+        # The newest records at once, since the next briefing shows them. The worker does the rest.
+        if db.rows("SELECT 1 FROM records LIMIT 1"):
+            from quoth.ledger.store.rescreening import redact_earlier
+
+            redact_earlier(db)
 
 
 def _statements(db: Database, version: int) -> list[str]:

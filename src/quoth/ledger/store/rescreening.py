@@ -1,0 +1,73 @@
+"""Taking secrets out of records that are stored already.
+
+No tombstone is written, since no person chose it: each copy of the ledger does this for itself.
+"""
+
+from __future__ import annotations
+
+from quoth.ledger.blanking import blank, change_record, find, fold
+from quoth.ledger.redaction import blank_secrets
+from quoth.ledger.store import derived, local, withheld
+from quoth.ledger.store.database import containing
+from quoth.ledger.store.rows import digest, select, to_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Collection
+
+    from quoth.ledger.records import Record
+    from quoth.ledger.store.database import Database
+
+DUE = "redaction:due"  # in `local`: the last seq that an earlier version's redaction let in
+_SLICE = 1000
+
+
+def learn_secrets(db: Database, session: str, secrets: Collection[str]) -> None:
+    """These are secrets of a session: in what it stored before, and in all that it stores later."""
+    withheld.expire(db)
+    withheld.add(db, withheld.of_session(session), secrets, secret=True)
+    for secret in secrets:
+        in_json = to_text({"name": secret})[len('{"name":"') : -len('"}')]
+        where = "session = ? AND (text LIKE ? ESCAPE '!' OR data LIKE ? ESCAPE '!')"
+        for record in select(db, where, (session, containing(secret), containing(in_json))):
+            _rewrite(db, record, _without(secret))
+
+
+def redact_earlier(db: Database) -> bool:
+    """Redact a slice of what an earlier version stored, newest first. False once all is done."""
+    if local.get(db, DUE) is None:
+        return False
+    with db:
+        records = select(db, "seq <= ? ORDER BY seq DESC LIMIT ?", (local.get(db, DUE, 0), _SLICE))
+        secrets: dict[str | None, set[str]] = {}
+        for record in records:
+            if record.type != "event" or not record.audience:  # the roster's facts must stay whole
+                _rewrite(db, record, _redacting(secrets.setdefault(record.session, set())))
+        for session, found in secrets.items():
+            if session and found:
+                learn_secrets(db, session, found)
+        if len(records) == _SLICE:
+            local.put(db, DUE, records[-1].seq - 1)
+        else:
+            local.delete(db, DUE)
+    return True
+
+
+def _without(secret: str) -> Callable[[str], str]:
+    return lambda text: blank(text, find(text, fold(secret)))
+
+
+def _redacting(found: set[str]) -> Callable[[str], str]:
+    return lambda text: blank_secrets(text, found)
+
+
+def _rewrite(db: Database, record: Record, change: Callable[[str], str]) -> None:
+    if not change_record(record, change):
+        return
+    [before] = select(db, "seq = ?", (record.seq,))
+    same_text = digest(record.text) if record.type == "memory" else None
+    db.run(
+        "UPDATE records SET digest = ?, data = ?, text = ? WHERE seq = ?",
+        (same_text, to_text(record.data), record.text, record.seq),
+    )
+    derived.changed(db, before, record)
