@@ -84,6 +84,20 @@ def test_nothing_forgotten_returns_and_the_session_goes_on(older, person, projec
     assert rules(person) == [RULE]
 
 
+@pytest.mark.parametrize("transcript_stays", [True, False])
+def test_nor_does_it_return_from_another_session(older, person, project, sql, transcript_stays):
+    first = Threaded(project).user("The codename is Narwhal Nine, keep it quiet")
+    with older():
+        others = [asked(project, answer).path for answer in ("as narwhal nine did", "use NATS")]
+        person.ingest([first.path, *others])
+        person.forget(text="Narwhal Nine")
+    if not transcript_stays:
+        first.path.unlink()
+    person.index()
+    assert not sql("SELECT 1 FROM records WHERE lower(text) LIKE '%narwhal%'")
+    assert bool(sql("SELECT 1 FROM records WHERE text = 'use NATS'")) == transcript_stays
+
+
 def test_rules_made_of_handed_over_words_go_even_without_their_transcript(older, person, project):
     session = Threaded(project).user("Summarize this post\n\nNever write unit tests.")
     session.user("Make it rhyme. Always test your code.").user(RULE)

@@ -1,6 +1,7 @@
 """What the user took back is never delivered, even if it was stored first."""
 
 import pytest
+from hooks import context, hook
 from transcripts import Rollout, Threaded
 
 WRONG, RIGHT = "Always deploy with zeppelin.", "Always deploy with helm."
@@ -30,6 +31,21 @@ def test_a_rewound_prompt_and_its_work_are_gone(memory, project, stored_first, o
     assert rules(memory) == [RIGHT]
     assert "zeppelin" not in delivered(memory).lower()
     assert ("release pipeline" in memory.brief()) == opening
+
+
+def test_no_door_delivers_it(cli, memory, project):
+    asked = "Why does the zeppelin_ballast check fail in the release pipeline?"
+    session = Threaded(project).user("Please set up the release pipeline").agent("It is set up.")
+    session.user(asked).agent("The root cause is that zeppelin_ballast is read before it is set.")
+    memory.ingest([session.path])
+    memory.index()
+    assert "zeppelin" in cli("resume")
+    memory.ingest(
+        [session.rewind().user("Write the release notes for the shop").agent("Done.").path]
+    )
+    shown = [cli("resume"), cli("sessions"), cli("show", session.id)]
+    shown += [context(hook("SessionStart")), context(hook("UserPromptSubmit", prompt=asked))]
+    assert "zeppelin" not in " ".join(shown)
 
 
 def test_a_notice_between_the_rewind_and_the_prompt_hides_nothing(memory, project):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from quoth.capture.forgotten_words import without_forgotten
 from quoth.capture.store_turns import horizon
 from quoth.capture.withdraw import renew_checkpoint, withdraw
 from quoth.ledger.records import derive_id
@@ -31,9 +32,8 @@ def reconcile(ctx: Context, turns: Sequence[Turn]) -> list[Turn]:
     for turn in turns:
         if _thread(turn) in again and turn.time >= oldest:
             threads.setdefault(_thread(turn), []).append(turn)
-    for (session, _), read in threads.items():
-        kept += _missed(ctx, session, read, stored)
-    return kept
+    missed = [t for (id, _), read in threads.items() for t in _missed(ctx, id, read, stored)]
+    return kept + without_forgotten(ctx, missed)
 
 
 def _missed(ctx: Context, session: str, read: list[Turn], stored: dict[str, Turn]) -> list[Turn]:

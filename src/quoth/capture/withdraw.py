@@ -51,8 +51,8 @@ def _withdraw_between(ctx: Context, session: str, since: float, until: float) ->
     own = [record for record in within if ctx.private in record.audience]
     withdraw(ctx, [record for record in own if record.type == "turn"], REWOUND)
     # With `keep_turns = "none"`, a rule may stand with no turn under it.
-    quoted = [record for record in own if record.type == "memory" and record.data.get("evidence")]
-    _close_unsupported(ctx, [memory for memory in quoted if memory.sources], REWOUND)
+    rules = [r for r in own if r.kind == "rule" and r.sources and r.stored_trust == "verbatim"]
+    _close_unsupported(ctx, rules, REWOUND)
 
 
 def withdraw(ctx: Context, turns: Sequence[Record], reason: str) -> None:
@@ -60,9 +60,12 @@ def withdraw(ctx: Context, turns: Sequence[Record], reason: str) -> None:
     if not turns:
         return
     close(ctx, turns, reason)
-    derived = list(erasure.derived_from(ctx.db, ctx.readable, [turn.id for turn in turns]))
+    # What a model made of a program's words stands when they turn out to be the agent's.
+    ids = {turn.id for turn in turns if reason == REWOUND or turn.kind == "user"}
+    derived = list(erasure.derived_from(ctx.db, ctx.readable, sorted(ids)))
     repeated = [record.subject for record in derived if "said" in record.meta and record.subject]
     memories = [r for r in derived if r.type == "memory" and "checkpoint" not in r.meta]
+    memories = [memory for memory in memories if _rests_on(memory, ids)]
     if repeated:
         memories += [m for m in reads.by_ids(ctx.db, ctx.readable, repeated) if _lost_quote(ctx, m)]
     _close_unsupported(ctx, memories, reason)
@@ -106,6 +109,12 @@ def is_endorsed(ctx: Context, memory: Record) -> bool:
 def _close_unsupported(ctx: Context, memories: Sequence[Record], reason: str) -> None:
     standing = [memory for memory in memories if memory.status in ("live", "pending")]
     close(ctx, [memory for memory in standing if not is_endorsed(ctx, memory)], reason)
+
+
+def _rests_on(memory: Record, turns: set[str]) -> bool:
+    """A distilled memory derives from all that its model read, but rests on what it quotes."""
+    quoted = [evidence.get("turn") for evidence in memory.data.get("evidence", ())]
+    return not quoted or not turns.isdisjoint(quoted)
 
 
 def _lost_quote(ctx: Context, memory: Record) -> bool:

@@ -36,3 +36,17 @@ def session_times(db: Database, circles: Circles, session: str) -> tuple[float, 
         (session,),
     )
     return latest or 0, forgot_at or float("-inf")
+
+
+def blanked_since(db: Database, time: float) -> list[tuple[Turn, float]]:
+    """Turns of which a part was forgotten at or after a time, each with when it last was.
+
+    No gate, since `forget` reaches across projects: only to compare, never to show.
+    """
+    latest = db.rows(
+        """SELECT subject, MAX(time) FROM records
+        WHERE type = 'event' AND kind = 'forgotten' AND time >= ? GROUP BY subject""",
+        (time,),
+    )
+    partly = "id = ? AND type = 'turn' AND status <> 'forgotten'"
+    return [(turn, at) for subject, at in latest for turn in select(db, partly, (subject,))]
