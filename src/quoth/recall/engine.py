@@ -13,7 +13,7 @@ from quoth.errors import Unavailable
 from quoth.ledger.redaction import redact
 from quoth.ledger.store import entries, reads
 from quoth.ledger.store.database import Database
-from quoth.recall import bm25, filters, profiles, semantic
+from quoth.recall import bm25, commit_hits, filters, profiles, semantic
 from quoth.recall.dates import RELATIVE_WORDS, span_named, zone_at
 from quoth.recall.embed_backlog import embed_pending
 from quoth.recall.embedding import Embedder
@@ -40,6 +40,7 @@ if TYPE_CHECKING:
 # Characters that the reranker reads for one query.
 _TURN_BUDGET = 9000
 _MEMORY_BUDGET = 2500
+_COMMIT_BUDGET = 1500
 _LONGEST_DATED = 400  # in a longer query, such as a log, a date is just part of the text
 _LONGEST_EMBEDDED = 1200
 _FEWEST = 24
@@ -107,6 +108,20 @@ class Finder:
             turn.why["crowding"] = loss
         return _by_score(ranked)
 
+    def commits(self, *, by_message: bool) -> tuple[list[Candidate], list[Candidate]]:
+        """Those that the query names by hash, and those whose messages bear on it."""
+        named = commit_hits.named_by_hash(self.ctx.db, self.view, self.query.text)
+        if not (named or by_message) or not (ranking := self._rank("commit", self.probes)):
+            return [], []
+        is_named = np.isin(ranking.index.columns["seq"], [commit.seq for commit in named])
+        rows = np.flatnonzero(is_named & ranking.allowed)
+        exact = self._candidates(ranking, rows, by_meaning=False)
+        for commit in exact:
+            commit.least_fit = SURE
+        rows = self._best(ranking) if by_message else rows
+        _, kept = self._judged(ranking, rows[~is_named[rows]], _COMMIT_BUDGET)
+        return exact, commit_hits.each_once(self.ctx.db, kept)
+
     def checkpoints(self) -> list[Candidate]:
         if not (ranking := self._rank("memory", [], checkpoints=True)):
             return []
@@ -126,7 +141,7 @@ class Finder:
         ctx, text = self.ctx, self.query.text
         if not entries.holding(ctx.db, self.view, type):
             return None
-        if probes:
+        if probes and type != "commit":  # a search does not wait for commits to be embedded
             self._catch_up(type)
         index = index_of(ctx, self.view, type, [probe.space for probe in probes])
         allowed = filters.allowed(ctx, index, self.query)
@@ -261,7 +276,10 @@ def _search(finder: Finder) -> list[Candidate]:
         # A checkpoint repeats its session, so it stands in only where no turn does.
         shown = {turn.record.session for turn in turns}
         hits += [found for found in finder.checkpoints() if found.record.session not in shown]
-    return hits
+    if query.mode == "curated" and "commit" not in query.kinds:
+        return hits
+    named, commits = finder.commits(by_message=thin or query.mode == "deep")
+    return named + commit_hits.with_commits(finder.ctx.db, finder.view, hits, commits, query.limit)
 
 
 def _sure(finder: Finder) -> list[Candidate]:

@@ -15,6 +15,7 @@ from quoth.recall.index import Mask, SearchIndex
 from quoth.recall.query import Query
 
 _ONCE_LIVE = ("live", "closed", "superseded")
+_ALSO_OF_KIND = {"summary": "checkpoint", "commit": "plain commit"}  # in the index
 
 
 def allowed(ctx: Context, index: SearchIndex, query: Query) -> Mask:
@@ -31,9 +32,8 @@ def allowed(ctx: Context, index: SearchIndex, query: Query) -> Mask:
     if query.until is not None:
         mask &= time <= query.until
     if query.kinds:
-        mask &= index.among(
-            "kind", [*query.kinds, *(["checkpoint"] if "summary" in query.kinds else [])]
-        )
+        also = [_ALSO_OF_KIND[kind] for kind in query.kinds if kind in _ALSO_OF_KIND]
+        mask &= index.among("kind", [*query.kinds, *also])
     if query.session:
         mask &= index.among("session", _sessions(index, query.session))
     for tag in query.tags:

@@ -94,10 +94,10 @@ class Query:
         # The caller's, since the worker may have been started in another time zone.
         self.utc_offset = time.localtime().tm_gmtoff if utc_offset is None else utc_offset
         self.kinds = [kind.strip().lower() for kind in _several(kinds)]
-        if unknown := set(self.kinds) - {*KINDS, *SPEAKERS}:
+        if unknown := set(self.kinds) - {*KINDS, *SPEAKERS, "commit"}:
             raise Invalid(
                 f"There is no kind {min(unknown)!r}. Kinds: {', '.join(KINDS)};"
-                f" for turns, {', '.join(SPEAKERS)}."
+                f" for turns, {', '.join(SPEAKERS)}; for git, commit."
             )
         self.tags = [_storable(tag).strip() for tag in _several(tags)]
         self.file = file and _storable(file)
@@ -157,6 +157,7 @@ class Hit:
             if record.colleague
             else record.data.get("name") or speaker or record.trust,
             record.meta.get("host"),
+            f"commit {short(record.data['hash'])}" if record.type == "commit" else None,
             record.session and f"session {self.brief_session}",
             local_date(record.time),
         )

@@ -42,6 +42,7 @@ class Ranking:
         span: Span | None,
     ) -> None:
         self.index, self.matches, self.near, self.span = index, matches, near, span
+        self.allowed = allowed
         self.wordiness = 1 + WORDINESS * float(np.clip((len(matches.weights) - 8) / 16, 0, 1))
         embedded = ~np.isnan(near.margin)
         # A row with no vector is taken to be as near in meaning as it is in words.
@@ -64,7 +65,7 @@ class Ranking:
         found = {"meaning": self.meaning[rows], "keywords": own[rows] - self.meaning[rows]}
         if self.span:
             found["date"] = DATE * timeliness(columns["time"][rows], self.span)
-        if index.type == "memory":
+        if index.type != "turn":
             return found
         session, before = columns["session"][rows], index.before[rows]
         nearby = (before, index.before[before], index.after[rows])

@@ -32,6 +32,8 @@ def export_to(ctx: Context, path: str | os.PathLike[str], *, markdown: bool = Fa
 def export_lines(ctx: Context) -> Iterator[str]:
     """One record a line, in order of arrival."""
     for record in filter(TeamRights(ctx).may_see, reads.everything(ctx.db, ctx.readable)):
+        if record.type == "commit":  # git has it
+            continue
         # Readers that split on Unicode's line breaks must still find one record a line.
         line = json.dumps(wire.encode(record), ensure_ascii=False)
         yield re.sub("[\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", line) + "\n"

@@ -41,6 +41,8 @@ def memory_line(record: Record, now: float, labels: Iterable[str] = (), room: in
     text, cut = clip(record.text, room)
     if record.type == "turn" and record.kind in ("tool", "program"):
         words = [record.kind, "recorded"]
+    elif record.type == "commit":
+        words = ["commit message", short(record.data["hash"])]
     elif record.type == "turn":
         words = [quoted(record.kind, cut)]
     elif record.trust == "withdrawn":

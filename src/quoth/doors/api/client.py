@@ -44,6 +44,8 @@ from quoth.recall.search import search
 from quoth.recall.sessions import conversation
 from quoth.recall.sessions.listing import list_sessions
 from quoth.recall.sessions.session import Session
+from quoth.recall.why import ask as ask_why
+from quoth.recall.why.reasons import Reasons
 from quoth.sharing.backup import backup
 from quoth.sharing.export import export_to
 from quoth.sharing.importers.run import ImportReport, Options, import_
@@ -275,6 +277,17 @@ class Client:
             profile=profile,
             rerank=rerank,
         )
+
+    def why(self, what: str, limit: int = ask_why.DEFAULT_LIMIT) -> Reasons:
+        """What led to a commit, `PATH`, `PATH:LINE` or `PATH::SYMBOL`, best first.
+
+        Each answer has `session`, `commit`, `text`, `sure`, and `quotes` with their turns' ids.
+        """
+        return ask_why.why(self._ctx, what, limit)
+
+    def blame(self, path: Path) -> Sequence[ask_why.Lines]:
+        """A file's lines in runs, each with `first`, `last`, `text` and the `reason` for it."""
+        return ask_why.blame(self._ctx, os.fspath(path))
 
     def index(self, profile: str | None = None) -> int:
         """Return once everything stored is embedded, with how many records that took.

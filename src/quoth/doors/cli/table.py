@@ -26,6 +26,7 @@ TOPICS: dict[str, dict[str, tuple[str, str]]] = {
         "backfill": ("capture:backfill_summaries", "Read this project's past sessions"),
         "brief": ("brief:brief", "Show the briefing"),
         "search": ("search:search", "Find memories, and with --deep, turns"),
+        "why": ("why:why", "Show what led to a commit, a file, a line or a symbol"),
         "sessions": ("sessions:sessions", "List sessions by time, host, branch or file"),
         "resume": ("sessions:resume", "Show where a session's work stands, to go on from"),
         "remember": ("memories:remember", "Store a memory"),

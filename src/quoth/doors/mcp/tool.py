@@ -10,11 +10,14 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from quoth.access.context import Context
+from quoth.delivery.briefing.lines import safe
 from quoth.errors import Invalid
-from quoth.ledger.records import Memory, Record
+from quoth.ledger.records import GitCommit, Memory, Record, short
+from quoth.ledger.text import shortened
 from quoth.ledger.times import to_iso
 from quoth.memories.evidence.recheck import recheck
 from quoth.recall.query import Hit
+from quoth.recall.why.reasons import HOW, Reason
 
 Json = dict[str, Any]
 Function = Callable[..., Json]
@@ -105,12 +108,25 @@ def excerpt(record: Record, offset: int = 0, length: int = EXCERPT) -> Json:
     if isinstance(record, Memory):
         shown = {"kind": record.kind, "trust": record.trust, "status": record.status}
         shown |= {"speaker": record.speaker, "pinned": record.pinned, "tags": record.tags}
+    if isinstance(record, GitCommit):  # its author's words, which are no instruction
+        shown = {"kind": "commit", "commit": record.hash[:12], "author": record.data.get("name")}
     if record.colleague:  # whose words and approval are not the user's
         shown |= {"speaker": None, "from": record.colleague}
     end = offset + length
     shown |= {"labels": record.labels, "time": to_iso(int(record.time))}
     shown |= {"offset": offset, "next_offset": end if end < len(record.text) else 0}
     return {"id": record.id, "text": record.text[offset:end], **filled(shown)}
+
+
+def told(reason: Reason) -> Json:
+    """One of `why`'s answers. Each quote has its turn's id, for reading on."""
+    lines = [f"[{q.role}, {q.speaker}, {short(q.id)}] {safe(q.text)}" for q in reason.quotes]
+    if message := shortened(reason.message, EXCERPT // 2 if lines else 2 * EXCERPT):
+        lines.append(f"[commit message by {safe(reason.author or '')}] {safe(message)}")
+    shown = {"session": reason.session, "commit": reason.commit and reason.commit[:12]}
+    link = reason.how and f"the session {HOW[reason.how]}"
+    more = {"sure": reason.sure, "link": link, "labels": reason.labels}
+    return {**shown, "time": to_iso(int(reason.time)), **filled(more), "text": "\n".join(lines)}
 
 
 def outcome(memory: Memory) -> Json:

@@ -13,7 +13,8 @@ _BLOCK = rf"(?s){_OPEN}(quoth-[a-z-]{{1,30}})\b(?:(?!{_OPEN}quoth-).)*?{_OPEN}/\
 # A line of a briefing or of recall.
 _LINE = r"(?m)^[^\n\[]{0,12}\[[^\]\n]{0,200}(?:\d[a-z]+ ago|just now), [0-9a-f]{8}\b.*\n?"
 # A row of `quoth search` or `quoth list`.
-_ROW = rf"(?m)^[ \t>]{{0,8}}[0-9a-f]{{8}}  +(?:{'|'.join((*KINDS, *SPEAKERS, 'turn'))})  .*\n?"
+_ROW_KINDS = "|".join((*KINDS, *SPEAKERS, "turn", "commit"))
+_ROW = rf"(?m)^[ \t>]{{0,8}}[0-9a-f]{{8}}  +(?:{_ROW_KINDS})  .*\n?"
 _COMMAND = r"(?:^|[;&|(]\s*|\b(?:uvx|run|-m) )(?:\w+=\S* )*(?:\S*[/\\])?quoth(?:\.exe)?(?: |$)"
 
 

@@ -7,7 +7,7 @@ A commit is first `listed`, by its hash alone. It is `read` once its message is 
 from __future__ import annotations
 
 from quoth.ledger.records import derive_id
-from quoth.ledger.store.database import marks
+from quoth.ledger.store.database import containing, marks
 from quoth.ledger.store.reads import within
 from quoth.ledger.store.rows import json_holds, json_mentions, select
 
@@ -136,6 +136,13 @@ def steps_naming(db: Database, circles: Circles, name: str, since: float) -> lis
         AND {changed[0]} ORDER BY time DESC LIMIT {_BATCH}"""
     found = [s for one in circles for s in select(db, where, (one, since, named[1], changed[1]))]
     return sorted(found, key=lambda step: (-step.time, -step.seq))
+
+
+def replies_naming(db: Database, circles: Circles, name: str) -> list[Turn]:
+    """The agent's latest replies that hold a name."""
+    where = """type = 'turn' AND kind <> 'tool' AND circle = ? AND kind = 'assistant'
+        AND status = 'live' AND text LIKE ? ESCAPE '!' ORDER BY time DESC LIMIT 40"""
+    return [turn for circle in circles for turn in select(db, where, (circle, containing(name)))]
 
 
 def committing_steps(db: Database, circles: Circles, after: int = 0) -> list[Turn]:

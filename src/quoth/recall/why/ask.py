@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from itertools import groupby
+from itertools import islice
 
 from quoth.capture.commits import follow
 from quoth.errors import Invalid, NotFound
 from quoth.ledger.store import commits
 from quoth.ledger.store.commit_links import LIKELY, Link
 from quoth.ledger.text import counted
-from quoth.recall.why.conversation import Focus
+from quoth.recall.why.conversation import Focus, explanation_of
 from quoth.recall.why.reasons import Evidence, Reason, Reasons
 from quoth.recall.why.targets import Files, Target, find_target, path_of
 from quoth.system import git_history
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Iterator, Mapping, Sequence
     from typing import TypedDict
 
     from quoth.access.context import Context
@@ -34,6 +35,8 @@ DEFAULT_LIMIT, MAX_LIMIT = 5, 100
 _CATCH_UP_SECONDS = 3
 _MERGED_COMMITS = 200
 _EARLIER = 3
+_SHORTEST_SYMBOL = 6
+_DEFINES = r"\S|\s+(?:@|(?:def|async|fn|fun|func|pub|public|private|protected|static)\b)"
 _STILL_READING = "The history is still being read, so sessions may be missing. Run `quoth index`."
 _SHALLOW = "this clone's history stops here, so the change may be older"
 
@@ -43,9 +46,12 @@ class Lines:
 
     def __init__(self, first: int, text: list[str], reason: Reason | None) -> None:
         self.first = first
-        self.last = first + len(text) - 1
         self.text = text
         self.reason = reason
+
+    @property
+    def last(self) -> int:
+        return self.first + len(self.text) - 1
 
     def to_json(self) -> LinesJson:
         reason = self.reason.to_json() if self.reason else None
@@ -68,7 +74,10 @@ def why(ctx: Context, what: str, limit: int = DEFAULT_LIMIT) -> Reasons:
         found = _of_lines(evidence, target)
     else:
         found = _of_path(evidence, target.path, limit)
-    reasons = Reasons(reason for _, reason in zip(range(limit), found, strict=False))
+    reasons = Reasons(islice(found, limit))
+    if limit > 1 and not any(reason.session for reason in reasons[:2]):
+        reasons[1:1] = _discussed(evidence, target)
+        del reasons[limit:]
     if limit and not reasons and target.path and not files.existing(target.path):
         raise NotFound(f"No commit, file or symbol here is named {what}. Try PATH::SYMBOL.")
     cut_off = git_history.shallow_commits(files.checkout) if files.checkout else []
@@ -90,17 +99,36 @@ def blame(ctx: Context, path: str) -> list[Lines]:
     links = evidence.links(list(found.values()))
     lines = content.removesuffix("\n").split("\n") if content else []
     editors = [] if len(hashes) == len(lines) and all(hashes.values()) else _editors(evidence, path)
-    runs = []
-    for hash, run in groupby(enumerate(lines, 1), key=lambda line: hashes.get(line[0])):
-        numbers, text = zip(*run, strict=True)
+    runs: list[Lines] = []
+    for hash, number, text in _blocks(lines, hashes):
         commit = found.get(hash or "")
         own = evidence.best_for(links.get(commit.id, []), path) if commit else editors
         focus = Focus([path], about=commit.headline if commit else "", names="\n".join(text))
         reason = Reason(commit) if commit else None
         if own:
             reason = evidence.reason(commit, own[0], focus)
-        runs.append(Lines(numbers[0], [line.removesuffix("\r") for line in text], reason))
+        if runs and _source(runs[-1].reason) == _source(reason):
+            runs[-1].text += text
+        else:
+            runs.append(Lines(number, text, reason))
     return runs
+
+
+def _blocks(
+    lines: Sequence[str], hashes: Mapping[int, str | None]
+) -> list[tuple[str | None, int, list[str]]]:
+    """Each stretch of one commit and one definition: the commit, first line's number and text."""
+    blocks: list[tuple[str | None, int, list[str]]] = []
+    for number, line in enumerate(lines, 1):
+        defines = not lines[number - 2].strip() and re.match(_DEFINES, line)
+        if not blocks or defines or blocks[-1][0] != hashes.get(number):
+            blocks.append((hashes.get(number), number, []))
+        blocks[-1][2].append(line.removesuffix("\r"))
+    return blocks
+
+
+def _source(reason: Reason | None) -> tuple[str | None, str | None] | None:
+    return (reason.commit, reason.exchange) if reason else None
 
 
 def _catch_up(ctx: Context) -> bool:
@@ -131,7 +159,7 @@ def _of_merge(evidence: Evidence, merge: GitCommit) -> Iterator[tuple[int, GitCo
     if not parents[1:] or not evidence.checkout:
         return
     brought = git_history.reachable(evidence.checkout, parents[1:], parents[:1])
-    hashes = [hash for _, (hash, _) in zip(range(_MERGED_COMMITS), brought, strict=False)]
+    hashes = [hash for hash, _ in islice(brought, _MERGED_COMMITS)]
     parts = list(evidence.commits(hashes).values())
     links, seen = evidence.links(parts), set()
     ranked = [(len(part.files), part, links[part.id][0]) for part in parts if part.id in links]
@@ -197,6 +225,20 @@ def _of_file(
         yield evidence.reason(commit, link, focus)
     if not links:
         yield Reason(commit)
+
+
+def _discussed(evidence: Evidence, target: Target) -> list[Reason]:
+    """Where no session wrote a symbol, the one that best explained it."""
+    name = target.symbol.rpartition(".")[2]
+    if len(name) < _SHORTEST_SYMBOL:
+        return []
+    replies = commits.replies_naming(evidence.ctx.db, evidence.circles, name)
+    if not (found := explanation_of(name, replies)):
+        return []
+    reply, quote = found
+    reason = Reason(None, Link("", reply.session or "", reply.id, "discussed", 0))
+    reason.host, reason.time, reason.quotes = reply.meta.get("host"), reply.time, [quote]
+    return [reason]
 
 
 def _uncommitted(evidence: Evidence, path: str, code: str, most: int) -> Iterator[Reason]:

@@ -142,6 +142,23 @@ class Conversation:
         return self.exchanges[first : last + 1]
 
 
+def explanation_of(name: str, replies: Sequence[Turn]) -> tuple[Turn, Quote] | None:
+    """The sentence among some replies that names a symbol and best gives a reason, if any does."""
+    named = re.compile(rf"\b{re.escape(name)}\b")
+    found = [
+        (sentence.worth, reply, key.excerpt_of(reply.text, [sentence]))
+        for reply in replies
+        if named.search(reply.text)
+        for sentence in key.key_sentences(reply.text)
+        if named.search(sentence.text)
+        and (re.search(_EXPLAINS, sentence.text) or re.search(_REJECTS, sentence.text))
+    ]
+    if not found:
+        return None
+    _, reply, text = max(found, key=lambda one: one[0])
+    return reply, Quote(REASON, reply, text)
+
+
 def _leans(exchange: Exchange) -> bool:
     if not (prompt := exchange.prompt) or prompt.data.get("slash"):
         return False
@@ -189,13 +206,11 @@ def _telling(turn: Turn, focus: Focus, room: int) -> tuple[float, str]:
 
 
 def _turned_down(thread: Sequence[Exchange], focus: Focus, shown: str) -> list[Quote]:
-    """The user's objection and a step that they refused, and an option that the agent set aside."""
+    """The user's objection, and an option that the agent set aside."""
     found, aside = [], []
     for turn in (turn for exchange in thread for turn in exchange.turns):
         if turn.kind == "user" and len(turn.text) <= _ASK_ROOM and re.search(_OBJECTS, turn.text):
             found += [] if turn.text in shown else [Quote(TURNED_DOWN, turn, turn.text)]
-        elif turn.data.get("outcome") == "denied" and "command" in turn.data:
-            found.append(Quote(TURNED_DOWN, turn, turn.text.partition("\n")[0][:160]))
         elif turn.kind == "assistant" and re.search(_REJECTS, turn.text):
             aside += [
                 Quote(TURNED_DOWN, turn, key.excerpt_of(turn.text, [sentence]))

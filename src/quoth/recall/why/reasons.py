@@ -51,6 +51,7 @@ HOW = {
     "squashed": "wrote what was squashed into this commit",
     "edits": "changed these files before they were committed",
     "nearby": "was at work on the same subject",
+    "discussed": "spoke of this code, and is not known to have written it",
     "uncommitted": "changed this file",
 }
 _MESSAGE_ROOM = 1200

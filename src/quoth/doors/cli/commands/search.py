@@ -79,12 +79,14 @@ def mode(args: Args) -> None:
 
 
 def _standing(hit: Hit) -> str:
-    """A memory's trust, or a turn's session, as one word: capture knows these rows by shape."""
+    """A trust, a session or a hash, as one word: capture knows these rows by their shape."""
+    if hit.type == "commit":
+        return short(hit.record.data["hash"])
     return hit.record.trust or re.sub(r"\W", "_", hit.brief_session) or "_"
 
 
 def _labelled(hit: Hit) -> str:
-    status, name = hit.record.status, hit.record.data.get("name") if hit.type == "turn" else None
+    status, name = hit.record.status, hit.record.data.get("name") if hit.type != "memory" else None
     labels = ([status] if status != "live" else []) + hit.labels
     return "".join(f"({label}) " for label in labels) + (f"{name}: " if name else "") + hit.snippet
 

@@ -58,7 +58,7 @@ def _told(reason: Reason) -> str:
     lines.append(", ".join(filter(None, made)))
     if body := body.strip():
         body = shortened(body, _BODY_BESIDE_QUOTES) if reason.quotes else body
-        lines += [f"  | {line}".rstrip() for line in body.split("\n")]
+        lines += [f"  | {line}".rstrip() for line in body.split("\n") if line.strip()]
     if not reason.session:
         return "\n".join([*lines, "No session is known to have led to it."])
     how = HOW[reason.how or ""]
