@@ -106,7 +106,7 @@ def capture(ctx: Context, request: Json) -> int:
     """Store exchanges, and return how many turns were new. One may come again, further on."""
     added, origin, trigger = 0, request["origin"], request["moment"]
     for exchange in request["exchanges"] if origin["primary"] else ():
-        messages = _messages(exchange, origin["user_name"])
+        messages = _messages(exchange, origin)
         turns = capture_messages(ctx, exchange["session"], messages, host="hermes", trigger=trigger)
         added += len(turns)
     if trigger != "idle" and ctx.remembering:  # even with no new turn, it need wait no longer
@@ -115,14 +115,14 @@ def capture(ctx: Context, request: Json) -> int:
     return added
 
 
-def _messages(exchange: Json, sender_name: str) -> list[Message]:
+def _messages(exchange: Json, origin: Json) -> list[Message]:
     id, time = exchange["id"], exchange["time"]
     said = exchange["said"]
     for pattern in (*_BEFORE, _AFTER):
         said = re.sub(pattern, "", said)
-    said = said.removeprefix(f"[{sender_name}] ").strip()
+    said = said.removeprefix(f"[{origin['user_name']}] ").strip()
     # What still opens with a bracket is a notice that Hermes sent in the user's place.
-    speaker = "program" if said.startswith("[") else "user"
+    speaker = "program" if said.startswith("[") or origin.get("bot") else "user"
     return [
         Message(speaker, said, id=f"{id}:prompt", time=time),
         *chat_messages(exchange["steps"], id, time),

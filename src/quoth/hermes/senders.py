@@ -61,7 +61,8 @@ def _sender(origin: Origin) -> str:
 
 
 def _is_direct(origin: Origin) -> bool:
-    return bool(origin["chat_type"] == "dm")
+    """A `guest` speaks in a session that another began, who will see what is said."""
+    return origin["chat_type"] == "dm" and not origin.get("guest")
 
 
 def _shares_history(origin: Origin) -> bool:
@@ -70,7 +71,7 @@ def _shares_history(origin: Origin) -> bool:
     The key of a session that is one sender's alone ends in that sender's id.
     """
     key, place = origin["gateway_session_key"], origin["thread_id"] or origin["chat_id"]
-    return bool(key.endswith(f":{place}") if key else origin["thread_id"])
+    return bool(origin.get("guest") or (key.endswith(f":{place}") if key else origin["thread_id"]))
 
 
 def _entity(ctx: Context, type: str, address: str, name: str, **facts: str) -> str:

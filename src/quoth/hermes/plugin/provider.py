@@ -6,6 +6,7 @@ import os
 import threading
 import time
 from contextlib import suppress
+from itertools import groupby
 from typing import Any, ClassVar
 
 from agent.memory_provider import MemoryProvider
@@ -33,7 +34,8 @@ class QuothProvider(MemoryProvider):  # type: ignore[misc]
     def __init__(self) -> None:
         self.profile = process.profile()
         self.session = ""
-        self.origin: Json = {}
+        self.opener: Json = {}  # who began the session, and where
+        self.origin: Json = {}  # the same for the turn under way
         self.warn = logger.warning
         self.lock = threading.Lock()
         # A shared thread's history holds other people's messages, and compression rewrites it.
@@ -50,6 +52,7 @@ class QuothProvider(MemoryProvider):  # type: ignore[misc]
         self.origin = {name: str(given.get(name) or "") for name in _IDENTITY}
         self.origin["workspace"] = process.workspace()
         self.origin["primary"] = given.get("agent_context", "primary") == "primary"
+        self.opener = self.origin
         if notice := self._try("start", _READ_SECONDS):
             given.get("status_callback", logger.info)(notice)
 
@@ -67,7 +70,8 @@ class QuothProvider(MemoryProvider):  # type: ignore[misc]
             result = {"error": str(error)}
         return json.dumps(result, ensure_ascii=False)
 
-    def on_turn_start(self, turn_number: int, message: str, **_: Any) -> None:
+    def on_turn_start(self, turn_number: int, message: str, **given: Any) -> None:
+        self.origin = _with_author(self.opener, given)
         self.unsaved.append(self._exchange(message))
         del self.unsaved[:-_MAX_UNSAVED]
 
@@ -101,16 +105,24 @@ class QuothProvider(MemoryProvider):  # type: ignore[misc]
         self.session = new_session_id
 
     def _exchange(self, prompt: str) -> Json:
-        began = {"id": os.urandom(8).hex(), "session": self.session, "time": time.time()}
-        return began | {"prompt": prompt, "said": "", "reply": "", "steps": []}
+        began: Json = {"id": os.urandom(8).hex(), "session": self.session, "time": time.time()}
+        return began | {
+            "origin": self.origin,
+            "prompt": prompt,
+            "said": "",
+            "reply": "",
+            "steps": [],
+        }
 
     def _save(self, messages: list[Json], moment: str) -> None:
         """Store all that is unsaved. What fails to be stored goes again with the next."""
         with self.lock:
             begun = list(self.unsaved)
             exchanges = [e | {"steps": _steps(e, list(messages))} for e in begun]
-            if self._try("capture", _WRITE_SECONDS, exchanges=exchanges, moment=moment) is None:
-                return
+            for origin, theirs in _by_origin(exchanges) or [(self.origin, [])]:
+                details = {"origin": origin, "exchanges": theirs, "moment": moment}
+                if self._try("capture", _WRITE_SECONDS, **details) is None:
+                    return
             for exchange, sent in zip(begun, exchanges, strict=True):
                 if sent["reply"] or exchange is not begun[-1]:  # the last may be under way
                     with suppress(ValueError):
@@ -126,6 +138,20 @@ class QuothProvider(MemoryProvider):  # type: ignore[misc]
         except process.Failed as error:
             self.warn(f"quoth: {error}")
             return None
+
+
+def _with_author(opener: Json, given: Json) -> Json:
+    """Newer versions name each turn's author, who need not be the one who began the session."""
+    origin = {**opener, "bot": bool(given.get("author_is_bot"))}
+    author, ids = str(given.get("author_id") or ""), (opener["user_id"], opener["user_id_alt"])
+    if author and any(ids) and author not in ids:
+        name = str(given.get("author_name") or "")
+        origin |= {"user_id": author, "user_id_alt": "", "user_name": name, "guest": True}
+    return origin
+
+
+def _by_origin(exchanges: list[Json]) -> list[tuple[Json, list[Json]]]:
+    return [(origin, list(run)) for origin, run in groupby(exchanges, lambda e: e["origin"])]
 
 
 def _steps(exchange: Json, messages: list[Json]) -> list[Json]:
