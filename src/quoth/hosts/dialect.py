@@ -25,7 +25,10 @@ SESSION_END = "session_end"
 SUBAGENT_START = "subagent_start"
 SUBAGENT_END = "subagent_end"
 
-_TOPICS = ("description", "pattern", "old_string", "new_string", "oldString", "newString")
+_TOPICS = (
+    *("description", "pattern"),
+    *("old_string", "new_string", "oldString", "newString", "old_str", "new_str"),
+)
 _GAP = "\n\n"
 
 
@@ -156,6 +159,7 @@ class HookEvent:
     compaction_mark = b""  # what the transcript gains at a compaction that fires no event
     source = ""  # at a start: startup, resume, clear, compact or fork
     subagent = False  # a subagent is acting; `session` is still its parent's
+    process = ""  # the host's process id, where it tells
     attended: bool | None = None  # False when the host says that no person is there
 
     # At a prompt, without any context of ours. It is no proof that a person typed it.

@@ -7,6 +7,7 @@ import time
 
 from quoth.hosts.dialect import START
 from quoth.ledger.store import local, session_state
+from quoth.system.processes import parent_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ def begin(db: Database, event: HookEvent, route: str) -> bool:
             return False
         session_state.put(db, event.session, session_state.FOLDER, folder_of(db, event))
         session_state.put(db, event.session, session_state.HOOKED, {"route": route, "time": now})
-        if process := _host_process():
+        if process := _host_process(event):
             local.put(db, f"process:{process}", {"session": event.session, "time": now})
         local.put(db, f"started:{event.host}", now)
         if abs(now - local.get(db, "sessions-pruned", 0)) > _PRUNE_EVERY_SECONDS:
@@ -60,14 +61,9 @@ def session_in(db: Database, process: int, since: float) -> str | None:
     return str(noted["session"]) if is_its_own else None
 
 
-def _host_process() -> str | None:
-    """Claude Code tells its id. Other hosts are the parent of the shell that ran this hook."""
-    try:
-        with open(f"/proc/{os.getppid()}/stat", "rb") as file:
-            above = file.read().rpartition(b")")[2].split()[1].decode()
-    except OSError:
-        above = None
-    return os.environ.get("CLAUDE_PID") or above
+def _host_process(event: HookEvent) -> str | None:
+    """Some hosts tell their id. The others are the parent of the shell that ran this hook."""
+    return event.process or os.environ.get("CLAUDE_PID") or parent_of(os.getppid())
 
 
 def _prune(db: Database, now: float) -> None:

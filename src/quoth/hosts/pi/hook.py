@@ -20,11 +20,13 @@ class Pi(Dialect):
         **dict.fromkeys(("bash", "powershell"), "shell"),
         **dict.fromkeys(("edit", "write"), "edit"),
         "read": "read",
+        "grep": "search",
     }
     injects = (dialect.START, dialect.PROMPT, dialect.AFTER_TOOL)
 
     def refine(self, event: HookEvent, payload: Payload) -> None:
         event.attended = bool(payload.get("attended"))
+        event.process = str(payload.get("pid") or "")
         event.paths = [os.path.expanduser(path.removeprefix("@")) for path in event.paths]
         if event.kind == dialect.AFTER_TOOL:
             event.failed = bool(payload.get("failed"))

@@ -13,6 +13,7 @@ export default function (pi) {
     const answer = await run({
       hook_event_name: event,
       cwd: ctx.cwd,
+      pid: process.pid,
       session_id: ctx.sessionManager.getSessionId(),
       transcript_path: ctx.sessionManager.getSessionFile(),
       attended: ctx.mode === "tui",

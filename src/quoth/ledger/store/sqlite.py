@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 FILE = "quoth.db"
 WAIT_SECONDS = 30.0
+_OLDEST = (3, 35)  # the first with RETURNING
 
 _UNWRITABLE = (
     "Make its folder writable, or set QUOTH_HOME. From a sandboxed shell, use quoth's MCP tools."
@@ -153,6 +154,11 @@ def _code(error: Exception) -> int:
 
 def open_store(home: str, wait: float = WAIT_SECONDS) -> Sqlite:
     """Open a home's store, creating or upgrading it. `wait` bounds each wait for a lock."""
+    if tuple(map(int, sqlite3.sqlite_version.split("."))) < _OLDEST:
+        raise StoreError(
+            f"quoth needs SQLite {_OLDEST[0]}.{_OLDEST[1]} or later, and this Python has "
+            f"{sqlite3.sqlite_version}. Install quoth with a newer Python, such as one from uv."
+        )
     make_home(home)
     path = os.path.join(home, FILE)
     try:

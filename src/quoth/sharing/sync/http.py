@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import ssl
 import urllib.error
 import urllib.request
 from http.client import HTTPException
@@ -47,7 +48,8 @@ class Remote:
         )
         request.add_unredirected_header("Authorization", f"Bearer {self.token}")
         opener = urllib.request.build_opener(
-            urllib.request.ProxyHandler({} if self.is_loopback else None)
+            urllib.request.ProxyHandler({} if self.is_loopback else None),
+            urllib.request.HTTPSHandler(context=_bundled_certificates()),
         )
         try:
             with opener.open(request, timeout=TIMEOUT_SECONDS) as response:
@@ -68,6 +70,16 @@ class Remote:
             detail = f"{error.code} {error.reason}. Check that this is a quoth server."
         kind = Invalid if error.code in _ERRORS_OF_INPUT else _ERRORS.get(error.code, Unavailable)
         return kind(f"{self.url}: {detail}")
+
+
+def _bundled_certificates() -> ssl.SSLContext | None:
+    """For a Python that has none, as python.org's for macOS. None leaves it with its own."""
+    paths = ssl.get_default_verify_paths()
+    if os.name == "nt" or paths.cafile or paths.capath:
+        return None
+    import certifi
+
+    return ssl.create_default_context(cafile=certifi.where())
 
 
 def saved_remote(home: str, url: str) -> Remote:
