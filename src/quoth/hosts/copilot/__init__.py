@@ -24,6 +24,7 @@ class Copilot(Host):
     other_files = r"^[^/]+/(?!events\.)"  # a session's plan, checkpoints and workspace
     transcripts = ("COPILOT_HOME", "~/.copilot", "session-state")
     scratch_folders = ("/.copilot/session-state/",)
+    resume_command = "copilot --resume={}"
     instruction_files = ("AGENTS.md", ".github/copilot-instructions.md", "CLAUDE.md", "GEMINI.md")
     user_instruction_file = "~/.copilot/copilot-instructions.md"
 

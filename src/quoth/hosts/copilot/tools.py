@@ -11,6 +11,7 @@ ACTIONS = {
     **dict.fromkeys(("create_file", "insert_edit_into_file", "edit_notebook_file"), "edit"),
     **dict.fromkeys(("replace_string_in_file", "multi_replace_string_in_file"), "edit"),
     **dict.fromkeys(("Read", "view", "read_file"), "read"),
+    **dict.fromkeys(("Grep", "grep", "rg", "grep_search"), "search"),
 }
 
 

@@ -10,10 +10,10 @@ import os
 import re
 from glob import escape, glob
 
-_PLACEHOLDER = r"(\$ARGUMENTS|\$\d+|!`[^`]*`)"
+from quoth.hosts.transcripts.templates import command_for, template_at, text_in
+
 _IN_SETTINGS = r'"([^"\n]+)"\s*:\s*\{[^{}]*?"template"\s*:\s*("(?:[^"\\\n]|\\.)*")'
 _FILES = ("command/**/*.md", "commands/**/*.md", "skill/*/SKILL.md", "skills/*/SKILL.md")
-_LEAST_WORDING = 12  # characters; a template with fewer is little but the user's own arguments
 # How those that come with OpenCode begin.
 _BUILT_IN = (
     ("init", "Create or update `AGENTS.md` for this repository."),
@@ -36,45 +36,16 @@ class Commands:
         for place in filter(os.path.isdir, places):
             self._read_settings(place)
             for pattern in _FILES:
-                for path in glob(os.path.join(escape(place), pattern), recursive=True):
-                    name = os.path.basename(path.removesuffix(f"{os.sep}SKILL.md"))
-                    body = re.sub(r"(?s)\A---\n.*?\n---\n", "", _text(path))
-                    self.templates.append((name.removesuffix(".md"), body))
+                paths = glob(os.path.join(escape(place), pattern), recursive=True)
+                self.templates += map(template_at, paths)
 
     def typed_for(self, prompt: str) -> str | None:
         """The command that expands to this prompt, with its arguments, or None if none does."""
-        for name, template in self.templates:
-            if (arguments := _arguments(template.strip(), prompt.strip())) is not None:
-                return f"/{name} {arguments}".strip()
+        if command := command_for(prompt, self.templates):
+            return command
         return next((f"/{name}" for name, start in _BUILT_IN if prompt.startswith(start)), None)
 
     def _read_settings(self, folder: str) -> None:
         for name in ("opencode.json", "opencode.jsonc"):
-            for command, quoted in re.findall(_IN_SETTINGS, _text(os.path.join(folder, name))):
+            for command, quoted in re.findall(_IN_SETTINGS, text_in(os.path.join(folder, name))):
                 self.templates.append((command, json.loads(quoted, strict=False)))
-
-
-def _arguments(template: str, prompt: str) -> str | None:
-    """What fills the template's placeholders, or None if the prompt is not made from it."""
-    opening, *rest = re.split(_PLACEHOLDER, template)
-    pieces = [piece.strip() for piece in rest[1::2]]
-    if len(opening + "".join(pieces)) < _LEAST_WORDING or not prompt.startswith(opening.strip()):
-        return None
-    position, filled = len(opening.strip()), []
-    for placeholder, piece in zip(rest[::2], pieces, strict=True):
-        end = prompt.find(piece, position) if piece else len(prompt)
-        if end < 0:
-            return None
-        is_last = piece or placeholder == rest[-2]  # of several in a row
-        if placeholder.startswith("$") and is_last:
-            filled.append(prompt[position:end].strip())
-        position = end + len(piece)
-    return " ".join(dict.fromkeys(filter(None, filled))) if rest else prompt[position:].strip()
-
-
-def _text(path: str) -> str:
-    try:
-        with open(path, encoding="utf-8-sig", errors="replace") as file:
-            return file.read()
-    except OSError:
-        return ""

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 class Pi(Host):
     readers = (("pi", "Pi"),)
     transcripts = ("PI_CODING_AGENT_DIR", "~/.pi/agent", "sessions")
+    resume_command = "pi --session {}"
     instruction_files = ("AGENTS.md", "CLAUDE.md")
     user_instruction_file = "~/.pi/agent/AGENTS.md"
 

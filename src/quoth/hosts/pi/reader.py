@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import json
+import os
+from functools import cached_property
+from glob import escape, glob
 
 from quoth.hosts.pi.hook import DIALECT
 from quoth.hosts.transcripts.messages import aside, rewind, suffixed
@@ -17,6 +20,7 @@ from quoth.hosts.transcripts.reader import (
     text_of,
     time_of,
 )
+from quoth.hosts.transcripts.templates import command_for, template_at
 from quoth.hosts.transcripts.tool_steps import tool_step
 
 TYPE_CHECKING = False
@@ -24,6 +28,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
     from quoth.hosts.transcripts.reader import ReaderState, Row, Stamp
+    from quoth.hosts.transcripts.templates import Template
 
     class _State(ReaderState, total=False):
         leaf: str | None  # the last entry's id
@@ -96,6 +101,8 @@ class Pi(JsonLines):
     def _prompt(self, text: str, stamp: Stamp) -> list[Message]:
         if not (sent := self.waited(_INPUT)):  # it ran without quoth's extension
             self.state["automated"] = False
+            if command := command_for(text, self._templates):
+                return [Message("user", command, data={"slash": True}, **stamp)]
             text = own_words(text)
             return [Message("program" if is_wrapped(text) else "user", text, **stamp)]
         by_person = sent["by"] == "person"
@@ -105,6 +112,14 @@ class Pi(JsonLines):
         if "typed" in sent and text.startswith("/"):  # what it expanded to is not the user's
             return [Message(speaker, text, data={"slash": True}, **stamp)]
         return [Message(speaker, text, typed=by_person, **stamp)]
+
+    @cached_property
+    def _templates(self) -> list[Template]:
+        """The user's, which lie beside the sessions, and the project's."""
+        home = self.path.rpartition(f"{os.sep}sessions{os.sep}")[0]
+        places = [home or os.path.expanduser("~/.pi/agent"), f"{self.state['folder']}/.pi"]
+        patterns = (os.path.join(escape(place), "prompts", "*.md") for place in places)
+        return [template_at(path) for pattern in patterns for path in glob(pattern)]
 
     def _reply(self, message: Row, stamp: Stamp) -> Iterator[Message]:
         for block in message["content"]:
