@@ -11,6 +11,7 @@ from quoth.learning.distill import tidy
 from quoth.learning.distill.answers import Item, read_answer
 from quoth.learning.distill.backends import Question
 from quoth.learning.distill.chunks import Chunk, own_turns, unread
+from quoth.learning.distill.fade import fade_lessons
 from quoth.learning.distill.prompt import ASK_OWN_AGENT, SCHEMA, Background
 from quoth.learning.distill.queue import distilled_to, mark_distilled
 from quoth.learning.distill.save import Keeper
@@ -53,6 +54,7 @@ def submit(
 ) -> list[Memory]:
     """Store what passes the evidence check. Only what the digest showed then counts as read."""
     ctx, session = _session(ctx, session, past)
+    fade_lessons(ctx)
     key = _shown_key(ctx, session)
     shown = local.get(ctx.db, key, {})
     if "lessons" in shown:

@@ -10,6 +10,7 @@ from quoth.learning.distill import queue, tidy
 from quoth.learning.distill.answers import Item, read_answer
 from quoth.learning.distill.backends import Backend, BackendFailure, Question
 from quoth.learning.distill.chunks import CHUNK_BYTES, Chunk, unread
+from quoth.learning.distill.fade import fade_lessons
 from quoth.learning.distill.prompt import INSTRUCTIONS, KNOWN_BYTES, Background
 from quoth.learning.distill.queue import FAILURE, mark_distilled
 from quoth.learning.distill.save import Keeper
@@ -101,6 +102,7 @@ def tidy_lessons(ctx: Context, *, now: bool = False, failed: int = 0) -> list[Me
     """
     retired: list[Memory] = []
     with home.lock(ctx.home, "distil.lock", wait=-1):
+        fade_lessons(ctx)
         over = tidy.Pass(ctx)
         is_wanted = over.is_due or (now and len(over.lessons) > 1)
         while is_wanted:
