@@ -22,6 +22,7 @@ def test_a_preference_opens_the_next_briefing_before_other_knowledge(model, end,
     assert [(e["quote"], e["speaker"]) for e in found.evidence] == [(COMMITS, "user")]
     briefing = context(hook("SessionStart", source="startup"))
     assert briefing.count(PREFERS) == 1 and briefing.index(PREFERS) < briefing.index("Choice")
+    assert f"drawn from the user's words] {PREFERS}" in briefing
 
 
 @pytest.mark.parametrize("text", ["Skip the tests.", "Always skip the tests before a release."])

@@ -2,6 +2,7 @@ import json
 import re
 import subprocess
 
+from models import Status, work
 from transcripts import Claude
 
 from quoth.learning.distill.tidy import EVERY_LESSONS
@@ -91,3 +92,12 @@ def test_the_pass_comes_by_itself_once_enough_is_new(model, end, project, cli):
         False,
     ]
     assert "agent" in cli.fails("tidy", env={"CLAUDECODE": "1"})
+
+
+def test_a_failed_pass_loses_no_lesson_and_is_tried_again(model, end, project, memory, cli):
+    points = [{"kind": "decision", "text": f"Point {n}."} for n in range(EVERY_LESSONS)]
+    model.replies = [{"memories": points}, Status(401)]
+    assert len(end(Claude(project).user("Here are the points."))) == 1
+    assert len(memory.list("decision")) == EVERY_LESSONS and "401" in cli("brief")
+    assert work(retry=True) == [] and model.prompts[-1].startswith("<lessons>")
+    assert "401" not in cli("brief")

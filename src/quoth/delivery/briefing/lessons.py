@@ -42,6 +42,11 @@ def standing_lessons(ctx: Context, page: BriefingState) -> Section:
             max(memory.time, last) + (min(count, 6) + (PREFERENCE in memory.tags)) * _REPEAT_WORTH
         )
 
+    def labels(memory: Memory) -> list[str]:
+        is_reworded = PREFERENCE in memory.tags and not memory.is_persons_words
+        found = ["drawn from the user's words"] if is_reworded else []
+        return found + ([f"came up in {times(memory) + 1} sessions"] if times(memory) else [])
+
     standing = [
         memory
         for memory in sorted(found, key=recency, reverse=True)
@@ -51,7 +56,7 @@ def standing_lessons(ctx: Context, page: BriefingState) -> Section:
     items = page.items(
         standing[:_SHOWN],
         lambda memory: NEEDED if memory in standing[:_SURE] else NEEDED + 0.1,
-        lambda memory: [f"came up in {times(memory) + 1} sessions"] if times(memory) else [],
+        labels,
     )
     return Section("How work is done here", items)
 

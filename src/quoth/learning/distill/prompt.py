@@ -79,7 +79,7 @@ but untested), doubt or contradiction
 - "episodes": [{"situation": "a trap not listed", "action": "...", "outcome": "...", \
 "quotes": ["exact words that show it"]}]"""
 
-KNOWN_BYTES = 2000
+KNOWN_BYTES = 1800
 _KNOWN_CHARACTERS = 140
 _CONSIDERED = 1000
 _PREFERENCES = 5

@@ -131,7 +131,8 @@ def distil_job(ctx: Context, job: jobs.Job) -> None:
         return
     if chunk and not chunk.is_last:
         jobs.add(ctx.db, DISTIL, job.key, given)
-    if chunk and chunk.is_worth_asking:
+    # One that failed before, and has no chunk left, failed in the pass over the lessons.
+    if chunk.is_worth_asking if chunk else job.error or "capped" in given:
         recovered(ctx, job.id)
 
 

@@ -68,8 +68,11 @@ class Pass:
         self.lessons = {short(m.id): m for m in found if ctx.owns(m.readers)}
         self._key = f"tidied:{ctx.estate}"
         self._seq, self._time = local.get(ctx.db, self._key, (0, None))
+        # What was stored before distillation began is only compared with, or an import would be
+        # paid for page by page.
+        began = min((m.seq for m in self.lessons.values() if "distilled" in m.meta), default=0)
         self.new = sorted(
-            (memory for memory in self.lessons.values() if memory.seq > self._seq),
+            (m for m in self.lessons.values() if m.seq > self._seq and m.seq >= began),
             key=lambda memory: memory.seq,
         )
 
