@@ -56,6 +56,8 @@ def _stands(plan: Plan, event: Event) -> bool:
 
 def _restated(ctx: Context, plan: Plan, memory: Memory, events: list[Event]) -> list[Record]:
     """The memory as the first other session to say it has it, with what has happened to it."""
+    if "distilled" in memory.meta:  # a model drew its wording and cues from what is being erased
+        return []
     standing = [event for event in events if _stands(plan, event)]
     for repeat in filter(_is_repeat, standing):
         if repeat.session != memory.session and (kept := _on_its_word(ctx, memory, repeat)):
