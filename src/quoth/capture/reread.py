@@ -7,6 +7,7 @@ import os
 from quoth.access.gate import PROGRAM
 from quoth.access.projects import Place, agent_of
 from quoth.capture.checkpoint.instructions import instruction_id, instructions_in, rule_from
+from quoth.capture.checkpoint.write import is_own
 from quoth.capture.queue import CURSOR
 from quoth.capture.read_files import Run, is_outdated
 from quoth.capture.routing import Routing
@@ -67,7 +68,7 @@ def _where_stored(ctx: Context, cursor: Cursor) -> Context | None:
         return None
     where = _in_project(ctx, project, state.get("folder"))
     first = stored_turns.session_turns(ctx.db, where.readable, label(state["session"]), limit=1)
-    return where if first and where.private in first[0].audience else None
+    return where if first and is_own(where, first[0]) else None
 
 
 def _judge_rules_again(ctx: Context) -> None:
@@ -78,7 +79,7 @@ def _judge_rules_again(ctx: Context) -> None:
         if not span or rule.id != instruction_id(turn_id, span[0]):
             continue
         turn = readings.stored_turns(ctx.db, reach, [turn_id]).get(turn_id)
-        if not turn or "█" in turn.text or ctx.private not in rule.audience:
+        if not turn or "█" in turn.text or not is_own(ctx, rule):
             continue
         found = next((one for one in instructions_in(turn) if one.span[0] == span[0]), None)
         if (not found or found.doubtful) and not is_endorsed(ctx, rule):

@@ -5,7 +5,7 @@ A withdrawn turn is `closed`: no search, briefing or hint reads it, and `forget`
 
 from __future__ import annotations
 
-from quoth.capture.checkpoint.write import restart_checkpoint
+from quoth.capture.checkpoint.write import is_own, restart_checkpoint
 from quoth.ledger.records import Event, derive_id
 from quoth.ledger.store import erasure, local, reads, writes
 from quoth.ledger.store import turns as stored_turns
@@ -48,7 +48,7 @@ def _rewinds_name(ctx: Context, session: str) -> str:
 def _withdraw_between(ctx: Context, session: str, since: float, until: float) -> None:
     """Withdraw a session's turns from `since` to just before `until`, subagents' included."""
     within = stored_turns.records_between(ctx.db, ctx.readable, session, since, until)
-    own = [record for record in within if ctx.private in record.audience]
+    own = [record for record in within if is_own(ctx, record)]
     withdraw(ctx, [record for record in own if record.type == "turn"], REWOUND)
     # With `keep_turns = "none"`, a rule may stand with no turn under it.
     rules = [r for r in own if r.kind == "rule" and r.sources and r.stored_trust == "verbatim"]

@@ -13,7 +13,7 @@ from quoth.capture.experiences.learn import learn
 from quoth.capture.queue import queue_distillation
 from quoth.ledger.exchanges import in_order
 from quoth.ledger.records import derive_id
-from quoth.ledger.store import failures, local, reads, writes
+from quoth.ledger.store import failures, local, reads, roster, writes
 from quoth.ledger.store import memories as stored_memories
 from quoth.ledger.store import turns as stored_turns
 from quoth.memories.write import draft, store_memories
@@ -161,7 +161,7 @@ def _previous(ctx: Context, reach: list[int], session: str, mark: Mark | None) -
     live: list[Any] = [
         memory
         for memory in found
-        if "checkpoint" in memory.meta and memory.status == "live" and _is_own(ctx, memory)
+        if "checkpoint" in memory.meta and memory.status == "live" and is_own(ctx, memory)
     ]
     return live[-1] if live else None
 
@@ -177,15 +177,20 @@ def _new_turns(
     while True:
         page = stored_turns.session_turns(ctx.db, reach, session, after=mark["seq"], limit=_PAGE)
         mark["seq"] = page[-1].seq if page else mark["seq"]
-        if turns := [turn for turn in page if _is_own(ctx, turn)]:
+        if turns := [turn for turn in page if is_own(ctx, turn)]:
             yield in_order(turns)
         if len(page) < _PAGE:
             return
 
 
-def _is_own(ctx: Context, record: Record) -> bool:
+def is_own(ctx: Context, record: Record) -> bool:
     """Chat files reuse session ids, and a colleague's session may be within reach."""
-    return ctx.private in record.audience
+    if ctx.private in record.audience:
+        return True
+    # A first sync may give the agent and its project other ids than their records bear.
+    return ctx.owns(record.audience) and record.project in roster.aliases(
+        ctx.db, [ctx.project or ""]
+    )
 
 
 def _learn(ctx: Context, session: str, turns: list[Turn], trigger: str) -> None:
