@@ -17,6 +17,7 @@ from quoth.capture.commits import follow
 from quoth.capture.reread import reread_some
 from quoth.errors import StoreError
 from quoth.ledger.store import entries, failures, vector_spaces
+from quoth.memories.forget.erase import finish_redacting
 from quoth.recall import profiles
 from quoth.recall.embedding import Embedder, space_of
 from quoth.recall.models import files
@@ -55,6 +56,7 @@ def load_models(ctx: Context, profile: Profile) -> None:
 
 def index(ctx: Context, profile: str | None = None, progress: Progress | None = None) -> int:
     """Read git, then embed all that is stored, on every core. Returns how many were embedded."""
+    finish_redacting(ctx)
     while reread_some(ctx):
         pass
     follow.catch_up(ctx)

@@ -49,7 +49,8 @@ def test_each_typed_command_is_carried_out_as_the_person(project, session, memor
     assert (corrected.text, corrected.pinned) == ("Pay in NOK", True)
     send(session, f"@quoth close {proposed.id} we use npm")
     send(session, f"@quoth reject {memory.remember('Use yarn', kind='rule').id}")
-    assert "forgot" in send(session, f"@quoth forget {corrected.id}")
+    assert f"{said.id[:8]} is live again" in send(session, f"@quoth forget {corrected.id}")
+    assert "forgot" in send(session, f"@quoth forget {said.id}")
     memory.ingest([session.path])
     assert [m.text for m in memory.list() if m.kind != "summary"] == []
     assert memory.pending() == []
@@ -122,11 +123,11 @@ def test_any_message_parses_to_nothing_or_to_its_own_words(words):
 
 
 def test_a_forget_that_reaches_further_than_it_says_needs_a_terminal(project, session, memory):
-    note = memory.remember("Run the linter")
+    note = memory.remember("Run the linter now")
     assert "8 characters" in send(session, f"@quoth forget {note.id[:4]}")
     earlier = Claude(project)
     for number in range(25):
-        earlier.user(f"Step {number}").agent(f"I run the linter for step {number}.")
+        earlier.user(f"Step {number}").agent(f"I run the linter now for step {number}.")
     memory.ingest([earlier.path])
     assert "25 passages" in send(session, f"@quoth forget {note.id}")
     assert memory.show(note.id)["status"] == "live"

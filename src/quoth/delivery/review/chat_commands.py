@@ -119,7 +119,8 @@ def _forget(ctx: Context, id: str) -> str:
             f"Run `quoth forget {id}` in your own terminal, which shows them first."
         )
     places = erase.erase(ctx, plan, hurry=True)["out_of_reach"]
-    return f"forgot {short(named.id)}: {plan.in_words}. Out of its reach: {' '.join(places)}"
+    back = "".join(f" {short(memory.id)} is live again." for memory in plan.returning)
+    return f"forgot {short(named.id)}: {plan.in_words}.{back} Out of its reach: {' '.join(places)}"
 
 
 def _line(done: str, memory: Memory) -> str:

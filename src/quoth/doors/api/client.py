@@ -325,18 +325,19 @@ class Client:
         session: str | None = None,
         project: str | None = None,
         text: str | None = None,
+        everywhere: bool = False,
         dry_run: bool = False,
         seal: str | None = None,
     ) -> dict[str, Any]:
         """As the person, erase by one of `id`, `session`, `project` or `text`. Says what went.
 
+        With an `id`, `everywhere` also erases its words wherever they stand.
         With the `seal` of a dry run, it refuses if what would go has changed since.
         """
-        if dry_run:
-            return preview(self._ctx, id=id, session=session, project=project, text=text).to_json()
-        return erase.forget(
-            self._ctx, seal=seal, id=id, session=session, project=project, text=text
+        plan = preview(
+            self._ctx, id=id, session=session, project=project, text=text, everywhere=everywhere
         )
+        return plan.to_json() if dry_run else erase.erase(self._ctx, plan, seal=seal)
 
     def blocks(self) -> Sequence[Block]:
         """The core blocks."""

@@ -34,7 +34,7 @@ TOPICS: dict[str, dict[str, tuple[str, str]]] = {
         "due": ("memories:due", "List open todos and questions"),
         "show": ("evidence:show", "Read a session, a turn's exchange, or a memory's evidence"),
         "close": ("memories:close", "Mark a memory as done or no longer true"),
-        "forget": ("review:forget", "Erase a memory, a session, a project or a text"),
+        "forget": ("forget:forget", "Erase a memory, a session, a project or a text"),
         "review": ("review:review", "Walk the queue with single keys"),
         "status": ("status:status", "Show the last capture, the queue and any failure"),
         "ui": ("ui:ui", "Open the web page: see, search and review the memory"),

@@ -46,13 +46,12 @@ _AFTERWARDS = ("quoth.capture.after_forgetting:mend_capture",)
 
 def forget(ctx: Context, *, seal: str | None = None, **what: Any) -> dict[str, Any]:
     """Preview and erase in one step. `seal` is that of the preview which the person saw."""
-    plan = preview(ctx, **what)
-    if seal is not None and seal != plan.seal:
-        raise Invalid("What would be erased has changed since the preview. Look at it again.")
-    return erase(ctx, plan)
+    return erase(ctx, preview(ctx, **what), seal=seal)
 
 
-def erase(ctx: Context, plan: Plan, *, hurry: bool = False) -> dict[str, Any]:
+def erase(
+    ctx: Context, plan: Plan, *, seal: str | None = None, hurry: bool = False
+) -> dict[str, Any]:
     """Carry a plan out, outside any transaction. Returns what went, and what is out of reach.
 
     A large one is stored a slice at a time, so that other writers get their turn. If it is cut
@@ -60,6 +59,8 @@ def erase(ctx: Context, plan: Plan, *, hurry: bool = False) -> dict[str, Any]:
     A hook is in a `hurry`, and leaves the rewriting of the files to the worker if there is one.
     """
     ctx.caller.require_person("forget")
+    if seal is not None and seal != plan.seal:
+        raise Invalid("What would be erased has changed since the preview. Look at it again.")
     waiting = tombstones(ctx, plan)
     with ctx.db:
         writes.append(ctx.db, [*plan.added, *_session_marks(ctx, plan), *waiting[:_SLICE]])

@@ -51,6 +51,7 @@ class Plan:
     added: list[Record] = field(default_factory=list)  # written so that nothing else is lost
     returning: list[Memory] = field(default_factory=list)  # live again afterwards
     remade: list[Record] = field(default_factory=list)  # summaries that are then written anew
+    keeps_out: bool = False  # the words are also kept out of all that is stored later
     in_names: bool = False  # the text is also in a name or the charter, which stay
     left: int = 0  # matches that are someone else's to forget
 
@@ -124,6 +125,7 @@ class Plan:
             "kept": [memory.to_json() for memory in self.kept],
             "returning": [memory.to_json() for memory in self.returning],
             "remade": [summary.id for summary in self.remade],
+            "keeps_out": self.keeps_out,
             "seal": self.seal,
         }
 

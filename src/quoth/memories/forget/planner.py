@@ -205,6 +205,7 @@ class _Planner:
     def _add_everywhere(self, wording: Wording, holding: list[Record], *, keep_out: bool) -> None:
         self.plan.wordings.append(wording)
         if keep_out:
+            self.plan.keeps_out = True
             self.plan.withheld.add(Withheld(self.ctx.caller.id, wording.text))
         for record in holding:
             self._add_match(record, wording)
@@ -327,10 +328,8 @@ def _is_echo(origin: Record, wording: Wording, record: Record) -> bool:
     Open work is left out, since people and agents talk of it in its own words.
     """
     is_beside = bool(origin.session) and record.session == origin.session
-    if is_beside and origin.stored_trust == "verbatim":
-        return True
+    if origin.kind in OPEN_WORK:
+        return is_beside and origin.stored_trust == "verbatim"
     is_long = len(wording.folded.split()) >= _MIN_ECHO or not wording.longest_word
-    if origin.kind in OPEN_WORK or not is_long:
-        return False
     is_later = record.seq > origin.seq or record.time > origin.time
-    return is_beside or (is_later and record.kind != "user")
+    return is_beside or (is_long and is_later and record.kind != "user")

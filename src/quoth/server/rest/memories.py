@@ -180,12 +180,13 @@ class Sharing(Body):
 
 
 class Forgetting(Body):
-    """Give one of `id`, `session`, `project` and `text`."""
+    """Give one of `id`, `session`, `project` and `text`, or `id` and some of its `text`."""
 
     id: str | None = None
     session: str | None = Field(None, max_length=1000)
     project: str | None = Field(None, max_length=1000)
     text: str | None = Field(None, max_length=10_000)
+    everywhere: bool = Field(False, description="With `id`: also its words wherever they stand")
     seal: str | None = Field(None, description="From the preview. Without it, nothing is erased")
 
 

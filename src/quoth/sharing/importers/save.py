@@ -19,7 +19,7 @@ from quoth.errors import Invalid
 from quoth.ledger.payloads import Meta
 from quoth.ledger.records import PUBLIC, SPEAKERS, Event, Memory, Record, Turn, derive_id, pair
 from quoth.ledger.redaction import redact
-from quoth.ledger.store import exchange, reads, roster, writes
+from quoth.ledger.store import exchange, reads, roster, withheld, writes
 from quoth.memories.blocks import CONTEXT, check_size, normal_label
 from quoth.memories.evidence import facts, project_files
 from quoth.memories.write import MAX_TEXT, draft, store_memories
@@ -27,6 +27,8 @@ from quoth.sharing.importers.run import ImportReport, Options, place_all
 from quoth.sharing.importers.source import Item, Key, Origin, Skip, Source
 
 _BATCH = 500
+# These know an item by a file's name or a digest of its text, which its id must not confirm.
+_NAMED_BY_WORDS = ("claude-memory", "daimon", "haeres")
 _YEAR_3000 = 32_503_680_000  # every system can print the times from 1970 to then
 
 Importer = Callable[[Context, str, Options], ImportReport]
@@ -106,7 +108,11 @@ class _Import:
         return self.contexts[origin]
 
     def id(self, key: Key, *more: object) -> str:
-        return derive_id("import", self.format, self.ctx.guild.person, *key, *more)
+        plain = derive_id("import", self.format, self.ctx.guild.person, *key, *more)
+        # What version 0.1.0 imported keeps its id, so that it is not imported a second time.
+        if self.format not in _NAMED_BY_WORDS or writes.known(self.ctx.db, [plain]):
+            return plain
+        return withheld.keyed_digest(self.ctx.db, plain)
 
     def keep_apart(self, origin: Origin, items: list[Item]) -> None:
         """A key that another project has taken, such as a file's name, is made this one's own."""

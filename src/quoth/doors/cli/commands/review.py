@@ -1,23 +1,22 @@
-"""Commands that a person decides with: review, share and forget."""
+"""Commands that a person decides with: review and share."""
 
 from __future__ import annotations
 
 import json
 import sys
 
-from quoth.access.context import Context, open_guild
+from quoth.access.context import Context
 from quoth.access.roster.audit import pair_in_words
 from quoth.access.scopes import scope_pair
 from quoth.delivery.review import queue
 from quoth.doors.cli import terminal
-from quoth.doors.cli.command import ID, YES, Args, command, flag, opened, opened_guild, option
+from quoth.doors.cli.command import ID, YES, Args, command, opened, opened_guild, option
 from quoth.doors.cli.output import confirm, say, say_outcome, warn
-from quoth.errors import Invalid, StoreError
+from quoth.errors import Invalid
 from quoth.ledger.records import Memory, short
 from quoth.ledger.text import visible
 from quoth.memories import curate as memories_curate
 from quoth.memories import review as memories_review
-from quoth.memories.forget import erase
 from quoth.memories.read import in_status
 
 _PAGE = 20
@@ -25,8 +24,6 @@ _PAGE = 20
 _NOT_DETAILS = ("evidence", "label", "branch", "anchors", "check")
 
 _SCOPE = option("--scope", default="guild", help="with whom: guild (the default), project, ...")
-
-_LISTED = 20
 
 
 @command(option("-n", type=int, help=f"how many; {_PAGE} by default, or all with --json"))
@@ -177,44 +174,3 @@ def _share(ctx: Context, args: Args, memories: list[Memory]) -> int:
     shared = memories_review.share(ctx, [memory.id for memory in memories], args.scope)
     say(args, [memory.to_json() for memory in shared], f"Shared {len(shared)} with {audience}.")
     return 0
-
-
-@command(
-    option("id", metavar="ID", nargs="?", help="a memory or turn, with its copies and echoes"),
-    option("--session", metavar="ID", help="all from a session; undoes its changes to others"),
-    option("--text", help="wherever this occurs, in any case and any project"),
-    flag("--dry-run", "show what would go, and stop"),
-    flag("--scrub", "erase nothing new; finish clearing the store's files"),
-    YES,
-)
-def forget(args: Args) -> int:
-    """`--project NAME|DIR` alone erases all of a project's memory. Nothing undoes this."""
-    is_project = all(choice is None for choice in (args.id, args.session, args.text))
-    with open_guild("cli", project=None if is_project else args.project, agent=args.agent) as ctx:
-        if args.scrub:
-            ctx.caller.require_person("forget")
-            if not erase.scrub(ctx):
-                raise StoreError("Another process is still reading the store. Try again later.")
-            say(args, {"clean": True}, "The store's files hold nothing that was forgotten.")
-            return 0
-        project = args.project if is_project else None
-        chosen = {"id": args.id, "session": args.session, "text": args.text, "project": project}
-        plan = erase.preview(ctx, **chosen)
-        if plan.is_empty or args.dry_run:
-            say(args, plan.to_json(), "Nothing matches." if plan.is_empty else _preview(plan))
-            return 0
-        if not confirm(args, f"{_preview(plan)}\nErase this for good?"):
-            warn("Nothing was forgotten.")
-            return 1
-        done = erase.erase(ctx, plan)
-    places = [f"  {place}" for place in done["out_of_reach"]]
-    say(args, done, "\n".join([f"Forgot {plan.in_words}. Out of quoth's reach:", *places]))
-    return 0
-
-
-def _preview(plan: erase.Plan) -> str:
-    memories = plan.memories
-    lines = [f"  {short(m.id)}  {m.kind}  {' '.join(m.text.split())[:90]}" for m in memories]
-    more = [f"  and {len(lines) - _LISTED} more"] if lines[_LISTED:] else []
-    spared = [f"The text stays elsewhere. {plan.spared_in_words}"] if plan.spared else []
-    return "\n".join([f"This erases {plan.in_words}.", *lines[:_LISTED], *more, *spared])

@@ -17,6 +17,8 @@ def preview(page: Visit, id: str = "", session: str = "", project: str = "") -> 
     return page.show(
         "forget",
         memories=plan.memories,
+        kept=plan.kept,
+        returning=plan.returning,
         plan=plan.to_json(),
         spared=plan.spared_in_words if plan.spared else "",
         **{"id": id, "session": session, "project": project},
