@@ -6,7 +6,7 @@ from typing import Any
 
 from quoth.access.context import Context
 from quoth.access.gate import refuse_agent
-from quoth.errors import Invalid
+from quoth.errors import Invalid, Unavailable
 from quoth.ledger.store import vector_spaces
 from quoth.recall import profiles
 from quoth.recall.embed_backlog import Progress, fetch_models, index
@@ -37,6 +37,7 @@ def add_profile(ctx: Context, name: str, model: str, *, key: str = "", **options
     taken = profiles.profiles(ctx).get(name)
     if taken and taken.definition() != profile.definition():
         raise Invalid(f"{name} is another model's. Choose another name, or drop that one first.")
+    _require_usable(profile)
     fetch_models(ctx, profile)
     background = Embedder(ctx, profile, patient=True, key=key).new_background()
     if key:
@@ -49,7 +50,7 @@ def add_profile(ctx: Context, name: str, model: str, *, key: str = "", **options
 def use_profile(ctx: Context, name: str) -> str:
     """Search with this profile from now on. What it lacks is embedded in the background."""
     _not_an_agent(ctx)
-    profile = profiles.chosen(ctx, name)
+    profile = profiles.named(ctx, name)
     set_config(ctx.home, "recall.profile", name := profile.name if profile else OFF)
     ctx.wake_worker()
     return name
@@ -60,6 +61,7 @@ def backfill(
 ) -> int:
     """Embed what a profile lacks, or with `anew` everything. Returns how many records."""
     profile = _named(ctx, name)
+    _require_usable(profile)
     if anew:
         _not_an_agent(ctx)
         fetch_models(ctx, profile)
@@ -81,9 +83,14 @@ def drop_profile(ctx: Context, name: str) -> None:
 
 
 def _named(ctx: Context, name: str) -> Profile:
-    if not name.strip() or not (profile := profiles.chosen(ctx, name)):
+    if not name.strip() or not (profile := profiles.named(ctx, name)):
         raise Invalid("Name a profile that has a model; `quoth profile list` shows them.")
     return profile
+
+
+def _require_usable(profile: Profile) -> None:
+    if reason := profiles.why_unusable(profile):
+        raise Unavailable(reason)
 
 
 def _not_an_agent(ctx: Context) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from quoth.errors import NotFound
 from quoth.ledger.store import vector_spaces
 from quoth.recall.models import files
@@ -41,6 +43,9 @@ _SECOND_MODELS: dict[str, dict[str, Any]] = {
 
 FAILURE = "embed_some"  # the name of the chore, and so of its failure
 _MOST_COUNTED = 2000
+# The install leaves these out where they have no wheel.
+_ALL_NEED = ("simsimd",)
+_LOCAL_NEED = ("onnx", "onnxruntime", *_ALL_NEED)
 
 
 class Profile:
@@ -101,6 +106,29 @@ def profiles(ctx: Context) -> dict[str, Profile]:
 
 def chosen(ctx: Context, name: str | None = None) -> Profile | None:
     """The named profile, else the one in use. None when search is by keyword only."""
+    profile = named(ctx, name)
+    return None if why_unusable(profile) else profile
+
+
+def why_unusable(profile: Profile | None) -> str | None:
+    """A sentence for the user, if the libraries that it needs are not installed."""
+    if not profile or not (absent := _absent(_ALL_NEED if profile.url else _LOCAL_NEED)):
+        return None
+    return (
+        f"Search is by keyword only, since this install lacks {' and '.join(absent)}."
+        " For search by meaning, install quoth with Python 3.11 to 3.13, and not on Alpine."
+    )
+
+
+@cache
+def _absent(libraries: tuple[str, ...]) -> list[str]:
+    from importlib.util import find_spec
+
+    return [name for name in libraries if not find_spec(name)]
+
+
+def named(ctx: Context, name: str | None = None) -> Profile | None:
+    """As `chosen`, even if it cannot be used here."""
     name = (name or ctx.config["recall.profile"]).strip().lower()
     if name == OFF:
         return None
@@ -137,11 +165,11 @@ def index_state(
         "note": None,
     }
     try:
-        in_use = chosen(ctx, profile)
+        in_use = named(ctx, profile)
     except NotFound as error:
         return {**state, "note": str(error)}
-    if not in_use:
-        return state
+    if (note := why_unusable(in_use)) or not in_use:
+        return {**state, "note": note}
     circles = None if whole else ctx.searchable
     most = _MOST_COUNTED + 1 if quick else None
     made = [member.space.id for member in in_use.members if member.space]
@@ -151,7 +179,6 @@ def index_state(
     else:
         waiting, embedded = vector_spaces.count_wanted(ctx.db, circles, most), 0
     ready = all(files.is_ready(ctx.config, model) for model in local_models(ctx, in_use))
-    note = None
     if not ready:
         note = "The models are not downloaded yet, so search uses keywords. Run `quoth index`."
     elif waiting:

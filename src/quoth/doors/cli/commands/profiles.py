@@ -22,6 +22,7 @@ _COLUMN = 48
 def index(args: Args) -> None:
     """The first time, this downloads the models (about 310 MB) for all of your stores."""
     with opened(args) as ctx:
+        unusable = profiles.why_unusable(profiles.named(ctx))
         if not (profile := profiles.chosen(ctx)):
             embed_backlog.index(ctx)  # git is read all the same
     if profile:
@@ -29,7 +30,7 @@ def index(args: Args) -> None:
         backfill(args)
     else:
         text = "Search is by keyword only. Turn meaning on with `quoth profile use default`."
-        say(args, {"profile": profiles.OFF, "added": 0, "waiting": 0}, text)
+        say(args, {"profile": profiles.OFF, "added": 0, "waiting": 0}, unusable or text)
 
 
 @command(_NAME, flag("--anew", "discard its vectors first, after its model has changed"))
