@@ -66,6 +66,14 @@ def test_a_commit_by_the_person_goes_to_the_edits_that_no_other_took(project, me
     assert [(r.session, r.how) for r in memory.why(two)] == [(later.id, "edits")]
 
 
+@pytest.mark.parametrize("command", ["sed -i 's/a|b/c/' ./tax.py", "cat > tax.py <<EOF\n1\nEOF"])
+def test_an_edit_by_the_shell_counts_and_git_names_the_files(project, memory, cli, command):
+    session = Claude(project, days_ago=1).user("Rename the tax module's parts.").shell(command)
+    made = commit(project, "wip", session.agent("Renamed.").time + 60, tax="1", made_from_it="1")
+    assert first(caught_up(memory, session), made) == (session.id, "edits", "likely")
+    assert sorted(cli.json("sessions")[0]["files"]) == ["made_from_it.py", "tax.py"]
+
+
 def test_a_colleagues_commit_is_no_sessions(project, memory):
     git(project, "config", "user.name", "test")
     session = at_work(project).shell('git commit -qm "fix tests"')

@@ -43,7 +43,7 @@ class State(TypedDict, total=False):
     after: int  # turns past this seq have yet to be looked at
     busy: bool  # it has commits to read or link
     looked: float
-    looked_before: float
+    merged_after: float  # the look before the default branch moved, until its news are linked
     failed: float
 
 
@@ -132,7 +132,9 @@ class Clone:
             if span:
                 first, last = span[0] - 10 * SLACK, span[1] + _MERGED_WITHIN
                 commits.link_again(ctx.db, project, first, last, printed)
-            looks: State = {"looked": time.time(), "looked_before": state.get("looked", 0)}
+            looks: State = {"looked": time.time()}
+            if trunk != state.get("trunk"):
+                looks["merged_after"] = state.get("looked", 0)
             done: State = {"stamp": stamp, "shallow": shallow, "tips": tips, "trunk": trunk}
             self._save(done | looks | {"busy": True}, "after", "failed")
 
@@ -154,7 +156,7 @@ class Clone:
             self._link(ctx, checkout, read)
         else:
             merges.close_merged_work(ctx)
-            self._save({"busy": False})
+            self._save({"busy": False}, "merged_after")
         return True
 
     def _link(self, ctx: Context, checkout: Checkout, some: list[commits.Known]) -> None:
@@ -170,7 +172,7 @@ class Clone:
             checkout,
             [arrival for arrival in found if arrival[1].trunk],
             git_history.branch_tips(checkout) or {},
-            self.state.get("looked_before", 0),
+            self.state.get("merged_after", 0),
         )
         ids = [known.id for known in some]
         with ctx.db:

@@ -13,6 +13,10 @@ from quoth.ledger.store import commits, roster
 from quoth.ledger.times import DAY
 
 _DAYS_HELD = 20
+_WRITES = (
+    r"\b(?:sed|perl) (?:-\w+ )*-\w*i\b(?:'[^']*'|\"[^\"]*\"|[^|;&\n])*"
+    r"|\b(?:mv|rm|tee) [^|;&\n]*|\s>>? ?[\w./-]+"
+)
 _EDGES = "\"'\n"
 
 
@@ -23,7 +27,7 @@ class Day:
         self.steps = steps
         self.edits: dict[str, list[tuple[str, Turn]]] = defaultdict(list)
         for step in steps:
-            for path in step.data.get("changed", ()):
+            for path in changed_by(step):
                 self.edits[_name(path)].append((path, step))
 
 
@@ -90,6 +94,16 @@ class Steps:
 
     def _own(self, steps: Sequence[Turn]) -> list[Turn]:
         return [step for step in steps if step.project in self.projects and step.session]
+
+
+def changed_by(step: Turn) -> list[str]:
+    """The files that a step wrote, or that it named to a command which writes its arguments."""
+    if "command" not in step.data or "changed" in step.data:
+        return step.data.get("changed", [])
+    if step.data.get("outcome") == "denied":
+        return []
+    writing = " ".join(re.findall(_WRITES, step.data["command"]))
+    return [path.removeprefix("./") for path in re.findall(r"[\w./-]{1,300}\.\w+", writing)]
 
 
 def day_numbers(start: float, end: float) -> range:

@@ -6,7 +6,7 @@ import re
 from math import log
 
 from quoth.capture.checkpoint import excerpts
-from quoth.capture.commits.steps import is_same_file
+from quoth.capture.commits.steps import changed_by, is_same_file
 from quoth.ledger.exchanges import exchanges
 from quoth.ledger.store import commit_links, turns
 from quoth.recall.sessions import key_sentences as key
@@ -68,7 +68,7 @@ class Focus:
         return sum(weight for word, weight in self.words.items() if word in lowered)
 
     def changed_by(self, step: Turn) -> set[str]:
-        changed = step.data.get("changed", ())
+        changed = changed_by(step)
         return {path for one in changed for path in self.files if is_same_file(one, path)}
 
 

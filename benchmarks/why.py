@@ -1,0 +1,158 @@
+"""How often `why COMMIT` names the right session, how fast `why` is, and what a long history costs.
+
+    python benchmarks/why.py [--history FOLDER REPOSITORY]... [--commits 100000]
+
+FOLDER is a project's unpacked history, whose `sessions.jsonl` lists each session's commits, and
+REPOSITORY a clone of that project. quoth sees only the default branch, and it drops the trailers
+from which that list was made.
+"""
+
+import argparse
+import json
+import os
+import random
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from statistics import mean, median
+
+from harness import Bench, Report, interleave, once, texts
+from harness.histories import History, rows_of
+
+SETTINGS = '[recall]\nprofile = "off"\n[worker]\nenabled = {}\nidle_seconds = 5\n'
+ASK_EACH = """
+import json, sys, quoth
+with quoth.open() as memory:
+    firsts = [memory.why(commit, 1)[0] for commit in sys.stdin.read().split()]
+print(json.dumps([(first.session, first.sure) for first in firsts]))
+"""
+LINES = 15
+
+
+def git(folder, *words, stdin=None):
+    command = ["git", "-C", str(folder), *map(str, words)]
+    done = subprocess.run(command, check=True, capture_output=True, encoding="utf-8", input=stdin)
+    return done.stdout.strip()
+
+
+def new_bench(folder, worker):
+    bench = Bench(Path(folder))
+    bench.project = Path(folder, "project")
+    git(folder, "init", "-q", "-b", "main", bench.project)
+    bench.configure(SETTINGS.format(json.dumps(worker)))
+    return bench
+
+
+def top_session(history, session):
+    """Codex gives a subagent a session of its own, which quoth keeps as part of its parent's."""
+    meta = next(rows_of(history.transcript(session))).get("payload", {})
+    is_subagent = isinstance(meta.get("source"), dict)
+    return (is_subagent and meta.get("forked_from_id")) or session
+
+
+def real_history(report, bench, history, repository):
+    objects = git(repository, "rev-parse", "--path-format=absolute", "--git-path", "objects")
+    (bench.project / ".git/objects/info/alternates").write_text(f"{objects}\n", encoding="utf-8")
+    git(bench.project, "reset", "-q", "--hard", git(repository, "rev-parse", "HEAD"))
+    bench.run("ingest", history.folder / "sessions", "--project", bench.project)
+    report.figure(f"{history.name}: read and link", once(bench.command("index"))[0], "ms")
+
+    listed = defaultdict(set)
+    for session, row in history.sessions.items():
+        for commit in row["commits"]:
+            listed[commit].add(session)
+    asked = [
+        commit for commit in git(bench.project, "rev-list", "HEAD").split() if commit in listed
+    ]
+    answers = dict(zip(asked, json.loads(bench.script(ASK_EACH, " ".join(asked))), strict=True))
+    right = defaultdict(list)
+    for commit, (session, sure) in answers.items():
+        right[sure].append(session in listed[commit])
+    note = ", ".join(
+        f"{sure or 'no session'} {sum(right[sure])} of {len(right[sure])}"
+        for sure in ("certain", "likely", "possible", None)
+    )
+    share = sum(map(sum, right.values())) / len(asked)
+    report.figure(f"{history.name}: a listed session first", share, at_least=0.9, note=note)
+    kin = [s in map(partial(top_session, history), listed[c]) for c, (s, _) in answers.items()]
+    report.figure(f"{history.name}: or its subagent listed", mean(kin))
+
+    files = sorted({path for row in history.sessions.values() for path in row["files"]})
+    files = [p for p in files if p.endswith((".go", ".py", ".rs")) and (bench.project / p).exists()]
+    chance, commands = random.Random(0), {"index": bench.command("index")}
+    for path in chance.choices(files, k=LINES):
+        what = f"{path}:{chance.randint(1, (bench.project / path).read_bytes().count(10) or 1)}"
+        commands[what] = bench.command("why", what)
+    timings = interleave(commands, 2)
+    report.process(f"{history.name}: index, with nothing new", timings.pop("index"))
+    times = sorted(timing.ms for timing in timings.values())
+    note = f"the slowest of {len(times)} lines {times[-1]:.0f} ms"
+    report.figure(f"{history.name}: why PATH:LINE", median(times), "ms", at_most=300, note=note)
+
+
+def invent_history(project, count):
+    sentences, chance, stream = texts(min(count, 20_000)), random.Random(0), []
+    for number in range(count):
+        message = "{}\n\n{} {}".format(*chance.sample(sentences, 3))
+        stream.append(
+            f"commit refs/heads/main\ncommitter A <a@example.com> {10**9 + number * 5000} +0000\n"
+            f"data {len(message.encode())}\n{message}\n"
+            f"M 644 inline src/{number % 40}/{number % 997}.py\ndata <<END\nx = {number}\nEND\n"
+        )
+    git(project, "fast-import", "--quiet", stdin="".join(stream))
+    git(project, "reset", "-q", "--hard")
+
+
+def long_history(report, bench, count):
+    """Hooks run one after another for as long as the worker is reading, and then again."""
+    invent_history(bench.project, count)
+    bench.run("remember", "Invoices are in EUR")
+    events = ("SessionStart", "UserPromptSubmit")
+    hooks = [bench.hook("claude-code", e, source="startup", prompt="Fix invoices") for e in events]
+    started, busy = time.monotonic(), []
+    worker = subprocess.Popen([bench.python, "-m", "quoth.worker", bench.home], env=bench.env)
+    time.sleep(1)
+    with closing(sqlite3.connect(bench.home / "quoth.db")) as db:
+        while (
+            db.execute("SELECT COUNT(*) FROM commits WHERE stage = 'linked'").fetchone()[0] < count
+        ):
+            busy += [once(hook)[0] for hook in hooks]
+            time.sleep(0.5)
+    report.figure(f"{count:,} commits: read by the worker", time.monotonic() - started, "s")
+    idle = [once(hook)[0] for _ in range(20) for hook in hooks]
+    peak = os.wait4(worker.pid, 0)[2].ru_maxrss / 1024
+    report.figure("peak of the worker, or of its git", peak, "MB", at_most=300)
+    for name, times in (("meanwhile", busy or idle), ("afterwards", idle)):
+        report.figure(f"a hook {name}", median(times), "ms", note=f"at worst {max(times):.0f} ms")
+    report.figure("the store", (bench.home / "quoth.db").stat().st_size / 1e6, "MB")
+    bench.configure(SETTINGS.format("false"))
+    report.figure("index, with nothing new", once(bench.command("index"))[0], "ms")
+    identity = ("-c", "user.name=A", "-c", "user.email=a@example.com")
+    git(bench.project, *identity, "commit", "-q", "--allow-empty", "-m", "One more")
+    report.figure("index, with one new commit", once(bench.command("index"))[0], "ms")
+    report.figure("why COMMIT", once(bench.command("why", "HEAD~500"))[0], "ms")
+    report.figure("why PATH:LINE", once(bench.command("why", "src/0/0.py:1"))[0], "ms")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--history", nargs=2, action="append", default=[], type=Path)
+    parser.add_argument("--commits", type=int, default=100_000, help="of the invented history")
+    args, report = parser.parse_args(), Report("Git as evidence")
+    for history, repository in args.history:
+        with tempfile.TemporaryDirectory() as folder:
+            real_history(report, new_bench(folder, False), History(history.resolve()), repository)
+    if args.commits:
+        with tempfile.TemporaryDirectory() as folder:
+            long_history(report, new_bench(folder, True), args.commits)
+    return report.finish()
+
+
+if __name__ == "__main__":
+    sys.exit(main())
