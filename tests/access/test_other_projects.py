@@ -63,7 +63,7 @@ def test_the_same_rule_can_be_given_to_ferry_too(project, ferry, cli):
 
 
 def test_an_instruction_said_in_both_stands_in_both(project, memory, ferry):
-    said = "Please fix the build. Always use pnpm for installs."
+    said = "Always use pnpm for installs."
     memory.ingest([Claude(project).user(said).agent("Done.").path])
     with another(project) as agent:
         agent.ingest([Claude(ferry).user(said).agent("Done.").path])

@@ -16,7 +16,7 @@ def test_the_front_page_is_short_and_speaks_of_projects_and_memories(cli):
     assert len(text.splitlines()) <= 35
     assert max(map(len, text.splitlines())) <= 80
     assert listed(text) == [*TOPICS[DAILY], *(topic for topic in TITLES if topic != DAILY)]
-    assert not re.search(r"guild|estate|charter|steward|\bkeys?\b", text.replace("single keys", ""))
+    assert not re.search(r"guild|estate|charter|steward|\bkeys?\b", text)
     assert in_process() == in_process("help") == text
 
 

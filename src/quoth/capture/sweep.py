@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 _SWEPT = "capture:swept"
 _FAILURES_LAST = 14 * DAY
+_MISSING = "{} is missing. Put it back and run `quoth heal`, or give up with `quoth heal --force`."
 
 
 def capture_job(ctx: Context, job: Job) -> None:
@@ -83,15 +84,22 @@ def sweep(ctx: Context) -> bool:
     return bool(behind)
 
 
-def retry_failures(ctx: Context) -> tuple[int, int]:
-    """Read again each file that failed. Returns how many were mended and how many still fail."""
+def retry_failures(ctx: Context, *, give_up: bool = False) -> tuple[int, int]:
+    """Read again each file that failed. Returns how many were mended and how many still fail.
+
+    A missing file still fails, so that it is read when it turns up, unless we `give_up` on it.
+    """
     mended = failing = 0
     for name, failure in failures.listed(ctx.db, failures.CAPTURE).items():
         failures.clear(ctx.db, name)
+        if not os.path.exists(path := failure.get("path", "")):
+            if not give_up:
+                failures.note(ctx.db, name, _MISSING.format(path), failure)
+                failing += 1
+            continue
         run = Run("ingest", asked=True)
-        if os.path.exists(failure.get("path", "")):
-            run.read(_routing(ctx, failure), failure["path"])
-            run.flush()
+        run.read(_routing(ctx, failure), path)
+        run.flush()
         failing += bool(run.report.failed)
         mended += not run.report.failed
     return mended, failing

@@ -27,7 +27,7 @@ _OPENING_TURNS = 5
 
 def project_names(ctx: Context) -> dict[str, str]:
     """The person's projects by id. Namesakes are told apart by their folders."""
-    ctx.caller.require_person("list the guild's projects")
+    ctx.caller.require_person("list the projects")
     names = {id: facts.get("name", "") for id, facts in members(ctx, "project").items()}
 
     def folder_above(id: str) -> str:
@@ -52,7 +52,7 @@ def latest_project(ctx: Context, projects: dict[str, str]) -> str | None:
 
 def named_agents(ctx: Context) -> dict[str, str]:
     """The person's working agents that have no project, such as Claude Desktop's."""
-    ctx.caller.require_person("list the guild's agents")
+    ctx.caller.require_person("list the agents")
     found = members(ctx, "agent").items()
     return {id: f.get("name", "") for id, f in found if not f.keys() & {"project", "retired"}}
 

@@ -82,7 +82,7 @@ def test_a_tombstone_for_what_is_not_back_yet_erases_nothing(
     office, tmp_path, to_team, names, back_from
 ):
     with office.as_person("ada") as ada:
-        ada.ingest([chat_file(tmp_path, "chat", "Please fix it. Always use port 7410.")])
+        ada.ingest([chat_file(tmp_path, "chat", "Always use port 7410.")])
         [rule] = ada.list("rule")
         ada.share(rule.id, scope="team")
         [pair] = set(ada.list("rule")[0].readers) - set(rule.audience)

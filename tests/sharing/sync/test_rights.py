@@ -102,7 +102,7 @@ def test_his_agent_cannot_tick_off_the_teams_todo(office):
 def test_forgetting_its_source_does_not_take_it_from_the_team(office, tmp_path, send, what):
     set_config(str(office.machines["bob"].home), "sync.send", send)
     with office.as_person("bob") as bob:
-        bob.ingest([chat_file(tmp_path, "chat", f"Please rework the refund flow. {RULE}")])
+        bob.ingest([chat_file(tmp_path, "chat", RULE)])
         bob.share(bob.list("rule")[0].id, scope="team")
     office.sync("bob")
     office.remove("bob")

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 def list_projects(ctx: Context) -> list[ProjectInfo]:
     """`link` names the projects that share a root commit with it, and so may be the same."""
-    require_manager(ctx, "list the guild's projects")
+    require_manager(ctx, "list the projects")
     found = members(ctx, "project")
     by_commit: dict[str, set[str]] = {}
     for id, facts in found.items():

@@ -35,7 +35,7 @@ TOPICS: dict[str, dict[str, tuple[str, str]]] = {
         "show": ("evidence:show", "Read a session, a turn's exchange, or a memory's evidence"),
         "close": ("memories:close", "Mark a memory as done or no longer true"),
         "forget": ("forget:forget", "Erase a memory, a session, a project or a text"),
-        "review": ("review:review", "Walk the queue with single keys"),
+        "review": ("review:review", "Approve or reject what agents have proposed"),
         "status": ("status:status", "Show the last capture, the queue and any failure"),
         "ui": ("ui:ui", "Open the web page: see, search and review the memory"),
     },

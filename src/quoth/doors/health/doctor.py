@@ -159,7 +159,8 @@ def heal(ctx: Context, *, force: bool = False) -> Healed:
     worker = ctx.replace(role=PROGRAM, agent=None, project=None, place=None, session=None)
     before = _failing(worker)
     jobs.retry_failed(ctx.db, force=force)
-    retry_failures(worker)
+    captures = len(failures.listed(ctx.db, failures.CAPTURE))
+    before -= captures - sum(retry_failures(worker, give_up=force))  # what is let go is not mended
     resume_capped(worker)
     drain(worker)
     for name, retry in {**CHORES, **_RETRIES}.items():

@@ -72,7 +72,7 @@ def identity(ctx: Context, report: HealthReport) -> None:
     report.add("project", project, f"{project}{where}{off}" if project else "none")
     if pointer := related(ctx):
         report.add("related", pointer, pointer)
-    report.add("agent", agent, agent or "none")
+    report.add("agent", agent, "" if agent == project else agent or "none")
     report.add("store", ctx.home, ctx.home)
     report.data |= {"project_id": ctx.project, "agent_id": ctx.agent, "caller": ctx.role}
     report.data |= {"remembering": ctx.remembering, "version": __version__}

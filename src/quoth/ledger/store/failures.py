@@ -31,7 +31,7 @@ def note(db: Database, name: str, message: str, retry: JobArguments | None = Non
     """`retry` says where it happened: for `heal`, and so that other projects are not told."""
     from quoth.ledger.redaction import redact  # hooks that only read failures do without it
 
-    failure = {"time": time.time(), "message": redact(message)[:600], **(retry or {})}
+    failure = {**(retry or {}), "time": time.time(), "message": redact(message)[:600]}
     local.put(db, _PREFIX + name, failure)
 
 

@@ -152,7 +152,7 @@ def out_of_reach(ctx: Context, plan: Plan) -> list[str]:
     if kept_by_teams(ctx, plan):
         places.append("The copies of a team that you have left, which only its admins can forget.")
     if plan.in_names:
-        places.append("A name or the charter, in the guild's history. `quoth log` shows it.")
+        places.append("A name or description that you gave something. `quoth log` shows it.")
     if plan.spared:
         places.append(plan.spared_in_words)
     if plan.left:

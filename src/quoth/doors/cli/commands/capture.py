@@ -15,6 +15,7 @@ from quoth.doors.cli.command import YES, Args, command, flag, opened, opened_gui
 from quoth.doors.cli.output import accepts, confirm, say, say_table, warn
 from quoth.doors.cli.terminal import progress
 from quoth.ledger.text import counted
+from quoth.ledger.times import from_iso, local_date
 
 BACKFILL = (flag("--everywhere", "every project's transcripts, not only this one's"), YES)
 
@@ -74,7 +75,7 @@ def offer_backfill(args: Args) -> None:
                 report = backfill(ctx, paths, progress=update)
             warn(f"Read {counted(len(report.sessions), 'past session')}.")
         if ctx.role != AGENT and (others := set(find_past(ctx, True, unread=True)) - set(paths)):
-            command = "`quoth backfill summaries --everywhere` reads them"
+            command = "`quoth backfill --everywhere` reads them"
             warn(f"Other projects have {amount(list(others))}; {command}.")
 
 
@@ -108,7 +109,14 @@ def discover(args: Args) -> None:
             if args.register and entry["state"] == "new":
                 entry |= {"id": projects.switch(ctx, entry["folder"], on=True)["id"], "state": "on"}
     rows = [
-        (e["name"], e["state"], e["sessions"], e["last"][:10], ",".join(e["hosts"]), e["folder"])
+        (
+            e["name"],
+            e["state"],
+            e["sessions"],
+            local_date(from_iso(e["last"])),
+            ",".join(e["hosts"]),
+            e["folder"],
+        )
         for e in found
     ]
     headers = ("name", "memory", "sessions", "last", "hosts", "folder")

@@ -40,7 +40,7 @@ def _use_salvage(args: Args) -> int:
     return 0
 
 
-@command(flag("--force", "also retry what has used up its attempts"))
+@command(flag("--force", "also retry what has used up its attempts, and let missing files go"))
 def heal(args: Args) -> int:
     """It exits 1 if something still fails."""
     with opened(args) as ctx:

@@ -27,7 +27,7 @@ _LIST_LIMIT = 50
 @command(
     TEXT,
     option("--kind", default="note", metavar="K", help=", ".join(REMEMBERED)),
-    flag("--shared", "for all your agents; an agent's request waits for review"),
+    flag("--shared", "for all your projects; an agent's request waits for review"),
     option("--scope", default="private", help=", ".join(SCOPES)),
     option("--tag", action="append", default=[], help="may be repeated"),
     option("--importance", type=int, metavar="1-10", help="the higher, the longer it is briefed"),

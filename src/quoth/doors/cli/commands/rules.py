@@ -38,7 +38,7 @@ _PATTERNS = (
     option("text", metavar="TEXT", nargs="+", help="the rule, as the agent will be told it"),
     *_PATTERNS,
     flag("--ask", "ask you instead of refusing, where the host can"),
-    flag("--shared", "for all your agents"),
+    flag("--shared", "for all your projects"),
     option("--scope", default="private", help=", ".join(SCOPES)),
 )
 def add(args: Args) -> None:

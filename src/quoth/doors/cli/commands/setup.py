@@ -10,6 +10,7 @@ from quoth.access.context import open_home
 from quoth.access.entities import name_of
 from quoth.access.gate import PROGRAM, refuse_agent
 from quoth.access.identity import identify
+from quoth.capture.backfill import find_past
 from quoth.delivery.briefing.brief import brief_now
 from quoth.doors.cli.command import YES, Args, command, flag, opened, option
 from quoth.doors.cli.commands import capture, distill
@@ -29,7 +30,7 @@ from quoth.doors.setup.connect import (
     state_of,
 )
 from quoth.errors import Invalid, QuothError
-from quoth.hosts import HOSTS, settings_files, wiring_of
+from quoth.hosts import HOSTS, has_hooks, settings_files, wiring_of
 from quoth.hosts.wiring import Wiring
 from quoth.ledger.redaction import redact
 from quoth.sharing.importers import find_stores
@@ -128,6 +129,7 @@ def _finish(args: Args, plans: list[Plan]) -> None:
         except QuothError as error:
             warn(str(error))
     with opened(args) as ctx:
+        unread = bool(ctx.remembering and find_past(ctx, unread=True))
         if briefing := brief_now(ctx).text:
             print(f"\nThe next session here opens with:\n\n{plain(briefing)}")
     for plan in plans:
@@ -135,6 +137,21 @@ def _finish(args: Args, plans: list[Plan]) -> None:
             print(styled(f"\n{plan.wiring.title}: {obstacle[0]}. {obstacle[1]}", "yellow"))
         if step := plan.wiring.left_to_do() or (plan.changes and plan.wiring.advice):
             print(styled(f"\nLeft to you, for {plan.wiring.title}: {step}", "yellow"))
+    print("\n".join(["", styled("Try next", "bold"), *_next_steps(plans, unread=unread)]))
+
+
+def _next_steps(plans: list[Plan], *, unread: bool) -> list[str]:
+    steps = {"quoth backfill": "read this project's past sessions"} if unread else {}
+    steps |= {
+        'quoth search "WORDS" --deep': "find what was said in a past session",
+        'quoth remember "TEXT"': "tell every later session something",
+        "quoth brief": "see what the next session opens with",
+        "quoth ui": "look through it all in your browser",
+    }
+    lines = [f"  {command:<29}{what}" for command, what in steps.items()]
+    hosts = " or ".join(plan.wiring.title for plan in plans if has_hooks(plan.wiring.name))
+    start = f"  Start a new session of {hosts}, and ask it where you left off."
+    return [start, *lines] if hosts else lines
 
 
 def offer_import(args: Args) -> None:
