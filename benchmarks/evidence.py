@@ -43,7 +43,8 @@ with open(sys.argv[1], "ab") as sent:
 words = prompt.decode().rpartition("<session>")[2].split()
 notes = [{"kind": "decision", "text": " ".join(words[at : at + 30])} for at in (0, 50, 100, 150)]
 paragraph = " ".join(words[-100:])
-print(json.dumps({"memories": notes, "summary": paragraph, "context": paragraph}))
+answer = {"memories": notes, "summary": paragraph, "context": paragraph}
+print(json.dumps({} if prompt.endswith(b"</lessons>") else answer))
 """
 
 
