@@ -14,7 +14,8 @@ def test_a_memory_is_stored_once_and_found_by_prefix(cli):
 
 def test_a_terminal_is_the_person_unless_it_is_inside_a_host(cli):
     assert cli.json("remember", "one", person=True)["trust"] == "approved"
-    assert cli.json("remember", "two", person=True, env={"CLAUDECODE": "1"})["trust"] == "inferred"
+    inside = {"CLAUDE_CODE_CHILD_SESSION": "1"}
+    assert cli.json("remember", "two", person=True, env=inside)["trust"] == "inferred"
 
 
 def test_closing_keeps_the_reason_and_can_be_undone(memory, person):

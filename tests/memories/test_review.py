@@ -112,7 +112,9 @@ def test_with_review_of_all_every_memory_of_a_model_waits(cli):
     assert cli.json("remember", "The build is slow")["status"] == "pending"
 
 
-@pytest.mark.parametrize("caller", [{}, {"person": True, "env": {"CLAUDECODE": "1"}}])
+@pytest.mark.parametrize(
+    "caller", [{}, {"person": True, "env": {"CLAUDE_CODE_CHILD_SESSION": "1"}}]
+)
 def test_no_script_or_agents_shell_decides_anything(cli, memory, person, caller):
     waiting, live = memory.remember("Use pnpm", kind="rule").id, memory.remember("A note").id
     person.guild.add_agent("desk")

@@ -24,7 +24,9 @@ def test_a_token_expires(server):
 
 @pytest.mark.parametrize("words", [(), ("--person", "me"), ("--person", "ada")])
 def test_an_agent_cannot_make_a_token(cli, words):
-    error = cli.fails("token", "create", *words, env={"CLAUDECODE": "1"}, person=True)
+    error = cli.fails(
+        "token", "create", *words, env={"CLAUDE_CODE_CHILD_SESSION": "1"}, person=True
+    )
     assert "own terminal" in error
 
 

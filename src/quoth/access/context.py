@@ -17,7 +17,7 @@ from quoth.access.projects import Place, agent_of, known_project, project_at
 from quoth.access.recognition import step_out_of_checkout
 from quoth.errors import Forbidden, Invalid
 from quoth.ledger.records import PUBLIC, pair, unpair
-from quoth.ledger.store import local, roster, session_state
+from quoth.ledger.store import local, roster
 from quoth.ledger.store.sqlite import WAIT_SECONDS, open_store
 from quoth.system import worker_client
 from quoth.system.home import find_home
@@ -252,9 +252,12 @@ def enter(base: Context, door: str, project: Path | None, agent: str | None) -> 
     """Choose the project and agent. A model's arguments never lead to another one."""
     join_sandbox(base, door)
     from_model = base.role == AGENT and door not in ("hook", "mcp")
-    # The hook noted where the session began, so `cd` does not change whose memory it is.
-    began = session_state.get(base.db, base.session, session_state.FOLDER) if from_model else None
-    here = Place(began or (project if project and not from_model else os.getcwd()))
+    if from_model:
+        from quoth.access.began import place_of_model
+
+        here = place_of_model(base.db, base.guild, base.session, os.getcwd())
+    else:
+        here = Place(project or os.getcwd())
     if door == "cli" and project and not from_model:
         _require_folder(base, here)
     name = agent or os.environ.get("QUOTH_AGENT")

@@ -11,24 +11,46 @@ from quoth.errors import Forbidden
 
 # What agent hosts put in the environment of the processes they start.
 SESSION_MARKERS = ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "GEMINI_SESSION_ID")
+# The hosts whose shell names no session, by their marker.
+NAMELESS_HOSTS = {
+    "COPILOT_AGENT": "copilot",
+    "COPILOT_CLI": "copilot",
+    "CURSOR_AGENT": "cursor",
+    "GEMINI_CLI": "gemini-cli",
+    "GEMINI_CLI_IN_SHELL": "gemini-cli",
+    "OPENCODE": "opencode",
+    "PI_CODING_AGENT": "pi",
+    "WINDSURF_CASCADE_TERMINAL": "windsurf",
+}
 HOST_MARKERS = (
     *SESSION_MARKERS,
+    *NAMELESS_HOSTS,
+    "AGENT",
     "AI_AGENT",
     "CLAUDECODE",
+    "CLAUDE_CODE_CHILD_SESSION",
+    "CLINE_ACTIVE",
     "CODEX_CI",
     "CODEX_MANAGED_BY_NPM",
     "CODEX_SESSION_ID",
-    "CURSOR_AGENT",
-    "GEMINI_CLI",
-    "GEMINI_CLI_IN_SHELL",
     "HERMES_SESSION_ID",
     "HERMES_SESSION_PLATFORM",
-    "OPENCODE",
+    "QWEN_CODE",
 )
 
 
 def inside_host() -> bool:
-    return any(os.environ.get(marker) for marker in HOST_MARKERS)
+    markers = set(filter(os.environ.get, HOST_MARKERS))
+    if os.environ.get("AGENT", "").lower() not in ("amp", "goose"):  # build servers set it too
+        markers.discard("AGENT")
+    # Claude Code's IDE extensions set this one in the person's terminal. Its tools have none.
+    if markers == {"CLAUDECODE"}:
+        return not (_at_terminal() or os.isatty(2))
+    return bool(markers)
+
+
+def nameless_host() -> str | None:
+    return next((host for name, host in NAMELESS_HOSTS.items() if os.environ.get(name)), None)
 
 
 def inside_shell_tool() -> bool:

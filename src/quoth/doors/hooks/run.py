@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from quoth.access.context import enter, open_home
-from quoth.access.identity import host_session, identify, inside_shell_tool
+from quoth.access.identity import NAMELESS_HOSTS, host_session, identify, inside_shell_tool
 from quoth.doors.hooks import sessions
 from quoth.errors import Invalid, QuothError, StoreError
 from quoth.hosts import dialect_of
@@ -35,6 +35,8 @@ if TYPE_CHECKING:
 _LOCK_SECONDS = 1.0
 _LAST_LOCK_SECONDS = 0.4  # hosts give the end of a session about a second
 
+_ENFORCE = "quoth.doors.hooks.before_tool:enforce"
+
 
 # function(ctx, event, reply), in order. One that raises is reported, and the rest still run.
 # None runs in a project that is not remembered.
@@ -54,7 +56,7 @@ STEPS: dict[str, list[str]] = {
         "quoth.doors.hooks.prompt:recall",  # in the room that is left
     ],
     BEFORE_TOOL: [
-        "quoth.doors.hooks.before_tool:enforce",
+        _ENFORCE,
     ],
     AFTER_TOOL: [
         "quoth.doors.hooks.after_tool:remind",
@@ -130,7 +132,8 @@ class _Hook:
         try:
             self._run_steps()
         except (Exception, OutOfTime) as error:
-            self._unreadable(self._note("", error))
+            self._unreadable(message := self._note("", error))
+            self._check_rules(message, has_time=not isinstance(error, OutOfTime))
         try:
             write(self.dialect.render(self.event, self.reply))
             for delivered in self.reply.deliveries:
@@ -153,6 +156,8 @@ class _Hook:
         for step in [*steps, RECORD] if event.only_record else steps:
             name = step.removeprefix("quoth.doors.hooks.")
             error = self._attempt(name, lambda: load(step)(ctx, event, self.reply))  # noqa: B023
+            if error and step == _ENFORCE:
+                self._check_rules(_explain(error), has_time=True)
             if isinstance(error, StoreError) and not error.busy:
                 self._unreadable(str(error))
             if self.reply.verdict in ("block", "deny"):
@@ -166,6 +171,7 @@ class _Hook:
         folder = sessions.folder_of(base.db, event)
         ctx = enter(base.replace(session=event.session or None), "hook", folder, None)
         if not by_model:
+            self._note_session(base, folder)
             event.transcript = self.dialect.find_transcript(ctx.home, event)
             return ctx
         # A model may have written the payload, so it opens no other project and vouches for no
@@ -173,6 +179,29 @@ class _Hook:
         event.transcript, event.only_record = None, False
         own = enter(base.replace(session=host_session()), "cli", None, None)
         return ctx if ctx.project == own.project else None
+
+    def _note_session(self, base: Context, folder: str) -> None:
+        event = self.event
+        calling = event.kind == BEFORE_TOOL and "quoth" in event.command
+        if event.host in NAMELESS_HOSTS.values() and (calling or event.kind == START):
+            from quoth.access.began import note_session
+
+            self._attempt("", lambda: note_session(base.db, event.host, folder, calling=calling))
+
+    def _check_rules(self, trouble: str, *, has_time: bool) -> None:
+        """A rule is never passed over in silence, whatever else has failed."""
+        event, reply = self.event, self.reply
+        if event.kind != BEFORE_TOOL or event.action not in ("shell", "edit") or reply.verdict:
+            return
+        try:
+            from quoth.doors.hooks.last_resort import check_rules
+
+            checked = has_time and check_rules(self.home, event, reply, _LOCK_SECONDS)
+        except (Exception, OutOfTime):
+            checked = False
+        if not checked and not reply.verdict:
+            reply.notify(line := f"quoth could not check this call against your rules: {trouble}")
+            reply.add(f"{line} Tell the user.")
 
     def _is_echo(self, base: Context) -> bool:
         if self.event.kind == START:
