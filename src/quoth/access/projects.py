@@ -77,6 +77,7 @@ def create_project(db: Database, guild: Guild, place: Place) -> str:
 def claim_path(db: Database, guild: Guild, project: str, place: Place) -> None:
     """Record that the project is at this place now, and that no other is."""
     here, since = slot("path", guild, place.path), time.time()
+    is_new = not sightings(guild, project, roster.facts(db, project))
     marks = [m for m in (place.folder_stamp.partition(":")[0], place.git_stamp) if m]
     slots = [slot("mark", guild, mark) for mark in marks]
     for id, facts in with_any(db, guild, [here, *slots]).items():
@@ -84,7 +85,8 @@ def claim_path(db: Database, guild: Guild, project: str, place: Place) -> None:
             is_here = seen.current and seen.path == place.path
             is_it = is_same_folder(seen, place)
             if id == project and (is_here or is_it):
-                since = min(since, first_seen(db, guild, seen))
+                if is_it or not seen.stamped:
+                    since = min(since, first_seen(db, guild, seen))
                 if not is_here and not (seen.current and _is_still_there(seen)):
                     _leave(db, guild, seen, seen.until or time.time())
             elif is_it or (is_here and _was_merged(seen, facts, place)):
@@ -92,7 +94,7 @@ def claim_path(db: Database, guild: Guild, project: str, place: Place) -> None:
                 _copy_switches(db, guild, id, project)
             elif is_here:
                 _leave(db, guild, seen, time.time(), keep_stamps=True)
-                if facts.get(SWITCH) == "off":  # the place stays off, whatever stands there
+                if is_new and facts.get(SWITCH) == "off":  # the place stays off
                     entities.set_fact(db, project, SWITCH, "off", guild.person)
     if place.exists:
         entities.set_fact(db, project, here, sighting_value(place, since), guild.person)

@@ -152,7 +152,7 @@ def _carries_on(db: Database, guild: Guild, seen: Sighting, place: Place) -> boo
     facts = roster.facts(db, seen.project)
     commits, urls = roster.targets(facts, "commit:"), roster.targets(facts, "url:")
     if seen.git and place.checkout:  # as after a restore from a backup
-        return seen.url == url_stamp(place.url) and _holds_any(place, commits)
+        return not (seen.url or place.url) and _holds_any(place, commits)
     if seen.stamped:  # some file systems give out new inodes at each mount
         births = {seen.folder.partition(":")[2], place.folder_stamp.partition(":")[2]}
         return "" in births or len(births) == 1

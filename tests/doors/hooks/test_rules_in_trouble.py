@@ -15,7 +15,7 @@ FORCE = "git push --force"
 
 @pytest.fixture(autouse=True)
 def rule(cli):
-    cli("rule", "add", "Never force-push", "--command", FORCE, person=True)
+    cli("rule", "add", "Never force-push", "--deny-command", FORCE, person=True)
 
 
 def shell(command):

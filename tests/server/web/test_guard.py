@@ -59,7 +59,7 @@ def test_every_answer_has_the_policy_and_is_not_cached(visitor):
         assert headers["cache-control"] == "no-store"
 
 
-@pytest.mark.parametrize("env", [{}, {"CLAUDECODE": "1"}])
+@pytest.mark.parametrize("env", [{}, {"CLAUDE_CODE_CHILD_SESSION": "1"}])
 def test_only_a_person_gets_a_link(cli, env):
     assert "Only a person" in cli.fails("ui", env=env, person=bool(env))
 

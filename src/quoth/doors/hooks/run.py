@@ -199,9 +199,20 @@ class _Hook:
             checked = has_time and check_rules(self.home, event, reply, _LOCK_SECONDS)
         except (Exception, OutOfTime):
             checked = False
-        if not checked and not reply.verdict:
+        if not checked and not reply.verdict and self._is_first_warning():
             reply.notify(line := f"quoth could not check this call against your rules: {trouble}")
             reply.add(f"{line} Tell the user.")
+
+    def _is_first_warning(self) -> bool:
+        """A session hears once that the store cannot be read. On a full disk, each time."""
+        from quoth.ledger.records import derive_id
+        from quoth.system import counters
+
+        name = derive_id("unreadable", self.event.session)
+        if self.event.session and counters.entries(self.home, name):
+            return False
+        counters.add(self.home, name, True)
+        return True
 
     def _is_echo(self, base: Context) -> bool:
         if self.event.kind == START:
@@ -232,6 +243,7 @@ class _Hook:
         if self.event.kind == PROMPT and switched_on("QUOTH_REQUIRED"):
             self.reply.block(f"{line} The prompt was stopped because QUOTH_REQUIRED is set.")
         elif self.event.kind == START and not self.reply.context:
+            self._is_first_warning()
             self.reply.notify(line)
             self.reply.add(f"{line} Do not take this to mean that nothing is remembered.")
 
