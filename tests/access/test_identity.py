@@ -151,6 +151,7 @@ def test_a_subfolder_or_submodule_points_to_its_parent(template, tmp_path, proje
     git(project, "-c", "protocol.file.allow=always", "submodule", "add", "-q", template, "lib")
     for inner, parent in ((plain(folder / "figures"), "thesis"), (project / "lib", "shop")):
         with the_person(inner) as person:
+            assert f"inside the project {parent}" in person.brief()
             person.guild.link_projects(parent)
             assert "project link" not in person.brief()
         assert notes(inner) == ["kept"]

@@ -184,11 +184,13 @@ class World:
         self.read(one for one in self.sessions if one.folder.project is folder.project)
 
     def catch_up(self, folder):
-        """A session starts, and finds the others of its folder. The rest come by backfill."""
+        """A session starts, and finds some of the others. The rest come by backfill."""
         with open_context("hook", project=folder.path) as ctx:
             read_pending(ctx, time.monotonic() + 60)
         self.check(unread_may_be_stored=True)
-        self.backfill(folder)
+        with open_context("python", project=folder.path, as_person=True) as ctx:
+            backfill(ctx, find_past(ctx, everywhere=True))
+        self.read(self.sessions)
 
     def step(self):
         actions = [self.create] * 4 + [self.talk] * 5 + [self.switch, self.move] * 2

@@ -62,6 +62,7 @@ SECTIONS: list[MakeSection] = [
     sessions.earlier_sessions,
     sections.decisions,
     sections.notes,
+    sections.kept_apart,
     lessons.unread_sessions,
 ]
 

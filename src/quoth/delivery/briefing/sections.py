@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 _FAILURES_SHOWN = 3
 _ROOM = 400
+_FEW = 5
 
 _SHARE = 0.35  # of the cap, counted in bytes, which no host's unit exceeds
 _MOST = 12_000
@@ -69,6 +70,16 @@ def faults(ctx: Context, page: BriefingState) -> Section:
     items = [Item(f"- {safe(text[:_ROOM])}", priority=URGENT) for text in found[:_FAILURES_SHOWN]]
     title = "Failures in quoth (tell the user that `quoth doctor` has the fixes)"
     return Section(title, items, more=len(found) - len(items), hint="quoth status")
+
+
+def kept_apart(ctx: Context, page: BriefingState) -> Section | None:
+    """While a project holds little, the memory that is missed may be a neighbour's."""
+    if len(page.offered) >= _FEW or ctx.in_chat:
+        return None
+    from quoth.access.roster.projects import related  # most briefings never need it
+
+    pointer = related(ctx)
+    return Section("", [Item(safe(pointer), priority=NEEDED)]) if pointer else None
 
 
 def core_blocks(ctx: Context, page: BriefingState) -> Section:
