@@ -24,6 +24,8 @@ def test_none_of_two_hundred_messages_makes_a_rule(memory, project):
         f"The cart total is wrong.\n\n{RULE} Thanks!",
         f"{RULE} Now add a discount to the basket.",
         f"looks good. {RULE} Can you run the tests?",
+        f"Please look into the error on the orders page. {RULE}",
+        f"Why is the build so slow? {RULE}",
         f"You changed it by hand again. {RULE}",
         f"{RULE} Fix the build:\n```\nmake: no rule\n```",
     ],

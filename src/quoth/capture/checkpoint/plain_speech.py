@@ -30,12 +30,14 @@ _ORDER = (
     rf"{_THEN}(?:add|bump|clean up|commit|continue|debug|delete|deploy|drop|(?:find|figure) out why"
     r"|finish|fix|implement|install|investigate|lint|merge|migrate|move|optimi[sz]e|push|rebase"
     r"|refactor|remove|rename|replace|revert|set up|ship|speed up|split|squash|switch|undo|upgrade"
-    r"|wire|work on)\b"
+    r"|wire|work on|rework|port|handle|enable|disable|configure|look into"
+    r"|(?:build|change|make|run|update) (?:the|our|my))\b"
 )
 # These are given about anything, so the sentence must also name a part of a program.
 _ANY_ORDER = (
     rf"{_THEN}(?:build|change|check|create|find|keep|leave|look (?:at|into)|make|open|put|run"
-    r"|start|stop|test|try|update|use|write|(?:i|we)(?:'re|'m)? \w+)\b"
+    r"|can (?:i|we)|why (?:is|are|does|do|did)|start|stop|test|try|update|use|write"
+    r"|(?:i|we)(?:'re|'m)? \w+)\b"
 )
 _SOFTWARE = (
     r"\b(?:api|app|auth|backend|branch|bug|build|button|cache|checkout|ci|class|cli|code|column"
@@ -45,6 +47,10 @@ _SOFTWARE = (
     r"|route|schema|script|server|service|staging|suite|table|tests|type|ui|version|worker)(?:e?s)?"
     r"\b|\w[_/]\w|\w\.[a-z]{1,4}\b|it_"
 )
+_TOGETHER = r"^(?!.*\b(?:from|got|found|heard|read|saw)\b).*\b(?:we|let'?s|i think)\b"
+_FACT = r"(?:the|our|my) (?:\S+ ){1,3}(?:is|are|lives?|runs?|uses?) [^?]*$"
+# It answers the agent.
+_GOES_ALONG = r"(?:(?:yes|yeah|yep|no|nope|ok|okay)\W+)?let['’]?s \w|(?:yes|yeah|yep|no|nope), \w"
 # How the work stands, or what the agent did.
 _REPORT = (
     r"^(?:the|my|our|some|all|ci|tests?|builds?)\b.*\b(?:wrong(?:ly)?|broken?|breaks|fail(?:s|ed|ing)?"
@@ -71,6 +77,8 @@ _ATTRIBUTED = (
     r"|^(?:per|as) the\b|\bfrom their\b"
 )
 _CODE = r"`[^`]*`"
+# Kinds of text that are also what a programmer works on.
+_AT_WORK = r"\b(?:error|file|issue|log|output|plan|report|response|warning)s?\b|(?<=look) into"
 
 
 def is_plain(text: str, typed: Sequence[Span], instructions: Sequence[Span]) -> bool:
@@ -116,9 +124,17 @@ def _is_about_the_work(sentence: str) -> bool:
         return True
     if excerpts.weight(plain) <= excerpts.ERRAND and "?" not in plain and plain[-1] != ":":
         return not re.search(r"\b(?:this|these|message|lol|ha(?:ha)?)\b", plain)
-    if re.search(_ELSEWHERE, plain) or any(c.isalpha() and not c.isascii() for c in plain):
+    if any(letter.isalpha() and not letter.isascii() for letter in plain):
         return False
     plain = without_opener(plain)
-    if re.match(_ORDER, plain) or (re.match(_ANY_ORDER, plain) and re.search(_SOFTWARE, plain)):
+    if re.match(_ORDER, plain):
+        return not re.search(_ELSEWHERE, re.sub(_AT_WORK, "", plain))
+    if re.search(_ELSEWHERE, plain):
+        return False
+    if re.search(_SOFTWARE, plain) and (re.match(_ANY_ORDER, plain) or re.search(_TOGETHER, plain)):
+        return True
+    if re.match(_FACT, plain) and re.search(rf"{_SOFTWARE}|\d", plain):
+        return True
+    if re.match(_GOES_ALONG, sentence.lower()):
         return True
     return "?" not in plain and bool(re.search(_REPORT, plain))
