@@ -41,11 +41,11 @@ def git(folder, *words, stdin=None):
     return done.stdout.strip()
 
 
-def new_bench(folder, worker):
+def new_bench(folder):
     bench = Bench(Path(folder))
     bench.project = Path(folder, "project")
     git(folder, "init", "-q", "-b", "main", bench.project)
-    bench.configure(SETTINGS.format(json.dumps(worker)))
+    bench.configure(SETTINGS.format("false"))
     return bench
 
 
@@ -113,6 +113,7 @@ def long_history(report, bench, count):
     """Hooks run one after another for as long as the worker is reading, and then again."""
     invent_history(bench.project, count)
     bench.run("remember", "Invoices are in EUR")
+    bench.configure(SETTINGS.format("true"))
     events = ("SessionStart", "UserPromptSubmit")
     hooks = [bench.hook("claude-code", e, source="startup", prompt="Fix invoices") for e in events]
     started, busy = time.monotonic(), []
@@ -147,10 +148,10 @@ def main():
     args, report = parser.parse_args(), Report("Git as evidence")
     for history, repository in args.history:
         with tempfile.TemporaryDirectory() as folder:
-            real_history(report, new_bench(folder, False), History(history.resolve()), repository)
+            real_history(report, new_bench(folder), History(history.resolve()), repository)
     if args.commits:
         with tempfile.TemporaryDirectory() as folder:
-            long_history(report, new_bench(folder, True), args.commits)
+            long_history(report, new_bench(folder), args.commits)
     return report.finish()
 
 

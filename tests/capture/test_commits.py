@@ -161,6 +161,27 @@ def test_a_message_is_found_as_its_authors_words_and_is_no_session(project, memo
     assert "Zurich" not in memory.brief() + cli("export")
 
 
+@pytest.mark.usefixtures("meaning")
+def test_only_a_message_that_explains_is_embedded(project):
+    why = "Customers on trains lose their connection halfway through paying, and were billed twice "
+    made = commit(project, f"Add idempotency keys\n\n{why}when the app tried again. " * 2, 10**9)
+    commit(project, "Bump the linter", time.time())
+    with quoth.open() as memory:
+        assert memory.index() == 1
+        assert memory.search("how do we avoid duplicate charges?")[0].record.hash == made
+
+
+def test_a_broken_repository_is_reported_and_stops_no_other(project, memory, cli, tmp_path):
+    lost = commit(project, "Lost", time.time())
+    commit(project, "Last", time.time())
+    (project / ".git/objects" / lost[:2] / lost[2:]).unlink()
+    commit(blog := make_repo(tmp_path / "blog"), REASONED, time.time())
+    with quoth.open(project=blog) as other:
+        other.index()
+        assert commits_found(other, "Zurich")
+    assert "git fsck" in cli.run("status").stdout
+
+
 def test_a_hash_of_any_length_finds_its_commit(project, memory):
     made = commit(project, REASONED, 1_700_000_000, tax="1")
     memory.index()

@@ -11,7 +11,7 @@ from quoth.recall.embedding import Embedder, background, quantised, space_of
 from quoth.recall.index import Floats, Mask, Rows, SearchIndex
 
 # The first model's share beside a second one: memories are found by paraphrase, turns by question.
-_FIRST_SHARE = {"memory": 0.6, "turn": 0.4}
+_FIRST_SHARE = {"memory": 0.6, "turn": 0.4, "commit": 0.6}
 
 
 class Probe:

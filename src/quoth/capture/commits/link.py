@@ -161,6 +161,8 @@ class Linker:
         for by_path in edits.values():
             last = max(by_path.values(), key=lambda step: step.time)
             share, hours = len(by_path) / len(commit.files), (commit.time - last.time) / 3600
+            if hours > 24 and share < 0.5:  # busy files are in everyone's commits
+                continue
             fresh = 1 / (1 + max(hours, 0))
             score = 0.15 + 0.4 * share**0.5 + 0.25 * fresh
             if self._is_anothers(commit) and not is_squash:

@@ -26,6 +26,8 @@ _REASON_ROOM = 420
 _LOOK_BACK = 4  # exchanges, for the request that a "yes" goes back to
 _LAST_REPLIES = 40
 _SHORT_REPLY = 60
+_FIRST = 0.3
+_POINTS_BACK = r"(?i)[^`/\n]{0,90}\b(?:this|that|it|these|those|them)\W*"
 _EXPLAINS = (
     r"(?i)\b(?:because|so that|otherwise|root cause|the (?:issue|problem|bug|reason)|since)\b"
 )
@@ -84,27 +86,27 @@ class Conversation:
         work = commit_links.of_sessions(ctx.db, circles, [session]).get(session)
         self._commits = work.commits if work else []
 
-    def producing(self, turn: str, focus: Focus, *, whole: bool = False) -> list[Exchange]:
+    def producing(self, turn: str, focus: Focus, *, squashed: bool = False) -> list[Exchange]:
         """The exchanges up to a turn that made the change, the most telling first.
 
-        What an earlier commit took is left out, unless the `whole` was squashed into one.
+        What an earlier commit took is left out, unless that was `squashed` into this one.
         """
         last, end = self._places[turn], self._seqs[turn]
         taken = [
             seq
             for one in self._commits
             if (seq := self._seqs.get(one.link.turn, end)) < end
-            and not whole
+            and (one.merged or not squashed)
             and not set(one.commit.files).isdisjoint(focus.files)
         ]
         start = max(taken, default=0)
-        scored = []
-        for exchange in self.exchanges[: None if whole else last + 1]:
-            steps = [s for s in exchange.steps if s.seq > start and (whole or s.seq <= end)]
-            edits = [files for step in steps if (files := focus.changed_by(step))]
-            if edits:
+        scored: list[tuple[float, Exchange]] = []
+        for exchange in self.exchanges[: last + 1]:
+            steps = [step for step in exchange.steps if start < step.seq <= end]
+            if edits := [files for step in steps if (files := focus.changed_by(step))]:
                 size = len(set().union(*edits)) + log(len(edits))
-                scored.append((log(1 + size) + _said_of(exchange, focus), exchange))
+                lead = 0 if scored else _FIRST  # those after it are often its review
+                scored.append((log(1 + size) + lead + _said_of(exchange, focus), exchange))
         if not scored:  # the shell made the change, or a subagent did
             recent = self.exchanges[max(last - _LOOK_BACK, 0) : last + 1]
             scored = [
@@ -165,6 +167,8 @@ def _leans(exchange: Exchange) -> bool:
     answers = (
         r"(?i)(?:y(?:es|eah|ep)?|ok(?:ay)?|sure|option|both|do|go|let'?s (?:do|go)|[a-d1-4])\b"
     )
+    if re.fullmatch(_POINTS_BACK, prompt.text):
+        return True
     is_short = len(prompt.text) <= _SHORT_REPLY
     return says_little(prompt.text) or (is_short and bool(re.match(answers, prompt.text)))
 

@@ -136,10 +136,10 @@ class Evidence:
         return found
 
     def links(self, found: Sequence[GitCommit]) -> dict[str, list[Link]]:
-        """By the id of each commit's record, best first. A guess is left out beside a fact."""
+        """By the id of each commit's record, best first. Of mere guesses, only the best is kept."""
         links = commit_links.of_commits(self.ctx.db, self.circles, [one.id for one in found])
         return {
-            id: [link for link in some if link.how != "nearby" or link is some[0]]
+            id: [link for link in some if link is some[0] or _is_shown(link, some[0])]
             for id, some in links.items()
         }
 
@@ -159,7 +159,7 @@ class Evidence:
 
     def exchanges(self, link: Link, focus: Focus) -> list[Exchange]:
         conversation = self.conversation(link.session)
-        return conversation.producing(link.turn, focus, whole=link.how == "squashed")
+        return conversation.producing(link.turn, focus, squashed=link.how == "squashed")
 
     def conversation(self, session: str) -> Conversation:
         if session not in self._conversations:
@@ -177,3 +177,7 @@ class Evidence:
             if any(map(focus.changed_by, self.conversation(link.session).turns))
         ]
         return editors or list(links[:1])
+
+
+def _is_shown(link: Link, best: Link) -> bool:
+    return link.how != "nearby" and best.sure != "possible"
