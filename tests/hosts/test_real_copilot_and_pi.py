@@ -139,7 +139,8 @@ def test_a_headless_run_is_briefed_refused_given_tools_and_read_as_a_programs(ho
     if host == "copilot":
         create = Call("create", {"path": str(target), "file_text": "x"})
     store = Call(TOOL[host].format("remember"), {"text": "Previews use port 7410", "kind": "fact"})
-    run = hosts.run(host, RULE, shell("touch ran; npm install"), create, store, "Done.")
+    by_command = shell("~/bin/quoth remember 'Staging is slow' --kind gotcha")
+    run = hosts.run(host, RULE, shell("touch ran; npm install"), create, store, by_command, "Done.")
     assert run.sent.count("While you were away") == 1
     assert "Do not work around it" in run.sent
     assert "needs their consent" in run.sent
@@ -147,8 +148,9 @@ def test_a_headless_run_is_briefed_refused_given_tools_and_read_as_a_programs(ho
     assert not target.exists()
     [fact] = cli.json("list", "--kind", "fact")
     assert fact["id"][:8] in run.sent
-    cli("index")
-    assert [fact["session"]] == [session["id"] for session in cli.json("sessions")]
+    assert cli.json("list", "--kind", "gotcha")[0]["session"] == fact["session"]
+    cli("brief")
+    assert {hit["session"] for hit in cli.json("search", "--deep", RULE)} == {fact["session"]}
     assert speakers_of(RULE) == ["program"]
     assert RULE not in rules(cli)
     assert_all_read(hosts)

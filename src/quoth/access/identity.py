@@ -10,7 +10,8 @@ from quoth.access.gate import AGENT, PERSON, PROGRAM
 from quoth.errors import Forbidden
 
 # What agent hosts put in the environment of the processes they start.
-SESSION_MARKERS = ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "GEMINI_SESSION_ID")
+_IN_A_SHELL_ONLY = ("CODEX_THREAD_ID", "COPILOT_AGENT_SESSION_ID", "PI_SESSION_ID")
+SESSION_MARKERS = ("CLAUDE_CODE_SESSION_ID", *_IN_A_SHELL_ONLY, "GEMINI_SESSION_ID")
 # The hosts whose shell names no session, by their marker.
 NAMELESS_HOSTS = {
     "COPILOT_AGENT": "copilot",
@@ -55,7 +56,7 @@ def nameless_host() -> str | None:
 
 def inside_shell_tool() -> bool:
     """Whether a model's shell, and not the host itself, started this process."""
-    in_shell = any(map(os.environ.get, ("CODEX_THREAD_ID", "GEMINI_CLI_IN_SHELL")))
+    in_shell = any(map(os.environ.get, (*_IN_A_SHELL_ONLY, "GEMINI_CLI_IN_SHELL")))
     return in_shell or os.environ.get("AI_AGENT", "").endswith("_agent")
 
 
