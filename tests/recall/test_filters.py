@@ -53,13 +53,14 @@ def test_session_time_and_speaker(memory, cli, project):
     assert sessions("--since", "2025-06-10", "--kind", "user") == ["june"]
     assert sessions("--until", "2025-03-10") == ["march"] * 2
     assert sessions("--as-of", "2025-03-10T11:00:00Z") == []
-    assert "is not a time" in cli.fails("search", "tax", "--as-of", "tuesday")
+    assert "is not a time" in cli.fails("search", "tax", "--as-of", "whenever")
 
 
 def test_a_tool_step_is_found_by_its_file(memory, project):
     memory.ingest([Claude(project).user("Mend it").edit("src/tax.py").edit("lib/tax.py").path])
-    [hit] = memory.search("tax", deep=True, file="src/tax.py")
-    assert hit.kind == "tool"
+    [hit] = memory.search("tax", deep=True, file="src/tax.py", kinds="tool")
+    assert hit.record.data["files"] == ["src/tax.py"]
+    assert texts(memory.search("tax", deep=True, file="src/tax.py")) == ["Mend it"]
 
 
 def test_only_the_live_tip_comes_back_unless_history_is_asked_for(memory):

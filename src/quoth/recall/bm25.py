@@ -1,4 +1,4 @@
-"""BM25 over a search index, for each row and for each session as a whole."""
+"""BM25 over a search index, for each row, and for each exchange and session as a whole."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -19,18 +19,42 @@ _RARITY_POWER = 2
 class Matches(NamedTuple):
     own: Floats  # each row's score, the best being 1
     session: Floats  # by session, the best being 1
+    exchange: Floats  # by an exchange's first row, the best being 1; empty unless asked for
     coverage: Floats  # the share of the query's weight that each row holds
     weights: dict[str, float]  # of the stems that were found
 
 
-def match(db: Database, index: SearchIndex, allowed: Mask, stems: dict[str, float]) -> Matches:
+class _Groups:
+    """BM25 with all the rows of a group read as one text."""
+
+    def __init__(self, of_row: Any, lengths: Any) -> None:
+        self.of_row = of_row
+        self.lengths = np.bincount(of_row, lengths)
+        self.count = int(np.count_nonzero(self.lengths))
+        self.mean_length = float(self.lengths.sum()) / max(self.count, 1)
+        self.scores = np.zeros(len(self.lengths), np.float32)
+
+    def add(self, rows: Rows, counts: Any, weight: float) -> None:
+        held = np.bincount(self.of_row[rows], counts)
+        some = np.flatnonzero(held)
+        weight *= rarity(len(some), self.count)
+        self.scores[some] += weight * _saturated(held[some], self.lengths[some] / self.mean_length)
+
+
+def match(
+    db: Database,
+    index: SearchIndex,
+    allowed: Mask,
+    stems: dict[str, float],
+    *,
+    by_exchange: bool = False,
+) -> Matches:
     """Every count is taken over the allowed rows alone."""
-    session, length = index.columns["session"], index.columns["length"]
+    length = index.columns["length"]
     own, coverage = np.zeros((2, len(index)), np.float32)
-    session_length = np.bincount(session, length * allowed)
-    by_session = np.zeros(len(session_length), np.float32)
-    rows_in_all, sessions_in_all = int(allowed.sum()), int(np.count_nonzero(session_length))
-    characters = float(session_length.sum())
+    sessions = _Groups(index.columns["session"], length * allowed)
+    exchanges = _Groups(index.opener, length * allowed) if by_exchange else None
+    rows_in_all, characters = int(allowed.sum()), float(sessions.lengths.sum())
     weights, asked = {}, 0.0
     for stem, rows, counts in _postings(db, index, allowed, list(stems)):
         rare = rarity(max(len(rows), 1), rows_in_all)
@@ -40,12 +64,11 @@ def match(db: Database, index: SearchIndex, allowed: Mask, stems: dict[str, floa
         coverage[rows] += stems[stem] * rare
         weights[stem] = weight = stems[stem] * rare**_RARITY_POWER
         own[rows] += weight * _saturated(counts, length[rows] * (rows_in_all / characters))
-        in_session = np.bincount(session[rows], counts)
-        some = np.flatnonzero(in_session)
-        weight *= rarity(len(some), sessions_in_all) / rare
-        relative = session_length[some] * (sessions_in_all / characters)
-        by_session[some] += weight * _saturated(in_session[some], relative)
-    return Matches(_scaled(own), _scaled(by_session), coverage / (asked or 1), weights)
+        sessions.add(rows, counts, weight / rare)
+        if exchanges:
+            exchanges.add(rows, counts, stems[stem])
+    by_group = _scaled(sessions.scores), _scaled(exchanges.scores) if exchanges else own[:0]
+    return Matches(_scaled(own), *by_group, coverage / (asked or 1), weights)
 
 
 def _postings(

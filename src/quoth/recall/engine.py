@@ -10,14 +10,17 @@ import numpy as np
 
 from quoth.access.context import Context
 from quoth.errors import Unavailable
+from quoth.hosts import HOSTS
 from quoth.ledger.redaction import redact
 from quoth.ledger.store import entries, reads
 from quoth.ledger.store.database import Database
-from quoth.recall import bm25, commit_hits, filters, profiles, semantic
+from quoth.recall import bm25, commit_hits, exchange_hits, filters, profiles, semantic
 from quoth.recall.dates import RELATIVE_WORDS, span_named, zone_at
 from quoth.recall.embed_backlog import embed_pending
 from quoth.recall.embedding import Embedder
-from quoth.recall.index import Rows, index_of
+from quoth.recall.exact import exactness
+from quoth.recall.exchange_ranking import ExchangeRanking
+from quoth.recall.index import Rows, SearchIndex, index_of
 from quoth.recall.keyword_only import weighted_stems
 from quoth.recall.passages import best_passage, snippet
 from quoth.recall.query import Query
@@ -44,6 +47,7 @@ _COMMIT_BUDGET = 1500
 _LONGEST_DATED = 400  # in a longer query, such as a log, a date is just part of the text
 _LONGEST_EMBEDDED = 1200
 _FEWEST = 24
+_LEAD = 120  # characters of a prompt that the reranker reads before a passage
 _CHECKPOINT_COVERAGE = 0.6
 
 _HEAD_START = 1.0  # in fit: someone chose to keep a memory
@@ -58,6 +62,7 @@ class Finder:
         self.probes: list[semantic.Probe] = []
         self.judge: Judge | None = None
         self.note: str | None = None
+        self.by_exchange = False  # settled once the turns are ranked
         self.now = time.time() if query.as_of is None else query.as_of
         text = query.text
         self.zone = zone_at(query.utc_offset)
@@ -95,18 +100,54 @@ class Finder:
         rows = self._best(ranking)
         if self.probes and not self._only_a_time:  # the reranker rescues nothing that is far off
             fits = first_fit(_margins(ranking, rows), ranking.matches.coverage[rows])
-            rows = rows[fits >= RELATED - 1]
+            rows = rows[(fits >= RELATED - 1) | (ranking.exact[rows] > 0)]
         ranked, kept = self._judged(ranking, rows, _MEMORY_BUDGET)
         return _by_score(with_reversals(kept, ranked))
 
     def turns(self) -> list[Candidate]:
         if not (ranking := self._rank("turn", self.probes)):
             return []
+        if self.by_exchange:
+            return self._exchanges(ranking)
         _, ranked = self._judged(ranking, self._best(ranking), _TURN_BUDGET)
         losses = crowding([turn.record.session for turn in ranked])
         for turn, loss in zip(ranked, losses.tolist(), strict=True):
             turn.why["crowding"] = loss
-        return _by_score(ranked)
+        return self._in_context(ranking, _by_score(ranked))
+
+    def latest(self, type: str) -> list[Candidate]:
+        """What passes the filters, newest first: the answer to a query with no words."""
+        if not (ranking := self._rank(type, [])):
+            return []
+        index = ranking.index
+        rows = np.flatnonzero(ranking.allowed)[::-1]
+        rows = rows[np.argsort(-index.columns["time"][rows], kind="stable")]
+        if type == "turn" and self.by_exchange:
+            rows = rows[np.sort(np.unique(index.opener[rows], return_index=True)[1])]
+        found = self._candidates(ranking, rows[: self.query.limit], by_meaning=False)
+        return self._in_context(ranking, found) if type == "turn" else found
+
+    def _exchanges(self, turns: Ranking) -> list[Candidate]:
+        ranking = ExchangeRanking(turns, self.probes)
+        rows = ranking.best(max(self.query.limit + 10, _FEWEST))
+        ranked = self._candidates(turns, rows, by_meaning=bool(self.probes), scorer=ranking)
+        exchange_hits.add_context(self.ctx.db, turns.index, ranked, self.query.as_of)
+        for one in ranked:
+            one.lead = (
+                one.asked.text[:_LEAD] if one.asked and one.asked.seq != one.record.seq else ""
+            )
+        if self.judge and ranked:
+            rerank(self.judge, self.query.text, ranked, _TURN_BUDGET)
+        found = _by_score(related(ranked, int(turns.eligible.sum())))
+        exchange_hits.prefer_conclusions(turns, found, bool(self.query.file))
+        return exchange_hits.without_repeats(found)
+
+    def _in_context(self, ranking: Ranking, found: list[Candidate]) -> list[Candidate]:
+        found = found[: self.query.limit]
+        exchange_hits.add_context(self.ctx.db, ranking.index, found, self.query.as_of)
+        if self.by_exchange:
+            exchange_hits.prefer_conclusions(ranking, found, bool(self.query.file))
+        return found
 
     def commits(self, *, by_message: bool) -> tuple[list[Candidate], list[Candidate]]:
         """Those that the query names by hash, and those whose messages bear on it."""
@@ -144,18 +185,26 @@ class Finder:
         if probes and type != "commit":  # a search does not wait for commits to be embedded
             self._catch_up(type)
         index = index_of(ctx, self.view, type, [probe.space for probe in probes])
-        allowed = filters.allowed(ctx, index, self.query)
+        allowed = filters.allowed(ctx, self.view, index, self.query)
         if type == "memory":
-            allowed &= index.among("kind", ["checkpoint"]) == checkpoints
+            is_checkpoint = index.among("kind", ["checkpoint"])
+            lists_them = not text and "summary" in self.query.kinds
+            allowed &= (is_checkpoint == checkpoints) | lists_them
         if not allowed.any():
             return None
         span = None
         if self.dated:
             latest = index.columns["time"].max(where=allowed, initial=0)
             span = span_named(text, self.now, latest, self.zone)
-        matches = bm25.match(ctx.db, index, allowed, self.stems)
+        if type == "turn":
+            self.by_exchange = not self.query.kinds and _is_agents_work(ctx.db, index)
+        by_exchange = type == "turn" and self.by_exchange
+        matches = bm25.match(ctx.db, index, allowed, self.stems, by_exchange=by_exchange)
         near = semantic.nearness(ctx.db, index, allowed, probes)
-        return Ranking(index, allowed, matches, near, text, span)
+        exact = np.zeros(len(index), np.float32)
+        if self.query.purpose == "search":
+            exact = exactness(ctx.db, index, allowed, text, matches)
+        return Ranking(index, allowed, matches, near, text, span, exact)
 
     def _best(self, ranking: Ranking) -> Rows:
         return ranking.best(max(self.query.limit + 10, _FEWEST))
@@ -183,14 +232,22 @@ class Finder:
                 " `quoth index` embeds them now."
             )
 
-    def _candidates(self, ranking: Ranking, rows: Rows, *, by_meaning: bool) -> list[Candidate]:
+    def _candidates(
+        self,
+        ranking: Ranking,
+        rows: Rows,
+        *,
+        by_meaning: bool,
+        scorer: ExchangeRanking | None = None,
+    ) -> list[Candidate]:
         if not len(rows):
             return []
         index, weights = ranking.index, ranking.matches.weights
         seqs, leads = (index.columns["seq"][at].tolist() for at in (rows, index.before[rows]))
         wanted = [*seqs, *(leads[:_FEWEST] if self.judge else ())]
         records = reads.by_seqs(self.ctx.db, self.view, wanted)
-        signals = {name: values.tolist() for name, values in ranking.signals(rows).items()}
+        scores = (scorer or ranking).signals(rows)
+        signals = {name: values.tolist() for name, values in scores.items()}
         margins = _margins(ranking, rows).tolist() if by_meaning else [None] * len(rows)
         coverages = ranking.matches.coverage[rows].tolist()
         cosines, found = ranking.near.cosines_of(rows), []
@@ -201,12 +258,22 @@ class Finder:
             candidate = Candidate(record, why, coverages[at], margins[at])
             if by_meaning and self._only_a_time and why.get("date", 0) > 0.99 * DATE:
                 candidate.least_fit = GOOD
-            candidate.weights = weights
+            if ranking.exact[row]:
+                candidate.least_fit = GOOD
+            candidate.row, candidate.weights = row, weights
             candidate.passage = best_passage(record, weights, cosines[row])
             if (lead := records.get(leads[at])) and lead is not record:
                 candidate.lead = lead.text
             found.append(candidate)
         return found
+
+
+def _is_agents_work(db: Database, index: SearchIndex) -> bool:
+    """In a chat or a document each message stands by itself, and is a hit by itself."""
+    if "tool" in index.codes["kind"]:
+        return True
+    newest = reads.by_seqs(db, index.circles, index.columns["seq"][-1:].tolist())
+    return any(turn.meta.get("host") in HOSTS for turn in newest.values())
 
 
 def _margins(ranking: Ranking, rows: Rows) -> Any:
@@ -255,6 +322,8 @@ def _quoted(memory: Candidate) -> str:
 def answer(ctx: Context, request: SearchRequest) -> SearchAnswer:
     """Search the circles in `view`, which the asker had from the gate. JSON in and out."""
     finder = Finder(ctx, request["view"], Query(**request["query"]))
+    if not finder.query.text:
+        return {"hits": list(map(_as_json, _latest(finder))), "note": None, "keyword_only": True}
     if not request.get("unreached"):
         finder.use_models()
     elif profiles.chosen(ctx, finder.query.profile):
@@ -274,12 +343,20 @@ def _search(finder: Finder) -> list[Candidate]:
     hits = merge(finder.ctx.db, finder.view, memories, turns)
     if len(hits) < query.limit and (thin or query.mode != "auto" or query.kinds):
         # A checkpoint repeats its session, so it stands in only where no turn does.
-        shown = {turn.record.session for turn in turns}
+        shown = {one.session for turn in turns for one in (turn.record, *turn.repeats)}
         hits += [found for found in finder.checkpoints() if found.record.session not in shown]
     if query.mode == "curated" and "commit" not in query.kinds:
         return hits
     named, commits = finder.commits(by_message=thin or query.mode == "deep")
     return named + commit_hits.with_commits(finder.ctx.db, finder.view, hits, commits, query.limit)
+
+
+def _latest(finder: Finder) -> list[Candidate]:
+    query, types = finder.query, ["memory"]
+    types += ["turn"] if query.mode != "curated" else []
+    types += ["commit"] if "commit" in query.kinds else []
+    found = [one for type in types for one in finder.latest(type)]
+    return sorted(found, key=lambda one: -one.record.time)[: query.limit]
 
 
 def _sure(finder: Finder) -> list[Candidate]:
@@ -290,8 +367,13 @@ def _sure(finder: Finder) -> list[Candidate]:
 
 def _as_json(candidate: Candidate) -> Found:
     why = {name: round(value, 2) for name, value in candidate.why.items() if abs(value) >= 0.005}
+    matched, passage = candidate.matched or (None, "")
+    beside = {"asked": candidate.asked, "outcome": candidate.outcome, "matched": matched}
     return {
         "seq": candidate.record.seq,
+        "beside": {name: turn.seq for name, turn in beside.items() if turn},
+        "match": snippet(matched.text, passage, candidate.weights) if matched else "",
+        "repeats": len(candidate.repeats),
         "turn": candidate.turn,
         "score": round(candidate.score, 3),
         "snippet": snippet(candidate.record.text, candidate.passage, candidate.weights),

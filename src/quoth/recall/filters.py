@@ -1,8 +1,7 @@
 """Which rows of a search index a query may return. It is settled before anything is ranked."""
 
-import json
-import posixpath
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -10,15 +9,19 @@ from quoth.access.context import Context
 from quoth.ledger import state
 from quoth.ledger.records import Record
 from quoth.ledger.store import entries, exchange, reads, writes
+from quoth.ledger.store import sessions as stored_sessions
 from quoth.memories.evidence.recheck import ANCHORS, anchors_of
 from quoth.recall.index import Mask, SearchIndex
+from quoth.recall.paths import is_among, mentioning, normal
 from quoth.recall.query import Query
+from quoth.recall.sessions.listing import host_named
 
+_MOST_NAMING = 3000  # turns
 _ONCE_LIVE = ("live", "closed", "superseded")
 _ALSO_OF_KIND = {"summary": "checkpoint", "commit": "plain commit"}  # in the index
 
 
-def allowed(ctx: Context, index: SearchIndex, query: Query) -> Mask:
+def allowed(ctx: Context, view: Sequence[int], index: SearchIndex, query: Query) -> Mask:
     statuses = _ONCE_LIVE if query.history else ("live",)
     mask, time = index.among("status", statuses), index.columns["time"]
     if query.as_of is not None:
@@ -37,11 +40,21 @@ def allowed(ctx: Context, index: SearchIndex, query: Query) -> Mask:
     if query.session:
         mask &= index.among("session", _sessions(index, query.session))
     for tag in query.tags:
-        tagged = _mentioning(ctx, index, tag)
+        tagged = mentioning(ctx.db, index.circles, index.type, tag)
         mask &= _rows_of(index, (r for r in tagged if _has_tag(r, tag)))
     if query.file:
-        path = _normal(query.file)
-        mask &= _rows_of(index, _tied_to(ctx, index, path, query.as_of))
+        path = normal(query.file)
+        tied = _tied_to(ctx, index, path, query.as_of)
+        wants_talk = index.type == "turn" and "tool" not in query.kinds
+        mask &= _talk_about(ctx, index, path, tied) if wants_talk else _rows_of(index, tied)
+    if query.host:
+        found = stored_sessions.holding(ctx.db, view, "host", host_named(query.host))
+        mask &= index.among("session", list({session for _, session in found} - {None}))
+    if query.branch:
+        found = stored_sessions.holding(ctx.db, index.circles, "branch", query.branch)
+        rows = np.isin(index.columns["seq"], [seq for seq, _ in found])
+        # Some hosts name the branch only at a prompt.
+        mask &= np.isin(index.opener, index.opener[rows]) if index.type == "turn" else rows
     return mask & index.present
 
 
@@ -56,40 +69,44 @@ def _sessions(index: SearchIndex, wanted: str) -> list[str | None]:
     return [wanted] if wanted in known else [s for s in list(known) if s and s.startswith(wanted)]
 
 
-def _mentioning(ctx: Context, index: SearchIndex, text: str) -> list[Record]:
-    # Only a plain end of the text is sure to be spelled the same in the stored JSON.
-    tail = json.dumps(text.rpartition("/")[2])[1:-1]
-    return entries.mentioning(ctx.db, index.circles, index.type, "" if "\\" in tail else tail)
-
-
 def _has_tag(record: Record, tag: str) -> bool:
     return tag.casefold() in (str(own).casefold() for own in record.data.get("tags", ()))
 
 
 def _tied_to(ctx: Context, index: SearchIndex, path: str, as_of: float | None) -> list[Record]:
     """Anchors that were set later, up to `as_of`, replace those that a memory came with."""
-    found = {record.id: record for record in _mentioning(ctx, index, path)}
+    found = {record.id: record for record in mentioning(ctx.db, index.circles, index.type, path)}
     if index.type != "memory":
-        return [r for r in found.values() if _has_file(r.data.get("files", ()), path)]
+        return [r for r in found.values() if is_among(path, r.data.get("files", ()))]
     ids = [*found, *reads.noted(ctx.db, index.circles, ANCHORS)]
     notes, tied = reads.notes_on(ctx.db, ids), []
     for id, memory in (exchange.by_ids(ctx.db, list(notes)) | found).items():
         later = [e for e in notes.get(id, ()) if as_of is None or e.time <= as_of]
         had, has = ({a["path"] for a in anchors_of(memory, events)} for events in ((), later))
-        if _has_file({*memory.data.get("files", ())} - had | has, path):
+        if is_among(path, {*memory.data.get("files", ())} - had | has):
             tied.append(memory)
     return tied
 
 
-def _has_file(files: Iterable[str], path: str) -> bool:
-    """Paths are stored whole or from the project's root, and a folder stands for its files."""
-    stored = [f"/{_normal(str(own)).strip('/')}/" for own in files]
-    wanted = f"/{path.strip('/')}/"
-    return any(wanted in own or (path[0] == "/" and wanted.endswith(own)) for own in stored)
+def _talk_about(ctx: Context, index: SearchIndex, path: str, steps: list[Record]) -> Mask:
+    """The exchanges that changed a file or spoke of it, or failing those, that read it."""
+    name = path.rpartition("/")[2]
+    spoken = [
+        turn
+        for turn in stored_sessions.with_letters(ctx.db, index.circles, "turn", name, _MOST_NAMING)
+        if turn.kind in ("user", "assistant") and _names(turn.text, path)
+    ]
+    changing = [step for step in steps if is_among(path, step.data.get("changed", ()))]
+    rows = _rows_of(index, [*changing, *spoken] or steps) & index.present
+    return np.isin(index.opener, index.opener[rows])
 
 
-def _normal(path: str) -> str:
-    return posixpath.normpath(path.partition("::")[0].replace("\\", "/"))
+def _names(text: str, path: str) -> bool:
+    """Whether a text gives the path, a longer one that ends so, or just the file's name."""
+    name = re.escape(path.rpartition("/")[2])
+    words = re.findall(rf"(?<![\w./-])(?:[\w./-]*/)?{name}(?![\w-]|\.\w)", text)
+    paths = [word for word in words if "." in word or "/" in word]  # `tests` is also a plain word
+    return is_among(path, paths) or any(f"/{path}".endswith(f"/{word}") for word in paths)
 
 
 def _rows_of(index: SearchIndex, records: Iterable[Record]) -> Mask:

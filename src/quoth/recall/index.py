@@ -18,6 +18,7 @@ from quoth.access.context import Context
 from quoth.ledger.store import entries
 from quoth.ledger.store import vectors as store_vectors
 from quoth.ledger.store.database import Database
+from quoth.recall.exchange_rows import extended
 
 Floats = NDArray[np.float32]
 Rows = NDArray[np.intp]
@@ -58,6 +59,8 @@ class SearchIndex:
         # The rows before and after each row in its session, or the row itself at an end.
         self.before: Rows = np.empty(0, np.intp)
         self.after: Rows = np.empty(0, np.intp)
+        self.opener: Rows = np.empty(0, np.intp)  # of turns: the first row of each one's exchange
+        self.whitenings: dict[int, Any] = {}  # by space; see `whitening`
         self.codes: dict[str, dict[str | None, int]] = {name: {} for name in _CODED}
         self._last_rows: dict[int, int] = {}
         self._last_entry = 0
@@ -106,9 +109,20 @@ class SearchIndex:
             1 - np.concatenate([np.empty(0), *map(np.ravel, distances)], dtype=np.float32),
         )
 
+    def vectors(self, space: int, wanted: Mask) -> tuple[Rows, Any]:
+        """The row and vector of each passage of some rows, unless the database compares them."""
+        kept = [(b, wanted[b.rows]) for b in self._blocks.get(space, (0, []))[1]]
+        if not kept:
+            return np.empty(0, np.intp), np.empty((0, 0), np.int8)
+        rows = np.concatenate([block.rows[mask] for block, mask in kept])
+        return rows, np.concatenate([block.vectors[mask] for block, mask in kept])
+
+    def count_vectors(self, space: int) -> int:
+        return sum(len(block.rows) for block in self._blocks.get(space, (0, []))[1])
+
     def size(self) -> int:
         held = (block for _, blocks in self._blocks.values() for block in blocks)
-        return 64 * len(self) + sum(block.vectors.nbytes for block in held)
+        return 72 * len(self) + sum(block.vectors.nbytes for block in held)
 
     def caught_up(self, db: Database, spaces: Sequence[int]) -> Self:
         """The index as the store now stands, which later changes leave alone."""
@@ -142,6 +156,8 @@ class SearchIndex:
         self.columns = {n: np.concatenate([self.columns[n], new[n][order]]) for n in _COLUMNS}
         self.present = np.concatenate([self.present, np.ones(len(order), bool)])
         self._link(start)
+        if self.type == "turn":
+            self.opener = extended(self.opener, self.columns, self.among("kind", ["user"]))
 
     def _as_columns(self, rows: list[tuple[Any, ...]]) -> dict[str, NDArray[Any]]:
         columns = {}

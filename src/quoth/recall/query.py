@@ -7,11 +7,14 @@ import time
 from quoth.errors import Invalid
 from quoth.ledger.kinds import KINDS
 from quoth.ledger.records import SPEAKERS, short
-from quoth.ledger.times import end_of, local_date, start_of
+from quoth.ledger.text import shortened
+from quoth.ledger.times import local_date
+from quoth.recall.periods import earliest, latest
+from quoth.recall.sessions.key_sentences import gist
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Mapping, Sequence
     from typing import Any, NotRequired, TypedDict
 
     from quoth.ledger.records import Record
@@ -31,6 +34,14 @@ if TYPE_CHECKING:
         snippet: str
         why: dict[str, float]
         fit: float
+        beside: dict[str, int]  # the seqs of the turns `asked`, `outcome` and `matched`
+        match: str  # the snippet of the last of those
+        repeats: int
+
+    class Quote(TypedDict):
+        id: str
+        speaker: str
+        text: str  # an excerpt
 
     class SearchAnswer(TypedDict):
         hits: list[Found]
@@ -47,16 +58,19 @@ MAX_QUERY = 8000  # characters; the rest is not read
 FILTERS = {
     "kinds": ("--kind", "K", "a kind or speaker"),
     "tags": ("--tag", "TAG", "with this tag"),
-    "file": ("--file", "PATH", "tied to this file or folder"),
+    "file": ("--file", "PATH", "about this file or folder"),
+    "host": ("--host", "H", "from this host's sessions"),
+    "branch": ("--branch", "B", "from this branch"),
     "session": ("--session", "ID", "from this session"),
-    "since": ("--since", "TIME", "not before this ISO date or time"),
-    "until": ("--until", "TIME", "not after this ISO date or time"),
+    "since": ("--since", "TIME", "not before this time, such as Tuesday or 2026-03-20"),
+    "until": ("--until", "TIME", "not after this time"),
     "as_of": ("--as-of", "TIME", "as things stood then"),
     "history": ("--history", "", "closed and superseded memories too"),
 }
 REPEATED_FILTERS = ("kinds", "tags")
 
 _LONGEST_SESSION = 24
+_ASKED, _OUTCOME = 160, 240  # characters
 
 
 class Query:
@@ -74,6 +88,8 @@ class Query:
         kinds: Sequence[str] = (),
         tags: Sequence[str] = (),
         file: str | None = None,
+        host: str | None = None,
+        branch: str | None = None,
         session: str | None = None,
         history: bool = False,
         profile: str | None = None,
@@ -90,7 +106,7 @@ class Query:
         self.text = _storable(text[:MAX_QUERY]).strip()
         self.mode = mode
         self.limit = min(limit, MAX_LIMIT)
-        self.as_of, self.since, self.until = end_of(as_of), start_of(since), end_of(until)
+        self.as_of, self.since, self.until = latest(as_of), earliest(since), latest(until)
         # The caller's, since the worker may have been started in another time zone.
         self.utc_offset = time.localtime().tm_gmtoff if utc_offset is None else utc_offset
         self.kinds = [kind.strip().lower() for kind in _several(kinds)]
@@ -101,11 +117,19 @@ class Query:
             )
         self.tags = [_storable(tag).strip() for tag in _several(tags)]
         self.file = file and _storable(file)
+        self.host, self.branch = host and _storable(host), branch and _storable(branch)
         self.session = session
         self.history = history
         self.profile = profile
         self.rerank = rerank
         self.purpose = purpose  # or `prompt` or `similar`, which take only sure memories
+
+    @property
+    def is_answerable(self) -> bool:
+        """It has words to look for, or else no text at all and a filter to list by."""
+        if self.text:
+            return any(character.isalnum() for character in self.text)
+        return any(getattr(self, name) for name in FILTERS)
 
 
 def _storable(text: str) -> str:
@@ -116,15 +140,21 @@ def _several(values: Sequence[str]) -> Sequence[str]:
     return [values] if isinstance(values, str) else values
 
 
+def _quote(turn: Record | None, shorten: Callable[[str], str]) -> Quote | None:
+    return {"id": turn.id, "speaker": turn.kind, "text": shorten(turn.text)} if turn else None
+
+
 class Hit:
     """A memory or turn that a search found.
 
     `session` and `turn` are the transcript's ids; a memory has the `turn` that it quotes.
     `why` holds what each signal added to `score`, `fit` how well it bears on the query whatever
     else is stored (from 3, related; from 7, sure), and `check` what a recheck found.
+    A turn has its exchange in short: what was `asked`, and its `outcome`. Where it stands for
+    another turn of that exchange, `matched` is that one. `repeats` counts hits that said the same.
     """
 
-    def __init__(self, record: Record, found: Found) -> None:
+    def __init__(self, record: Record, found: Found, beside: Mapping[int, Record]) -> None:
         self.record = record
         self.check = record.recheck
         self.labels = record.labels
@@ -140,6 +170,11 @@ class Hit:
         self.snippet = found["snippet"]
         self.why = found["why"]
         self.fit = found["fit"]
+        self.repeats = found["repeats"]
+        turns = {name: beside.get(seq) for name, seq in found["beside"].items()}
+        self.asked = _quote(turns.get("asked"), lambda text: shortened(text, _ASKED))
+        self.outcome = _quote(turns.get("outcome"), lambda text: gist(text, _OUTCOME))
+        self.matched = _quote(turns.get("matched"), lambda _: found["match"])
 
     @property
     def brief_session(self) -> str:
@@ -163,11 +198,19 @@ class Hit:
         )
         return ", ".join(filter(None, parts))
 
+    @property
+    def around(self) -> dict[str, Quote]:
+        """Those of `asked`, `matched` and `outcome` that say something the hit does not."""
+        quotes = {"asked": self.asked, "matched": self.matched, "outcome": self.outcome}
+        named = {q["id"]: (name, q) for name, q in quotes.items() if q and q["id"] != self.id}
+        return dict(named.values())
+
     def to_json(self) -> dict[str, Any]:
         shown = ("type", "trust", "status", "turn", "score", "snippet", "source", "why", "fit")
         return {
             **self.record.to_json(),
             **{name: getattr(self, name) for name in shown},
+            **{name: getattr(self, name) for name in ("asked", "outcome", "matched", "repeats")},
             "labels": self.labels,
             "withdrawn": self.trust == "withdrawn",
         }

@@ -22,6 +22,7 @@ SESSION = (0.42, 0.2, 0.2)  # of its three best turns: to dwell on a subject is 
 NEIGHBOURS = (0.2, 0.13, 0.04)  # of the turn before, the one before that, and the next
 SPEAKER = 2.1
 DATE = 3.2
+EXACT = 50.0  # which no likeness makes up for
 SUBSTANCE = 0.85  # for each factor of e by which a turn is shorter than _FULL_LENGTH
 SPEAKERS = {"assistant": -0.5, "tool": -0.5}
 SAME_SESSION = -0.1  # for each better hit from the session
@@ -40,7 +41,9 @@ class Ranking:
         near: Nearness,
         text: str,
         span: Span | None,
+        exact: Floats,
     ) -> None:
+        self.exact = exact
         self.index, self.matches, self.near, self.span = index, matches, near, span
         self.allowed = allowed
         self.wordiness = 1 + WORDINESS * float(np.clip((len(matches.weights) - 8) / 16, 0, 1))
@@ -55,14 +58,17 @@ class Ranking:
         self.eligible = allowed & (embedded | (matches.coverage > 0))
         if span and not matches.weights:
             self.eligible |= allowed & (timeliness(index.columns["time"], span) == 1)
+        if exact.any():  # nothing is merely like a hash or a number
+            self.eligible = (exact > 0) | (self.eligible & (len(text.split()) > 2))
         self.named = _named(index, text)
         if index.type == "turn":
-            self.by_session = SESSION_KEYWORDS * self.wordiness * matches.session
-            self.by_session += _best_turns(index.columns["session"], self.own, len(matches.session))
+            self.dwelling = _best_turns(index.columns["session"], self.own, len(matches.session))
+            self.by_session = SESSION_KEYWORDS * self.wordiness * matches.session + self.dwelling
 
     def signals(self, rows: Any) -> dict[str, Floats]:
         index, columns, own = self.index, self.index.columns, self.own
         found = {"meaning": self.meaning[rows], "keywords": own[rows] - self.meaning[rows]}
+        found["exact"] = EXACT * self.exact[rows]
         if self.span:
             found["date"] = DATE * timeliness(columns["time"][rows], self.span)
         if index.type != "turn":
@@ -84,7 +90,7 @@ class Ranking:
     def best(self, count: int) -> Rows:
         """Best first."""
         scores = np.where(self.eligible, sum(self.signals(slice(None)).values()), -np.inf)
-        rows = _top(scores, count * _SHORTLIST)
+        rows = top(scores, count * _SHORTLIST)
         if self.index.type == "turn":  # one long session must not fill the list
             sessions = self.index.columns["session"][rows].tolist()
             rows = rows[np.argsort(-scores[rows] - 3 * crowding(sessions), kind="stable")]
@@ -127,7 +133,7 @@ def _named(index: SearchIndex, text: str) -> Floats:
     return np.array([bool(words.intersection(first)) for first in firsts], np.float32)
 
 
-def _top(scores: Floats, count: int) -> Rows:
+def top(scores: Floats, count: int) -> Rows:
     """The rows with the highest finite scores, the newer first among equals."""
     least = np.partition(scores, -count)[-count] if count < len(scores) else -np.inf
     rows = np.flatnonzero(scores >= least if np.isfinite(least) else np.isfinite(scores))[::-1]

@@ -49,6 +49,11 @@ class Candidate:
         self.least_fit = -math.inf  # where it bears on the query by more than its own words
         self.passage = ""
         self.lead = ""  # the turn before it
+        self.row = 0  # in its index
+        self.asked: Record | None = None  # of a turn: its exchange's prompt and conclusion
+        self.outcome: Record | None = None
+        self.matched: tuple[Record, str] | None = None  # another turn of it, and its passage
+        self.repeats: list[Record] = []  # turns that say the same, and are not shown
         self.weights: dict[str, float] = {}
         self.turn: str | None = record.meta.get("turn") if record.type == "turn" else None
 

@@ -28,7 +28,7 @@ def search(ctx: Context, text: str, *, deep: bool = False, **options: Any) -> Hi
     """Find memories and turns. `options` are those of `Query`; `deep` is the mode `deep`."""
     options["mode"] = "deep" if deep else options.get("mode") or ctx.config["mode"]
     query, view = Query(text, **options), ctx.searchable
-    if not query.limit or not any(character.isalnum() for character in query.text):
+    if not query.limit or not query.is_answerable:
         return Hits()
     request: SearchRequest = {"view": view, "query": vars(query)}
     try:
@@ -37,7 +37,9 @@ def search(ctx: Context, text: str, *, deep: bool = False, **options: Any) -> Hi
         answer = _answer_here(ctx, {**request, "unreached": True})
     records = recheck(ctx, _records(ctx, view, answer))
     found = {hit["seq"]: hit for hit in answer["hits"]}
-    hits = Hits(Hit(record, found[record.seq]) for record in records)
+    seqs = [seq for hit in answer["hits"] for seq in hit["beside"].values()]
+    beside = {seq: r for seq, r in reads.by_seqs(ctx.db, view, seqs).items() if not r.forgotten}
+    hits = Hits(Hit(record, found[record.seq], beside) for record in records)
     hits.note, hits.keyword_only = answer["note"], answer["keyword_only"]
     return hits
 

@@ -243,7 +243,7 @@ class Client:
 
     def search(
         self,
-        query: str,
+        query: str = "",
         *,
         limit: int = 10,
         deep: bool = False,
@@ -251,6 +251,8 @@ class Client:
         kinds: Several = (),
         tags: Several = (),
         file: str | None = None,
+        host: str | None = None,
+        branch: str | None = None,
         session: str | None = None,
         since: When = None,
         until: When = None,
@@ -269,6 +271,8 @@ class Client:
             kinds=[*listed(kind or ()), *listed(kinds or ())],
             tags=listed(tags or ()),
             file=file,
+            host=host,
+            branch=branch,
             session=session,
             since=since,
             until=until,

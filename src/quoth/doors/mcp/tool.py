@@ -16,6 +16,7 @@ from quoth.ledger.records import GitCommit, Memory, Record, short
 from quoth.ledger.text import shortened
 from quoth.ledger.times import to_iso
 from quoth.memories.evidence.recheck import recheck
+from quoth.recall.passages import SNIPPET
 from quoth.recall.query import Hit
 from quoth.recall.why.reasons import HOW, Reason
 
@@ -23,6 +24,7 @@ Json = dict[str, Any]
 Function = Callable[..., Json]
 
 EXCERPT = 600
+_AROUND = 90
 
 _OUTCOMES = {
     "pending": "This waits for the user's review; they know it as {id}.",
@@ -96,10 +98,18 @@ def listed(ctx: Context, records: Sequence[Record]) -> Json:
 
 
 def found(hit: Hit) -> Json:
-    """A long text is shown from where it matched."""
+    """A long text is shown from where it matched, and a turn with its exchange in a few words."""
+    length = EXCERPT if hit.type == "memory" else SNIPPET
     words = r"\s+".join(map(re.escape, hit.snippet.strip("…").split()))
-    match = re.search(words, hit.text) if len(hit.text) > EXCERPT else None
-    return excerpt(hit.record, match.start() if match and match.end() > EXCERPT else 0)
+    match = re.search(words, hit.text) if len(hit.text) > length else None
+    shown = excerpt(hit.record, match.start() if match and match.end() > length else 0, length)
+    for name, quote in hit.around.items():
+        if name != "matched" or hit.why.get("exact") or "asked" not in hit.around:
+            # Only the user's own prompt may pass for what the user asked.
+            is_foreign = quote["speaker"] != {"asked": "user", "outcome": "assistant"}.get(name)
+            speaker = f"({quote['speaker']}) " if is_foreign else ""
+            shown[name] = speaker + shortened(" ".join(quote["text"].split()), _AROUND)
+    return shown | filled({"repeats": hit.repeats})
 
 
 def excerpt(record: Record, offset: int = 0, length: int = EXCERPT) -> Json:

@@ -34,6 +34,7 @@ from quoth.memories import anchors, blocks, lifecycle, read, write
 from quoth.memories.letters import board_folder, mail
 from quoth.memories.rules import manage
 from quoth.recall import search as recall_search
+from quoth.recall.periods import period
 from quoth.recall.sessions import conversation
 from quoth.recall.sessions.listing import list_sessions
 from quoth.recall.why import ask as ask_why
@@ -69,11 +70,22 @@ def briefing(ctx: Context) -> Json:
 
 @tool(RECORDS)
 def search(
-    ctx: Context, query: str, deep: bool = False, limit: Limit = 8, kind: str = "", file: str = ""
+    ctx: Context,
+    query: str,
+    deep: bool = False,
+    limit: Limit = 6,
+    kind: str = "",
+    file: str = "",
+    when: str = "",
+    host: str = "",
+    branch: str = "",
 ) -> Json:
-    """Find memories by meaning or keyword. `deep` adds past conversations."""
+    """Find by meaning, keyword, hash or #PR. `deep` adds past conversations. With filters,
+    `query` may be empty."""
+    since, until = period(when or None)
+    filters = {"file": file, "host": host, "branch": branch, "since": since, "until": until}
     kinds = kind.replace(",", " ").split()
-    hits = recall_search.search(ctx, query, limit=limit, deep=deep, kinds=kinds, file=file or None)
+    hits = recall_search.search(ctx, query, limit=limit, deep=deep, kinds=kinds, **filters)
     return {"results": list(map(mcp_tool.found, hits)), **filled({"note": hits.note})}
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from quoth.ledger.store.database import marks
+from quoth.ledger.store.database import containing, marks
 from quoth.ledger.store.reads import latest, within
 from quoth.ledger.store.rows import json_holds, select
 
@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from quoth.ledger.records import Memory, Turn
+    from quoth.ledger.records import Memory, Record, Turn
     from quoth.ledger.store.database import Database
     from quoth.ledger.store.reads import Circles
 
@@ -90,3 +90,15 @@ def with_transcript_id(db: Database, circles: Circles, id: str, limit: int) -> l
     has_id, pattern = json_holds("meta", "turn", id)
     where = f"type = 'turn' AND status = 'live' AND {within(circles)} AND {has_id} LIMIT ?"
     return select(db, where, (pattern, limit))
+
+
+def with_letters(
+    db: Database, circles: Circles, type: str, letters: str, limit: int
+) -> list[Record]:
+    """The newest records whose text or data holds these letters. The caller looks closer."""
+    return select(
+        db,
+        f"""type = ? AND {within(circles)}
+        AND (text LIKE ? ESCAPE '!' OR data LIKE ? ESCAPE '!') ORDER BY seq DESC LIMIT ?""",
+        (type, *[containing(letters)] * 2, limit),
+    )

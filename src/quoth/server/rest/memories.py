@@ -133,7 +133,7 @@ Filters = create_model("Filters", __base__=Body, **{name: _filter_field(name) fo
 
 
 class Search(Filters):  # type: ignore[valid-type,misc]  # its fields come from the table
-    query: str
+    query: str = Field("", description="With none, the newest that pass the filters")
     limit: int = Field(10, ge=1, le=100)
     deep: bool = Field(False, description="Search turns too")
     rerank: bool = True

@@ -49,7 +49,10 @@ def _filter_option(name: str) -> Option:
     EVERYWHERE,
 )
 def search(args: Args) -> None:
-    """By meaning and by keyword. Dates such as "last week" or "in March" are understood."""
+    """By meaning and by keyword. Dates such as "last week" or "in March" are understood.
+
+    With filters and no query, it lists the newest that pass them.
+    """
     filters = {name: getattr(args, name) for name in (*FILTERS, "profile")}
     with opened(args) as ctx:
         hits = recall_search.search(
@@ -60,10 +63,12 @@ def search(args: Args) -> None:
     data, now = [hit.to_json() for hit in hits], time.time()
     if args.explain and hits:
         return say(args, data, "\n\n".join(map(_explained, hits)))
-    rows = [
-        (short(hit.id), hit.kind, _standing(hit), ago(hit.record.time, now), _labelled(hit))
-        for hit in hits
-    ]
+    rows = []
+    for hit in hits:
+        age = ago(hit.record.time, now)
+        rows.append((short(hit.id), hit.kind, _standing(hit), age, _labelled(hit)))
+        for name, quote in hit.around.items():
+            rows.append((f"> {short(quote['id'])}", quote["speaker"], name, age, quote["text"]))
     return say_table(args, data, ("id", "kind", "source", "age", "text"), rows, "Nothing found.")
 
 
