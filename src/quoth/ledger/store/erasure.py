@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from quoth.ledger.records import Event, Record
     from quoth.ledger.store.database import Database
 
-# Between two slices of a long task. A waiting writer tries again at least this often, at first.
-PAUSE_SECONDS = 0.03
+# Between two slices of a long task. On SQLite, a writer that waits tries again every 0.1 s.
+PAUSE_SECONDS = 0.11
 _BATCH = 500
 _READER_MILLISECONDS = 3000
 

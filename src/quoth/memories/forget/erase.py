@@ -38,7 +38,7 @@ __all__ = ["Plan", "allow", "erase", "forget", "out_of_reach", "preview", "scrub
 
 _EXPENDABLE = ("traces", "checks")  # folders of the home that may hold anything that was said
 _FORGOT = "forgot:"
-_SLICE = 1000
+_SLICE = 1500
 # function(ctx, plan), for the packages that may not be imported from here. A derived table needs
 # no step: `ledger.store.derived` tells it.
 _AFTERWARDS = ("quoth.capture.after_forgetting:mend_capture",)
@@ -73,6 +73,8 @@ def erase(
         writes.append(ctx.db, waiting[start : start + _SLICE])
     for step in _AFTERWARDS:
         load(step)(ctx, plan)
+    if waiting[_SLICE:]:
+        time.sleep(erasure.PAUSE_SECONDS)
     clean = (hurry and ctx.config["worker.enabled"]) or scrub(ctx)
     ctx.wake_worker()
     busy = ["The store's files, until a long read ends. `quoth forget --scrub` tries again."]
@@ -128,7 +130,7 @@ def redact_earlier(ctx: Context) -> bool:
 
 def finish_redacting(ctx: Context) -> None:
     """Do all of that now, and leave none of those secrets in the files."""
-    while redact_earlier(ctx):
+    while redact_earlier(ctx) and local.get(ctx.db, rescreening.DUE):
         time.sleep(erasure.PAUSE_SECONDS)
     scrub_if_due(ctx)
 
