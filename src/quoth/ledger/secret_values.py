@@ -134,6 +134,7 @@ class _Name:
         self.is_variable = self.text.isupper()  # of the environment
         self.is_option = self.text.startswith("--")
         self.in_url = self.before.endswith(("?", "&"))
+        self.goes_on = False  # other words follow the telling one
         self.tells = self._tells()
 
     def _tells(self) -> int:
@@ -154,7 +155,8 @@ class _Name:
             else:
                 continue
             # `DB_PASSWORD_REPLICA` holds a password, but `passwordInput` may hold anything.
-            return tells if self.is_variable or not rest else min(tells, _TOKEN)
+            self.goes_on = bool(rest) and not self.is_variable
+            return min(tells, _TOKEN) if self.goes_on else tells
         return _NOTHING
 
 
@@ -182,6 +184,8 @@ class _Value:
 def _bare(run: str, name: _Name) -> str:
     if name.in_url:
         run = re.split(r"[&\"']", run)[0]
+    if (line := re.match(r"([a-z]{3,},?)\\+[n\"]", run)) and _is_words(line[1]):
+        run = line[1]
     for following in re.compile(_NEXT).finditer(run, 1):
         if not following["setting"] or _is_words(following["setting"]):
             run = run[: following.start()]
@@ -202,10 +206,16 @@ def _is_secret(name: _Name, value: _Value, found: re.Match[str]) -> bool:
         return True
     if _is_place(text):
         return False
+    if name.before.endswith(("s/", "s/^", "://")):  # a pattern for `sed`, or the user in a URL
+        return False
     if not sign and not name.is_option:
+        is_apart = found["closed"] or name.goes_on or name.before.endswith("/")
+        if is_apart and not found["verb"]:
+            return False
         return _is_said(name, value, is_stated=bool(found["verb"]))
     if value.quoted:
-        return _is_literal(name, text)
+        is_cited = value.rest.startswith("`") and _is_code(text, is_setting=False)
+        return not is_cited and _is_literal(name, text)
     is_setting = name.is_option or sign == "=" or not value.rest or value.rest.startswith(" #")
     is_password = name.tells == _PASSWORD and not re.search("(?i)pass|pw|secret|str", text)
     if _is_code(text, is_setting=is_setting and (name.is_variable or is_password)):
@@ -213,7 +223,10 @@ def _is_secret(name: _Name, value: _Value, found: re.Match[str]) -> bool:
     if is_odd(text):
         if not re.search("[A-Za-z]", text):
             return len(text) >= (6 if name.tells == _PASSWORD else 12)
-        return name.tells == _PASSWORD or len(text) >= 8 or name.is_variable
+        if name.tells == _PASSWORD or name.is_variable:
+            return True
+        is_long = len(text) >= (12 if name.goes_on and "pass" not in name.text.lower() else 8)
+        return is_long and bool(re.search(r"\d", text) or not _is_words(text))
     if name.is_variable and sign == "=":
         return name.tells == _PASSWORD or len(text) >= 8
     if not is_setting or value.rest.startswith((",", ")", ";", ".")):
@@ -227,6 +240,8 @@ def _is_secret(name: _Name, value: _Value, found: re.Match[str]) -> bool:
 
 def _is_placeholder(text: str, rest: str) -> bool:
     if text.lower().strip("`*'\"\\:?!") in _NO_VALUE or re.fullmatch(_PLACEHOLDER, text):
+        return True
+    if re.match(r"(?:true|false|null|nil|pass|password|token)[,})]|(?:this|self)\.|![01],", text):
         return True
     if rest.startswith("...") and len(text) < 12:  # its start, to show which one is meant
         return True
@@ -299,7 +314,7 @@ def _is_literal(name: _Name, text: str) -> bool:
 
 def _is_code(text: str, *, is_setting: bool) -> bool:
     """A variable, a type or an expression. In a `NAME=value` line, a plain name is no code."""
-    call = re.match(r"[&*]?([a-z]{2,}(?:[._]#?[A-Za-z][a-z]+)(?:[\w.]*)|[a-z]{5,})[({]", text)
+    call = re.match(r"[&*]?([a-z]{2,}(?:[._]#?[A-Za-z][a-z]+)[\w.:]*|[a-z]{5,})[({]", text)
     if call and (
         _is_words(call[1][2:]) or re.fullmatch(r"[a-z]+[._][A-Za-z_]{3,}", call[1])
     ):  # whatever its arguments are
