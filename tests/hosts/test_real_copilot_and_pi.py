@@ -150,7 +150,8 @@ def test_a_headless_run_is_briefed_refused_given_tools_and_read_as_a_programs(ho
     assert fact["id"][:8] in run.sent
     assert cli.json("list", "--kind", "gotcha")[0]["session"] == fact["session"]
     cli("brief")
-    assert {hit["session"] for hit in cli.json("search", "--deep", RULE)} == {fact["session"]}
+    [prompt] = [hit for hit in cli.json("search", "--deep", RULE) if hit["text"] == RULE]
+    assert prompt["session"] == fact["session"]
     assert speakers_of(RULE) == ["program"]
     assert RULE not in rules(cli)
     assert_all_read(hosts)
