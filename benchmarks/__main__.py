@@ -28,6 +28,7 @@ SCRIPTS = {
     "imports": [],
     "sync": [],
     "server": ["--memories", str(MILLION)],
+    "why": [],
     "anchors": [],
     "recall_quality": [],
     "server_recall": [],
