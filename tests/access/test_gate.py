@@ -80,7 +80,7 @@ class World:
 
     def approve(self, _):
         for proposal in self.person.pending(1):
-            key = "guild" if "the whole guild" in proposal.audience else "person"
+            key = "guild" if "all your projects" in proposal.audience else "person"
             self.person.approve(proposal.id)
             self.model.audiences[proposal.text].add((key, "public"))
             self.not_live.remove(proposal.text)

@@ -78,8 +78,8 @@ def test_reading_another_estate_takes_its_key_and_its_clearance(project, memory,
         person.guild.grant("ferry", clearances=["shop"])
         assert texts(ferry.list()) == ["quince-4471"]
         assert {r["name"]: r["why"] for r in person.guild.access(note.id)["readers"]} == {
-            "me": "root of the agent shop",
-            "shop": "it is in its own estate, and is cleared for shop",
+            "me": "owns the agent shop",
+            "shop": "it is its own memory",
             "ferry": "holds the key of the agent shop, and is cleared for shop",
         }
         assert ferry.close(note.id).status == "pending"

@@ -23,7 +23,7 @@ def test_pending_shows_the_audience_and_what_it_resembles_or_contradicts(cli, me
     like = person.remember("The response cache for product pages is Redis")
     memory.remember("Enable the response cache for product pages", shared=True)
     [found] = cli.json("pending", person=True)
-    assert sorted(found["would_reach"]) == ["agent shop", "the whole guild"]
+    assert sorted(found["would_reach"]) == ["agent shop", "all your projects"]
     assert [m["id"] for m in found["contradicts"]] == [against.id]
     assert [m["id"] for m in found["resembles"]] == [like.id]
     assert f"may contradict: {against.id[:8]}" in cli("pending", person=True)

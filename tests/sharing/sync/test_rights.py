@@ -113,6 +113,21 @@ def test_forgetting_its_source_does_not_take_it_from_the_team(office, tmp_path, 
     assert files_holding(office.machines["bob"].home, "port 7410") == []
 
 
+def test_forgetting_his_correction_brings_nothing_back_for_the_team(office, bobs):
+    with office.as_person("bob") as bob:
+        new = bob.supersede(bobs, "Staging is gone").id
+    office.hub.back_up()
+    office.sync("bob", "ada")
+    office.remove("bob")
+    with office.as_person("bob") as bob:
+        bob.forget(new)
+    office.sync("bob", "ada")
+    office.hub.restore()
+    assert office.sync("bob", "ada", "bob").refused == {}
+    office.sync("ada")
+    assert office.states("ada") == {PORT: ("superseded", False), "Staging is gone": LIVE}
+
+
 def test_he_reads_nothing_that_the_team_has_said_since(office, bobs):
     office.remove("bob")
     with office.as_person("ada") as ada:

@@ -98,6 +98,7 @@ class Run:
 
     def __init__(self, office, rng):
         self.office, self.rng, self.model, self.ids = office, rng, Model(), {}
+        self.corrections = set()
 
     def sync(self, name):
         self.office.sync(name)
@@ -126,6 +127,7 @@ class Run:
         status, pinned = states[text]
         moves = ["reopen"] if status == "closed" else ["close", "unpin" if pinned else "pin"]
         may_forget = (text in own or person == "ada") and self.model.server.has(text)
+        may_forget &= text not in self.corrections  # what that brings back is not modelled here
         what = self.rng.choice([*moves, *moves, "supersede", *(["forget"] if may_forget else [])])
         if what == "forget" or copy.clears(person):
             self.carry_out(name, what, text, pinned)
@@ -141,6 +143,7 @@ class Run:
             if what == "supersede":
                 new = f"note {len(self.ids)}"
                 self.ids[new] = person.supersede(self.ids[text], new).id
+                self.corrections.add(new)
                 for step in ["write", *(["pin"] if pinned else [])]:
                     self.model.act(name, step, new)
             elif what == "unpin":

@@ -21,12 +21,13 @@ if TYPE_CHECKING:
 
 
 def pair_in_words(db: Database, pair: str) -> str:
-    """`agent shop`, `the whole guild`, `chat ops, in the project shop`..."""
+    """`agent shop`, `all your projects`, `chat ops, in the project shop`..."""
     key, compartment = unpair(pair)
     facts = roster.facts(db, key)
     type = facts.get("type", "key")
     name = facts.get("name", short(key))
-    wide = {"guild": "the whole guild", "person": f"any agent talking to {name}"}
+    everyone = "all your projects" if compartment == PUBLIC else "all your agents"
+    wide = {"guild": everyone, "person": f"any agent talking to {name}"}
     who = wide.get(type, f"{type} {name}")
     if compartment == PUBLIC or facts.get("project") in roster.aliases(db, [compartment]):
         return who
@@ -72,9 +73,9 @@ def _why(db: Database, caller: Caller, pair: str) -> str:
     facts = roster.facts(db, key)
     named = f"{facts.get('type', '')} {entities.name_of(db, key)}".replace("guild guild", "guild")
     if key in roster.aliases(db, [caller.id]):
-        held = "it is their own" if caller.is_person else "it is in its own estate"
-    elif caller.is_person and facts.get("root") in roster.aliases(db, [caller.id]):
-        held = f"root of the {named}"
+        return "it is their own" if caller.is_person else "it is its own memory"
+    if caller.is_person and facts.get("root") in roster.aliases(db, [caller.id]):
+        held = f"owns the {named}"
     elif facts.get("type") == "person":
         held = f"it works for {entities.name_of(db, key)}"
     else:

@@ -211,7 +211,7 @@ class Outgoing:
 
     def _is_local_only(self, record: Record) -> bool:
         is_change = record.type == "event" and record.kind != "forgotten"
-        return (record.subject if is_change else record.id) in self.local_only
+        return record.id in self.local_only or (is_change and record.subject in self.local_only)
 
     def _leaves(self, record: Record, subjects: dict[str, Record]) -> bool:
         if is_withdrawal(record):
