@@ -54,7 +54,7 @@ _STATES = _words(
 )
 _ABBREVIATIONS = _words(
     """db id os pw ctx cfg pwd str ptr src dst msg cmd jwt ssh tls http https gh api url aws
-    is to of in by my on at no"""
+    json xml sql is to of in by my on at no"""
 )
 # Words of the trade that hold digits.
 _TERMS = (
