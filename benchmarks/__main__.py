@@ -21,6 +21,7 @@ SCRIPTS = {
     "peers": [],
     "recall_speed": ["--full"],
     "capture": [],
+    "forgetting": [],
     "guild": [],
     "evidence": [],
     "connections": [],

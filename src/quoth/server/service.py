@@ -26,6 +26,7 @@ _KEPT_FOR_BACKGROUND = 2
 
 # The worker's, less those that serve a person at this machine.
 SERVER_CHORES = {
+    "redact_earlier": CHORES["redact_earlier"],
     "scrub_if_due": CHORES["scrub_if_due"],
     "remove_expired": "quoth.server.background:remove_expired",
     "embed_some": CHORES["embed_some"],
