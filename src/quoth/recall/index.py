@@ -11,7 +11,6 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import simsimd
 from numpy.typing import NDArray
 
 from quoth.access.context import Context
@@ -102,6 +101,8 @@ class SearchIndex:
             rows, here = self.locate(ids.astype(np.int64))
             return rows, parts[here].astype(np.int16), cosines[here].astype(np.float32)
         blocks = self._blocks[space][1]
+        import simsimd  # here, since search by keyword must work without it
+
         distances = [np.asarray(simsimd.cdist(b.vectors, query[None], "cosine")) for b in blocks]
         return (
             np.concatenate([np.empty(0, np.intp), *(block.rows for block in blocks)]),
