@@ -167,3 +167,10 @@ def test_each_repositorys_own_memory_files_are_imported(cli, tmp_path):
             words = ("claude-memory", folder / ".claude/memory", "--project", folder)
             assert cli.json("import", *words)["added"] == added
     assert [notes(folder) for folder in folders] == [["Of acme"], ["Of globex"]]
+
+
+def test_the_pointer_to_a_project_with_the_same_history_does_not_name_it(template, tmp_path):
+    note(clone(template, tmp_path / "acme", ACME), "kept")
+    with the_person(clone(template, tmp_path / "globex", GLOBEX)) as person:
+        assert "quoth project link" in person.brief()
+        assert "acme" not in person.brief()

@@ -5,7 +5,7 @@ import time
 
 import pytest
 from basics import git, make_repo
-from folders import clone, hold_session, note, notes, said, say_now, set_origin, the_person
+from folders import clone, hold_session, note, notes, plain, said, say_now, set_origin, the_person
 
 import quoth
 from quoth.access import entities
@@ -130,3 +130,12 @@ def test_two_repositories_that_had_one_path_are_split_by_time(project):
     assert notes(project) == ["the second's"]
     with quoth.open(agent="shop") as memory:
         assert [m.text for m in memory.list()] == ["the first's"]
+
+
+def test_a_plain_folder_takes_back_what_a_repository_around_it_got(tmp_path):
+    git(home := tmp_path / "user", "init", "-q")
+    session = hold_session(thesis := plain(home / "thesis"), "topic thesis")
+    with the_person(home) as person:
+        person.ingest([session.path], project=home)  # where version 0.1.0 put it
+        person.guild.split_project(str(thesis))
+    assert (said(home), said(thesis)) == ([], ["topic thesis"])

@@ -73,3 +73,12 @@ def test_a_dry_run_makes_no_choice(cli, home, tmp_path):
     cli("import", "quoth", tmp_path / "twin.jsonl", "--dry-run", person=True)
     restore(None, PERSON, copy)
     assert "Kept" in cli("list")
+
+
+def test_off_outlasts_the_restore_of_another_stores_backup(cli, tmp_path, monkeypatch):
+    cli("remember", "On the old machine")
+    copy = cli.json("backup")["backup"]
+    monkeypatch.setenv("QUOTH_HOME", str(tmp_path / "new"))
+    cli("project", "off", person=True)
+    restore(None, PERSON, copy)
+    assert "not remembered" in cli.fails("remember", "Said while off")

@@ -91,7 +91,8 @@ def claim_path(db: Database, guild: Guild, project: str, place: Place) -> None:
                     _leave(db, guild, seen, seen.until or time.time())
             elif is_it or (is_here and _was_merged(seen, facts, place)):
                 _leave(db, guild, seen, 0)  # none of its past was of that project
-                _copy_switches(db, guild, id, project)
+                if SWITCH not in roster.facts(db, project):
+                    copy_switches(db, guild, id, project)  # off stays with the folder
             elif is_here:
                 _leave(db, guild, seen, time.time(), keep_stamps=True)
                 if is_new and facts.get(SWITCH) == "off":  # the place stays off
@@ -109,14 +110,14 @@ def claim_path(db: Database, guild: Guild, project: str, place: Place) -> None:
         _drop_former_origins(db, guild, project, place)
 
 
-def _copy_switches(db: Database, guild: Guild, source: str, into: str) -> None:
-    """Off stays with a folder that parts from its project."""
+def copy_switches(db: Database, guild: Guild, source: str, into: str) -> None:
+    """Give a project the stretches in which another was off, since its own last switch."""
     from quoth.ledger.store.writes import events_on
 
-    if SWITCH in roster.facts(db, into):
-        return
+    own = (event.time for event in events_on(db, into) if event.meta.get("target") == SWITCH)
+    last = max(own, default=0)
     for event in events_on(db, source):
-        if event.meta.get("target") == SWITCH:
+        if event.meta.get("target") == SWITCH and event.time > last:
             entities.change(
                 db, into, "set", guild.person, target=SWITCH, text=event.text, at=event.time
             )

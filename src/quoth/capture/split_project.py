@@ -46,7 +46,8 @@ def plan_split(
     ctx.caller.require_person("split a project")
     db, place, also = ctx.db, Place(folder), list(also)
     was_seen = with_any(db, ctx.guild, [slot("path", ctx.guild, place.path)])
-    if not was_seen and not known_project(db, ctx.guild, place):
+    sessions = _sessions_in(ctx, place)
+    if not (was_seen or sessions or known_project(db, ctx.guild, place)):
         raise Invalid(f"{place.folder} is no project's folder. `quoth project list` names them.")
     project = str(ctx.at(place).project)
     selves, kin = roster.aliases(db, [project]), _kin(ctx, project)
@@ -57,6 +58,9 @@ def plan_split(
     parted = [one for one in seen if not one.current and not one.until]
     if former := _parted_from(ctx, place, selves):
         split, here = Split(place, former.project, project), former
+    elif holders := _holders(ctx, sessions) - selves - _predecessors(ctx, place):
+        # Version 0.1.0 gave them to a repository that was made around the folder.
+        split = Split(place, min(holders), project)
     elif sum(one.current for one in seen) > 1 or (not parted and (also or since)):
         split = Split(place, project, None)
     elif parted and known_project(db, ctx.guild, Place(parted[-1].path)) not in (None, *selves):
@@ -67,7 +71,7 @@ def plan_split(
             "say when this one began, with --since."
         )
     if split.into or sum(one.current for one in seen) > 1:
-        split.sessions = _sessions_in(ctx, place)
+        split.sessions = sessions
     _choose(ctx, split, also, since, first_seen(db, ctx.guild, here))
     return split
 
@@ -116,6 +120,13 @@ def _parted_from(ctx: Context, place: Place, selves: set[str]) -> Sighting | Non
     return None
 
 
+def _predecessors(ctx: Context, place: Place) -> set[str]:
+    """The projects that had the path before. What was said here then is rightly theirs."""
+    left = slot("left", ctx.guild, place.path)
+    found = with_any(ctx.db, ctx.guild, [left]).items()
+    return {id for id, facts in found if Sighting(id, place.path, facts[left]).until}
+
+
 def _sessions_in(ctx: Context, place: Place) -> set[str]:
     folders: dict[str, str] = local.under(ctx.db, f"{session_state.FOLDER}:")
     for cursor in local.under(ctx.db, CURSOR).values():
@@ -128,6 +139,13 @@ def _sessions_in(ctx: Context, place: Place) -> set[str]:
         or (not there.exists and there.folder.startswith(place.root + os.sep))
     }
     return {session for session, folder in folders.items() if folder in inside}
+
+
+def _holders(ctx: Context, sessions: set[str]) -> set[str]:
+    """The projects that these sessions' transcripts were read into."""
+    cursors = local.under(ctx.db, CURSOR).values()
+    read = (cursor for cursor in cursors if cursor.get("state", {}).get("session") in sessions)
+    return {cursor["project"] for cursor in read if cursor.get("project")}
 
 
 def _choose(ctx: Context, split: Split, also: list[str], since: float | None, began: float) -> None:

@@ -10,8 +10,10 @@ from tempfile import TemporaryDirectory
 
 from quoth.access.context import Context, open_home
 from quoth.access.gate import AGENT, PERSON
+from quoth.access.off import SWITCH
+from quoth.access.projects import Place, copy_switches, project_at
 from quoth.errors import Forbidden, Invalid, StoreError
-from quoth.ledger.store import choices, local
+from quoth.ledger.store import choices, local, roster
 from quoth.ledger.store.migrations import refuse_newer
 from quoth.ledger.store.salvage import salvage
 from quoth.ledger.store.sqlite import FILE, Sqlite, open_store
@@ -71,9 +73,21 @@ def restore(home: str | None, role: str, path: str) -> str | None:
         local.put(ctx.db, BACKUPS, list(dict.fromkeys(known)))
         with ctx.db:
             choices.apply(ctx.db, journal)  # any that were made meanwhile
+            _carry_off_over(ctx)
             choices.note_all(ctx.db)  # the backup may hold some from another machine
         scrub_if_due(ctx)
     return kept
+
+
+def _carry_off_over(ctx: Context) -> None:
+    """A store that was begun anew, as on a new machine, had other ids for its folders."""
+    db, guild = ctx.db, ctx.guild
+    guilds = roster.aliases(db, [guild.id])
+    for id, facts in roster.facts_of(db, roster.having(db, SWITCH)).items():
+        if facts["guild"] not in guilds:
+            for where in roster.targets(facts, "path:"):
+                project = project_at(db, guild, Place(where.partition(":")[2]))
+                copy_switches(db, guild, id, project)
 
 
 def _salvage_journal(home: str) -> None:

@@ -79,19 +79,23 @@ def related(ctx: Context) -> str | None:
         return None
     db, guild, place = ctx.db, ctx.guild, ctx.place
     own = roster.facts(db, ctx.project)
+    left = slot("left", guild, place.path)
     history = [f"commit:{commit}" for commit in roster.targets(own, "commit:")]
     home = with_any(db, guild, [slot("path", guild, os.path.realpath(os.path.expanduser("~")))])
-    how = dict.fromkeys(with_any(db, guild, history), "shares its history with")
-    how |= dict.fromkeys(with_any(db, guild, [slot("left", guild, place.path)]), "was once")
     around = [id for id in enclosing(db, guild, ctx.project, place) if id not in home]
-    how = dict.fromkeys(around[:1], "is inside") | how
-    for id in how.keys() & {*roster.aliases(db, [ctx.project]), *roster.targets(own, "apart:")}:
-        del how[id]
-    for id, words in how.items():
-        return (
-            f"This folder {words} the project {entities.name_of(db, id)}, whose memory is kept "
-            f"apart. If they are one, the user can run `quoth project link {short(id)}`."
-        )
+    # Only a parent is named, as the path names it already. The others may be another client's.
+    candidates = [
+        *((id, f"is inside the project {entities.name_of(db, id)}") for id in around[:1]),
+        *((id, "was once another project") for id in with_any(db, guild, [left])),
+        *((id, "shares its history with another project") for id in with_any(db, guild, history)),
+    ]
+    settled = {*roster.aliases(db, [ctx.project]), *roster.targets(own, "apart:")}
+    for id, words in candidates:
+        if id not in settled:
+            return (
+                f"This folder {words}, whose memory is kept apart. If they are one, the user "
+                f"can run `quoth project link {short(id)}`."
+            )
     return None
 
 
