@@ -26,7 +26,8 @@ from quoth.sharing.backup import backup, restore
 from quoth.sharing.importers.run import Options, import_
 from quoth.system.birth import folder_stamp
 
-SEEDS = range(int(os.environ.get("QUOTHTEST_SEEDS", "4")))
+# In 8 and 15, folders take turns at one path, and one comes back to it.
+SEEDS = sorted({8, 15, *range(int(os.environ.get("QUOTHTEST_SEEDS", "2")))})
 STEPS = 45
 
 

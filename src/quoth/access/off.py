@@ -44,7 +44,7 @@ def stretches(
         return []
     found: list[Stretch] = []
     nearer_ons: list[float] = []
-    around = enclosing(db, guild, project, place, formerly=True)
+    around = enclosing(db, guild, project, place, formerly=True, same_path=not project)
     for one, left in [(project or "", FOREVER), *around.items()]:
         own, ons = _switches(db, one)
         for start, end in own:
@@ -84,15 +84,19 @@ def enclosing(
     place: Place | None = None,
     *,
     formerly: bool = False,
+    same_path: bool = True,
 ) -> dict[str, float]:
     """The other projects around a place, or else around the project's folders, nearest first.
 
     Each comes with the time until which it was there: FOREVER, unless `formerly` finds more.
+    Without `same_path`, those that only took turns with it at its own path are left out.
     """
     folders = [place.folder, place.path] if place else paths_of(db, guild, project or "")
     own = roster.aliases(db, [project or ""])
     found: dict[str, float] = {}
     for folder in dict.fromkeys(above for one in folders for above in upwards(one)):
+        if not same_path and folder in ([place.path] if place else folders):
+            continue
         for id, until in _at(db, guild, folder):
             if id not in own and (formerly or until == FOREVER):
                 found[id] = max(until, found.get(id, 0))

@@ -105,6 +105,7 @@ class Sighting:
         self.folder, self.git, self.url = parts[:3]
         self.has_history = bool(parts[3])
         self.since, self.until = float(parts[4] or 0), float(parts[5] or 0)
+        self.left_before = [float(time) for time in parts[6:]]  # it came back to the path since
 
     def checkout(self) -> Checkout | None:
         """Its repository, if that is still at the path."""
@@ -117,7 +118,8 @@ class Sighting:
     def ended(self, until: float, *, keep_stamps: bool) -> str:
         """Its value once it has left. With its stamps, it can be known again elsewhere."""
         stamps = f"{self.folder}|{self.git}|{self.url}" if keep_stamps else "||"
-        return f"{stamps}||{self.since:.3f}|{until:.3f}"
+        times = "|".join(f"{time:.3f}" for time in (self.since, until, *self.left_before))
+        return f"{stamps}||{times}"
 
 
 def sighting_value(place: Place, since: float) -> str:

@@ -41,6 +41,8 @@ if TYPE_CHECKING:
 
 __all__ = ["Place", "agent_of", "claim_path", "known_project", "paths_of", "project_at"]
 
+_RETURNS = 10  # how many earlier stays at one path are remembered
+
 
 def project_at(db: Database, guild: Guild, place: Place) -> str:
     """The project of a place. On first use it is created, with an agent of its own."""
@@ -78,12 +80,14 @@ def claim_path(db: Database, guild: Guild, project: str, place: Place) -> None:
     """Record that the project is at this place now, and that no other is."""
     here, since = slot("path", guild, place.path), time.time()
     is_new = not sightings(guild, project, roster.facts(db, project))
+    was_seen = False
     marks = [m for m in (place.folder_stamp.partition(":")[0], place.git_stamp) if m]
     slots = [slot("mark", guild, mark) for mark in marks]
     for id, facts in with_any(db, guild, [here, *slots]).items():
         for seen in sightings(guild, id, facts):
             is_here = seen.current and seen.path == place.path
             is_it = is_same_folder(seen, place)
+            was_seen = was_seen or is_it
             if id == project and (is_here or is_it):
                 if is_it or not seen.stamped:
                     since = min(since, first_seen(db, guild, seen))
@@ -97,6 +101,8 @@ def claim_path(db: Database, guild: Guild, project: str, place: Place) -> None:
                 _leave(db, guild, seen, time.time(), keep_stamps=True)
                 if is_new and facts.get(SWITCH) == "off":  # the place stays off
                     entities.set_fact(db, project, SWITCH, "off", guild.person)
+    if place.exists and not was_seen:
+        _end_others_at_birth(db, guild, place)
     if place.exists:
         entities.set_fact(db, project, here, sighting_value(place, since), guild.person)
     elif here not in roster.facts(db, project):
@@ -126,11 +132,23 @@ def copy_switches(db: Database, guild: Guild, source: str, into: str) -> None:
 def _leave(
     db: Database, guild: Guild, seen: Sighting, until: float, *, keep_stamps: bool = False
 ) -> None:
-    seen.since = first_seen(db, guild, seen)
+    seen.since, left = first_seen(db, guild, seen), slot("left", guild, seen.path)
+    if seen.current and (earlier := roster.facts(db, seen.project).get(left)):
+        before = Sighting(seen.project, seen.path, earlier)
+        seen.left_before = [before.until, *before.left_before][:_RETURNS]
     value = seen.ended(until, keep_stamps=keep_stamps)
-    entities.set_fact(db, seen.project, slot("left", guild, seen.path), value, guild.person)
+    entities.set_fact(db, seen.project, left, value, guild.person)
     if seen.current:
         entities.set_fact(db, seen.project, slot("path", guild, seen.path), "", guild.person)
+
+
+def _end_others_at_birth(db: Database, guild: Guild, place: Place) -> None:
+    """What had the path left before a new folder was made there, however late that is noticed."""
+    left, born = slot("left", guild, place.path), place.born - 0.001
+    for id, facts in with_any(db, guild, [left]).items():
+        seen = Sighting(id, place.path, facts[left], current=False)
+        if seen.since < born < seen.until:
+            _leave(db, guild, seen, born, keep_stamps=True)
 
 
 def _is_still_there(seen: Sighting) -> bool:

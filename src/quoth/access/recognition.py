@@ -140,11 +140,8 @@ def project_then(db: Database, guild: Guild, place: Place, when: float) -> str |
         for name in slots
         if name in facts
     ]
-    for one in sorted(ended, key=lambda one: one.until):
-        # quoth may have noticed long after the newcomer was made.
-        if when < one.until and not one.since < place.born <= when + 0.02:
-            return one.project
-    return None
+    later = [(t, one.project) for one in ended for t in (one.until, *one.left_before) if when < t]
+    return min(later)[1] if later else None
 
 
 def _carries_on(db: Database, guild: Guild, seen: Sighting, place: Place) -> bool:

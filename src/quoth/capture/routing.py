@@ -37,7 +37,7 @@ class Routing:
         self.found = found
         self._places: dict[tuple[str, str | None], Context] = {}
         self._former: dict[str, Context] = {}
-        self._off: dict[tuple[str | None, str | None], list[Stretch]] = {}
+        self._off: dict[tuple[str | None, ...], list[Stretch]] = {}
 
     @cached_property
     def host_folders(self) -> dict[str, list[str]]:
@@ -73,12 +73,16 @@ class Routing:
 
     def off_stretches(self, ctx: Context, path: str, state: ReaderState) -> list[Stretch]:
         """When memory was off where a session is stored, or where it says that it ran."""
-        db, folder = ctx.db, self.folder_of(state)
-        if (key := (ctx.project, folder)) not in self._off:
-            self._off[key] = stretches(db, ctx.guild, ctx.project, ctx.place)
-            if folder and roster.having(db, SWITCH):
-                there = known_project(db, ctx.guild, place := Place(folder))
-                self._off[key] += stretches(db, ctx.guild, there, place)
+        db, guild, folder = ctx.db, ctx.guild, self.folder_of(state)
+        if not roster.having(db, SWITCH):
+            return []
+        place = Place(folder) if folder else ctx.place
+        former = self.former_project(place, path) if folder and place else None
+        if (key := (ctx.project, folder, former)) not in self._off:
+            self._off[key] = stretches(db, guild, ctx.project, ctx.place or place)
+            if folder and place:
+                there = former or known_project(db, guild, place)
+                self._off[key] += stretches(db, guild, there, place)
         if not (off := self._off[key]) or not queue.is_inside(path, self.host_folders):
             return off
         # A session that began while off has nothing older of its own, whatever its rows say.

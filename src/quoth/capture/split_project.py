@@ -221,8 +221,8 @@ def in_words(ctx: Context, plan: Split) -> str:
         return f"{plan.place.root} and {source} are unlinked. Each keeps what was said in it."
     memories = sum(record.type == "memory" for record in plan.records)
     lines = [
-        f"{plan.place.root} is kept apart from {source}, and takes {len(plan.sessions):,} "
-        f"sessions and {memories:,} memories with it."
+        f"{plan.place.root} is kept apart from {source}.",
+        f"Sessions that go with it: {len(plan.sessions):,}. Memories: {memories:,}.",
     ]
     if plan.unsure:
         lines.append(f"These name no session, and stay with {source} unless you add `--with ID`:")

@@ -7,7 +7,7 @@ import os
 from quoth.access import entities
 from quoth.access.gate import AGENT
 from quoth.access.off import SWITCH, enclosing, is_off
-from quoth.access.places import Place, paths_of, slot, with_any
+from quoth.access.places import Place, Sighting, paths_of, slot, with_any
 from quoth.access.roster.agents import find, members, require_manager
 from quoth.errors import Forbidden, Invalid, NotFound
 from quoth.ledger.records import short
@@ -92,6 +92,13 @@ def related(ctx: Context) -> str | None:
     settled = {*roster.aliases(db, [ctx.project]), *roster.targets(own, "apart:")}
     for id, words in candidates:
         if id not in settled:
+            was_here = roster.facts(db, id).get(left)
+            if was_here and not Sighting(id, place.path, was_here).until:
+                return (
+                    "This folder was parted from a clone that has another origin. The user can "
+                    "run `quoth project split` here to give it its own sessions back, or "
+                    f"`quoth project link {short(id)}` if they are one."
+                )
             return (
                 f"This folder {words}, whose memory is kept apart. If they are one, the user "
                 f"can run `quoth project link {short(id)}`."
