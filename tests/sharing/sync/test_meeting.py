@@ -3,6 +3,7 @@
 import pytest
 from fleet import level
 from guilds import texts
+from hub import Hub
 
 
 def export(cli, one, path, person=True):
@@ -64,3 +65,14 @@ def test_two_repositories_of_one_name_get_an_agent_name_each(server, machine):
     with two[0].open(as_person=True) as person:
         assert {"shop", "shop-2"} <= {agent["name"] for agent in person.guild.agents()}
     assert [one.texts() for one in two] == [["for acme"], ["for globex"]]
+
+
+def test_a_revocation_holds_on_a_server_that_was_restored_from_before_the_grant(team, tmp_path):
+    admin, member = team
+    (hub := Hub(tmp_path / "server-home", None)).back_up()
+    admin.ask("teams/clearances", member="member", project="shop", held=True)
+    admin.remember("for the team", as_person=True, scope="team")
+    hub.restore(hub.backups[0])
+    admin.ask("teams/clearances", member="member", project="shop", held=False)
+    level(admin, member)
+    assert member.texts() == []

@@ -85,6 +85,7 @@ def ask_as_person(ctx: Context, path: str, body: Mapping[str, object] | None = N
     remote = saved_remote(ctx.home, ctx.config["sync.url"])
     if body is None:
         return remote(path, method="GET")
+    sync(ctx)  # a restored server must first hear of the right that is to be changed
     reply = remote(path, body)
     sync(ctx)
     return reply
