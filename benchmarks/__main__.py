@@ -32,6 +32,7 @@ SCRIPTS = {
     "why": [],
     "anchors": [],
     "recall_quality": [],
+    "sessions": [],
     "server_recall": [],
 }
 UNTIMED = ("anchors", "recall_quality", "server_recall")

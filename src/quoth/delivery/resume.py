@@ -152,12 +152,15 @@ class _Writer:
         if not self.exchanges:  # its turns are not kept
             kept = [*self.recap["asked"], *filter(None, [self.recap.get("last")])]
             later = [said for said in kept if said["time"] > main["time"]]
-        distinct = {said["text"]: said for said in later if not says_little(said["text"])}
-        lines = [self._said("Asked", main, _GOAL_ROOM)]
+        typed = [said for said in later if not (says_little(said["text"]) or said.get("pasted"))]
+        # A long session may have turned to other work, which its last remarks do not name.
+        led_to_work = [said for said in self.recap["asked"] if said["time"] > main["time"]]
+        distinct = {said["turn"]: said for said in (*led_to_work, *typed[-_LATER_REQUESTS:])}
+        lines = [self._said("Began with" if distinct else "Asked", main, _GOAL_ROOM)]
         plans = [t for e in self.exchanges for t in e.asides if t.data["aside"] == "plan"]
         for plan in [plan for plan in plans if plan.data.get("approved") is not False][-1:]:
             lines.append(self._quote("Planned", plan, keys.gist(plan.text, _GOAL_ROOM)))
-        latest = sorted(distinct.values(), key=lambda said: said["time"])[-_LATER_REQUESTS:]
+        latest = sorted(distinct.values(), key=lambda said: said["time"])
         return lines + [self._said("Then", said, _REQUEST_ROOM) for said in latest]
 
     def _choices(self) -> list[str]:
@@ -223,6 +226,7 @@ class _Writer:
             for place, answer in enumerate(answers)
             for sentence in keys.key_sentences(answer.text)
             if sentence.roles & roles and keys.OFFER not in sentence.roles
+            if not sentence.text.startswith("If ")  # a forecast, which has since come true or not
         }
         fresh = [entry for text, entry in ranked.items() if text not in self.written]
         chosen: dict[int, list[keys.Sentence]] = {}

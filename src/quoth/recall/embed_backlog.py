@@ -18,7 +18,7 @@ from quoth.capture.reread import reread_some
 from quoth.errors import StoreError
 from quoth.ledger.store import entries, failures, vector_spaces
 from quoth.memories.forget.erase import finish_redacting
-from quoth.recall import profiles
+from quoth.recall import language, profiles
 from quoth.recall.embedding import Embedder, space_of
 from quoth.recall.models import files
 from quoth.recall.passages import passages
@@ -75,13 +75,22 @@ def index(ctx: Context, profile: str | None = None, progress: Progress | None = 
                 progress(done, max(total, done))
     failures.clear(ctx.db, FAILURE)
     ctx.wake_worker()  # so that the next prompt finds the models warm
+    if other := language.needed_beside(ctx, chosen, None):
+        done = max(done, index(ctx, other.name, progress))
     return done
 
 
 def embed_some(ctx: Context) -> bool:
     """The chore: a slice of embedding at a low priority. Returns whether there was any to do."""
     profile = profiles.chosen(ctx)
-    if not profile or not entries.newest(ctx.db)[0] or not _models_fetched(ctx, profile):
+    if not profile or not entries.newest(ctx.db)[0]:
+        return False
+    other = language.needed_beside(ctx, profile, None)
+    return any(_embed_slice(ctx, one) for one in (profile, other) if one)
+
+
+def _embed_slice(ctx: Context, profile: Profile) -> bool:
+    if not _models_fetched(ctx, profile):
         return False
     load_models(ctx, profile)
     try:

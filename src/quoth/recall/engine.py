@@ -14,7 +14,7 @@ from quoth.hosts import HOSTS
 from quoth.ledger.redaction import redact
 from quoth.ledger.store import entries, reads
 from quoth.ledger.store.database import Database
-from quoth.recall import bm25, commit_hits, exchange_hits, filters, profiles, semantic
+from quoth.recall import bm25, commit_hits, exchange_hits, filters, language, profiles, semantic
 from quoth.recall.dates import RELATIVE_WORDS, span_named, zone_at
 from quoth.recall.embed_backlog import embed_pending
 from quoth.recall.embedding import Embedder
@@ -75,7 +75,9 @@ class Finder:
         ctx, query = self.ctx, self.query
         if not (profile := profiles.chosen(ctx, query.profile)):
             return
-        if profile.english and not _mostly_latin(query.text):
+        if not query.profile:
+            profile = language.for_search(ctx, profile, self.view)
+        if profile.english and not language.mostly_latin(query.text):
             self.note = (
                 "The models in use read English, so this is by keyword only."
                 " For other languages, run `quoth profile use multilingual`."
@@ -286,11 +288,6 @@ def _by_score(candidates: list[Candidate]) -> list[Candidate]:
     return sorted(candidates, key=lambda candidate: -candidate.score)
 
 
-def _mostly_latin(text: str) -> bool:
-    letters = [character for character in text if character.isalpha()]
-    return sum(letter < "\u0250" for letter in letters) * 2 >= len(letters)
-
-
 def merge(
     db: Database, view: Sequence[int], memories: list[Candidate], turns: list[Candidate]
 ) -> list[Candidate]:
@@ -304,14 +301,20 @@ def merge(
     places = {turn.record.id: place for place, turn in enumerate(turns)}
     placed: list[tuple[int, Candidate]] = []
     for memory, id in zip(memories, quoted, strict=True):
-        better = sum(turn.fit > memory.fit + _HEAD_START for turn in turns)
-        place = 0 if memory.fit >= SURE else better
+        head_start = _HEAD_START if _was_chosen(memory) else 0
+        better = sum(turn.fit > memory.fit + head_start for turn in turns)
+        place = 0 if memory.fit >= SURE and head_start else better
         if id in unclaimed:
             memory.turn = unclaimed.pop(id)
             place = min(place, places.pop(id, place))
         placed.append((place, memory))
     placed += [(place, turns[place]) for place in places.values()]
     return [candidate for _, candidate in sorted(placed, key=lambda pair: pair[0])]
+
+
+def _was_chosen(memory: Candidate) -> bool:
+    """No one chose to keep a task that was copied from the agent's own list."""
+    return not (memory.record.kind == "todo" and "by_code" in memory.record.meta)
 
 
 def _quoted(memory: Candidate) -> str:
@@ -338,7 +341,7 @@ def answer(ctx: Context, request: SearchRequest) -> SearchAnswer:
 
 def _search(finder: Finder) -> list[Candidate]:
     query, memories = finder.query, finder.memories()
-    thin = not any(memory.fit >= GOOD for memory in memories)
+    thin = not any(memory.fit >= GOOD and _was_chosen(memory) for memory in memories)
     turns = finder.turns() if query.mode == "deep" or (query.mode == "auto" and thin) else []
     hits = merge(finder.ctx.db, finder.view, memories, turns)
     if len(hits) < query.limit and (thin or query.mode != "auto" or query.kinds):

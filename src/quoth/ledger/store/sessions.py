@@ -102,3 +102,14 @@ def with_letters(
         AND (text LIKE ? ESCAPE '!' OR data LIKE ? ESCAPE '!') ORDER BY seq DESC LIMIT ?""",
         (type, *[containing(letters)] * 2, limit),
     )
+
+
+def latest_prompts(db: Database, circle: int, limit: int) -> list[Turn]:
+    """What users last wrote in one circle, newest first."""
+    where = "type = 'turn' AND kind <> 'tool' AND kind = 'user' AND status = 'live'"
+    return latest(db, [circle], where, [()], limit)
+
+
+def every_circle(db: Database) -> list[int]:
+    """With no gate: for work on the whole store, never for showing."""
+    return db.column("SELECT id FROM circles")

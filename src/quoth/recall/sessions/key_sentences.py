@@ -15,13 +15,13 @@ if TYPE_CHECKING:
     from quoth.ledger.records import Turn
     from quoth.ledger.text import Span
 
-DONE, CAUSE, DECIDED, FAILED, LEFT, OFFER = "done", "cause", "decided", "failed", "left", "offer"
+STATE, CAUSE, DECIDED, FAILED, LEFT, OFFER = "state", "cause", "decided", "failed", "left", "offer"
 # What a sentence does, told by its words. These are plain phrases, since a hook cannot wait for
 # patterns to compile. In another language, a sentence's place and length decide.
 _CUES = {
-    DONE: "now,added,fixed,implemented,created,removed,moved,replaced,renamed,opened",
+    STATE: "now,added,fixed,implemented,created,removed,moved,replaced,renamed,opened,should",
     CAUSE: "root cause,because,caused,turns out,i was wrong,the issue,the problem,the bug,the fix",
-    DECIDED: "instead,rather than,decided,decision,chose,going with,went with,recommend,should",
+    DECIDED: "instead,rather than,decided,decision,chose,going with,went with,recommend",
     FAILED: "tried,didn t work,did not work,doesn t work,does not work,reverted,rolled back"
     ",didn t help,did not help,ruled out,dead end,i was wrong",
     LEFT: "still,remaining,remains,not yet,not done,follow up,next step,next steps,todo,left to"
@@ -31,7 +31,7 @@ _CUES = {
 _PHRASES = {phrase: role for role, phrases in _CUES.items() for phrase in phrases.split(",")}
 _STARTS = frozenset(phrase.partition(" ")[0] for phrase in _PHRASES)
 # Worth is in log-odds of being needed.
-_ROLE_WORTH = {DONE: 0.45, CAUSE: 0.3, DECIDED: 0.4, FAILED: 0.3, LEFT: 0.3, OFFER: -1.0}
+_ROLE_WORTH = {STATE: 0.45, CAUSE: 0.3, DECIDED: 0.4, FAILED: 0.3, LEFT: 0.3, OFFER: -1.0}
 _NAMES_CODE = 0.5
 _LATER = -0.5  # for each factor of e in the number of sentences before it
 _USUAL_LENGTH, _FULL_LENGTH = 80, 160

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from quoth.doors.cli.command import EVERYWHERE, Args, command, opened, option
-from quoth.doors.cli.output import plain, say, styled
+from quoth.doors.cli.output import plain, say, styled, warn
 from quoth.ledger.records import short
 from quoth.ledger.text import counted
 from quoth.ledger.times import from_iso, in_local_zone
@@ -23,7 +23,7 @@ _FILES, _COMMITS = 3, 3
 
 @command(
     option("when", metavar="WHEN", nargs="*", help="such as Tuesday, last week or 2026-03-20"),
-    option("-n", type=int, help=f"how many; {LIMIT} by default, or all with --json"),
+    option("-n", type=int, default=LIMIT, help=f"how many; {LIMIT} by default"),
     option("--since", metavar="T", help="active at or after this time"),
     option("--until", metavar="T", help="active at or before this time"),
     _HOST,
@@ -34,18 +34,18 @@ _FILES, _COMMITS = 3, 3
 def sessions(args: Args) -> None:
     """`quoth show` reads one, and `quoth resume` hands it over."""
     filters = {name: getattr(args, name) for name in ("since", "until", "host", "branch", "file")}
-    capped = args.n is None and not args.json
     with opened(args) as ctx:
-        limit = LIMIT + 1 if capped else args.n
+        limit = args.n + 1 if args.n > 0 else args.n
         found = list_sessions(ctx, " ".join(args.when), limit=limit, **filters)
-    if args.json or not found:
+    shown = found[: args.n]
+    if args.json or not shown:
         narrowed = args.when or any(filters.values())
         none = "No session matches." if narrowed else "No sessions yet. Try `quoth backfill`."
-        return say(args, [session.to_json() for session in found], none)
-    print("\n\n".join(map(_listed, found[:LIMIT] if capped else found)))
-    if capped and found[LIMIT:]:
-        print(f"\nThese are the newest {LIMIT}; -n shows more.")
-    return None
+        say(args, [session.to_json() for session in shown], none)
+    else:
+        print("\n\n".join(map(_listed, shown)))
+    if found[args.n :]:
+        warn(f"These are the newest {args.n}; -n shows more.")
 
 
 @command(

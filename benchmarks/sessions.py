@@ -1,0 +1,110 @@
+"""How often search finds the exchange that answers a question, and how fast `sessions` is.
+
+    python benchmarks/sessions.py [HISTORY]...
+
+A history is a name under `histories/` in QUOTHTEST_DATA, or an unpacked folder. Its questions and
+their exchanges are model-labelled. Each history is embedded once, which takes a few minutes, and
+kept under QUOTHTEST_CACHE.
+"""
+
+import argparse
+import json
+import re
+import sys
+import tarfile
+from bisect import bisect_right
+from collections import defaultdict
+from pathlib import Path
+from statistics import mean
+
+from harness import Bench, Report, cache_folder, data_folder, interleave, kept
+from harness.histories import History, rows_of, seconds
+
+RUN = 10  # words in a row that a hit must share with an exchange
+ASK_EACH = """
+import json, sys, quoth
+with quoth.open() as memory:
+    memory.index()
+    found = [memory.search(question, deep=True, limit=30) for question in json.load(sys.stdin)]
+print(json.dumps([[(hit.session, hit.text) for hit in hits] for hits in found]))
+"""
+
+
+def runs(text):
+    words = re.findall(r"[a-z0-9]+|[^\W_]", text.lower())
+    return set(zip(*(words[n:] for n in range(RUN)), strict=False))
+
+
+def exchange_texts(history):
+    """Each prompt with the agent's replies, from the raw rows and with none of quoth's readers."""
+    texts, by_session = {}, defaultdict(list)
+    for prompt in history.prompts:
+        texts[prompt.id] = [prompt.text]
+        by_session[prompt.session].append(prompt)
+    for session, prompts in by_session.items():
+        times = [prompt.time for prompt in prompts]
+        for row in rows_of(history.transcript(session)):
+            message = row.get("message") or row.get("payload")
+            is_reply = isinstance(message, dict) and message.get("role") == "assistant"
+            if is_reply and not row.get("isSidechain"):
+                place = bisect_right(times, seconds(row["timestamp"]))
+                said = [block["text"] for block in message["content"] if "text" in block]
+                if place:
+                    texts[prompts[place - 1].id] += said
+    return {id: "\n".join(said) for id, said in texts.items()}
+
+
+def unpacked(name):
+    if Path(name, "sessions.jsonl").exists():
+        return Path(name).resolve()
+
+    def unpack(folder):
+        with tarfile.open(data_folder() / "histories" / f"{name}.tar.xz") as archive:
+            archive.extractall(folder, filter="data")
+
+    return kept(f"history-{name}", unpack) / name
+
+
+def bench_in(folder):
+    bench = Bench(folder)
+    bench.project = folder / "project"
+    bench.project.mkdir(exist_ok=True)
+    bench.configure("[worker]\nenabled = false\n")
+    return bench
+
+
+def measure(report, history):
+    """Whether each question's exchange is in the top five."""
+    (folder := cache_folder() / f"searched-{history.name}").mkdir(exist_ok=True)
+    bench = bench_in(folder)
+    bench.run("ingest", history.folder / "sessions", "--project", bench.project)
+    questions = [q for q in rows_of(history.folder / "labels.jsonl") if q["type"] == "question"]
+    answers = json.loads(bench.script(ASK_EACH, json.dumps([q["text"] for q in questions])))
+    texts, session_of = exchange_texts(history), {p.id: p.session for p in history.prompts}
+    exchanges, sessions = [], []
+    for question, hits in zip(questions, answers, strict=True):
+        shown = runs("\n".join(text for _, text in hits[:5]))
+        first = list(dict.fromkeys(session for session, _ in hits))[:3]
+        exchanges.append(any(shown & runs(texts[id]) for id in question["answers"]))
+        sessions.append(any(session_of[id] in first for id in question["answers"]))
+    note = f"of {len(questions)}; its session in the top 3, {mean(sessions):.3f}"
+    report.figure(f"{history.name}: exchange in the top 5", mean(exchanges), note=note)
+    timings = interleave({name: bench.command(name) for name in ("sessions", "resume")})
+    report.process(f"{history.name}: sessions", timings["sessions"], starts=5)
+    report.process(f"{history.name}: resume", timings["resume"])
+    return exchanges
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("histories", nargs="*", metavar="HISTORY", help="by default, all")
+    archives = sorted((data_folder() / "histories").glob("*.tar.xz"))
+    names = parser.parse_args().histories or [a.name.removesuffix(".tar.xz") for a in archives]
+    report = Report("Sessions")
+    found = [one for name in names for one in measure(report, History(unpacked(name)))]
+    report.figure("exchange in the top 5", mean(found), at_least=0.92, note=f"of {len(found)}")
+    return report.finish()
+
+
+if __name__ == "__main__":
+    sys.exit(main())
