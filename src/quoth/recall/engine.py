@@ -73,7 +73,9 @@ class Finder:
 
     def use_models(self) -> None:
         ctx, query = self.ctx, self.query
-        if not (profile := profiles.chosen(ctx, query.profile)):
+        profile = profiles.named(ctx, query.profile)
+        self.note = profiles.why_unusable(profile)
+        if self.note or not profile:
             return
         if not query.profile:
             profile = language.for_search(ctx, profile, self.view)
