@@ -49,6 +49,7 @@ def test_it_shows_where_else_the_words_stand_and_erases_them_there(
     assert f"dbtool -u ada -x {'█' * 10} orders" in texts(memory.search("dbtool", deep=True))[0]
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize("answer", ["y", "n"])
 def test_the_command_offers_that(answer, cli, home, leaked, memory):
     shown = cli("forget", memory.list("summary")[0].id, person=True, stdin=f"y\n{answer}\n")

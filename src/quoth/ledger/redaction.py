@@ -122,7 +122,7 @@ def _secrets_in(text: str) -> Iterator[Span]:
         yield from _private_parts(text)
     for hints, pattern in RULES:
         for hint in hints:
-            if hint in lowered:
+            if hint in lowered and (hint != "://" or "@" in text):  # most URLs name no user
                 yield from (
                     found.span(found.lastgroup or 0) for found in re.finditer(pattern, text)
                 )

@@ -190,7 +190,8 @@ RULES = (
 NAMES = ("pass", "pw", "secret", "token", "key", "cred", "auth", "sig", "sessionid")
 # A quick look, in lower case, which spares most texts the import of that module.
 NAMED = (
-    rf"(?:{'|'.join(NAMES)})[\w.-]{{0,40}}+[\\\"'`\]*]{{0,3}}+"
-    r"(?:[ \t]{0,40}+\??[:=]|(?: [\w.@'-]{1,30}+){0,4}? (?:is|was|to)\b"
-    r"| {1,40}+[a-z]{0,30}+[^a-z\s])"
+    rf"(?:{'|'.join(NAMES)})[\w.-]{{0,40}}+(?<!\.(?:py|[jt]s|go|rs|md))[\\\"'`\]*]{{0,3}}+"
+    r"(?:[ \t]{0,40}+\??[:=]"
+    r"|(?: [\w.@'-]{1,30}+){0,4}? (?:is|was|to)\b(?: now| still| set to)?+"
+    r"(?! [a-z]{1,11}+,? )| {1,40}+(?=\S{6})(?![a-z]{1,11}+(?:[.,]?\s|$)))"
 )

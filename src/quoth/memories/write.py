@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from quoth.access.gate import AGENT
-from quoth.access.policy import needs_review, require_keys
+from quoth.access.policy import is_root, needs_review, require_keys
 from quoth.access.scopes import audience_for
 from quoth.errors import Forbidden, Invalid
 from quoth.ledger.kinds import FOR_AGENTS, KINDS, OWN_COMMAND
@@ -135,7 +135,11 @@ def note_repeat(ctx: Context, memory: Memory, again: Memory) -> None:
     """Record that another session says the same, so that it outlasts the undoing of the first."""
     if memory.session in (None, again.session) or memory.status != "live":
         return
-    own = {name: value for name, value in again.data.items() if name in ("evidence", "branch")}
+    if not is_root(ctx.db, ctx.person or ctx.guild.person, memory.author):
+        return  # a colleague's is not this person's to annotate
+    # Whoever reads the memory reads the event, so a shared one is given no private quote.
+    kept = ("evidence", "branch") if ctx.owns(memory.readers) else ()
+    own = {name: value for name, value in again.data.items() if name in kept}
     repeat = Event(
         id=derive_id("repeated", memory.id, again.session),
         kind="noted",
