@@ -58,7 +58,9 @@ def test_a_remote_that_is_renamed_in_every_clone_keeps_them_together(template, t
 
 
 @pytest.mark.parametrize("name", ["acme", "globex"])
-@pytest.mark.parametrize(("first", "second"), [(ACME, GLOBEX), (None, GLOBEX), (ACME, None)])
+@pytest.mark.parametrize(
+    ("first", "second"), [(ACME, GLOBEX), (None, GLOBEX), (ACME, None), (None, None)]
+)
 def test_a_clone_inherits_nothing_from_a_deleted_one(template, tmp_path, name, first, second):
     note(clone(template, tmp_path / "acme", first), "acme's")
     shutil.rmtree(tmp_path / "acme")
@@ -84,6 +86,15 @@ def test_cloning_again_or_moving_to_another_disk_keeps_the_project(template, tmp
     shutil.copytree(template, moved := tmp_path / "disk" / "template")
     shutil.rmtree(template)
     assert notes(moved) == ["no origin"]
+
+
+def test_a_repository_unpacked_from_an_archive_of_itself_is_the_same(template):
+    note(template, "kept")
+    shutil.copytree(template, archive := template.with_name("archive"))
+    shutil.rmtree(template)
+    seconds = int((archive / ".git/description").stat().st_mtime)
+    os.utime(archive / ".git/description", (seconds, seconds))
+    assert notes(archive.rename(template)) == ["kept"]
 
 
 def test_transcripts_of_what_was_at_a_path_before_go_to_that_project(template, tmp_path, cli):

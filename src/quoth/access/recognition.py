@@ -148,8 +148,11 @@ def _carries_on(db: Database, guild: Guild, seen: Sighting, place: Place) -> boo
     """At the same path, where the stamps are missing or differ: whether the rest agrees."""
     facts = roster.facts(db, seen.project)
     commits, urls = roster.targets(facts, "commit:"), roster.targets(facts, "url:")
-    if seen.git and place.checkout:  # as after a restore from a backup
-        return not (seen.url or place.url) and _holds_any(place, commits)
+    if seen.git and place.checkout:
+        # An archive keeps whole seconds. Otherwise the stamp's file was edited where it stands.
+        is_unpacked = place.git_stamp == seen.git[:-9] + "0" * 9
+        is_it = is_unpacked or (bool(seen.folder) and seen.folder == place.folder_stamp)
+        return is_it and not (seen.url or place.url) and _holds_any(place, commits)
     if seen.stamped:  # some file systems give out new inodes at each mount
         births = {seen.folder.partition(":")[2], place.folder_stamp.partition(":")[2]}
         return "" in births or len(births) == 1

@@ -174,7 +174,7 @@ class Run:
                     return True
                 session, into = state["session"], ctx
                 since = float("-inf") if self.asked else registered_at(ctx.db, ctx.project)
-                off = routing.off_stretches(ctx, path, state)
+                off = routing.off_stretches(ctx, path, state, asked=self.asked)
                 cursor["unsettled"] = sorted({*cursor.get("unsettled", ()), label(session)})
             state["time"] = state.get("time") or modified
             if message.rewinds:

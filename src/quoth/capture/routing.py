@@ -71,7 +71,9 @@ class Routing:
         stamp = queue.stamp_of(path)
         return project_then(self.ctx.db, self.ctx.guild, place, stamp[1] / 1e9) if stamp else None
 
-    def off_stretches(self, ctx: Context, path: str, state: ReaderState) -> list[Stretch]:
+    def off_stretches(
+        self, ctx: Context, path: str, state: ReaderState, *, asked: bool
+    ) -> list[Stretch]:
         """When memory was off where a session is stored, or where it says that it ran."""
         db, guild, folder = ctx.db, ctx.guild, self.folder_of(state)
         if not roster.having(db, SWITCH):
@@ -83,9 +85,11 @@ class Routing:
             if folder and place:
                 there = former or known_project(db, guild, place)
                 self._off[key] += stretches(db, guild, there, place)
-        if not (off := self._off[key]) or not queue.is_inside(path, self.host_folders):
+        by_user = asked and not self.from_model and not self.found
+        if not (off := self._off[key]) or by_user or not queue.is_inside(path, self.host_folders):
             return off
         # A session that began while off has nothing older of its own, whatever its rows say.
+        # That is only inferred from the file, so it yields to a user who hands the file in.
         born, stamp = birth(path), queue.stamp_of(path)
         began = born / 1e9 if born and stamp and born <= stamp[1] else FOREVER
         return [(-FOREVER if start <= began < end else start, end) for start, end in off]
