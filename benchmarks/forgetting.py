@@ -1,5 +1,6 @@
 """Redaction on made-up secrets, and `forget --project` while another project goes on writing."""
 
+import json
 import os
 import random
 import subprocess
@@ -40,6 +41,16 @@ def fill(folder: Path, sessions: int) -> None:
         shop.ingest([transcripts])
 
 
+def start_session(project: Path) -> float:
+    """How long a real hook takes to give the project's briefing."""
+    event = {"hook_event_name": "SessionStart", "source": "startup", "cwd": str(project)}
+    event["session_id"] = os.urandom(8).hex()
+    argv, started = [sys.executable, "-m", "quoth", "hook", "claude-code"], time.perf_counter()
+    done = subprocess.run(argv, input=json.dumps(event), capture_output=True, text=True, check=True)
+    assert "Note " in done.stdout, done
+    return time.perf_counter() - started
+
+
 def forget_project(report: Report, folder: Path, sessions: int) -> None:
     for name in ("shop", "ferry", "home"):
         (folder / name).mkdir()
@@ -47,7 +58,7 @@ def forget_project(report: Report, folder: Path, sessions: int) -> None:
     (folder / "home" / "config.toml").write_text(settings, encoding="utf-8")
     os.environ["QUOTH_HOME"] = str(folder / "home")
     fill(folder, sessions)
-    waits = []
+    waits, hooks = [], []
     with quoth.open(folder / "ferry") as ferry:
         argv = [sys.executable, "-c", _FORGET]
         with subprocess.Popen(argv, cwd=folder / "shop", stdout=subprocess.PIPE) as forget:
@@ -55,6 +66,8 @@ def forget_project(report: Report, folder: Path, sessions: int) -> None:
                 started = time.perf_counter()
                 ferry.remember(f"Note {len(waits)}")
                 waits.append(time.perf_counter() - started)
+                if len(waits) % 5 == 1:
+                    hooks.append(start_session(folder / "ferry"))
                 time.sleep(0.05)
             seconds, cpu = map(float, forget.communicate()[0].split())
         assert len(ferry.list(limit=len(waits))) == len(waits)
@@ -62,6 +75,7 @@ def forget_project(report: Report, folder: Path, sessions: int) -> None:
     report.figure(f"forget --project, {sessions:,} sessions", seconds, "s", at_most=10, note=note)
     note = f"of {len(waits)}"
     report.figure("  another project's slowest write", max(waits), "s", at_most=1, note=note)
+    report.figure("  and its slowest session start", max(hooks), "s", note=f"of {len(hooks)}")
 
 
 def main() -> int:
