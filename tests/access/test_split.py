@@ -5,7 +5,18 @@ import time
 
 import pytest
 from basics import git, make_repo
-from folders import clone, hold_session, note, notes, plain, said, say_now, set_origin, the_person
+from folders import (
+    another_home,
+    clone,
+    hold_session,
+    note,
+    notes,
+    plain,
+    said,
+    say_now,
+    set_origin,
+    the_person,
+)
 
 import quoth
 from quoth.access import entities
@@ -73,7 +84,7 @@ def test_a_split_outlasts_a_restore_and_an_export(cli, merged, tmp_path, monkeyp
     cli("import", "quoth", before, person=True)
     assert (said(acme), said(globex)) == (["topic acme"], ["topic globex"])
     cli("export", "--output", after := tmp_path / "after.jsonl", person=True)
-    monkeypatch.setenv("QUOTH_HOME", str(tmp_path / "second"))
+    monkeypatch.setenv("QUOTH_HOME", another_home(tmp_path / "second"))
     for file in (before, after):
         cli("import", "quoth", file, person=True)
     assert "topic globex" not in cli("export", "--agent", "acme")

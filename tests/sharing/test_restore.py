@@ -2,6 +2,7 @@
 
 import pytest
 from basics import make_repo
+from folders import another_home
 
 import quoth
 from quoth.access.gate import PERSON
@@ -66,7 +67,7 @@ def test_private_choices_outlast_a_restore(cli, home, project, tmp_path, fate):
 def test_a_dry_run_makes_no_choice(cli, home, tmp_path):
     note = cli.json("remember", "Kept")
     copy = cli.json("backup")["backup"]
-    twin = {"env": {"QUOTH_HOME": str(tmp_path / "twin")}, "person": True}
+    twin = {"env": {"QUOTH_HOME": another_home(tmp_path / "twin")}, "person": True}
     cli("restore", copy, "--yes", **twin)
     cli("forget", note["id"], "--yes", **twin)
     cli("export", "--output", tmp_path / "twin.jsonl", **twin)
@@ -78,7 +79,7 @@ def test_a_dry_run_makes_no_choice(cli, home, tmp_path):
 def test_off_outlasts_the_restore_of_another_stores_backup(cli, tmp_path, monkeypatch):
     cli("remember", "On the old machine")
     copy = cli.json("backup")["backup"]
-    monkeypatch.setenv("QUOTH_HOME", str(tmp_path / "new"))
+    monkeypatch.setenv("QUOTH_HOME", another_home(tmp_path / "new"))
     cli("project", "off", person=True)
     restore(None, PERSON, copy)
     assert "not remembered" in cli.fails("remember", "Said while off")

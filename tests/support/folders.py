@@ -1,5 +1,7 @@
 """Projects' folders, and what quoth holds for each."""
 
+import os
+import shutil
 import time
 
 from basics import git
@@ -25,6 +27,13 @@ def set_origin(folder, origin):
     if origin:
         git(folder, "remote", "add", "origin", origin)
     return folder
+
+
+def another_home(folder):
+    """With the settings of the test's own, so that no worker starts."""
+    folder.mkdir()
+    shutil.copy(os.path.join(os.environ["QUOTH_HOME"], "config.toml"), folder)
+    return str(folder)
 
 
 def the_person(folder):
