@@ -64,12 +64,19 @@ def python(home, agent):
             },
             partial={
                 "brief": client.brief,
+                "sessions": lambda: [session.to_json() for session in client.sessions()],
+                "resume": refusal_or(lambda: client.resume().text),
+                "filters alone": lambda: [hit.to_json() for hit in client.search(since="999d")],
                 "inbox": lambda: [letter.text for letter in client.inbox(all=True)],
                 "pending": lambda: [proposal.to_json() for proposal in client.pending()],
                 "board": lambda: [post.text for post in client.board()],
                 "log": lambda: client.guild.log(999),
             },
-            by_id={"show": refusal_or(client.show), "access": refusal_or(client.guild.access)},
+            by_id={
+                "show": refusal_or(client.show),
+                "access": refusal_or(client.guild.access),
+                "resume": refusal_or(lambda id: client.resume(id).text),
+            },
             set_block=refusal_or(client.set_block),
         )
 
