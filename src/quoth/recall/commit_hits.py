@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from quoth.ledger.records import GitCommit
 from quoth.ledger.store import commit_links, commits
 from quoth.ledger.store.database import Database
-from quoth.recall.rerank import GOOD, Candidate
+from quoth.recall.rerank import GOOD, SURE, Candidate
 
 _HEAD_START = 0.5  # in fit: a conversation says more than its commit's message
 _SHARE = 5  # one hit in so many may be a commit, while there are others to show
+_SURE_PLACE = 3
 _MOST_HASHES = 20
 
 
@@ -46,6 +47,9 @@ def with_commits(
             spare.append(commit)
             continue
         place = sum(hit.fit + _HEAD_START > commit.fit for hit in placed)
-        is_told = any(link.session in shown for link in links.get(commit.record.id, ()))
+        if commit.fit >= SURE:  # long pastes fit anything, and must not bury it
+            place = min(place, _SURE_PLACE + len(placed) - len(hits))
+        own = (link for link in links.get(commit.record.id, ()) if link.sure != "possible")
+        is_told = any(link.session in shown for link in own)
         placed.insert(max(place, _SHARE) if is_told else place, commit)
     return placed + spare
