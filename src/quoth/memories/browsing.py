@@ -116,6 +116,12 @@ def get_memories(ctx: Context, ids: Sequence[str]) -> list[Memory]:
     return _memories(ctx, ctx.readable, ids)
 
 
+def refuse_forgotten(ctx: Context, id: str) -> None:
+    """Say so if this whole id is of a record that was erased, and not just missing."""
+    if id.isalnum() and any(r.forgotten for r in reads.by_ids(ctx.db, ctx.readable, [id])):
+        raise NotFound("That has been erased for good, so there is nothing left to show.")
+
+
 def containing(
     ctx: Context, letters: str, *, kinds: Sequence[str], since: float, limit: int
 ) -> list[Memory]:

@@ -11,7 +11,7 @@ from quoth.ledger.store import local, tokens
 from quoth.ledger.times import DAY
 from quoth.recall import profiles
 from quoth.recall.embed_backlog import fetch_models, load_models
-from quoth.server.metrics import log_fault
+from quoth.server.errors import log_fault
 from quoth.server.service import Service
 from quoth.worker import run_next_job
 

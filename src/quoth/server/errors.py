@@ -1,5 +1,7 @@
 """Errors as HTTP answers: always `{"error": NAME, "message": TEXT}`."""
 
+import logging
+import traceback
 from collections.abc import Mapping
 
 from fastapi import FastAPI, Request
@@ -56,3 +58,12 @@ def handle_errors(app: FastAPI) -> None:
 
     for kind in (errors.QuothError, HTTPException, RequestValidationError, UnicodeEncodeError):
         app.add_exception_handler(kind, handler)
+
+
+def log_fault(error: BaseException) -> None:
+    """By its type and place only, since its message may quote a memory."""
+    logging.getLogger("quoth.server").error("%s", place_of(error))
+
+
+def place_of(error: BaseException) -> str:
+    return f"{type(error).__name__}\n{''.join(traceback.format_tb(error.__traceback__))}"

@@ -9,8 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from quoth.errors import Invalid
 from quoth.ledger.store.sqlite import open_store
-from quoth.server.errors import refusal
-from quoth.server.metrics import log_fault
+from quoth.server.errors import log_fault, refusal
 from quoth.server.serve import create_server
 from quoth.server.service import Service
 

@@ -2,7 +2,6 @@
 
 import logging
 import time
-import traceback
 
 from fastapi import APIRouter, Request, Response
 from prometheus_client import (
@@ -17,7 +16,7 @@ from prometheus_client import (
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from quoth.server.auth import MCP_PATH, Credential, area_of
-from quoth.server.errors import refusal
+from quoth.server.errors import log_fault, place_of, refusal
 
 log = logging.getLogger("quoth.server")
 router = APIRouter(tags=["health"])
@@ -91,17 +90,9 @@ class _WithoutText(logging.Filter):
         if not record.name.startswith(("quoth", "uvicorn", "psycopg.pool")):
             record.msg, record.args = f"{record.name} warned at line {record.lineno}", ()
         if record.exc_info and (error := record.exc_info[1]):
-            record.msg, record.args = f"{record.getMessage()}: {_place_of(error)}", ()
+            record.msg, record.args = f"{record.getMessage()}: {place_of(error)}", ()
             record.exc_info = record.exc_text = None
         return True
-
-
-def log_fault(error: BaseException) -> None:
-    log.error("%s", _place_of(error))
-
-
-def _place_of(error: BaseException) -> str:
-    return f"{type(error).__name__}\n{''.join(traceback.format_tb(error.__traceback__))}"
 
 
 @router.get("/metrics", response_class=Response)

@@ -16,6 +16,7 @@ from quoth.server.remote_mcp import RemoteMcp
 from quoth.server.rest import guild, memories, sessions, sync, why
 from quoth.server.service import Service
 from quoth.server.web import app as page
+from quoth.server.web.guard import handle_unknown_addresses
 
 # Every route under /api needs a token.
 ROUTERS = [
@@ -48,6 +49,7 @@ def create_server(service: Service) -> FastAPI:
     app = create_app(service, ROUTERS, lifespan)
     app.router.routes += [Route(MCP_PATH, mcp), Route(f"{MCP_PATH}/", mcp)]  # as people type it
     add_oauth(app, service)
+    handle_unknown_addresses(app)
     app.state.metrics = Metrics()
     app.add_middleware(Observe, metrics=app.state.metrics)
     return app

@@ -189,6 +189,7 @@ def test_undoing_a_session(session, person, tab, home):
     press(tab, "Add refunds", "link")
     press(tab, "Undo this session", "link")
     press(tab, "Erase for good")
+    expect(tab.get_by_role("heading", name="Forgotten")).to_be_visible()
     press(tab, "Sessions", "link")
     expect(tab.get_by_text("No session has been captured here.")).to_be_visible()
     assert person.list() == [] and not files_holding(home, "generated client")

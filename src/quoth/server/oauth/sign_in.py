@@ -4,7 +4,7 @@ import os
 import secrets
 from dataclasses import dataclass
 from typing import Annotated, Self
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, unquote, urlencode
 
 from anyio import to_thread
 from authlib.common.errors import AuthlibBaseError
@@ -22,17 +22,21 @@ from quoth.access.roster.accounts import (
     github_accounts,
     verify_token,
 )
-from quoth.errors import Forbidden, Invalid, NotFound, Unavailable
+from quoth.errors import Forbidden, Invalid, NotFound, QuothError, Unavailable
 from quoth.ledger.store.database import Database
 from quoth.ledger.times import DAY
 from quoth.server.auth import Serving
+from quoth.server.errors import answer_to
 from quoth.server.oauth.clients import REQUEST_SECONDS, find_request
 from quoth.server.oauth.pages import PageRoute
 from quoth.server.service import Service
 from quoth.server.web.entrance import open_session
+from quoth.server.web.guard import with_policy
+from quoth.server.web.problems import sign_in_page
 from quoth.server.web.sign_in import signed_in
 
 _SITE, _API = "https://github.com", "https://api.github.com"
+_PATIENCE_SECONDS = 8
 
 CONSENT_COOKIE = "quoth_consent"
 PAGE = "page"  # in place of an app's request: the person wants the web page
@@ -84,7 +88,7 @@ class GitHub:
             token_endpoint_auth_method="client_secret_post",
             redirect_uri=self.callback,
             code_challenge_method="S256",
-            timeout=8,
+            timeout=_PATIENCE_SECONDS,
         )
 
 
@@ -104,11 +108,17 @@ async def with_token(
 
 
 @router.get("/github")
-def to_github(http: Request, service: Serving, request: str) -> Response:
+def to_github(http: Request, service: Serving, request: str, then: str = "") -> Response:
+    """`then` is the view to open afterwards, for a sign-in to the web page."""
     state, verifier = secrets.token_urlsafe(), secrets.token_urlsafe(48)
     answer = RedirectResponse(_github(http).sign_in_url(state, verifier), 303)
     # Quoting leaves a real request's id as it is. A cookie cannot hold a control character.
-    _set_cookie(service, answer, "quoth_github", f"{state}.{verifier}.{quote(request)}")
+    _set_cookie(
+        service,
+        answer,
+        "quoth_github",
+        f"{state}.{verifier}.{quote(request)}.{quote(then, safe='')}",
+    )
     return answer
 
 
@@ -120,27 +130,39 @@ async def from_github(
     state: str = "",
     code: str = "",
 ) -> Response:
-    expected, verifier, request, *_ = [*quoth_github.split("."), "", ""]
-    if not state or not secrets.compare_digest(state.encode(), expected.encode()):
-        raise Forbidden("This sign-in did not begin in this browser. Connect again from the app.")
-    if not code:
-        raise Invalid("GitHub did not sign you in. Connect again from the app.")
-    id = await to_thread.run_sync(_github(http).account_id, code, verifier)
+    expected, verifier, request, then, *_ = [*quoth_github.split(".", 3), "", "", ""]
+    # Someone whose cookie is gone was not seen to come from an app.
+    for_page = request in (PAGE, "")
+    again = "Try again." if for_page else "Connect again from the app."
 
-    def sign_in(db: Database) -> str:
+    def sign_in(db: Database, id: str) -> str:
         if not (name := github_accounts(db).get(id)):
             raise Forbidden(
                 f"GitHub account {id} may not sign in here. The server's operator can allow it "
                 f"with `quoth github allow {id} --person NAME`."
             )
-        if request == PAGE:
+        if for_page:
             return open_session(db, find_account(db, name), f"github:{id}")
         details = {"request": request, "through": f"github:{id}"}
         guild, days = find_account(db, name), REQUEST_SECONDS / DAY
         return create_token(db, guild, kind="consent", days=days, details=details)[0]
 
-    secret = await service.run(sign_in)
-    answer = signed_in(http, secret) if request == PAGE else _to_consent(service, request, secret)
+    try:
+        if not state or not secrets.compare_digest(state.encode(), expected.encode()):
+            raise Forbidden(f"This sign-in did not begin in this browser. {again}")
+        if not code:
+            raise Invalid(f"GitHub did not sign you in. {again}")
+        id = await to_thread.run_sync(_github(http).account_id, code, verifier)
+        secret = await service.run(lambda db: sign_in(db, id))
+    except QuothError as error:
+        if not for_page:
+            raise
+        status = answer_to(error).status_code
+        return with_policy(sign_in_page(http, str(error), unquote(then), status))
+    if for_page:
+        answer = signed_in(http, secret, unquote(then))
+    else:
+        answer = _to_consent(service, request, secret)
     answer.delete_cookie("quoth_github", "/oauth")
     return answer
 

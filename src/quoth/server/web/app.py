@@ -12,6 +12,7 @@ from quoth.server.app import create_app
 from quoth.server.service import Service
 from quoth.server.web import sign_in
 from quoth.server.web.entrance import LocalEntrance
+from quoth.server.web.guard import handle_unknown_addresses
 from quoth.server.web.page import compile_templates
 from quoth.server.web.views import briefing, forget, guild, health, memory, review, search, sessions
 from quoth.system.settings import load_config
@@ -27,6 +28,7 @@ def local_app(home: str, url: str) -> tuple[FastAPI, LocalEntrance]:
     service = Service(home, url=url)
     service.config = load_config(home)  # unlike a server, it leaves models and jobs to the worker
     app = create_app(service, [router])
+    handle_unknown_addresses(app)
     app.state.entrance = entrance = LocalEntrance(service)
     return app, entrance
 

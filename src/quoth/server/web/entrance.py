@@ -5,6 +5,8 @@ import time
 from dataclasses import dataclass
 from hashlib import sha256
 
+from fastapi import Request
+
 from quoth.access.context import Context
 from quoth.access.entities import Guild
 from quoth.access.gate import PERSON
@@ -86,6 +88,10 @@ class LocalEntrance(Entrance):
 
     def dismiss(self, db: Database, session: str) -> None:
         self._sessions.discard(_digest(session))
+
+
+def entrance_of(request: Request) -> Entrance:
+    return getattr(request.app.state, "entrance", None) or Entrance(request.app.state.service)
 
 
 def open_session(

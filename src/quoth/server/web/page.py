@@ -1,5 +1,6 @@
 """One signed-in request, and the templates that answer it."""
 
+import secrets
 import time
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -43,6 +44,7 @@ _NOTICES = {
     "revoked": "Revoked.",
     "sent": "Sent. It arrives with the agent's next prompt.",
     "posted": "Posted.",
+    "once": "That was sent twice, and done once.",
 }
 
 
@@ -68,7 +70,9 @@ _TEMPLATES.filters.update(
     number="{:,}".format,
     clock=lambda seconds, format: time.strftime(format, time.localtime(seconds)),
 )
-_TEMPLATES.globals.update(link=link, static=lambda name: f"/static/{name}?v={_VERSIONS[name]}")
+_TEMPLATES.globals.update(
+    link=link, once=secrets.token_urlsafe, static=lambda name: f"/static/{name}?v={_VERSIONS[name]}"
+)
 
 
 def compile_templates() -> None:
@@ -95,7 +99,8 @@ class WebRequest:
     _names: dict[str, str] = field(default_factory=dict)
 
     def show(self, template: str, /, **values: Any) -> Response:
-        notice = _NOTICES.get(self.request.query_params.get("done", ""))
+        """A view may give its own `notice`, and in `undo` the path that takes it back."""
+        notice = values.pop("notice", "") or _NOTICES.get(self.request.query_params.get("done", ""))
         waiting = count_waiting(self.ctx)
         return render(self.request, template, page=self, notice=notice, waiting=waiting, **values)
 

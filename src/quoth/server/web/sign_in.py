@@ -6,9 +6,10 @@ from fastapi import Form, Request, Response
 from fastapi.responses import RedirectResponse
 
 from quoth.errors import Forbidden, NotFound, Unauthorized
-from quoth.server.web.entrance import SESSION_SECONDS
-from quoth.server.web.guard import Visit, entrance_of, new_router, sign_in_page
+from quoth.server.web.entrance import SESSION_SECONDS, entrance_of
+from quoth.server.web.guard import Visit, new_router
 from quoth.server.web.page import STATIC
+from quoth.server.web.problems import own_path, sign_in_page
 
 router = new_router()
 
@@ -20,8 +21,10 @@ async def by_link(request: Request, key: str = "") -> Response:
 
 
 @router.post("/enter")
-async def by_token(request: Request, token: Annotated[str, Form()] = "") -> Response:
-    return await _admit(request, token)
+async def by_token(
+    request: Request, token: Annotated[str, Form()] = "", then: Annotated[str, Form()] = ""
+) -> Response:
+    return await _admit(request, token, then)
 
 
 @router.post("/leave")
@@ -41,19 +44,19 @@ async def static(name: str) -> Response:
     return Response(content, headers={"Cache-Control": "max-age=31536000"}, media_type=type)
 
 
-def signed_in(request: Request, session: str) -> Response:
-    """The answer that gives a browser its session."""
-    entrance, answer = entrance_of(request), RedirectResponse("/", 303)
+def signed_in(request: Request, session: str, then: str) -> Response:
+    """The answer that gives a browser its session, and leads on to the view `then`."""
+    entrance, answer = entrance_of(request), RedirectResponse(own_path(then), 303)
     secure = entrance.service.url.startswith("https:")
     age = None if entrance.local else SESSION_SECONDS
     answer.set_cookie(entrance.cookie, session, age, secure=secure, httponly=True, samesite="lax")
     return answer
 
 
-async def _admit(request: Request, secret: str) -> Response:
+async def _admit(request: Request, secret: str, then: str = "") -> Response:
     entrance = entrance_of(request)
     try:
         session = await entrance.service.run(lambda db: entrance.admit(db, secret))
     except (Unauthorized, Forbidden) as error:
-        return sign_in_page(request, str(error))
-    return signed_in(request, session)
+        return sign_in_page(request, str(error), then)
+    return signed_in(request, session, then)

@@ -16,6 +16,7 @@ router = new_router()
 
 @router.get("/memory/{id}")
 def memory(page: Visit, id: str) -> Response:
+    browsing.refuse_forgotten(page.ctx, id)
     ctx, record = page.ctx, get_record(page.ctx, id)
     if not isinstance(record, Memory):
         session = link("/session", id=record.session, project=record.project, around=record.id)
