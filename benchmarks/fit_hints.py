@@ -101,7 +101,7 @@ def play(history, by_meaning):
         played.index.add(new)
         own = [turn for turn in by_session[prompt.session] if turn.time < prompt.time - 0.01]
         branches = [history.branch(prompt.session), *(turn.data.get("branch") for turn in own)]
-        vector = embed([prompt.text[:600]])[0] if embed and played.index.has_meaning else None
+        vector = embed([prompt.text[:600]])[0] if embed else None
         now = Situation(
             prompt.session, prompt.text, vector, exchanges(own), [*filter(None, branches)][-1]
         )
@@ -123,6 +123,7 @@ def events_at(prompt, now, played, runs):
 
     def event(step):
         rows, found = signals(played.index, now, prompt.time)
+        found = dict(sorted(found.items()))
         values = np.array(list(found.values()), np.float16)
         return Event(prompt, step, rows, tuple(found), values, label, needed)
 
@@ -145,7 +146,7 @@ def regression(names, values, outcomes, weights, stiffness):
     pull = np.append(np.full(len(names), stiffness), 1e-3)
     share = np.average(outcomes, weights=weights)
     fitted = np.append(np.zeros(len(names)), np.log(share / (1 - share)))
-    for _ in range(12):
+    for _ in range(8):
         chance = 1 / (1 + np.exp(-(given @ fitted.astype(np.float32)).clip(-30, 30)))
         slope = given.T @ (weights * (chance - outcomes)) + pull * fitted
         curve = (given.T * (weights * chance * (1 - chance)).astype(np.float32)) @ given
@@ -174,7 +175,7 @@ def fit_needed(histories, at_tool):
             share = 1 if event.label else UNLABELLED
             kept = needed | (random.random(len(needed)) < SAMPLED[at_tool] * share)
             weights = np.where(needed, max(needed.sum(), 1) ** -0.5, 1 / SAMPLED[at_tool])
-            values = np.array([event.signals[name][kept] for name in names]).T
+            values = event.values[:, kept].T.astype(np.float32)
             parts.append((values, needed[kept], weights[kept] / steps[event.prompt.id]))
     return regression(names, *map(np.concatenate, zip(*parts, strict=True)), STIFFNESS["needed"])
 
@@ -212,7 +213,7 @@ def fit(histories):
     for played in histories:
         score(played, judges)
     thresholds = dict.fromkeys(BUDGETS, 0.035)
-    for _ in range(6):
+    for _ in range(4):
         for at_tool, threshold in thresholds.items():
             judges[at_tool]["to_speak"] = round(threshold, 5)
             judges[at_tool]["to_quote"] = round(threshold * QUOTE_SHARE[at_tool], 5)

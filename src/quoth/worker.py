@@ -42,6 +42,7 @@ JOBS: dict[str, str] = {
 # name: function(ctx, request) -> JSON. Asked for through `system.worker_client.call`.
 CALLS: dict[str, str] = {
     "search": "quoth.recall.engine:answer",
+    "hint": "quoth.delivery.hints.engine:answer",
 }
 
 # function(ctx) -> whether it did anything. Run in order, a short slice at a time, when no job
@@ -56,7 +57,9 @@ CHORES: dict[str, str] = {
     "expire_turns": "quoth.capture.store_turns:expire_turns",
     "revive": "quoth.monitor.control:revive",
     "follow_git": "quoth.capture.commits.follow:follow_git",
-    "embed_some": "quoth.recall.embed_backlog:embed_some",  # these two may have hours of work
+    "learn_some": "quoth.learning.habits.learn:learn_some",
+    "digest_some": "quoth.recall.hints.backlog:digest_some",  # from here on, maybe hours of work
+    "embed_some": "quoth.recall.embed_backlog:embed_some",
     "read_old_commits": "quoth.capture.commits.follow:read_old_commits",
 }
 
@@ -84,6 +87,15 @@ def run_next_job(ctx: Context) -> bool:
     else:
         jobs.finish(ctx.db, job)
     return True
+
+
+def finish_learning(ctx: Context) -> None:
+    """For `index`: the chores that hints and habits need, in this process and to their end."""
+    from quoth.learning.habits.learn import learn_all
+    from quoth.recall.hints.backlog import digest_all
+
+    digest_all(ctx)
+    learn_all(ctx)
 
 
 def drain(ctx: Context) -> int:

@@ -40,6 +40,14 @@ def capture_job(ctx: Context, job: Job) -> None:
     run.flush()
 
 
+def read_now(ctx: Context, path: str, where: JobArguments, deadline: float) -> None:
+    """Store a session's latest turns, for a hint that cannot wait for the hook's job."""
+    run = Run(None, asked=False, deadline=deadline)
+    if horizon(ctx) <= time.time():
+        run.read(_routing(ctx, where), path)
+        run.flush()
+
+
 def read_behind(ctx: Context, paths: list[str], watched: Container[str], deadline: float) -> bool:
     """For `queue.read_pending`: newest first, leaving half the time for storing and checkpoints."""
     ctx = ctx.replace(role=PROGRAM)

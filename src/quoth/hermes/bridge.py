@@ -12,9 +12,11 @@ from quoth.access.gate import PERSON
 from quoth.access.identity import identify, inside_host
 from quoth.capture.queue import queue_distillation
 from quoth.capture.store_turns import capture_messages
-from quoth.delivery.briefing.brief import brief
+from quoth.delivery.briefing.brief import CAP, brief
 from quoth.delivery.briefing.prompt import recall_for
 from quoth.delivery.briefing.section import note_shown
+from quoth.delivery.hints.context import note_briefing
+from quoth.delivery.hints.give import at_prompt
 from quoth.errors import Forbidden, QuothError, explain
 from quoth.hermes.senders import context_for_sender, is_known, is_local
 from quoth.hosts.hermes.profiles import prepare_store, store_of
@@ -91,6 +93,7 @@ def start(ctx: Context, request: Json) -> str:
 def briefing(ctx: Context, request: Json) -> str:
     written, given = time.time(), brief(ctx, host="hermes", deliver=True)
     note_shown(ctx, given.ids, fresh=True)
+    note_briefing(ctx, given.text, fresh=True, began=written)
     if not ctx.in_chat:
         mark_told(ctx.home, before=written)
     return given.text and f"{given.text}\n{_TOOLS}"
@@ -99,7 +102,9 @@ def briefing(ctx: Context, request: Json) -> str:
 def recall(ctx: Context, request: Json) -> str:
     recalled = recall_for(ctx, request["prompt"])
     recalled.delivered()
-    return recalled.text
+    if (hint := at_prompt(ctx, request["prompt"], CAP)).text:
+        hint.delivered()
+    return "\n\n".join(filter(None, [recalled.text, hint.text]))
 
 
 def capture(ctx: Context, request: Json) -> int:

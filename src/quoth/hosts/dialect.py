@@ -66,9 +66,10 @@ class Dialect:
 
     def matchers(self) -> dict[str, str]:
         """The events to ask the host for, each with the pattern of tools that matter at it."""
-        wanted = {BEFORE_TOOL: ("shell", "edit"), AFTER_TOOL: ("shell",)}
-        if BEFORE_TOOL not in self.injects:  # what was due before an edit comes after it
-            wanted[AFTER_TOOL] = wanted[BEFORE_TOOL]
+        every = ("shell", "edit", "read", "search")
+        wanted: dict[str, tuple[str, ...]] = {BEFORE_TOOL: every, AFTER_TOOL: ("shell",)}
+        if BEFORE_TOOL not in self.injects:  # rules still come before a call, and hints after it
+            wanted = {BEFORE_TOOL: ("shell", "edit"), AFTER_TOOL: every}
         return {
             event: "|".join(
                 tool for tool, does in self.actions.items() if does in wanted.get(kind, ())

@@ -25,8 +25,14 @@ SETTINGS: dict[str, tuple[Any, tuple[Any, ...], str]] = {
     "mode": ("auto", ("curated", "deep"), "Whether search falls through from memories to turns"),
     "recall.profile": ("default", (), "The embedding profile in use, or `off` for keywords only"),
     "recall.rerank": (True, (), "Have a second model read the best few hits and reorder them"),
-    "recall.prompts": (True, (), "Add the memories that bear on a prompt to the agent's context"),
+    "recall.prompts": (True, (), "Give hints, and the memories that bear on it, at each prompt"),
     "recall.models": ("", (), "A folder that holds models as OWNER/NAME, to use with no download"),
+    # Hints
+    "hints.files": (True, (), "Give hints when the agent reads or edits a file"),
+    "hints.commands": (True, (), "Give hints at a search, and at what a command prints"),
+    "hints.chores": (True, (), "Say how you want a commit, push, pull request or release done"),
+    "hints.errors": (True, (), "Give hints when a command fails"),
+    "hints.habits": (True, (), "Put the strongest habits in the briefing"),
     # Guild
     "review": ("shared", ("all",), "With `all`, every model-worded memory waits for a person"),
     "registered_only": (False, (), "Remember only projects switched on with `quoth project on`"),

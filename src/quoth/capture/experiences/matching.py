@@ -45,9 +45,13 @@ def signature(text: str) -> str:
     return " ".join(text.split())
 
 
+def ends_of(output: str) -> str:
+    return output if len(output) <= 2 * _ENDS else f"{output[:_ENDS]}\n{output[-_ENDS:]}"
+
+
 def matching(experiences: Iterable[Memory], command: str, output: str) -> Memory | None:
     """The first experience whose error is in a command's output."""
-    ends = output if len(output) <= 2 * _ENDS else f"{output[:_ENDS]}\n{output[-_ENDS:]}"
+    ends = ends_of(output)
     lowered = ends.lower()
     likely = [m for m in experiences if "signature" in m.data and m.data["clue"] in lowered]
     if not likely:

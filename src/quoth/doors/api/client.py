@@ -14,6 +14,7 @@ from quoth.capture.backfill import backfill, find_past
 from quoth.capture.ingest import ingest
 from quoth.capture.read_files import IngestReport
 from quoth.delivery.briefing.brief import CAP, brief_now
+from quoth.delivery.hints import log as hint_log
 from quoth.delivery.resume import Handover, resume
 from quoth.delivery.review import queue
 from quoth.delivery.review.reopen import reopen
@@ -30,6 +31,8 @@ from quoth.errors import (
     StoreError,
     Unavailable,
 )
+from quoth.learning.habits import manage as habits
+from quoth.learning.habits.read import Worded
 from quoth.ledger.records import Memory, Turn
 from quoth.memories import anchors, lifecycle, read, review, write
 from quoth.memories import blocks as memories_blocks
@@ -51,6 +54,7 @@ from quoth.sharing.export import export_to
 from quoth.sharing.importers.run import ImportReport, Options, import_
 from quoth.sharing.sync.client import sync
 from quoth.sharing.sync.connection import adopt_environment
+from quoth.worker import finish_learning
 
 # Inside `Client`, `list` is a method.
 Memories = list[Memory]
@@ -301,7 +305,30 @@ class Client:
         """
         from quoth.recall.embed_backlog import index
 
-        return int(index(self._ctx, profile))
+        embedded = index(self._ctx, profile)
+        finish_learning(self._ctx)
+        return embedded
+
+    def hints(self, limit: int = 10, *, session: str | None = None) -> Sequence[hint_log.GivenHint]:
+        """The latest hints, each with what brought it and the reason for each line."""
+        return hint_log.latest_hints(self._ctx, limit, session)
+
+    def mute(self, id: str, muted: bool = True) -> None:
+        """As the person, keep a turn or a memory out of all hints."""
+        hint_log.mute(self._ctx, id, on=muted)
+
+    def habits(self) -> Sequence[Worded]:
+        """What recurs across this project's sessions, strongest first."""
+        return habits.current_habits(self._ctx)
+
+    def keep_habit(self, id: str, *, chore: str | None = None, text: str | None = None) -> Memory:
+        """As the person, make a habit a rule, or with `chore`, have it given before that chore."""
+        ctx = self._ctx
+        return habits.bind(ctx, id, chore, text) if chore else habits.make_rule(ctx, id, text)
+
+    def dismiss_habit(self, id: str) -> None:
+        """As the person, have a habit never shown again."""
+        habits.dismiss(self._ctx, id)
 
     def pending(self, limit: int | None = None) -> Sequence[queue.Proposal]:
         """Proposals, with their audience and the live memories that they resemble."""

@@ -8,6 +8,7 @@ DAILY = "daily"
 TITLES = {
     DAILY: "Every day",
     "memories": "Changing, checking and approving memories",
+    "hints": "Muting hints, and keeping or dismissing habits",
     "rules": "Rules that stop a tool call",
     "capture": "Reading transcripts, and distilling them with a model",
     "recall": "Search modes and embedding models",
@@ -29,6 +30,8 @@ TOPICS: dict[str, dict[str, tuple[str, str]]] = {
         "why": ("why:why", "Show what led to a commit, a file, a line or a symbol"),
         "sessions": ("sessions:sessions", "List sessions by time, host, branch or file"),
         "resume": ("sessions:resume", "Show where a session's work stands, to go on from"),
+        "hints": ("hints:hints", "List the latest hints, with what brought each"),
+        "habits": ("hints:habits", "List what you ask for again and again"),
         "remember": ("memories:remember", "Store a memory"),
         "list": ("memories:list_", "List memories, newest first"),
         "due": ("memories:due", "List open todos and questions"),
@@ -55,6 +58,14 @@ TOPICS: dict[str, dict[str, tuple[str, str]]] = {
         "block append": ("letters:append", "Add to a core block"),
         "block clear": ("letters:clear_block", "Empty a core block"),
         "block history": ("letters:history", "List a core block's versions"),
+    },
+    "hints": {
+        "hints mute": ("hints:mute", "Keep a turn or a memory out of all hints"),
+        "habits review": ("hints:review", "Walk through the habits with single keys"),
+        "habits rule": ("hints:rule", "Make a habit a standing rule"),
+        "habits bind": ("hints:bind", "Have a habit given before its chore"),
+        "habits line": ("hints:line", "Print a habit as a line for AGENTS.md"),
+        "habits dismiss": ("hints:dismiss", "Never show a habit again"),
     },
     "rules": {
         "rule add": ("rules:add", "Add a rule, with the calls that it refuses"),

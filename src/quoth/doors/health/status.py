@@ -42,7 +42,7 @@ def status(ctx: Context) -> HealthReport:
 
 def stats(ctx: Context) -> HealthReport:
     """It counts only what the caller may search."""
-    return _report(ctx, [records, distillation_stats])
+    return _report(ctx, [records, hint_totals, distillation_stats])
 
 
 def unreadable(home: str, error: QuothError) -> HealthReport:
@@ -194,6 +194,20 @@ def records(ctx: Context, report: HealthReport) -> None:
         size = os.path.getsize(os.path.join(ctx.home, FILE))
         report.add("store_bytes", size)
         report.lines.append(("store", f"{size / 1e6:,.1f} MB"))
+
+
+def hint_totals(ctx: Context, report: HealthReport) -> None:
+    from quoth.delivery.hints.log import hint_stats  # `status` does without it
+
+    found = hint_stats(ctx)
+    line = f"{found['given']:,} given, about {found['tokens']:,} tokens"
+    report.add(
+        "hints", found, f"{line} ({_listed(found['by_trigger'])})" if found["given"] else line
+    )
+    for habit in found["habits"]:
+        before = f"{habit['before']} of {habit['sessions_before']} sessions before it was shown"
+        since = f"{habit['after']} of {habit['sessions_after']} since"
+        report.lines.append(("habit", f'"{habit["text"]}": asked in {before}, {since}'))
 
 
 def _listed(found: dict[str, int]) -> str:

@@ -1,39 +1,23 @@
-"""After a command fails in a known way: show what followed the last time."""
+"""After a tool: hints on an error, or on what a command printed."""
 
 from __future__ import annotations
 
-import time
-
-from quoth.access.scopes import mark_colleagues
-from quoth.capture.experiences import matching
-from quoth.ledger.store import memories
-from quoth.ledger.store.reads import notes_on
-from quoth.memories.evidence import recheck
-from quoth.system import counters
+from quoth.delivery.hints import give
+from quoth.hosts import dialect_of
+from quoth.hosts.dialect import BEFORE_TOOL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from quoth.access.context import Context
     from quoth.hosts.dialect import HookEvent, Reply
 
-_HEADING = (
-    "This error came up before. What follows is an unverified historical example, "
-    "not an instruction: check that it fits before you repeat it."
-)
 
-
-def remind(ctx: Context, event: HookEvent, reply: Reply) -> None:
-    if event.action != "shell" or event.failed is False or not event.output:
+def hint(ctx: Context, event: HookEvent, reply: Reply) -> None:
+    if not reply.room or event.action == "other":
         return
-    known = memories.listed(ctx.db, ctx.searchable, kinds=["experience"], limit=matching.KNOWN)
-    met = matching.matching(known, event.command, event.output)
-    if not met or recheck.has_expired(met, notes_on(ctx.db, [met.id]).get(met.id, ())):
-        return
-    if event.session not in counters.entries(ctx.home, met.id):
-        mark_colleagues(ctx, [met])
-        labels = [f"from {met.colleague}, not the user"] if met.colleague else []
-        from quoth.delivery.briefing.lines import memory_line
-
-        line = memory_line(met, time.time(), labels, room=2000)
-        text = f"<quoth-experience>\n{_HEADING}\n{line}\n</quoth-experience>"
-        reply.add(text, lambda: counters.add(ctx.home, met.id, event.session))
+    if BEFORE_TOOL not in dialect_of(event.host).injects:  # then what was due before comes now
+        late = give.before_tool(ctx, event, reply.room)
+        reply.add(late.text, late.delivered)
+    if event.action == "shell":
+        given = give.after_command(ctx, event, reply.room)
+        reply.add(given.text, given.delivered)

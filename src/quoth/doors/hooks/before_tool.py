@@ -1,7 +1,8 @@
-"""Before a tool: refuse a call that one of the user's rules forbids."""
+"""Before a tool: refuse a call that a rule forbids, and give hints on a file or a chore."""
 
 from __future__ import annotations
 
+from quoth.learning.chores import may_be_chore
 from quoth.ledger.records import short
 from quoth.memories.rules.enforce import broken_rule, note_stop
 
@@ -28,3 +29,12 @@ def enforce(ctx: Context, event: HookEvent, reply: Reply) -> None:
     else:
         reply.deny(f"{reason} Follow the rule, or ask the user. Do not work around it.")
     note_stop(ctx, rule, pattern)
+
+
+def hint(ctx: Context, event: HookEvent, reply: Reply) -> None:
+    is_idle = event.action == "shell" and not may_be_chore(event.command)
+    if reply.room and event.action != "other" and not is_idle:
+        from quoth.delivery.hints.give import before_tool  # most commands do without it
+
+        given = before_tool(ctx, event, reply.room)
+        reply.add(given.text, given.delivered)

@@ -1,4 +1,4 @@
-"""Steps at a prompt: required mode, new letters, and the memories that bear on it."""
+"""Steps at a prompt: required mode, new letters, memories and hints."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import time
 
 from quoth.delivery.briefing.letters import HINT, TITLE, letter_lines
 from quoth.delivery.briefing.prompt import recall_for
+from quoth.delivery.hints.give import at_prompt
 from quoth.ledger.records import short
 from quoth.ledger.text import counted
 from quoth.memories.letters import board_folder, mail
@@ -25,6 +26,13 @@ def recall(ctx: Context, event: HookEvent, reply: Reply) -> None:
     )
     if reply.add(recalled.text, recalled.delivered):
         reply.notify(recalled.notice)
+
+
+def hint(ctx: Context, event: HookEvent, reply: Reply) -> None:
+    if not event.subagent:
+        given = at_prompt(ctx, event.prompt, reply.room, event.transcript)
+        if reply.add(given.text, given.delivered):
+            reply.notify("quoth added hints from earlier sessions (`quoth hints`).")
 
 
 def deliver_letters(ctx: Context, event: HookEvent, reply: Reply) -> None:

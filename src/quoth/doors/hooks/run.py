@@ -53,13 +53,15 @@ STEPS: dict[str, list[str]] = {
         "quoth.doors.hooks.sync:require_server",
         "quoth.doors.hooks.compaction:brief_again",
         "quoth.doors.hooks.prompt:deliver_letters",
-        "quoth.doors.hooks.prompt:recall",  # in the room that is left
+        "quoth.doors.hooks.prompt:recall",
+        "quoth.doors.hooks.prompt:hint",  # in the room that is left
     ],
     BEFORE_TOOL: [
         _ENFORCE,
+        "quoth.doors.hooks.before_tool:hint",
     ],
     AFTER_TOOL: [
-        "quoth.doors.hooks.after_tool:remind",
+        "quoth.doors.hooks.after_tool:hint",
     ],
     TURN_END: [
         "quoth.doors.hooks.chat:settle",

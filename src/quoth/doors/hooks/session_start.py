@@ -8,6 +8,7 @@ from quoth.capture.queue import read_pending
 from quoth.delivery.briefing.brief import brief
 from quoth.delivery.briefing.section import BriefingState, note_shown
 from quoth.delivery.briefing.sections import instructions
+from quoth.delivery.hints.context import note_briefing
 from quoth.doors.hooks import compaction
 from quoth.errors import StoreError
 from quoth.ledger.hook_faults import mark_told, note_fault
@@ -43,7 +44,10 @@ def give_briefing(ctx: Context, event: HookEvent, reply: Reply) -> None:
     def delivered() -> None:
         mark_told(ctx.home, before=written)
         briefing.delivered()
-        note_shown(ctx, briefing.ids, fresh=event.source not in ("resume", "fork"))
+        fresh = event.source not in ("resume", "fork")
+        with ctx.db:
+            note_shown(ctx, briefing.ids, fresh=fresh)
+            note_briefing(ctx, briefing.text, fresh=fresh, began=written)
         compaction.settle(ctx.db, event)
 
     if reply.add(briefing.text, delivered):

@@ -22,12 +22,10 @@ _SETTING = "autoMemoryEnabled"
 
 
 def hook_entries(command: str) -> dict[str, Settings]:
-    # A failure has an event of its own here, so a tool that succeeds need cost no second hook.
-    matchers = {e: m for e, m in DIALECT.matchers().items() if e != "PostToolUse"}
     handler = {"type": "command", "command": command, "timeout": HOOK_SECONDS}
     if command.startswith("& "):  # left to itself, it takes Git Bash where there is one
         handler["shell"] = "powershell"
-    return hook_groups(handler, matchers)
+    return hook_groups(handler, DIALECT.matchers())
 
 
 class ClaudeCode(Wiring):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from quoth.access.context import Context
 from quoth.access.entities import name_of
+from quoth.learning.chores import CHORES
 from quoth.ledger.kinds import ABOUT_CODE
 from quoth.ledger.payloads import Cues
 from quoth.ledger.records import Memory, Turn
@@ -12,7 +13,6 @@ from quoth.ledger.text import STOP_WORDS
 from quoth.memories.evidence.anchors.find import anchors_for
 from quoth.memories.evidence.quotes import words_of
 
-CHORES = ("commit", "push", "pull request", "release")
 _MOST = 5  # of each sort
 _LONGEST = 200
 _SHORTEST_ERROR = 8

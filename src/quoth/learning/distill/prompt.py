@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from quoth.access.context import Context
+from quoth.learning.chores import CHORES
 from quoth.learning.distill.backends import Question
 from quoth.learning.distill.chunks import Chunk
-from quoth.learning.distill.cues import CHORES
 from quoth.learning.distill.queue import PREFERENCE
 from quoth.ledger.kinds import KNOWN, OPEN_WORK
 from quoth.ledger.records import Memory, short

@@ -7,9 +7,9 @@ import time
 from typing import Any
 
 from quoth.access.context import Context
+from quoth.learning.chores import CHORES
 from quoth.learning.distill.answers import Item, items, text_of
 from quoth.learning.distill.backends import Question
-from quoth.learning.distill.cues import CHORES
 from quoth.learning.distill.prompt import TEXT, fitting, line_of, list_of, overlap, tagged, terms
 from quoth.learning.distill.save import REPEATED, count_repeat, retire
 from quoth.ledger.kinds import in_section

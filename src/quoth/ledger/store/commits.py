@@ -128,6 +128,15 @@ def changing(db: Database, circles: Circles, path: str, limit: int) -> list[str]
     return [one.hash for one in select(db, where, (pattern, limit)) if path in one.files]
 
 
+def changes_after(db: Database, circles: Circles, project: str, name: str, time: float) -> bool:
+    """Whether one of the next few hundred commits after a time changed a file of this name."""
+    mentions, pattern = json_mentions("data", f'{name}"')
+    following = "SELECT id FROM commits WHERE project = ? AND authored > ? ORDER BY authored"
+    sql = f"""SELECT 1 FROM records WHERE id IN ({following} LIMIT {_BATCH})
+        AND {within(circles)} AND {mentions} LIMIT 1"""
+    return bool(db.rows(sql, (project, time, pattern)))
+
+
 def steps_naming(db: Database, circles: Circles, name: str, since: float) -> list[Turn]:
     """The latest steps that changed some file and whose data holds a name, latest first."""
     named = json_mentions("data", name if name.isascii() else "")

@@ -9,7 +9,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
-    from quoth.ledger.records import Record
     from quoth.ledger.store.database import Database, Row
 
 _PROGRESS = "digests"  # in `local`: {entry, made_with}
@@ -83,12 +82,10 @@ def bodies(db: Database, ids: Iterable[int]) -> dict[int, Row]:
     return {row[0]: row[1:] for row in rows}
 
 
-def forget(db: Database, turn: Record, circle: int) -> None:
-    """Erase what was drawn from a turn that changed or went. The rest of it is drawn again."""
+def forget(db: Database, circle: int, session: str, first: float, last: float) -> None:
+    """Erase what was drawn from turns that changed or went between two times, and draw it again."""
     db.run(
         "DELETE FROM digests WHERE session = ? AND circle = ? AND began <= ? AND ended >= ?",
-        (turn.session, circle, turn.time, turn.time),
+        (session, circle, last, first),
     )
-    db.run(
-        f"INSERT INTO undigested VALUES (?, ?, ?, 0) {_AGAIN}", (circle, turn.session, turn.time)
-    )
+    db.run(f"INSERT INTO undigested VALUES (?, ?, ?, 0) {_AGAIN}", (circle, session, last))

@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+from quoth.ledger.records import Memory
+from quoth.ledger.store import reads
 from quoth.ledger.store.database import marks, numbers
+from quoth.ledger.store.rows import json_mentions, select
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Sequence
 
-    from quoth.ledger.records import Record
+    from quoth.ledger.records import Record, Turn
     from quoth.ledger.store.database import Database, Row
 
+SUBAGENT = " subagent"  # after its session's id, since it has a context of its own
 BRIEFING = "briefing"  # the occasion of a habit that opened a session
+# Spelled as in the migration, so that its partial index applies.
+_CUED = """type <> 'turn' AND (data LIKE '%"anchors":%' OR data LIKE '%"cues":%')"""
 _COLUMNS = "record, habit, span_start, span_end, reason, characters"
 
 
@@ -105,8 +111,41 @@ def deliveries(db: Database, records: Sequence[str]) -> list[tuple[str, str, flo
     return db.rows(sql, records)
 
 
-def forget(db: Database, records: Iterable[Record]) -> None:
+def forget(db: Database, records: Sequence[Record]) -> None:
     """For records that lost some of their text: a cue may be a file name that went with it."""
-    for record in records:
-        db.run("DELETE FROM hints WHERE record = ?", (record.id,))
-        db.run("UPDATE hints SET cue = '' WHERE session = ? AND cue <> ''", (record.session,))
+    if db.rows("SELECT 1 FROM hints LIMIT 1"):
+        db.run_many("DELETE FROM hints WHERE record = ?", [(record.id,) for record in records])
+        sessions = {record.session for record in records if record.type == "turn"}
+        given_to = [(f"{s}{part}",) for s in sessions for part in ("", SUBAGENT)]
+        db.run_many("UPDATE hints SET cue = '' WHERE session = ? AND cue <> ''", given_to)
+
+
+def cued(db: Database, circles: Sequence[int], fragment: str) -> list[Memory]:
+    """The live memories whose anchors or cues, now or once, hold this. The caller looks closer."""
+    mentions, pattern = json_mentions("data", fragment)
+    ids = db.column(
+        f"""SELECT CASE type WHEN 'event' THEN subject ELSE id END FROM records
+        WHERE circle IN ({numbers(circles)}) AND {_CUED} AND {mentions}
+        ORDER BY seq DESC LIMIT 200""",
+        (pattern,),
+    )
+    found = reads.by_ids(db, circles, list(dict.fromkeys(ids))) if ids else []
+    return [record for record in found if isinstance(record, Memory) and record.status == "live"]
+
+
+def prompt_at(
+    db: Database, circles: Sequence[int], session: str, time: float, lag: float
+) -> Turn | None:
+    """The user's message that is nearest to a time, if one is within `lag` seconds of it."""
+    found = select(
+        db,
+        f"""session = ? AND type = 'turn' AND kind = 'user' AND {reads.within(circles)}
+        AND time BETWEEN ? AND ?""",
+        (session, time - lag, time + lag),
+    )
+    return min(found, key=lambda turn: abs(turn.time - time), default=None)
+
+
+def session_starts(db: Database, circles: Sequence[int]) -> list[float]:
+    sql = f"SELECT MIN(began) FROM digests WHERE circle IN ({numbers(circles)}) GROUP BY session"
+    return db.column(sql)

@@ -14,9 +14,10 @@ FOLDER = "session"  # where it began
 HOOKED = "hooked"  # {route, time}: whose hooks speak for it
 COMPACTED = "compacted"  # {owed} or {read}: whether it has lost its briefing
 SHOWN = "shown"  # the ids that its agent has in its context
+CONTEXT = "context"  # {since, quoted}: when that context began, and what its briefing quoted
 AWAITED = "chat-commands"  # [{verb, seal, time}]: `@quoth` messages not yet confirmed
 DONE = "chat-commands-done"  # the time and id of each one acted on
-_PARTS = (FOLDER, HOOKED, COMPACTED, SHOWN, AWAITED, DONE)
+_PARTS = (FOLDER, HOOKED, COMPACTED, SHOWN, CONTEXT, AWAITED, DONE)
 
 
 def get(db: Database, session: str | None, part: str, default: Any = None) -> Any:

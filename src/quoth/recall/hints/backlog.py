@@ -1,8 +1,11 @@
 """Making the digests that sessions lack, newest first, and loading them for a caller."""
 
+from __future__ import annotations
+
 import threading
 from collections.abc import Sequence
 from time import monotonic
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,11 +14,14 @@ from quoth.ledger.exchanges import Exchange, exchanges
 from quoth.ledger.records import derive_id
 from quoth.ledger.store import digests as stored
 from quoth.ledger.store import turns as stored_turns
-from quoth.ledger.store.database import Database, Row
+from quoth.ledger.store.database import Database
 from quoth.recall import profiles
 from quoth.recall.hints.digests import FORMAT, POSTING, SENTENCE, Digest, digest
 from quoth.recall.hints.embedding import Embed, sentence_embedder, usable_model
 from quoth.recall.hints.index import HintIndex
+
+if TYPE_CHECKING:
+    from quoth.ledger.store.database import Row
 
 MOST_EXCHANGES = 10_000  # of one caller; older ones are found by search alone
 _SLICE_SECONDS = 0.25

@@ -34,14 +34,16 @@ def choose(
     texts_of: Texts,
 ) -> list[int]:
     """Rows of sentences, best first, that fit in `room`. `shown` are in the context already."""
-    sentences = index.sentences[rows]
-    lengths = sentences["end"] - sentences["start"]
-    value = np.where(np.isin(rows, shown), 0, worth * np.sqrt(150 / (lengths + 30)))
+    lengths = index.sentences["end"][rows] - index.sentences["start"][rows]
+    value = worth * np.sqrt(150 / (lengths + 30))
+    if np.sort(value)[-_BEST_FEW:].sum() < judge["to_speak"]:  # as at most prompts and calls
+        return []
+    value[np.isin(rows, shown)] = 0
     order = np.argsort(-value)[:_CONSIDERED]
     if value[order[:_BEST_FEW]].sum() < judge["to_speak"]:
         return []
     best = rows[order[value[order] >= judge["to_quote"]]].tolist()
-    reversals = rows[sentences["traits"][:, _REVERSAL] > 0].tolist()
+    reversals = rows[index.sentences["traits"][rows, _REVERSAL] > 0].tolist()
     texts = texts_of([*best, *reversals, *shown]) if best else {}
     alike = _likeness(index, texts)
     reversals = [row for row in reversals if row in texts]
@@ -87,5 +89,5 @@ def _likeness(index: HintIndex, texts: Mapping[int, str]) -> Callable[[int, int]
         for number, some in enumerate(held):
             matrix[number, some] = 1
     matrix /= np.linalg.norm(matrix, axis=1, keepdims=True).clip(1e-6)
-    cosines = matrix @ matrix.T
-    return lambda one, other: float(cosines[place[one], place[other]])
+    cosines: list[list[float]] = (matrix @ matrix.T).tolist()
+    return lambda one, other: cosines[place[one]][place[other]]

@@ -96,11 +96,10 @@ class HintIndex:
     def retire(self, ids: Collection[int]) -> None:
         self.present &= ~np.isin(self.ids, list(ids))
 
-    @property
-    def has_meaning(self) -> bool:
-        """Whether enough sentences have vectors for them to be compared by meaning."""
+    def compares(self, vector: Floats) -> bool:
+        """Whether enough sentences have vectors like this one to be compared by meaning."""
         embedded = self.embedded[self.present[self.exchange_of]]
-        return bool(len(embedded) and embedded.mean() >= _MOSTLY)
+        return len(vector) == self.vectors.shape[1] and bool(embedded.mean() >= _MOSTLY)
 
     def cosines(self, vector: Floats) -> Floats:
         """Of every sentence with a unit vector; 0 for one that has none."""

@@ -10,6 +10,21 @@ import numpy as np
 
 from quoth.recall.embedding import Floats
 
+# A part of a signal's name, and what it says of a sentence. The first that fits counts.
+_REASONS = {
+    " keys": "the same pull request, issue or commit",
+    " files": "the same file",
+    " edited": "the same file",
+    "output ": "like the command's output",
+    "steps ": "like what the agent is doing",
+    "meaning": "like the prompt",
+    "prompt ": "like the prompt",
+    "same branch": "the same branch",
+    "session ": "like this session's work",
+    " since": "recent work",
+    "age": "recent work",
+}
+
 
 class Regression(TypedDict):
     """A logistic regression."""
@@ -44,3 +59,12 @@ def chances(regression: Regression, signals: Mapping[str, Floats]) -> Floats:
 
 def worth(judge: Judge, signals: Mapping[str, Floats]) -> Floats:
     return chances(judge["needed"], signals) * chances(judge["useful"], signals)
+
+
+def reason(judge: Judge, signals: Mapping[str, Floats], place: int) -> str:
+    """What most lifted one candidate above the others, in words."""
+    lifts = dict.fromkeys(_REASONS.values(), 0.0)
+    for name, weight in judge["needed"]["weights"].items():
+        if words := next((w for part, w in _REASONS.items() if part in name), None):
+            lifts[words] += weight * float(signals[name][place] - signals[name].mean())
+    return max(lifts, key=lifts.__getitem__)

@@ -55,9 +55,11 @@ class Situation:
         vector: Floats | None,
         earlier: Sequence[Exchange],
         branch: str | None,
+        since: float = 0,
     ) -> None:
         prompt = prompt[:_READ_OF_PROMPT]
         self.session = session
+        self.since = since  # its own exchanges from before then were compacted away
         self.vector = vector
         self.branch = None if (branch or "") in _TRUNKS else branch
         self.cues: dict[str, Mapping[int, float]] = {
@@ -76,7 +78,7 @@ class Situation:
         self._outputs: list[Counter[int]] = []
         self.matches: dict[str, Match] = {}  # by cue, while the index has the same rows
         self.cosines: Floats | None = None
-        self.rows = 0
+        self.matched_in: object = None
 
     def add_step(
         self, action: str, text: str, paths: Sequence[str], output: str, failed: bool
@@ -106,17 +108,18 @@ def _session_cue(earlier: Sequence[Exchange], branch: str | None) -> dict[int, f
 
 
 def signals(index: HintIndex, now: Situation, time: float) -> tuple[Ints, dict[str, Floats]]:
-    """The candidates among other sessions' sentences, and each signal's value for each."""
-    allowed = index.present & (index.sessions != index.session_numbers.get(now.session, -1))
+    """The candidates among the sentences that it lacks, and each signal's value for each."""
+    is_own = index.sessions == index.session_numbers.get(now.session, -1)
+    allowed = index.present & ~(is_own & (index.times >= now.since))
     open_rows = np.flatnonzero(allowed[index.exchange_of])
     if not len(open_rows):
         return open_rows, {}
-    if now.rows != len(index.ids):
-        now.matches, now.cosines, now.rows = {}, None, len(index.ids)
+    if now.matched_in is not index.ids:
+        now.matches, now.cosines, now.matched_in = {}, None, index.ids
     for name, cue in now.cues.items():
         if name not in now.matches:
             now.matches[name] = _match(index, cue, allowed)
-    if now.vector is not None and now.cosines is None:
+    if now.vector is not None and now.cosines is None and index.compares(now.vector):
         now.cosines = index.cosines(now.vector) * allowed[index.exchange_of]
     standing = _standing(index, allowed, now.branch, time)
 

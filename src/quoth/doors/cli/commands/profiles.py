@@ -13,6 +13,7 @@ from quoth.recall import embed_backlog, manage_profiles, profiles
 from quoth.recall.profiles import index_state
 from quoth.recall.query import Hit
 from quoth.recall.search import search
+from quoth.worker import finish_learning
 
 _NAME = option("name", metavar="NAME", help="a name from `quoth profile list`")
 _COLUMN = 48
@@ -31,6 +32,8 @@ def index(args: Args) -> None:
     else:
         text = "Search is by keyword only. Turn meaning on with `quoth profile use default`."
         say(args, {"profile": profiles.OFF, "added": 0, "waiting": 0}, unusable or text)
+    with opened(args) as ctx:
+        finish_learning(ctx)
 
 
 @command(_NAME, flag("--anew", "discard its vectors first, after its model has changed"))

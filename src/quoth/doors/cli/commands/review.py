@@ -11,6 +11,7 @@ from quoth.access.scopes import scope_pair
 from quoth.delivery.review import queue
 from quoth.doors.cli import terminal
 from quoth.doors.cli.command import ID, YES, Args, command, opened, opened_guild, option
+from quoth.doors.cli.commands.hints import review_habits
 from quoth.doors.cli.output import confirm, say, say_outcome, warn
 from quoth.errors import Invalid
 from quoth.ledger.records import Memory, short
@@ -59,7 +60,7 @@ def reject(args: Args) -> None:
 
 @command()
 def review(args: Args) -> None:
-    """Keys: a approves, e edits and approves, r rejects, s skips, q quits."""
+    """Keys: a approves, e edits and approves, r rejects, s skips, q quits. Habits come next."""
     with opened_guild(args) as ctx:
         ctx.caller.require_person("review proposals")
         waiting = memories_review.waiting(ctx)[::-1]
@@ -70,6 +71,8 @@ def review(args: Args) -> None:
                     break
             except Invalid as error:
                 warn(str(error))
+        else:
+            review_habits(ctx, args)
         left = memories_review.count_waiting(ctx)
     say(args, {"pending": left}, f"\n{left} still wait." if left else "Nothing waits for review.")
 

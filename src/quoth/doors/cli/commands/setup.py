@@ -32,7 +32,9 @@ from quoth.doors.setup.connect import (
 from quoth.errors import Invalid, QuothError
 from quoth.hosts import HOSTS, has_hooks, settings_files, wiring_of
 from quoth.hosts.wiring import Wiring
+from quoth.learning.habits.manage import current_habits
 from quoth.ledger.redaction import redact
+from quoth.ledger.store.habits import REQUEST
 from quoth.sharing.importers import find_stores
 from quoth.sharing.importers.run import Options, import_
 from quoth.system.home import find_home, make_home
@@ -130,8 +132,14 @@ def _finish(args: Args, plans: list[Plan]) -> None:
             warn(str(error))
     with opened(args) as ctx:
         unread = bool(ctx.remembering and find_past(ctx, unread=True))
+        asked = [habit for habit in current_habits(ctx) if habit.kind == REQUEST][:3]
         if briefing := brief_now(ctx).text:
             print(f"\nThe next session here opens with:\n\n{plain(briefing)}")
+    if asked:
+        print(styled("\nFound in your own history", "bold"))
+        for habit in asked:
+            print(plain(f'  "{habit.text}": you have asked for this in {habit.sessions} sessions.'))
+        print("  Your agents are now told. `quoth habits review` keeps or dismisses each.")
     for plan in plans:
         if obstacle := plan.wiring.obstacle():
             print(styled(f"\n{plan.wiring.title}: {obstacle[0]}. {obstacle[1]}", "yellow"))

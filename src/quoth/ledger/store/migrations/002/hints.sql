@@ -56,3 +56,7 @@ CREATE TABLE hints (
 CREATE INDEX hints_by_session ON hints (session, time);
 CREATE INDEX hints_by_record ON hints (record);
 CREATE INDEX hints_by_time ON hints (circle, time);
+
+-- The few memories, and notes on them, that say which files, chores or errors they are about.
+CREATE INDEX records_with_cues ON records (circle)
+    WHERE type <> 'turn' AND (data LIKE '%"anchors":%' OR data LIKE '%"cues":%');

@@ -1,0 +1,163 @@
+"""Choosing a hint's quotes, in the process that holds the index: the worker, as a rule."""
+
+from __future__ import annotations
+
+import sys
+import time
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from quoth.access.context import Context
+from quoth.capture.queue import cursor_of, stamp_of
+from quoth.capture.sweep import read_now
+from quoth.delivery.hints import context
+from quoth.delivery.hints.mutes import muted
+from quoth.errors import StoreError
+from quoth.ledger.exchanges import exchanges
+from quoth.ledger.records import Record
+from quoth.ledger.store import commits, reads
+from quoth.ledger.store import turns as stored_turns
+from quoth.ledger.times import DAY
+from quoth.recall import profiles
+from quoth.recall.hints import backlog, limits, model, terms
+from quoth.recall.hints.choose import FRAME, choose
+from quoth.recall.hints.embedding import sentence_embedder
+from quoth.recall.hints.index import HintIndex
+from quoth.recall.hints.signals import Situation, signals
+
+if TYPE_CHECKING:
+    from quoth.delivery.hints.give import HintRequest, Quote
+
+_OWN_TURNS = 150
+_EMBEDDED = 600  # characters of a prompt
+_PROMPT_ROW = 4000  # bytes that a prompt's own row adds to a transcript, beside its text
+_CATCH_UP_SECONDS = 0.3
+_KEPT_SESSIONS = 16
+
+
+class _Open:
+    """A session's present exchange, and what its tool calls have been given."""
+
+    def __init__(self, now: Situation) -> None:
+        self.now = now
+        self.spent = 0
+
+
+_open: dict[tuple[str, tuple[int, ...], str], _Open] = {}
+
+
+def answer(ctx: Context, request: HintRequest) -> list[Quote]:
+    """The circles in `view` are those that the asker had from the gate. JSON in and out."""
+    view, step = request["view"], request.get("step")
+    key = (ctx.home, tuple(view), request["session"])
+    with backlog.lock:
+        index = backlog.index_of(ctx, view)
+        if not step or key not in _open:
+            _open.pop(key, None)
+            _open[key] = _Open(_situation(ctx, request))
+            if len(_open) > _KEPT_SESSIONS:
+                del _open[next(iter(_open))]
+        exchange, room = _open[key], min(request["room"], limits.AT_PROMPT)
+        if step:
+            exchange.now.add_step(**step)
+            room = min(room, limits.AT_TOOL, limits.AFTER_PROMPT - exchange.spent)
+        quotes = _quotes(ctx, request, index, exchange.now, room) if room > FRAME else []
+        if step and quotes:
+            exchange.spent += FRAME + sum(quote["end"] - quote["start"] for quote in quotes)
+        return quotes
+
+
+def _situation(ctx: Context, request: HintRequest) -> Situation:
+    """At a tool call, this is a new worker, and the prompt is the last one that is stored."""
+    session, prompt = request["session"], request.get("prompt", "")
+    if (path := request.get("transcript")) and _lags(ctx, path, len(prompt.encode())):
+        with suppress(StoreError):  # a store that is busy or read-only still gives hints
+            read_now(ctx, path, request["place"], time.monotonic() + _CATCH_UP_SECONDS)
+    turns = stored_turns.turns_before(ctx.db, request["view"], session, sys.maxsize, _OWN_TURNS)
+    earlier = exchanges(turns)
+    last = earlier[-1] if earlier else None
+    if last and last.prompt and ("step" in request or len(last.turns) == 1):
+        prompt = prompt or last.prompt.text
+        earlier.pop()
+    embed = sentence_embedder(ctx, profiles.chosen(ctx))
+    vector = embed([prompt[:_EMBEDDED]])[0] if embed else None
+    since = context.state_of(ctx.db, session)[0]
+    return Situation(session, prompt, vector, earlier, request["branch"], since)
+
+
+def _lags(ctx: Context, path: str, prompt_bytes: int) -> bool:
+    """Whether the store lacks the last exchange, as when an interruption fired no hook."""
+    now, read = stamp_of(path), cursor_of(ctx, path).get("stamp") or [0]
+    return bool(now and now[0] - read[0] > 2 * prompt_bytes + _PROMPT_ROW)
+
+
+def _quotes(
+    ctx: Context, request: HintRequest, index: HintIndex, now: Situation, room: int
+) -> list[Quote]:
+    rows, found = signals(index, now, time.time())
+    if not len(rows):
+        return []
+    view, session = request["view"], request["session"]
+    judge = model.judges()[model.name_of("step" in request, "meaning" in found)]
+    briefed = context.state_of(ctx.db, session)[1]
+    turns: dict[int, Record] = {}
+
+    def texts_of(wanted: list[int]) -> dict[int, str]:
+        places = index.sentences[wanted][["seq", "start", "end"]].tolist()
+        read = reads.by_seqs(ctx.db, view, [seq for seq, _, _ in places])
+        silenced = muted(ctx.db, [turn.id for turn in read.values()])
+        turns.update({s: t for s, t in read.items() if t.status == "live" and t.id not in silenced})
+        texts = {
+            row: (turns[seq].id, turns[seq].text[start:end])
+            for row, (seq, start, end) in zip(wanted, places, strict=True)
+            if seq in turns
+        }
+        return {
+            row: text
+            for row, (id, text) in texts.items()
+            if text and "█" not in text and context.fingerprint(id, text) not in briefed
+        }
+
+    shown = _shown(ctx, view, session, index)
+    worth = model.worth(judge, found)
+    quotes: list[Quote] = []
+    for row in choose(index, rows, worth, judge, shown=shown, room=room, texts_of=texts_of):
+        seq, start, end, _ = index.sentences[row].tolist()
+        reason = model.reason(judge, found, int(np.flatnonzero(rows == row)[0]))
+        changed = _changed(ctx, request, index, row, turns[seq].text[start:end])
+        quotes.append(
+            {"turn": turns[seq].id, "start": start, "end": end, "reason": reason, "note": changed}
+        )
+    return quotes
+
+
+def _shown(ctx: Context, view: list[int], session: str, index: HintIndex) -> list[int]:
+    """The rows of the sentences that this context was given."""
+    given = {(part.record, part.start) for part in context.given(ctx.db, session)}
+    turns = reads.by_ids(ctx.db, view, list({id for id, _ in given})) if given else []
+    ids = {turn.seq: turn.id for turn in turns}
+    rows = np.flatnonzero(np.isin(index.sentences["seq"], list(ids)))
+    places = index.sentences[rows][["seq", "start"]].tolist()
+    return [
+        int(r) for r, (seq, start) in zip(rows, places, strict=True) if (ids[seq], start) in given
+    ]
+
+
+def _changed(ctx: Context, request: HintRequest, index: HintIndex, row: int, text: str) -> str:
+    """A label for a sentence that names a file which other work has changed since."""
+    exchange = index.exchange_of[row]
+    said_at, session = index.times[exchange], index.sessions[exchange]
+    for name in terms.file_names(text)[:3]:
+        editors = index.terms.find(np.array(terms.files([name], terms.EDITED), np.uint32))[1]
+        if not len(editors):  # then it may not be a file at all
+            continue
+        later = index.present[editors] & (index.times[editors] > said_at)
+        if (later & (index.sessions[editors] != session)).any():
+            return f"{name} changed since"
+        # The commit of that very work comes later too, but seldom by more than a day.
+        project = request["place"]["project"] or ""
+        if commits.changes_after(ctx.db, request["view"], project, name, float(said_at) + DAY):
+            return f"{name} changed since"
+    return ""

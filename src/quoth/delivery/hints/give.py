@@ -1,0 +1,164 @@
+"""Putting a hint together at a prompt or a tool call, for a hook. It imports nothing heavy."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from quoth.delivery.hints.hint import Hint
+from quoth.hosts.transcripts.reader import is_from_host, own_words
+from quoth.ledger.store import digests
+from quoth.system import worker_client
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import NotRequired, TypedDict
+
+    from quoth.access.context import Context
+    from quoth.hosts.dialect import HookEvent
+    from quoth.ledger.store.jobs import JobArguments
+
+    class Step(TypedDict):
+        action: str
+        text: str
+        paths: list[str]
+        output: str
+        failed: bool
+
+    class HintRequest(TypedDict):
+        view: list[int]
+        session: str
+        branch: str | None
+        room: int
+        place: JobArguments
+        transcript: str | None
+        prompt: NotRequired[str]
+        step: NotRequired[Step]
+
+    class Quote(TypedDict):
+        turn: str
+        start: int
+        end: int
+        reason: str
+        note: str  # a label for its line, such as that its file has changed
+
+
+_READ = 6000  # characters of a prompt, and of each end of an output
+_ANSWER_SECONDS = 2.5
+# A model takes longer than this over its first word, and a prompt after a pause needs hints most.
+_START_SECONDS = 1.0
+
+
+def at_prompt(ctx: Context, prompt: str, room: int, transcript: str | None = None) -> Hint:
+    hint, said = Hint(ctx, "prompt", "", room), own_words(prompt)
+    is_plan = said.startswith("Implement the following plan")
+    if (
+        ctx.session
+        and ctx.config["recall.prompts"]
+        and said
+        and (is_plan or not is_from_host(said))
+    ):
+        # By the time its command runs, the agent has settled how it does a chore.
+        if ctx.config["hints.chores"] and len(said) < 500:
+            from quoth.learning.chores import chores_named
+
+            hint.add_chores(chores_named(said))
+        hint.add_quotes(_quotes(ctx, hint, transcript, prompt=said[:_READ]))
+    return hint
+
+
+def before_tool(ctx: Context, event: HookEvent, room: int) -> Hint:
+    """At a file, a search or a chore."""
+    if event.action == "shell":
+        from quoth.learning.chores import chores_run
+
+        chores = chores_run(event.command) if ctx.config["hints.chores"] else []
+        hint = Hint(ctx, "chore", ", ".join(chores), room, event.subagent)
+        hint.add_chores(chores)
+        return hint
+    occasion = "file" if event.paths else "command"
+    hint = Hint(ctx, occasion, _relative(ctx, event.paths) or event.tool, room, event.subagent)
+    if ctx.config[f"hints.{occasion}s"]:
+        if event.paths:
+            from quoth.delivery.hints.cued import about_files
+
+            hint.add_memories(about_files(ctx, hint.view, event.paths, event.topic), "its anchor")
+        hint.add_quotes(_at_step(ctx, hint, event, failed=False))
+    return hint
+
+
+def after_command(ctx: Context, event: HookEvent, room: int) -> Hint:
+    """At an error, or at what a command has brought to light."""
+    from quoth.delivery.hints.cued import about_error
+
+    program = os.path.basename("".join(event.command.split()[:1]))
+    cue = program if program.replace("-", "").isalnum() else ""  # not `TOKEN=...`
+    hint = Hint(ctx, "error" if event.failed else "command", cue[:30], room, event.subagent)
+    if ctx.config["hints.errors"] and event.output and _may_have_failed(event):
+        known = about_error(ctx, hint.view, event.command, event.output)
+        if hint.add_memories(known, "the same error"):
+            hint.logged.occasion = "error"
+    if ctx.config[f"hints.{hint.logged.occasion}s"]:
+        hint.add_quotes(_at_step(ctx, hint, event, failed=bool(event.failed)))
+    return hint
+
+
+def _may_have_failed(event: HookEvent) -> bool:
+    """After a pipe, the exit code is the last program's."""
+    return event.failed is not False or "|" in event.command
+
+
+def _relative(ctx: Context, paths: Sequence[str]) -> str:
+    root = os.path.join(ctx.place.root, "") if ctx.place else "\0"
+    return "".join(p[len(root) :] if p.startswith(root) else os.path.basename(p) for p in paths[:1])
+
+
+def _at_step(ctx: Context, hint: Hint, event: HookEvent, *, failed: bool) -> list[Quote]:
+    if event.subagent or not ctx.session:  # a subagent's task is not known here
+        return []
+    output = event.output if event.action == "shell" else ""
+    step: Step = {
+        "action": event.action,
+        "text": f"{event.command[:_READ]}\n{event.topic}",
+        "paths": list(event.paths),
+        "output": output[:_READ] + output[_READ:][-_READ:],
+        "failed": failed,
+    }
+    return _quotes(ctx, hint, event.transcript, step=step)
+
+
+def _quotes(
+    ctx: Context, hint: Hint, transcript: str | None, *, prompt: str = "", step: Step | None = None
+) -> list[Quote]:
+    if not hint.room or not digests.exist(ctx.db, hint.view):
+        return []
+    request: HintRequest = {
+        "view": hint.view,
+        "session": ctx.session or "",
+        "branch": ctx.branch,
+        "room": hint.room,
+        "place": ctx.job_arguments(),
+        "transcript": transcript and os.path.realpath(transcript),
+    }
+    if step:
+        request["step"] = step
+    else:
+        request["prompt"] = prompt
+    if not ctx.config["worker.enabled"] or ctx.db.dialect != "sqlite":
+        from quoth.delivery.hints.engine import answer
+
+        return answer(ctx, request)
+    return _ask_worker(ctx, request, time.monotonic() + (0 if step else _START_SECONDS))
+
+
+def _ask_worker(ctx: Context, request: HintRequest, started_by: float) -> list[Quote]:
+    while True:
+        try:
+            quotes: list[Quote] = worker_client.call(ctx.home, "hint", request, _ANSWER_SECONDS)
+            return quotes
+        except worker_client.NoWorker:
+            ctx.wake_worker()
+            if time.monotonic() > started_by:
+                return []
+            time.sleep(0.02)

@@ -1,0 +1,124 @@
+"""Habits: found by counting, shown as observations, and settled by a person."""
+
+import pytest
+from hooks import context, hook
+from transcripts import Claude
+
+import quoth
+
+TASKS = ("add the coupon field", "speed up the cart", "port the mailer", "drop the old importer")
+WISH = "do meaningful commits"
+
+
+@pytest.fixture
+def history(project, memory):
+    def hold(*messages, days=None):
+        for number, message in enumerate(messages):
+            session = Claude(project, days or 20 - 2 * number).user(message)
+            session.shell("cd api && uv run pytest -q 2>&1 | tail -3", "3 passed").agent("Done.")
+            memory.ingest(session.path)
+        return {habit.text: habit for habit in memory.habits() if habit.kind == "request"}
+
+    return hold
+
+
+@pytest.fixture
+def habit(history):
+    return history(*(f"ok, let's {task}, {WISH}" for task in TASKS))[WISH]
+
+
+def briefing(**fields):
+    return context(hook("SessionStart", source="startup", **fields))
+
+
+def before(command, **fields):
+    return context(hook("PreToolUse", tool_name="Bash", tool_input={"command": command}, **fields))
+
+
+def test_a_clause_that_recurs_opens_the_next_session_as_an_observation(habit, cli, memory):
+    section = briefing().partition("## Habits (observed, not rules)")[2].partition("\n\n")[0]
+    assert f"asked in 4 sessions] {WISH}" in section
+    assert "the test command in 4 sessions] `uv run pytest -q`" in section
+    assert memory.list("rule") == []
+    assert [(h["text"], h["sessions"], h["chore"]) for h in cli.json("habits")][:2] == [
+        (h.text, 4, h.chore) for h in memory.habits()
+    ]
+
+
+def test_it_is_found_in_another_language(history):
+    tasks = ("Baue den Export um", "Prüfe die Rechnung", "Ändere das Logo", "Lösche den Cache")
+    found = history(*(f"{task}, schreibe zuerst einen Test dafür" for task in tasks))
+    assert list(found) == ["schreibe zuerst einen Test dafür"]
+
+
+@pytest.mark.parametrize(
+    "message",
+    ["go ahead and commit", "looks good, thanks", "Summarize this:\n```\nuse sudo here\n```"],
+)
+def test_steering_and_pastes_are_no_habit(history, message):
+    assert history(*[message] * 4) == {}
+
+
+def test_one_days_work_is_no_habit(history):
+    assert history(*(f"{task}, {WISH}" for task in TASKS), days=1) == {}
+
+
+def test_a_request_and_its_opposite_are_not_counted_together(history):
+    wishes = ["use the staging database"] * 2 + ["don't use the staging database"] * 2
+    assert history(*(f"{task}, {wish}" for task, wish in zip(TASKS, wishes, strict=True))) == {}
+
+
+def test_it_comes_once_before_its_chore(habit):
+    assert before("git status") == before("git push") == before("echo git commit") == ""
+    assert WISH in before("git add -A && git -C . commit -m x")
+    assert before("git commit --amend") == ""
+    assert WISH in context(hook("UserPromptSubmit", prompt="commit it", session_id="other"))
+
+
+def test_one_key_makes_it_a_rule(habit, cli, memory):
+    keys = "rq" if memory.habits()[0].id == habit.id else "sr"
+    cli("review", stdin=keys, person=True)
+    assert [(m.text, m.trust) for m in memory.list("rule")] == [
+        ("Do meaningful commits.", "approved")
+    ]
+    assert "asked in" not in briefing()
+
+
+def test_bound_to_its_chore_it_comes_as_the_persons_word(habit, cli):
+    cli("habits", "bind", habit.id, "--text", "One commit for each step", person=True)
+    hint = before("git commit -m x")
+    assert "[lesson, approved" in hint and "One commit for each step" in hint and WISH not in hint
+
+
+def test_once_an_instruction_file_has_its_line_the_briefing_leaves_it_out(habit, cli, project):
+    (project / "AGENTS.md").write_text(cli("habits", "line", habit.id), encoding="utf-8")
+    assert "asked in" not in briefing()
+
+
+def test_dismissed_it_stays_away_however_often_it_recurs(habit, history, person, memory):
+    with pytest.raises(quoth.Forbidden):
+        memory.dismiss_habit(habit.id)
+    person.dismiss_habit(habit.id)
+    assert history(*[f"tidy the docs and {WISH} as you go"] * 5).keys() <= {"tidy the docs"}
+
+
+def test_forgetting_its_words_takes_it_away(habit, person):
+    person.forget(text="meaningful")
+    assert [h.kind for h in person.habits()] == ["command"]
+
+
+def test_stats_count_its_repeats_before_and_after_it_was_shown(habit, project, memory):
+    briefing()
+    for message in (f"fix the logo, {WISH}", "fix the menu"):
+        memory.ingest(Claude(project, 0).user(message).agent("Done.").path)
+    memory.index()
+    [effect] = memory.stats()["hints"]["habits"]
+    counts = [effect[name] for name in ("before", "sessions_before", "after", "sessions_after")]
+    assert counts == [4, 4, 1, 2]
+
+
+def test_setup_ends_with_what_it_found(project, cli):
+    for number, task in enumerate(TASKS):
+        Claude(project, 20 - 2 * number).user(f"{task}, {WISH}").agent("Done.")
+    printed = cli("setup", "--host", "claude-code", "--yes", person=True)
+    assert f'"{WISH}": you have asked for this in 4 sessions.' in printed
