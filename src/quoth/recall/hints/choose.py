@@ -78,7 +78,7 @@ def _last_word(
 def _likeness(index: HintIndex, texts: Mapping[int, str]) -> Callable[[int, int], float]:
     """The cosine of two of these sentences: of their vectors, or with none, of their words."""
     place = {row: number for number, row in enumerate(texts)}
-    if index.embedded[list(texts)].all():
+    if by_meaning := index.embedded[list(texts)].all():
         matrix = index.vectors[list(texts)].astype(np.float32)
     else:
         columns: dict[int, int] = {}
@@ -89,5 +89,6 @@ def _likeness(index: HintIndex, texts: Mapping[int, str]) -> Callable[[int, int]
         for number, some in enumerate(held):
             matrix[number, some] = 1
     matrix /= np.linalg.norm(matrix, axis=1, keepdims=True).clip(1e-6)
-    cosines: list[list[float]] = (matrix @ matrix.T).tolist()
+    # Sentences share fewer words than meaning. The root puts the two on one scale.
+    cosines: list[list[float]] = ((matrix @ matrix.T) ** (1 if by_meaning else 0.5)).tolist()
     return lambda one, other: cosines[place[one]][place[other]]
