@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import simsimd
 from numpy.typing import NDArray
 
 from quoth.recall.embedding import Floats, quantised
@@ -103,6 +102,8 @@ class HintIndex:
 
     def cosines(self, vector: Floats) -> Floats:
         """Of every sentence with a unit vector; 0 for one that has none."""
+        import simsimd  # here, since search by keyword must work without it
+
         distances = simsimd.cdist(self.vectors, quantised(vector)[None], "cosine")
         return np.where(self.embedded, 1 - np.asarray(distances, np.float32).ravel(), 0)
 
