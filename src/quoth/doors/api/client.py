@@ -197,8 +197,16 @@ class Client:
         file: str | None = None,
     ) -> Sessions:
         """Sessions, the last active first. `when` is a period, such as "Tuesday"."""
-        filters = {"host": host, "branch": branch, "file": file}
-        return list_sessions(self._ctx, when, limit=limit, since=since, until=until, **filters)
+        return list_sessions(
+            self._ctx,
+            when,
+            limit=limit,
+            since=since,
+            until=until,
+            host=host,
+            branch=branch,
+            file=file,
+        )
 
     def resume(
         self, session: str = "", *, host: str | None = None, branch: str | None = None

@@ -30,6 +30,7 @@ def list_sessions(
     host: str | None = None,
     branch: str | None = None,
     file: str | None = None,
+    skip: int = 0,
 ) -> list[Session]:
     """The project's sessions, the last active first. `when` is a period, such as "Tuesday".
 
@@ -45,9 +46,10 @@ def list_sessions(
     view = without_colleagues(ctx, ctx.searchable)
     here = roster.aliases(ctx.db, [ctx.project]) if ctx.project and ctx.agent else None
     wanted = _passing(ctx, view, host, branch, file)
-    count = limit if wanted is None and limit is not None else _EVERY
+    count = skip + limit if wanted is None and limit is not None else _EVERY
     active = stored_turns.latest_sessions(ctx.db, view, here, count, (start, end))
-    found = load(ctx, view, [id for id, _ in active if wanted is None or id in wanted][:limit])
+    ids = [id for id, _ in active if wanted is None or id in wanted]
+    found = load(ctx, view, ids[skip:][:limit])
     for session in found:
         if session.started < start or session.ended > end:
             _narrow(ctx, view, session, start, end)
