@@ -64,6 +64,14 @@ def visible(text: str) -> str:
     )
 
 
+def without_hidden(text: str) -> str:
+    """Without the characters that `visible` spells out. An odd space becomes a plain one."""
+    return "".join(
+        char if char.isprintable() or char in _JOINERS else " " if char.isspace() else ""
+        for char in text.replace("\r\n", "\n")
+    )
+
+
 def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else text[:length].rstrip() + "…"
 

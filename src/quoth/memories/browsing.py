@@ -1,6 +1,7 @@
 """Reads for a person who is looking around: projects, sessions, lineage and activity."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,17 +12,20 @@ from quoth.access.entities import local_guild
 from quoth.access.gate import granted
 from quoth.access.projects import Place, paths_of
 from quoth.access.roster.agents import members
+from quoth.access.scopes import correction_place
 from quoth.errors import NotFound
 from quoth.ledger import state
 from quoth.ledger.kinds import KINDS
 from quoth.ledger.payloads import RecapData
-from quoth.ledger.records import Memory, Turn, short
+from quoth.ledger.records import Memory, Record, Turn, short
+from quoth.ledger.store import commit_links, commits, reads, roster, writes
 from quoth.ledger.store import memories as stored_memories
-from quoth.ledger.store import reads, roster, writes
+from quoth.ledger.store import sessions as stored_sessions
 from quoth.ledger.store import turns as stored_turns
 from quoth.memories.evidence.recheck import recheck
 
 _LONGEST_LINEAGE = 20
+_MOST_NAMED = 10
 _OPENING_TURNS = 5
 
 
@@ -48,6 +52,12 @@ def latest_project(ctx: Context, projects: dict[str, str]) -> str | None:
         for id in roster.aliases(ctx.db, [memory.project or ""]) & projects.keys():
             return id
     return next(iter(projects), None)
+
+
+def own_project(ctx: Context, record: Record) -> str | None:
+    """The person's project that a record is about, under the id that `project_names` gives it."""
+    about = correction_place(ctx, record)[0] if record.colleague else record.project
+    return min(roster.aliases(ctx.db, [about or ""]) & members(ctx, "project").keys(), default=None)
 
 
 def named_agents(ctx: Context) -> dict[str, str]:
@@ -120,6 +130,29 @@ def refuse_forgotten(ctx: Context, id: str) -> None:
     """Say so if this whole id is of a record that was erased, and not just missing."""
     if id.isalnum() and any(r.forgotten for r in reads.by_ids(ctx.db, ctx.readable, [id])):
         raise NotFound("That has been erased for good, so there is nothing left to show.")
+
+
+def named_by(ctx: Context, key: str) -> tuple[list[Record], list[Turn]]:
+    """The records, and a turn of each session, whose id or hash is or starts with `key`."""
+    if not re.fullmatch(r"[a-z0-9_-]{7,80}", key):
+        return [], []
+    view = ctx.searchable
+    records = reads.by_prefix(ctx.db, view, key)
+    records += commits.by_hash(ctx.db, view, key) if re.fullmatch("[0-9a-f]+", key) else []
+    openings = [
+        turn
+        for id in stored_sessions.starting_with(ctx.db, view, key, _MOST_NAMED)
+        for turn in stored_turns.session_turns(ctx.db, view, id, after=0, limit=1)
+    ]
+    return recheck(ctx, records), openings
+
+
+def step_behind(ctx: Context, commit: Record) -> Record | None:
+    """The turn in which a commit was most likely made."""
+    links = commit_links.of_commits(ctx.db, ctx.readable, [commit.id]).get(commit.id, [])
+    turns = [link.turn for link in sorted(links, key=lambda link: -link.score)]
+    found = reads.by_ids(ctx.db, ctx.readable, turns) if turns else []
+    return next((turn for turn in found if not turn.forgotten), None)
 
 
 def containing(

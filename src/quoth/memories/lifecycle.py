@@ -10,6 +10,7 @@ from quoth.access.scopes import correction_place
 from quoth.access.team_rights import require_team_right
 from quoth.errors import Forbidden
 from quoth.ledger.records import Recheck, short
+from quoth.ledger.store import memories as stored_memories
 from quoth.ledger.store import roster, writes
 from quoth.ledger.store.turns import latest_turns
 from quoth.memories.evidence.anchors.attach import carry_anchors
@@ -64,7 +65,11 @@ def pin(ctx: Context, id: str, pinned: bool = True) -> Memory:
 
 
 def supersede(ctx: Context, id: str, text: str, *, only_propose: bool = False) -> Memory:
-    """Replace a memory with a new one for the same readers, files and branch, and return it."""
+    """Replace a memory with a new one for the same readers, files and branch, and return it.
+
+    A session's checkpoint stays, since briefings know the session by it. The new words become
+    that session's summary, which leads its lines.
+    """
     with ctx.db:
         old = in_status(ctx, id, "live", "closed")
         refuse_special(old.kind)
@@ -74,11 +79,16 @@ def supersede(ctx: Context, id: str, text: str, *, only_propose: bool = False) -
             kept.pop("check", None)
         flags = {"keeps_pin": old.pinned, "pending": only_propose}
         project, audience = correction_place(ctx, old)
+        session = old.session if old.kind == "summary" and not old.colleague else ctx.session
+        replaced = [old]
+        if session and "recap" in old.data:
+            replaced = stored_memories.session_summary(ctx.db, ctx.readable, session)
         new = draft(
             ctx,
             text,
             old.kind,
-            subject=old.id,
+            subject=replaced[0].id if replaced else None,
+            session=session,
             audience=audience,
             project=project,
             meta={"importance": old.importance} | {name: True for name in flags if flags[name]},

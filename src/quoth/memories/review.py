@@ -9,6 +9,7 @@ from quoth.errors import Forbidden, Invalid
 from quoth.ledger.records import short
 from quoth.ledger.store import memories as stored_memories
 from quoth.ledger.store import reads, writes
+from quoth.ledger.text import without_hidden
 from quoth.memories import blocks
 from quoth.memories.lifecycle import carry_out
 from quoth.memories.read import get_memory, in_status
@@ -55,16 +56,50 @@ def approve(ctx: Context, id: str, *, shown: str | None = None, edit: str | None
         require_say(ctx, memory, "approve a proposal")
         if shown is not None and shown.split() != memory.text.split():
             raise Invalid(f"That is not the text of {short(memory.id)}. See `quoth pending` again.")
-        for pair in memory.meta.get("shares", ()):
-            _require_key(ctx, pair)
+        _require_shares(ctx, memory)
         _require_target(ctx, memory)
-        if edit is not None and edit.split() != memory.text.split():
-            return _approve_edited(ctx, memory, edit)
+        if edit is not None and without_hidden(edit).strip() != memory.text:
+            return _approve_edited(ctx, memory, edit, memory.subject)
         writes.add_event(ctx.db, memory.id, "approved", ctx.caller.id)
         (carry_out if "proposes" in memory.meta else take_effect)(ctx, memory)
         approved = get_memory(ctx, memory.id)
     ctx.wake_worker()
     return approved
+
+
+def is_outdated(ctx: Context, proposal: Memory) -> bool:
+    """Whether what a proposal would change has been replaced or is gone."""
+    if not (id := target_of(proposal)):
+        return False
+    target = reads.by_ids(ctx.db, ctx.readable, [id])
+    return not (target and (proposal.kind == "block" or target[0].status in ("live", "closed")))
+
+
+def newer_target(ctx: Context, proposal: Memory) -> Memory | None:
+    """The memory that has since taken the place of the one that a proposal would replace."""
+    from quoth.memories.browsing import get_memories, lineage  # which a hook should not load
+
+    for target in get_memories(ctx, [proposal.subject or ""]):
+        later = (memory for memory, _ in lineage(ctx, target) if memory.seq > target.seq)
+        return next((memory for memory in later if memory.status in ("live", "closed")), None)
+    return None
+
+
+def approve_outdated(ctx: Context, id: str, text: str, instead_of: str | None) -> Memory:
+    """Make an outdated proposal's words live as the person's, replacing its `newer_target`.
+
+    `instead_of` is the id of that memory as the person saw it, or None if there was none.
+    """
+    with ctx.db:
+        memory = in_status(ctx, id, "pending")
+        require_say(ctx, memory, "approve a proposal")
+        _require_shares(ctx, memory)
+        newer = newer_target(ctx, memory)
+        if not is_outdated(ctx, memory) or (newer and newer.id) != instead_of:
+            raise Invalid("What this would replace has changed again. Look at it once more.")
+        if newer:
+            require_team_right(ctx, newer)
+        return _approve_edited(ctx, memory, text, instead_of)
 
 
 def reject(ctx: Context, id: str, reason: str = "") -> Memory:
@@ -128,21 +163,24 @@ def _require_key(ctx: Context, pair: str) -> None:
         raise Forbidden("You are not in that audience, so you cannot share with it.")
 
 
+def _require_shares(ctx: Context, proposal: Memory) -> None:
+    for pair in proposal.meta.get("shares", ()):
+        _require_key(ctx, pair)
+
+
 def _require_target(ctx: Context, memory: Memory) -> None:
     """The person must be able to read what is acted on, and it must not have moved on."""
-    if not (id := target_of(memory)):
-        return
-    target = reads.by_ids(ctx.db, ctx.readable, [id])
-    if target and (memory.kind == "block" or target[0].status in ("live", "closed")):
-        require_team_right(ctx, target[0])
-        return
-    raise Invalid(
-        f"{short(id)}, which this would change, has been replaced or is gone. "
-        f"Run `quoth reject {short(memory.id)}`."
-    )
+    id = target_of(memory) or ""
+    if is_outdated(ctx, memory):
+        raise Invalid(
+            f"{short(id)}, which this would change, has been replaced or is gone. "
+            f"Run `quoth reject {short(memory.id)}`."
+        )
+    for target in reads.by_ids(ctx.db, ctx.readable, [id]):
+        require_team_right(ctx, target)
 
 
-def _approve_edited(ctx: Context, memory: Memory, text: str) -> Memory:
+def _approve_edited(ctx: Context, memory: Memory, text: str, replaced: str | None) -> Memory:
     if "proposes" in memory.meta:
         raise Invalid("This proposal is an action, with no words to edit. Approve or reject it.")
     if memory.kind == "block":
@@ -150,12 +188,12 @@ def _approve_edited(ctx: Context, memory: Memory, text: str) -> Memory:
     kept = ("importance", "shares", "keeps_pin", "also_replaces")
     edited = draft(
         ctx,
-        text,
+        without_hidden(text),  # no one can answer for what they cannot see
         memory.kind,
         audience=memory.audience,
         project=memory.project,
         session=memory.session,
-        subject=memory.subject,
+        subject=replaced,
         meta={name: value for name, value in memory.meta.items() if name in kept},
         data=memory.data,
     )

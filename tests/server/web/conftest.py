@@ -36,16 +36,9 @@ def browser():
 
 @pytest.fixture
 def tab(browser, entrance):
-    """A signed-in tab. A dialog, script error, policy breach or outside request is a failure."""
-    own, faults = entrance.service.url, []
-    context = browser.new_context(base_url=own)
-    context.set_default_timeout(20_000)
-    tab = context.new_page()
-    tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    tab.on("pageerror", lambda error: faults.append(str(error)))
-    tab.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
-    tab.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
-    tab.goto(entrance.new_link())
-    yield tab
-    context.close()
-    assert faults == []
+    """A signed-in tab."""
+    from tabs import watched_tab
+
+    with watched_tab(browser, entrance.service.url) as tab:
+        tab.goto(entrance.new_link())
+        yield tab

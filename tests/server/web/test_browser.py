@@ -5,6 +5,7 @@ import re
 import pytest
 from basics import files_holding, make_repo
 from playwright.sync_api import expect
+from tabs import notice, open_up, press
 from transcripts import Claude
 
 import quoth
@@ -20,18 +21,6 @@ from quoth.memories.rules.enforce import note_stop
 MARKUP = '"></textarea></title><img src=/planted onerror=alert(1)><script>alert(2)</script>'
 NAME = '"><img src=x onerror=alert(3)>'
 RULE = "Never edit the generated client by hand."
-
-
-def press(tab, name, role="button"):
-    tab.get_by_role(role, name=name, exact=role == "button").first.click()
-
-
-def open_up(tab, name):
-    tab.locator("summary", has_text=name).click()
-
-
-def notice(tab):
-    return expect(tab.get_by_role("status"))
 
 
 @pytest.fixture
@@ -161,26 +150,6 @@ def test_a_memorys_actions(memory, person, tab, home, tmp_path):
     press(tab, "Erase for good")
     expect(tab.get_by_role("heading", name="Forgotten")).to_be_visible()
     assert not files_holding(home, "14 days")
-
-
-def test_review_by_keyboard(memory, person, tab):
-    person.remember("Deploy on Fridays")
-    for text in ("Use tabs", "Use pnpm", "Never deploy on Fridays"):
-        memory.remember(text, shared=True)
-    tab.goto("/review")
-    expect(tab.locator("li", has_text="may contradict")).to_contain_text("Deploy on Fridays")
-    for key, then in [("j", "pnpm"), ("k", "Fridays"), ("r", "pnpm"), ("a", "tabs")]:
-        with tab.expect_navigation():
-            tab.keyboard.press(key)
-        expect(tab.locator(".statement")).to_contain_text(then)
-    tab.keyboard.press("e")
-    expect(tab.get_by_label("Your words")).to_be_focused()
-    tab.keyboard.press("End")
-    tab.keyboard.type(" rarely")
-    tab.keyboard.press("Tab")
-    tab.keyboard.press("Enter")
-    expect(tab.get_by_text("Nothing is waiting.")).to_be_visible()
-    assert {m.text for m in person.list()} == {"Deploy on Fridays", "Use pnpm", "Use tabs rarely"}
 
 
 def test_undoing_a_session(session, person, tab, home):

@@ -14,8 +14,14 @@ if TYPE_CHECKING:
     from quoth.ledger.records import Record
 
 ROOM = 400
+SHORT_ROOM = 300  # for a decision, a note or open work
 _SPEAKERS = {"assistant": "agent"}
 _TRUST_WORDS = ("verbatim", "verified", "approved", "inferred", "excerpt", "recorded", "pasted")
+# What closes any tag, or opens one of a host's. A shell's `</dev/null` does neither.
+_TAG = (
+    r"(?i)<(?=\s*/(?!(?:dev|etc|home|opt|proc|tmp|usr|var)/)"
+    r"|\s*(?:quoth|system|hook|user|assistant|human|\|))"
+)
 
 
 def safe(text: str) -> str:
@@ -26,7 +32,7 @@ def safe(text: str) -> str:
     if not text.isprintable():  # controls, and what hides or reorders text
         text = "".join(c for c in text if c.isprintable() or c == "\u200d")
     if "<" in text:
-        text = re.sub(r"(?i)<(?=\s*/|\s*(?:quoth|system|hook|user|assistant|human|\|))", "‹", text)
+        text = re.sub(_TAG, "‹", text)
     if any(word in text.lower() for word in _TRUST_WORDS):
         mark = rf"(?i)[\[［]([^\[\]]{{0,80}}(?:{'|'.join(_TRUST_WORDS)})[^\[\]]{{0,120}})([\]］]?)"
         text = re.sub(mark, lambda found: f"({found[1]}{')' if found[2] else ''}", text)

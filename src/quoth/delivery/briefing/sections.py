@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from quoth.access.scopes import mark_colleagues, team_pairs, without_colleagues
-from quoth.delivery.briefing.lines import marked, memory_line, safe
+from quoth.delivery.briefing.lines import SHORT_ROOM, marked, memory_line, safe
 from quoth.delivery.briefing.section import NEEDED, URGENT, USEFUL, Item, Section
 from quoth.delivery.briefing.sessions import last_sessions
 from quoth.ledger.hook_faults import hook_faults
@@ -173,7 +173,7 @@ def open_work(ctx: Context, page: BriefingState) -> Section | None:
         shown,
         lambda memory: NEEDED - 0.8 if memory in shown[:3] else USEFUL - 1,
         lambda memory: ["carried"] if is_carried(memory) else [],
-        room=300,
+        room=SHORT_ROOM,
     )
     offered = sum(memory.id in page.offered for memory in found)
     total = stored_memories.count(ctx.db, page.reach, OPEN_WORK)
@@ -207,7 +207,7 @@ def _section(
     found = stored_memories.latest(ctx.db, page.reach, kinds, _KNOWLEDGE_CANDIDATES)
     fresh = [memory for memory in found if memory.id not in page.offered]
     fresh.sort(key=lambda m: -(m.time + (m.importance + m.is_persons_words) * _POINT_WORTH))
-    items = page.items(first + fresh[:limit], priority, room=300)
+    items = page.items(first + fresh[:limit], priority, room=SHORT_ROOM)
     total = (
         len(found)
         if len(found) < _KNOWLEDGE_CANDIDATES

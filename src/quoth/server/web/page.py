@@ -31,8 +31,6 @@ _VERSIONS = {name: sha256(content).hexdigest()[:8] for name, (content, _) in STA
 
 # What a redirect may say. It names one of these, so a link cannot put words on the page.
 _NOTICES = {
-    "approved": "Approved.",
-    "rejected": "Rejected. The same proposal will not come back.",
     "closed": "Closed. It leaves briefings, and stays in the history.",
     "reopened": "Reopened.",
     "superseded": "Superseded. These words take the place of the old ones.",

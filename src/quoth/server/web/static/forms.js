@@ -6,8 +6,8 @@ const action = (form) => form.getAttribute("action");
 
 // Drafts last as long as the tab, through a reload or a new sign-in.
 const draftName = (area) => `${DRAFT}${action(area.form)}:${area.name}`;
-const areas = (within) => within.querySelectorAll("form[method=post] textarea");
-for (const area of areas(document)) {
+const areas = [...document.querySelectorAll("textarea")].filter((area) => area.form?.method === "post");
+for (const area of areas) {
   const draft = sessionStorage.getItem(draftName(area));
   if (draft !== null) {
     area.value = draft;
@@ -49,7 +49,7 @@ function complain(form, message, mayReload) {
 }
 
 function leave(form, button, address) {
-  for (const area of areas(form)) sessionStorage.removeItem(draftName(area));
+  for (const area of areas) if (area.form === form) sessionStorage.removeItem(draftName(area));
   const erases = ["/forget", "/leave"].includes(action(form));
   if (erases) sessionStorage.clear();
   const box = button?.closest(".scroll");

@@ -6,6 +6,7 @@ from fastapi.responses import RedirectResponse
 from quoth.access.roster import audit
 from quoth.access.scopes import team_pairs
 from quoth.ledger.records import Memory
+from quoth.ledger.text import without_hidden
 from quoth.memories import browsing, lifecycle, review
 from quoth.memories.read import describe, get_record
 from quoth.server.web.guard import Field, Visit, new_router
@@ -15,14 +16,18 @@ router = new_router()
 
 
 @router.get("/memory/{id}")
-def memory(page: Visit, id: str) -> Response:
+def memory(page: Visit, id: str, find: str = "") -> Response:
+    """A turn opens in its session, with the words `find` in view."""
     browsing.refuse_forgotten(page.ctx, id)
     ctx, record = page.ctx, get_record(page.ctx, id)
     if not isinstance(record, Memory):
-        session = link("/session", id=record.session, project=record.project, around=record.id)
-        return RedirectResponse(f"{session}#turn-{record.id}", 303)
+        if not (turn := browsing.step_behind(ctx, record) if record.type == "commit" else record):
+            return page.show("commit", commit=record, project=browsing.own_project(ctx, record))
+        session = link("/session", id=turn.session, project=turn.project, around=turn.id, find=find)
+        return RedirectResponse(f"{session}#turn-{turn.id}", 303)
     return page.show(
         "memory",
+        project=browsing.own_project(ctx, record),
         memory=record,
         about=describe(ctx, record.id),
         lineage=browsing.lineage(ctx, record),
@@ -44,7 +49,7 @@ def reopen(page: Visit, id: str) -> Response:
 
 @router.post("/memory/{id}/supersede")
 def supersede(page: Visit, id: str, text: Field = "") -> Response:
-    return _back(page, lifecycle.supersede(page.ctx, id, text), "superseded")
+    return _back(page, lifecycle.supersede(page.ctx, id, without_hidden(text)), "superseded")
 
 
 @router.post("/memory/{id}/pin")
