@@ -70,6 +70,7 @@ class ClaudeCode(JsonLines):
             yield from self._attachment(row, row["attachment"])
         elif type == "queue-operation":
             self._mid_turn.note(row)
+            self.state["dequeued"] = row["operation"] == "dequeue"
         elif type == "system":
             yield from self._system(row)
         elif type not in row_types.ROWS:
@@ -106,6 +107,22 @@ class ClaudeCode(JsonLines):
         state["subagent"] = str(row.get("agentId", "")) or "1" if row.get("isSidechain") else None
         if entrypoint := row.get("entrypoint"):
             state["automated"] = entrypoint.startswith(("sdk", "mcp")) or "action" in entrypoint
+
+    def _note_driver(self, row: Row) -> None:
+        """Versions that name no entry point still show a headless run, by how its prompts arrive.
+
+        At a terminal, only a message typed mid-turn comes out of the queue, so never the first.
+        An editor's does, but as blocks, or inside its own tags.
+        """
+        state, content = self.state, row["message"]["content"]
+        dequeued = state.pop("dequeued", False)
+        is_bare = isinstance(content, str) and not content.lstrip().startswith("<")
+        if row.get("entrypoint") or row.get("isSidechain") or not is_bare:
+            return
+        if not state.get("spoke"):
+            state["automated"] = dequeued
+        elif not dequeued and not is_from_host(content):  # a person has resumed it
+            state["automated"] = False
 
     def _assistant(self, row: Row) -> Iterator[Message]:
         yield from self._handed_over(row)
@@ -157,6 +174,7 @@ class ClaudeCode(JsonLines):
         else:
             for text in texts:
                 self._mid_turn.has_own_row(text)
+            self._note_driver(row)
             found = list(self._prompt(row, *texts))
             if found and found[0].speaker == "user":
                 yield from self._handed_over(row)

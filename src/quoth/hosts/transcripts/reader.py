@@ -38,6 +38,7 @@ if TYPE_CHECKING:
         prompts: dict[str, float]  # the latest places that a rewind can go back to, and their times
         beside: dict[str, str]  # rows that branch off at one of those places
         queued: dict[str, str | None]  # messages typed mid-turn that have no row yet
+        dequeued: bool  # the next prompt comes out of the host's queue
         # Where `JsonLines` stands.
         offset: int
         line: int
