@@ -1,5 +1,6 @@
 """After an upgrade, what an older reader read is read again."""
 
+import json
 from contextlib import contextmanager
 
 import pytest
@@ -8,6 +9,7 @@ from transcripts import Rollout, Threaded
 from quoth.capture.checkpoint import instructions
 from quoth.hosts.claude_code import reader as claude
 from quoth.hosts.codex import reader as codex
+from quoth.hosts.transcripts import reader
 
 QUESTION = {"question": "Which queue?", "options": [{"label": "Redis"}]}
 TEMPLATE = "Read the approved plan at /plans/a.md. Always follow the zeppelin plan."
@@ -109,3 +111,22 @@ def test_rules_made_of_handed_over_words_go_even_without_their_transcript(older,
     person.index()
     assert sorted(rules(person)) == [RULE, "Never use a debugger."]
     assert [proposal.text for proposal in person.pending()] == ["Always test your code."]
+
+
+def test_a_message_that_now_gets_another_id_is_not_stored_twice(older, memory, project):
+    session = Rollout(project).user("Plan the narwhal importer").agent("Planned.")
+    session.user("What is next for the walrus?").agent("The walrus needs tests.")
+    rows = session.path.read_text(encoding="utf-8").splitlines(keepends=True)
+    rows[3] = rows[3].rstrip()  # the host was killed, and went on in the same line
+    session.path.write_text("".join(rows), encoding="utf-8")
+    with older(), pytest.MonkeyPatch.context() as patch:
+        patch.setattr(reader, "_rows_in", lambda line: [json.loads(line)])
+        memory.ingest([session.path])
+    memory.index()
+    said = [part["text"] for parts in memory.show(session.id)["exchanges"] for part in parts]
+    assert said == [
+        "Plan the narwhal importer",
+        "Planned.",
+        "What is next for the walrus?",
+        "The walrus needs tests.",
+    ]

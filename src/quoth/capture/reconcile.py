@@ -6,6 +6,7 @@ from quoth.capture.forgotten_words import without_forgotten
 from quoth.capture.store_turns import horizon
 from quoth.capture.withdraw import renew_checkpoint, withdraw
 from quoth.ledger.records import derive_id
+from quoth.ledger.redaction import redact
 from quoth.ledger.store import readings
 
 TYPE_CHECKING = False
@@ -39,10 +40,11 @@ def reconcile(ctx: Context, turns: Sequence[Turn]) -> list[Turn]:
 def _missed(ctx: Context, session: str, read: list[Turn], stored: dict[str, Turn]) -> list[Turn]:
     latest, forgot_at = readings.session_times(ctx.db, ctx.readable, session)
     missed, wrong = [], []
+    renamed = _stored_otherwise(ctx, session, [t for t in read if t.time <= latest], stored)
     for turn in read:
         if not (old := stored.get(turn.id)):
             # Whoever forgot something here was not shown this turn, which may repeat it.
-            if turn.time > forgot_at:
+            if turn.time > forgot_at and turn.id not in renamed:
                 missed.append(turn)
         elif old.status == "live" and _corrects(turn, old):
             wrong.append(old)
@@ -56,6 +58,21 @@ def _missed(ctx: Context, session: str, read: list[Turn], stored: dict[str, Turn
     if not wrong and any(t.id not in stored and not t.meta.get("reused") for t in late):
         renew_checkpoint(ctx, session, "The transcript was read again.")
     return missed
+
+
+def _stored_otherwise(
+    ctx: Context, session: str, read: list[Turn], stored: dict[str, Turn]
+) -> set[str]:
+    """The messages that are stored under another id.
+
+    Where a host gives a message no id, it gets one from the rows before it, and an older reader
+    may have missed one of those.
+    """
+    new = [turn for turn in read if turn.id not in stored and not turn.meta.get("reused")]
+    new = [turn for turn in new if turn.kind in ("user", "assistant")]
+    then = readings.turns_at(ctx.db, ctx.readable, session, [turn.time for turn in new])
+    said = {(old.time, old.kind, old.text) for old in then if old.id not in stored}
+    return {turn.id for turn in new if said and (turn.time, turn.kind, redact(turn.text)) in said}
 
 
 def _corrects(turn: Turn, old: Turn) -> bool:

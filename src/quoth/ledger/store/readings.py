@@ -26,6 +26,17 @@ def stored_turns(db: Database, circles: Circles, ids: Sequence[str]) -> dict[str
     return found
 
 
+def turns_at(db: Database, circles: Circles, session: str, times: Sequence[float]) -> list[Turn]:
+    """A session's turns at exactly these times."""
+    ours = f"session = ? AND type = 'turn' AND {within(circles)}"
+    batches = (times[start : start + _BATCH] for start in range(0, len(times), _BATCH))
+    return [
+        turn
+        for some in batches
+        for turn in select(db, f"{ours} AND time IN ({marks(some)})", (session, *some))
+    ]
+
+
 def session_times(db: Database, circles: Circles, session: str) -> tuple[float, float]:
     """The time of a session's last turn, and when any of its records was last forgotten."""
     ours = f"FROM records WHERE session = ? AND {within(circles)}"
