@@ -47,3 +47,11 @@ def test_english_or_a_persons_choice_adds_no_model(cli, memory, project, prompts
     memory.ingest([said(project, prompts)])
     memory.index()
     assert embedded(cli) == ["default"]
+
+
+def test_status_tells_of_the_model_and_how_to_decline_it(cli, memory, project):
+    assert cli.json("status")["language"] is None
+    memory.ingest([said(project, JAPANESE)])
+    assert "multilingual model" in cli.json("status")["language"]
+    cli("profile", "use", "default", person=True)
+    assert cli.json("status")["language"] is None

@@ -80,10 +80,9 @@ class Finder:
         if not query.profile:
             profile = language.for_search(ctx, profile, self.view)
         if profile.english and not language.mostly_latin(query.text):
-            self.note = (
-                "The models in use read English, so this is by keyword only."
-                " For other languages, run `quoth profile use multilingual`."
-            )
+            advice = None if query.profile else language.notice(ctx, self.view)
+            advice = advice or "For other languages, run `quoth profile use multilingual`."
+            self.note = f"The models in use read English, so this is by keyword only. {advice}"
             return
         try:
             embedders = [Embedder(ctx, member, patient=False) for member in profile.members]

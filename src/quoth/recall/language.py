@@ -53,6 +53,18 @@ def for_search(ctx: Context, profile: Profile, view: Sequence[int]) -> Profile:
     return other if other and files.is_ready(ctx.config, other.model) else profile
 
 
+def notice(ctx: Context, view: Sequence[int]) -> str | None:
+    """For a project that gets the multilingual model unasked: why, its size, and how to decline."""
+    profile = None if "recall.profile" in chosen_settings(ctx.home) else profiles.chosen(ctx)
+    if not profile or not (other := needed_beside(ctx, profile, view)):
+        return None
+    if files.is_ready(ctx.config, other.model):
+        does = "search uses the multilingual model"
+    else:
+        does = "quoth downloads its multilingual model (480 MB) in the background"
+    return f"This project is not in English, so {does}. `quoth profile use default` stops that."
+
+
 def _is_in_another_language(ctx: Context, circle: int, newest: int) -> bool:
     key = (ctx.home, ctx.guild.machine, circle)
     if key not in _known or newest > _known[key][0] * _STALE:

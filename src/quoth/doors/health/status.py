@@ -17,6 +17,7 @@ from quoth.ledger.store import failures, jobs, local, memories
 from quoth.ledger.store import turns as stored_turns
 from quoth.ledger.store.sqlite import FILE
 from quoth.ledger.times import DAY, ago, to_iso
+from quoth.recall import language
 from quoth.recall.profiles import index_state
 from quoth.system import worker_client
 
@@ -239,6 +240,8 @@ def monitor(ctx: Context, report: HealthReport) -> None:
 def recall_status(ctx: Context, report: HealthReport) -> None:
     state = index_state(ctx, quick=True)
     report.add("index", state, _line(state))
+    notice = language.notice(ctx, ctx.searchable)
+    report.add("language", notice, notice or "")
 
 
 def search_check(ctx: Context) -> list[Finding]:
