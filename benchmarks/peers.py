@@ -64,8 +64,8 @@ for start in range(0, len(said), 200):
 _STOP = """
 import os
 from filelock import FileLock
-from quoth.system import link
-link.call(os.environ["QUOTH_HOME"], "stop", {}, 5)
+from quoth.system import worker_client
+worker_client.call(os.environ["QUOTH_HOME"], "stop", {}, 5)
 FileLock(os.path.join(os.environ["QUOTH_HOME"], "worker.lock")).acquire()
 """
 

@@ -42,12 +42,13 @@ def test_a_checkpoint_stands_in_when_turns_are_not_kept(cli, project):
     assert [hit["kind"] for hit in cli.json("search", "invoices postgres")] == ["summary"]
 
 
-def test_the_named_speaker_comes_first(memory, project):
+def test_a_speakers_name_counts_as_a_word_and_no_more(memory, project):
     for name in ("Ada", "Grace"):
         said = chat(project / f"{name}.jsonl", "Ada and Grace like tabs", name=f"{name} L.")
         memory.ingest([said])
     for name in ("Ada", "Grace"):
-        assert memory.search(f"what does {name} like", deep=True)[0].session == name
+        first = memory.search(f"what does {name} like", deep=True)[0]
+        assert (first.session, first.why.get("speaker", 0)) == (name, 0)
 
 
 def test_explain_adds_up(memory, cli, project):

@@ -11,7 +11,7 @@ import numpy as np
 
 from quoth.recall import whitening
 from quoth.recall.index import Floats, Rows
-from quoth.recall.ranking import DATE, EXACT, SPEAKER, Ranking, timeliness, top
+from quoth.recall.ranking import DATE, EXACT, Ranking, timeliness, top
 from quoth.recall.semantic import Probe
 
 # What each of these adds, for each deviation of meaning or for the best match in words.
@@ -104,8 +104,6 @@ class ExchangeRanking:
         }
         if turns.span:
             found["date"] = 2 * DATE * self._greatest(timeliness(index.columns["time"], turns.span))
-        if turns.named.any():
-            found["speaker"] = SPEAKER * self._greatest(turns.named[index.columns["name"]])
         return found
 
     def _greatest(self, by_row: Floats) -> Floats:

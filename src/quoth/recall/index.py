@@ -26,7 +26,7 @@ Mask = NDArray[np.bool_]
 MAX_HELD_BYTES = 768 << 20
 _ALWAYS_HELD = 4  # or one very large project's turns and memories would evict each other
 _PAGE = 20_000
-_CODED = ("kind", "status", "session", "name")
+_CODED = ("kind", "status", "session")
 _COLUMNS = {
     "entry": np.int64,
     "seq": np.int64,
@@ -35,7 +35,6 @@ _COLUMNS = {
     "kind": np.int32,
     "status": np.int32,
     "session": np.int32,
-    "name": np.int32,
 }
 
 
@@ -71,7 +70,7 @@ class SearchIndex:
         return len(self.present)
 
     def among(self, column: str, values: Sequence[str | None]) -> Mask:
-        """The rows whose kind, status, session or name is one of these."""
+        """The rows whose kind, status or session is one of these."""
         mask = np.zeros(len(self), bool)
         for value in values:
             mask |= self.columns[column] == self.codes[column].get(value, -1)
@@ -123,7 +122,7 @@ class SearchIndex:
 
     def size(self) -> int:
         held = (block for _, blocks in self._blocks.values() for block in blocks)
-        return 72 * len(self) + sum(block.vectors.nbytes for block in held)
+        return 68 * len(self) + sum(block.vectors.nbytes for block in held)
 
     def caught_up(self, db: Database, spaces: Sequence[int]) -> Self:
         """The index as the store now stands, which later changes leave alone."""

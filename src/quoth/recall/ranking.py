@@ -3,7 +3,6 @@
 One set of weights was tuned on four public sets together; see docs/benchmarks.md.
 """
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,7 +19,6 @@ WORDINESS = 2.5  # how many times more that counts in a long query
 SESSION_KEYWORDS = 1.4
 SESSION = (0.42, 0.2, 0.2)  # of its three best turns: to dwell on a subject is more than to name it
 NEIGHBOURS = (0.2, 0.13, 0.04)  # of the turn before, the one before that, and the next
-SPEAKER = 2.1
 DATE = 3.2
 EXACT = 50.0  # which no likeness makes up for
 SUBSTANCE = 0.85  # for each factor of e by which a turn is shorter than _FULL_LENGTH
@@ -60,7 +58,6 @@ class Ranking:
             self.eligible |= allowed & (timeliness(index.columns["time"], span) == 1)
         if exact.any():  # nothing is merely like a hash or a number
             self.eligible = (exact > 0) | (self.eligible & (len(text.split()) > 2))
-        self.named = _named(index, text)
         if index.type == "turn":
             self.dwelling = _best_turns(index.columns["session"], self.own, len(matches.session))
             self.by_session = SESSION_KEYWORDS * self.wordiness * matches.session + self.dwelling
@@ -83,8 +80,6 @@ class Ranking:
         found["length"] = SUBSTANCE / self.wordiness * np.log(length / _FULL_LENGTH)
         kinds = [SPEAKERS.get(kind or "", 0) for kind in list(index.codes["kind"])]
         found["speaker"] = np.array(kinds, np.float32)[columns["kind"][rows]]
-        if self.named.any():
-            found["speaker"] += SPEAKER * self.named[columns["name"][rows]]
         return found
 
     def best(self, count: int) -> Rows:
@@ -124,13 +119,6 @@ def _best_turns(sessions: Any, scores: Floats, count: int) -> Floats:
         total += share * best
         rows = rows[scores[rows] < best[sessions[rows]]]
     return total
-
-
-def _named(index: SearchIndex, text: str) -> Floats:
-    """For each speaker's name, whether the query holds its first word."""
-    words = set(re.findall(r"\w+", text.casefold()))
-    firsts = [re.findall(r"\w+", (name or "").casefold())[:1] for name in list(index.codes["name"])]
-    return np.array([bool(words.intersection(first)) for first in firsts], np.float32)
 
 
 def top(scores: Floats, count: int) -> Rows:

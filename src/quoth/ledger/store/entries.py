@@ -37,9 +37,9 @@ def newest(db: Database) -> tuple[int, int, int]:
 
 
 def added(db: Database, circle: int, type: str, after: int, until: int, limit: int) -> list[Row]:
-    """(id, seq, time, length, kind, status, session, name) of entries, in order."""
+    """(id, seq, time, length, kind, status, session) of entries, in order."""
     return db.rows(
-        """SELECT id, seq, time, length, kind, status, session, name FROM entries
+        """SELECT id, seq, time, length, kind, status, session FROM entries
         WHERE circle = ? AND type = ? AND id > ? AND id <= ? ORDER BY id LIMIT ?""",
         (circle, type, after, until, limit),
     )
@@ -95,9 +95,9 @@ def add(db: Database, records: Sequence[Record]) -> dict[int, Record]:
     if not by_seq:
         return {}
     db.run_many(
-        """INSERT INTO entries (kind, name, length, seq, circle, type, status, session, time)
-        SELECT ?, ?, ?, seq, circle, type, status, session, time FROM records WHERE seq = ?""",
-        [(_kind(r), _name(r), len(r.text), seq) for seq, r in sorted(by_seq.items())],
+        """INSERT INTO entries (kind, length, seq, circle, type, status, session, time)
+        SELECT ?, ?, seq, circle, type, status, session, time FROM records WHERE seq = ?""",
+        [(_kind(r), len(r.text), seq) for seq, r in sorted(by_seq.items())],
     )
     rows = db.rows(f"SELECT id, seq FROM entries WHERE seq IN ({numbers(by_seq)})")
     added = {entry: by_seq[seq] for entry, seq in sorted(rows)}
@@ -148,8 +148,3 @@ def _kind(record: Record) -> str:
     if record.type == "commit" and (len(record.text) < _EXPLAINED or "recent" not in record.meta):
         return "plain commit"
     return "checkpoint" if "checkpoint" in record.meta else record.kind
-
-
-def _name(record: Record) -> str | None:
-    name = record.data.get("name") if record.type == "turn" else None
-    return str(name)[:80] if name else None
