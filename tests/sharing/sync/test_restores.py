@@ -152,3 +152,27 @@ def test_colleagues_records_never_go_to_another_server(office, tmp_path):
         client.sync(ctx, post)
     assert len(sent) > 1
     assert OLD not in str(sent)
+
+
+@pytest.mark.parametrize("scope", ["team", "private"])
+@pytest.mark.parametrize("then_forgets", [False, True])
+@pytest.mark.parametrize("back_from", ["ada", "cy"])
+def test_an_id_that_is_not_back_yet_is_not_for_a_colleague_to_keep(
+    office, scope, then_forgets, back_from
+):
+    id = office.share("ada", OLD)
+    office.sync("ada", "cy")
+    office.hub.restore()
+    own = office.share("bob", NEW) if scope == "team" else office.machines["bob"].remember(NEW).id
+    record = held(office, "bob", own)[0] | {"id": id}
+    office.sync("bob")
+    assert push(office, "bob", [record]) == {}
+    with office.hub.as_("bob") as ctx:
+        shown = {id: receipts.Issuer(ctx.db).receipt(exchange.by_ids(ctx.db, [id])[id])}
+    if then_forgets:
+        assert push(office, "bob", [tombstone(office, "bob", id, [])]) == {}
+    assert office.sync(back_from).refused == {}
+    push(office, "bob", [record], shown)
+    office.sync("ada", "ada2", "cy")
+    for name in ("ada", "ada2", "cy"):
+        assert office.states(name)[OLD] == LIVE

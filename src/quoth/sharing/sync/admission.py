@@ -20,6 +20,7 @@ from quoth.sharing.sync.receipts import Issuer
 from quoth.sharing.sync.sender import NO_RIGHT, NOT_YOURS, TAKEN, Sender, owned_by
 
 _VOUCHED = "sync:vouched:"  # + the id of a tombstone that came back before its subject
+_RECLAIMED = "sync:reclaimed:"  # + an id that another author took while its record was away
 
 
 class Admission:
@@ -44,6 +45,9 @@ class Admission:
         """Store what may be stored, in the order given. Call it inside a transaction."""
         db, ids = self.ctx.db, [record.id for record in records]
         stored = exchange.by_ids(db, ids)
+        for record in records:
+            if record.id in stored and self._reclaims(record, stored[record.id]):
+                del stored[record.id]
         new = [record for record in records if record.id not in stored]
         self._drop_false_tombstones([record for record in new if record.type != "turn"])
         # Whoever owned one of these ids could erase what others derived from it.
@@ -76,6 +80,22 @@ class Admission:
             return False
         self._drop_false_tombstones([record])  # also those from earlier in this page
         return self.issuer.honours(record, receipt)
+
+    def _reclaims(self, record: Record, twin: Record) -> bool:
+        """Drop a record that took this one's id after a restore. Returns whether there was one.
+
+        That one has a receipt too, so an id changes hands only once.
+        """
+        db, name = self.ctx.db, _RECLAIMED + record.id
+        if twin.author == record.author or local.get(db, name) or not self._has_receipt(record):
+            return False
+        theirs = owned_by(db, roster.facts(db, twin.author).get("root", twin.author))
+        if record.author in theirs:
+            return False
+        events = [event for event in writes.events_on(db, twin.id) if event.author in theirs]
+        writes.drop(db, [twin, *events])
+        local.put(db, name, True)
+        return True
 
     def _take_back(self, record: Record) -> None:
         self._accepted.append(record)

@@ -139,11 +139,13 @@ def _exchange(
         return True
     reasons = reply["refused"] | too_large
     # A restored server's news is out of date until it has heard from this copy: it may think a
-    # member cleared who is not, or a memory withdrawn that was shared again.
-    if is_early or (reply["withdrawn"] and state["pushed"] < head):
-        reply |= {name: state[name] for name in ("after", "rights")}
-        reply |= {"records": [], "withdrawn": [], "receipts": {}, "more": True}
+    # member cleared who is not, a memory withdrawn that was shared again, or an id another's.
     arrivals = decode_reply(reply)
+    erases = any(r.kind == "forgotten" for r in arrivals) and receipts.holds_any(ctx.db)
+    if is_early or ((reply["withdrawn"] or erases) and state["pushed"] < head):
+        reply |= {name: state[name] for name in ("after", "rights")}
+        reply |= {"withdrawn": [], "receipts": {}, "more": True}
+        arrivals = []
     with ctx.db:
         level = state["pushed"] == reads.last_seq(ctx.db)
         added = store_arrivals(ctx, arrivals)
@@ -216,6 +218,8 @@ class Outgoing:
     def _leaves(self, record: Record, subjects: dict[str, Record]) -> bool:
         if is_withdrawal(record):
             return True
+        if record.type == "commit":  # and so no event on one
+            return False
         keys = {unpair(one)[0] for one in record.audience}
         if not self.kept_home.isdisjoint({record.project, record.author, *keys}):
             return False
