@@ -16,10 +16,13 @@ def mend_capture(ctx: Context, plan: Plan) -> None:
             own = ctx.replace(role=PROGRAM, agent=erased.author, project=erased.project, place=None)
             if own.remembering and own.private in erased.audience:
                 remake_checkpoint(own, erased)
-    if plan.wordings:
+    sessions = {session for _, session in plan.sessions}
+    if plan.wordings or sessions:
         with ctx.db:
             for path, cursor in local.under(ctx.db, CURSOR).items():
-                branch = cursor.get("state", {}).get("branch") or ""
-                if any(wording.spans(branch) for wording in plan.wordings):
-                    cursor["state"]["branch"] = None
+                state = cursor.get("state", {})
+                if not (branch := state.get("branch")):
+                    continue
+                if state.get("session") in sessions or any(w.spans(branch) for w in plan.wordings):
+                    state["branch"] = None
                     local.put(ctx.db, CURSOR + path, cursor)

@@ -16,6 +16,7 @@ from quoth.access.places import Place, Sighting, sightings, slot, with_any
 from quoth.access.projects import agent_of, claim_path, create_project, known_project
 from quoth.access.recognition import first_seen
 from quoth.access.roster.projects import describe
+from quoth.capture.commits.apart import sort_commits
 from quoth.capture.queue import CURSOR
 from quoth.errors import Invalid
 from quoth.ledger.records import Record, pair, short, unpair
@@ -95,6 +96,7 @@ def split(ctx: Context, plan: Split) -> ProjectInfo:
         for path, cursor in local.under(db, CURSOR).items():
             if cursor.get("state", {}).get("session") in plan.sessions:
                 local.put(db, CURSOR + path, cursor | {"project": into})
+    sort_commits(ctx, (plan.source, into))
     return describe(ctx, into)
 
 
@@ -169,7 +171,8 @@ def _choose(ctx: Context, split: Split, also: list[str], since: float | None, be
 
 def _held_by(ctx: Context, ids: set[str]) -> list[Record]:
     found = erasure.of_project(ctx.db, ctx.replace().readable, ids)
-    return [r for r in found if r.type != "event" and any(unpair(p)[1] in ids for p in r.audience)]
+    said = (record for record in found if record.type not in ("event", "commit"))
+    return [r for r in said if any(unpair(p)[1] in ids for p in r.audience)]
 
 
 def _unlink(ctx: Context, plan: Split) -> None:

@@ -12,6 +12,7 @@ from quoth.access.context import Context, open_home
 from quoth.access.gate import AGENT, PERSON
 from quoth.access.off import SWITCH
 from quoth.access.projects import Place, copy_switches, project_at
+from quoth.capture.commits.apart import sort_commits
 from quoth.errors import Forbidden, Invalid, StoreError
 from quoth.ledger.store import choices, local, roster
 from quoth.ledger.store.migrations import refuse_newer
@@ -75,6 +76,7 @@ def restore(home: str | None, role: str, path: str) -> str | None:
             choices.apply(ctx.db, journal)  # any that were made meanwhile
             _carry_off_over(ctx)
             choices.note_all(ctx.db)  # the backup may hold some from another machine
+        sort_commits(ctx)
         scrub_if_due(ctx)
     return kept
 

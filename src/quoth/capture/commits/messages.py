@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from quoth.access.off import overlaps, stretches
 from quoth.ledger.records import GitCommit
 from quoth.ledger.redaction import redact
 from quoth.ledger.store import commits, writes
@@ -54,7 +55,14 @@ def to_record(ctx: Context, logged: Logged) -> GitCommit:
 def store_messages(ctx: Context, checkout: Checkout, listed: Sequence[Known]) -> None:
     """Read listed commits, given newest first, and store them in one short transaction."""
     logged = git_history.read_commits(checkout, [one.hash for one in listed])
-    records = [to_record(ctx, one) for one in logged]
+    off = stretches(ctx.db, ctx.guild, ctx.project, ctx.place)
+    committed = {one.hash: one.committed for one in listed}
+    records = [
+        to_record(ctx, one)
+        for one in logged
+        # An amend may bring new words under the old date. Git counts in whole seconds.
+        if not any(overlaps(off, at, at + 1) for at in (one.authored, committed[one.hash]))
+    ]
     later = commits.newer_than(ctx.db, ctx.project or "", listed[0].committed, RECENT)
     for record in records[: RECENT - later]:
         record.meta["recent"] = True
@@ -68,7 +76,7 @@ def store_messages(ctx: Context, checkout: Checkout, listed: Sequence[Known]) ->
         writes.append(ctx.db, records)
         for record in records:
             commits.set_read(ctx.db, record.id, record.time, changes[record.id])
-        commits.remove_listed(ctx.db, [one.id for one in listed])  # git has pruned them
+        commits.remove_listed(ctx.db, [one.id for one in listed])  # pruned, or made while off
 
 
 def keep_forgotten(ctx: Context, circles: Sequence[int], commit: GitCommit) -> str | None:

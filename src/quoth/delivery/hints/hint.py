@@ -14,6 +14,7 @@ from quoth.ledger.records import new_id
 from quoth.ledger.store import hints, reads
 from quoth.ledger.store.circles import circle_of
 from quoth.ledger.store.hints import Given, Logged
+from quoth.ledger.store.screening import withhold_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -105,6 +106,7 @@ class Hint:
         if ctx.read_only:
             return
         self.logged.parts[0].characters += len(_OPENING) + len(_CLOSING) + 1
+        self.logged.cue = withhold_in(ctx.db, ctx.estate, self.logged.cue)
         ctx.db.skip_flushes()  # at worst, a power cut has a hint given twice
         with ctx.db:
             hints.add(ctx.db, circle_of(ctx.db, (ctx.private,)), self.logged)

@@ -20,7 +20,8 @@ from quoth.memories.evidence.anchors.attach import add_anchors
 from quoth.memories.evidence.branches import trunks
 from quoth.memories.evidence.recheck import recheck, target_of
 from quoth.memories.read import get_memory
-from quoth.system.git import find_checkout, run_git
+from quoth.recall.why.reasons import Evidence
+from quoth.system.git import find_checkout
 
 INSTRUCTIONS = """\
 You keep the memory of a coding agent. These are its lessons about one project, oldest first. \
@@ -155,7 +156,8 @@ class Pass:
                 if anchor["state"] == "gone":
                     found.setdefault(memory.id, []).append(f"{target_of(anchor)} is gone")
                 elif commit := anchor.get("changed_by"):
-                    subject = run_git(self.ctx.place.root, "log", "-1", "--format=%s", commit) or ""
-                    note = f'{target_of(anchor)} changed by "{subject.strip()[:100]}"'
+                    told = Evidence(self.ctx, checkout).commits([commit]).values()
+                    subject = "".join(one.headline for one in told)
+                    note = f'{target_of(anchor)} changed by "{subject[:100]}"'
                     found.setdefault(memory.id, []).append(note)
         return found

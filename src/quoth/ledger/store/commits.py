@@ -73,6 +73,18 @@ def remove_listed(db: Database, ids: Iterable[str]) -> None:
     db.run_many("DELETE FROM commits WHERE id = ? AND stage = 'listed'", [(id,) for id in ids])
 
 
+def hashes_of(db: Database, project: str) -> dict[str, str]:
+    """Those of all a project's commits, by id."""
+    return dict(db.rows("SELECT id, hash FROM commits WHERE project = ?", (project,)))
+
+
+def remove(db: Database, ids: Iterable[str]) -> None:
+    """As if they had never been found."""
+    rows = [(id,) for id in ids]
+    db.run_many("DELETE FROM commit_links WHERE commit_id = ?", rows)
+    db.run_many("DELETE FROM commits WHERE id = ?", rows)
+
+
 def link_again(db: Database, project: str, start: float, end: float, hashes: Iterable[str]) -> None:
     """For the commits made in a stretch of time, and those whose hashes start like these."""
     sql = "UPDATE commits SET stage = 'read' WHERE stage = 'linked' AND project = ? AND "

@@ -9,7 +9,7 @@ from quoth.ledger.store.rows import json_mentions, select
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
     from quoth.ledger.records import Record, Turn
     from quoth.ledger.store.database import Database, Row
@@ -118,6 +118,12 @@ def forget(db: Database, records: Sequence[Record]) -> None:
         sessions = {record.session for record in records if record.type == "turn"}
         given_to = [(f"{s}{part}",) for s in sessions for part in ("", SUBAGENT)]
         db.run_many("UPDATE hints SET cue = '' WHERE session = ? AND cue <> ''", given_to)
+
+
+def forget_cues(db: Database, is_forgotten: Callable[[str], bool]) -> None:
+    """A cue comes from a hook, so no stored turn need hold its words."""
+    cues = filter(is_forgotten, db.column("SELECT DISTINCT cue FROM hints"))
+    db.run_many("UPDATE hints SET cue = '' WHERE cue = ?", [(cue,) for cue in cues])
 
 
 def cued(db: Database, circles: Sequence[int], fragment: str) -> list[Memory]:

@@ -19,6 +19,7 @@ from quoth.ledger.store import (
     erasure,
     exchange,
     failures,
+    hints,
     jobs,
     local,
     rescreening,
@@ -228,12 +229,14 @@ def _session_marks(ctx: Context, plan: Plan) -> list[Event]:
 
 
 def _clear_bookkeeping(ctx: Context, plan: Plan) -> None:
-    """Jobs on what is gone, and error messages that quote it."""
+    """Jobs on what is gone, and error messages and cues of hints that quote it."""
     gone = {*plan.records, *(session for _, session in plan.sessions)}
 
     def quotes(message: str | None) -> bool:
         return any(wording.spans(message or "") for wording in plan.wordings)
 
+    if plan.wordings:
+        hints.forget_cues(ctx.db, quotes)
     for job in jobs.queued(ctx.db):
         named = {job.key, *(value for value in job.arguments.values() if isinstance(value, str))}
         if named & gone or quotes(job.error):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from quoth.capture.commits import messages
 from quoth.ledger.redaction import redact, redact_all
 from quoth.ledger.store import commit_links, commits, reads
+from quoth.ledger.store.screening import withhold
 from quoth.ledger.text import shortened
 from quoth.ledger.times import to_iso
 from quoth.recall.why.conversation import Conversation, Focus
@@ -133,6 +134,7 @@ class Evidence:
             messages.keep_forgotten(self.ctx, self.circles, commit)
             if reads.texts(db, [commit.id]).get(commit.id, commit.text) != commit.text:
                 commit.text = ""
+            withhold(db, [commit])
         return found
 
     def links(self, found: Sequence[GitCommit]) -> dict[str, list[Link]]:

@@ -1,0 +1,21 @@
+"""The log of hints keeps no forgotten word."""
+
+from basics import files_holding
+from hooks import context, hook
+
+
+def edit(session):
+    patch = "*** Begin Patch\n*** Add File: initech.py\n+\n*** Update File: tax.py\n*** End Patch"
+    call = {"tool_name": "apply_patch", "tool_input": {"command": patch}, "session_id": session}
+    return context(hook("PreToolUse", "codex", **call))
+
+
+def test_a_forgotten_file_name_leaves_the_log_and_stays_out(project, person, home):
+    (project / "tax.py").write_text("RATE = 1\n", encoding="utf-8")
+    kept = person.remember("Rates are in whole percent", "gotcha", files=["tax.py"])
+    assert kept.text in edit("first")
+    assert [hint["cue"] for hint in person.hints()] == ["initech.py"]
+    person.forget(text="initech")
+    assert files_holding(home, "initech") == []
+    assert kept.text in edit("second")
+    assert files_holding(home, "initech") == []
