@@ -93,6 +93,11 @@ def resume(
         session = get_session(ctx, view, named)
     else:
         session = _latest(ctx, host, branch)
+    return hand_over(ctx, view, session)
+
+
+def hand_over(ctx: Context, view: list[int], session: Session) -> Handover:
+    """Of a session that was read through the circles in `view`."""
     return Handover(session, _Writer(ctx, view, session).sections(), ctx.branch)
 
 

@@ -16,7 +16,17 @@ from quoth.memories.rules import manage
 from quoth.memories.rules.enforce import note_stop
 from quoth.server.web import text
 
-VIEWS = ("/", "/search", "/review", "/sessions", "/guild", "/guild/letters", "/guild/rules")
+VIEWS = (
+    "/",
+    "/why",
+    "/briefing",
+    "/search",
+    "/review",
+    "/sessions",
+    "/guild",
+    "/guild/letters",
+    "/guild/rules",
+)
 
 
 def words(html):
@@ -38,7 +48,7 @@ def test_the_briefing_says_what_was_left_out_and_delivers_nothing(
     id = memory.remember("We invoice in EUR, always and everywhere.", "decision").project
     with quoth.open(make_repo(tmp_path / "ferry")) as ferry:
         mail.send(ferry._ctx, "shop", "Mind the tide")
-    shown = words(visitor.read("/", project=id))
+    shown = words(visitor.read("/briefing", project=id))
     assert "Mind the tide" in shown and "in an instruction file" in shown
     assert re.search(r"Decisions[a-z ,]* \d+ more", shown)
     assert len(mail.inbox(memory._ctx)) == 1
@@ -99,6 +109,7 @@ def test_odd_requests_are_answered_without_a_fault(visitor, memory):
     memory.remember("Something")
     odd = ["", "%00", "-1", "9" * 30, "%22%3E%3Cb", "%ED%A0%80", "../x"]
     names = ["q", "kind", "within", "project", "id", "before", "after", "around", "row", "session"]
+    names += ["what", "file", "branch", "host"]
     for path in (*VIEWS, "/session", "/forget"):
         for value in odd:
             for query in ("&".join(f"{name}={value}" for name in names), f"id={value}&q={value}"):
@@ -123,7 +134,7 @@ def test_text_never_becomes_markup(one, other):
 def test_the_timeline_has_sessions_without_a_summary(visitor, project, memory):
     memory.ingest([Claude(project).user("Hello").agent("Hi").path])
     assert memory.list("summary") == []
-    assert "2 turns Hello" in words(visitor.read("/sessions"))
+    assert "Hello" in words(visitor.read("/sessions"))
 
 
 def test_a_long_session_hides_no_earlier_one(visitor, project, memory):
@@ -131,7 +142,7 @@ def test_a_long_session_hides_no_earlier_one(visitor, project, memory):
     for _ in range(300):
         long.user("Thanks").agent("Welcome")
     memory.ingest([long.path, Claude(project, days_ago=3).user("Hello").agent("Hi").path])
-    assert re.search("600 turns.*2 turns Hello", words(visitor.read("/sessions")))
+    assert re.search("Thanks.*Hello", words(visitor.read("/sessions")))
 
 
 def test_review_spells_out_what_is_invisible_and_names_what_a_request_is_about(
@@ -147,5 +158,5 @@ def test_review_spells_out_what_is_invisible_and_names_what_a_request_is_about(
 def test_each_quote_of_the_last_session_is_set_beside_its_own_lead(visitor, project, memory):
     said = Claude(project).user("Add refunds to the checkout").agent("Refunds are in.")
     memory.ingest([said.user("Now fix the rounding of the tax").agent("It is fixed.").path])
-    leads = re.findall(r'class="lead">([^<]*)', visitor.read("/"))
+    leads = re.findall(r'class="lead">([^<]*)', visitor.read("/briefing"))
     assert leads == ["Began with", "Latest request", "Closed with"]

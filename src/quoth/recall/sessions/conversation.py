@@ -62,20 +62,33 @@ class Page:
 
 
 def read_session(
-    ctx: Context, id: str, *, after: str = "", before: str = "", limit: int = PAGE
+    ctx: Context,
+    id: str,
+    *,
+    after: str = "",
+    before: str = "",
+    around: str = "",
+    limit: int = PAGE,
+    view: list[int] | None = None,
 ) -> Page:
-    """From the start, or the exchanges `after` or `before` a turn's. `before` may be "end"."""
+    """From the start, or the exchanges `after`, `before` or `around` a turn's.
+
+    `before` may be "end". `view` narrows the circles that are read.
+    """
     if limit < 1:
         raise Invalid("A page holds at least one exchange.")
     if after and before:
         raise Invalid("Give either `after` or `before`.")
-    view = ctx.readable
+    view = ctx.readable if view is None else view
     session = get_session(ctx, view, id)
     every = exchanges(stored_turns.session_turns(ctx.db, view, session.id))
     if before:
         stop = len(every) if before == END else _place(every, read.get_record(ctx, before))
         return Page(session, every, max(stop - limit, 0), stop)
     start = _place(every, read.get_record(ctx, after)) + 1 if after else 0
+    for place, exchange in enumerate(every if around else ()):
+        if any(turn.id == around for turn in exchange.turns):
+            start = place - place % limit
     return Page(session, every, start, start + limit)
 
 
@@ -141,14 +154,14 @@ def show_record(ctx: Context, record: Record, *, steps: bool = False) -> dict[st
 def parts_of(exchange: Exchange, *, steps: bool = False, unfolded: str = "") -> list[Part]:
     """Each run of steps is one part, unless `steps`. The turn `unfolded` stands by itself."""
     parts: list[Part] = []
-    for folds, run in groupby(exchange.turns, lambda t: _is_step(t) and t.id != unfolded):
+    for folds, run in groupby(exchange.turns, lambda t: is_step(t) and t.id != unfolded):
         turns = list(run)
         if folds and not steps:
-            folded: Part = {**_part(turns[0]), "speaker": "tool", "text": in_one_line(turns)}
+            folded: Part = {**part_of(turns[0]), "speaker": "tool", "text": in_one_line(turns)}
             folded.pop("label", None)
             parts.append({**folded, "steps": len(turns)})
         else:
-            parts += map(_part, turns)
+            parts += map(part_of, turns)
     return parts
 
 
@@ -167,11 +180,11 @@ def in_one_line(steps: Sequence[Turn]) -> str:
     return line + "".join(f"; committed {c}" for s in steps for c in s.data.get("commits", ()))
 
 
-def _is_step(turn: Turn) -> bool:
+def is_step(turn: Turn) -> bool:
     return turn.kind == "tool" or "subagent" in turn.meta
 
 
-def _part(turn: Turn) -> Part:
+def part_of(turn: Turn) -> Part:
     part: Part = {"id": turn.id, "speaker": turn.kind, "time": to_iso(turn.time), "text": turn.text}
     label = (
         "subagent" if "subagent" in turn.meta else turn.data.get("aside") or turn.data.get("name")

@@ -103,6 +103,9 @@ def _load(ctx: Context, view: list[int], ids: Sequence[str]) -> list[Session]:
         recap = recaps.get(id)
         if recap is None and (turns := stored_turns.session_turns(ctx.db, view, id)):
             recap = recap_of(turns)
+        summary = worded.get(id)
+        if recap is None and summary:  # imported, with no turns
+            recap = {"started": summary.time, "ended": summary.time, "attended": True, "asked": []}
         if recap is None:
             continue
         session = Session(id, recap, works.get(id))
@@ -110,8 +113,9 @@ def _load(ctx: Context, view: list[int], ids: Sequence[str]) -> list[Session]:
             steps = stored_sessions.last_words(ctx.db, view, id, 100_000)
             changed = (path for step in steps for path in step.data.get("changed", ()))
             session.files = list(dict.fromkeys([*changed, *session.files]))
-        if summary := worded.get(id):
+        if summary:
             session.outcome = _one_line(summary.text, _OUTCOME)
+            session.title = session.title or _one_line(summary.text, _TITLE)
         session.pull_request = pull_requests.get(id)
         session.merged = has_merged(ctx, recap, works.get(id))
         found.append(session)

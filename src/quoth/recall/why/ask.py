@@ -87,20 +87,24 @@ def why(ctx: Context, what: str, limit: int = DEFAULT_LIMIT) -> Reasons:
     return reasons
 
 
-def blame(ctx: Context, path: str) -> list[Lines]:
-    """Every line of a file, in runs, each with the commit and the exchange that it came from."""
+def blame(ctx: Context, path: str, span: tuple[int, int] | None = None) -> list[Lines]:
+    """A file's lines in runs, each with the commit and the exchange that it came from.
+
+    `span` is the first and the last line, where not all are wanted. Both must be in the file.
+    """
     _catch_up(ctx)
     files = Files(ctx)
     path, evidence = path_of(files, path), Evidence(ctx, files.checkout)
-    content = files.content(path).decode("utf-8-sig", "replace")
-    blamed = git_history.blame(files.checkout, path) if files.checkout else None
+    lines = files.lines(path)
+    first, last = span or (1, len(lines))
+    lines, spans = lines[first - 1 : last], [span] if span else []
+    blamed = git_history.blame(files.checkout, path, spans) if files.checkout else None
     hashes = {line.number: line.commit for line in blamed or ()}
     found = evidence.commits(list(set(filter(None, hashes.values()))))
     links = evidence.links(list(found.values()))
-    lines = content.removesuffix("\n").split("\n") if content else []
     editors = [] if len(hashes) == len(lines) and all(hashes.values()) else _editors(evidence, path)
     runs: list[Lines] = []
-    for hash, number, text in _blocks(lines, hashes):
+    for hash, number, text in _blocks(lines, first, hashes):
         commit = found.get(hash or "")
         own = evidence.best_for(links.get(commit.id, []), path) if commit else editors
         focus = Focus([path], about=commit.headline if commit else "", names="\n".join(text))
@@ -115,12 +119,12 @@ def blame(ctx: Context, path: str) -> list[Lines]:
 
 
 def _blocks(
-    lines: Sequence[str], hashes: Mapping[int, str | None]
+    lines: Sequence[str], first: int, hashes: Mapping[int, str | None]
 ) -> list[tuple[str | None, int, list[str]]]:
     """Each stretch of one commit and one definition: the commit, first line's number and text."""
     blocks: list[tuple[str | None, int, list[str]]] = []
-    for number, line in enumerate(lines, 1):
-        defines = not lines[number - 2].strip() and re.match(_DEFINES, line)
+    for number, line in enumerate(lines, first):
+        defines = not lines[number - first - 1].strip() and re.match(_DEFINES, line)
         if not blocks or defines or blocks[-1][0] != hashes.get(number):
             blocks.append((hashes.get(number), number, []))
         blocks[-1][2].append(line.removesuffix("\r"))

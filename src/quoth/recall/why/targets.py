@@ -45,10 +45,13 @@ class Files:
                 return "." if is_root else project_files.inside(self.root, full)
         return None
 
+    def tracked(self) -> list[str]:
+        listed = git_history.ask(self.checkout, "ls-files", "-z") if self.checkout else None
+        return (listed or "").split("\0")[:-1]
+
     def ending(self, given: str) -> str | None:
         """The one tracked file whose path ends so."""
-        listed = git_history.ask(self.checkout, "ls-files", "-z") if self.checkout else None
-        found = [path for path in (listed or "").split("\0") if path.endswith(f"/{given}")]
+        found = [path for path in self.tracked() if path.endswith(f"/{given}")]
         if found[1:]:
             raise Ambiguous(f"Several files end in {given}: {', '.join(found[:5])}. Name one.")
         return project_files.inside(self.root, found[0]) if found and self.root else None
@@ -59,6 +62,10 @@ class Files:
         if (content := project_files.read(self.root, path)) is None:
             raise NotFound(f"There is no file {path}. Leave out the line or symbol for its past.")
         return content
+
+    def lines(self, path: str) -> list[str]:
+        text = self.content(path).decode("utf-8-sig", "replace")
+        return text.removesuffix("\n").split("\n") if text else []
 
 
 class Target:
@@ -119,7 +126,7 @@ def _commit(ctx: Context, files: Files, given: str) -> str | None:
 
 
 def _lines(files: Files, target: Target) -> Target:
-    lines = files.content(target.path).decode("utf-8", "replace").removesuffix("\n").split("\n")
+    lines = files.lines(target.path)
     for first, last in target.spans:
         if not 1 <= first <= min(last, len(lines)):
             raise Invalid(f"{target.path} has lines 1 to {len(lines)}. Give one, or FIRST-LAST.")

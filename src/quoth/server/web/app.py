@@ -14,10 +14,21 @@ from quoth.server.web import sign_in
 from quoth.server.web.entrance import LocalEntrance
 from quoth.server.web.guard import handle_unknown_addresses
 from quoth.server.web.page import compile_templates
-from quoth.server.web.views import briefing, forget, guild, health, memory, review, search, sessions
+from quoth.server.web.views import (
+    briefing,
+    forget,
+    guild,
+    health,
+    home,
+    memory,
+    review,
+    search,
+    sessions,
+    why,
+)
 from quoth.system.settings import load_config
 
-PARTS = (sign_in, briefing, search, memory, forget, review, sessions, guild, health)
+PARTS = (sign_in, home, sessions, why, briefing, search, memory, forget, review, guild, health)
 
 router = APIRouter()
 for part in PARTS:

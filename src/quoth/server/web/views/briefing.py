@@ -17,7 +17,7 @@ _LEAD = re.compile(r"([A-Z][a-z]+(?: [a-z]+)?): (.*)")  # "Began with: ", before
 _LEFT_OUT_SHOWN = 12
 
 
-@router.get("/")
+@router.get("/briefing")
 def briefing(page: Visit, project: str = "") -> Response:
     ctx, chosen = page.in_project(project)
     if not ctx:

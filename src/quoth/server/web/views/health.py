@@ -13,7 +13,7 @@ from quoth.server.web.guard import Visit, new_router
 
 router = new_router()
 
-_SPANS = {"month": (30, 1), "year": (52, 7)}  # bars, and the days in each
+SPANS = {"month": (30, 1), "year": (52, 7)}  # bars, and the days in each
 
 
 @router.get("/status")
@@ -22,7 +22,7 @@ def health(page: Visit, span: Literal["month", "year"] = "month") -> Response:
     # A server's queue, failures and spending are everyone's together, so only its operator's.
     operates = ctx.guild.id == page.request.app.state.service.operator.id
     spent = spending(ctx) if operates else None
-    bars, days = _SPANS[span]
+    bars, days = SPANS[span]
     sessions = browsing.activity(ctx, bars, days, sessions=True)
     daily = spent["days"] if spent else {}
     tokens = {

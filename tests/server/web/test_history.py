@@ -1,0 +1,142 @@
+"""What Home, Sessions and Why say, read without a browser."""
+
+import re
+from html import unescape
+
+import pytest
+from basics import make_repo
+from committing import caught_up, commit
+from hypothesis import given
+from hypothesis import strategies as st
+from transcripts import Claude, chat
+
+import quoth
+from quoth.server.web import markdown
+
+
+def pages(visitor, path):
+    while path:
+        yield (html := visitor.read(path))
+        path = unescape("".join(re.findall(r'data-key="n" href="([^"]+)"', html)[:1]))
+
+
+def test_paging_reaches_every_exchange_once_and_a_link_opens_at_its_turn(visitor, memory, project):
+    said = Claude(project)
+    for number in range(25):
+        said.user(f"Repair part {number}").agent(f"Answer {number}.")
+    memory.ingest([said.path])
+    found = [
+        pair
+        for html in pages(visitor, f"/session?id={said.id}")
+        for pair in re.findall(r'(?s)id="turn-(\w+)" class="message assistant.*?Answer (\d+)', html)
+    ]
+    assert [int(number) for _, number in found] == list(range(25))
+    assert f'id="turn-{found[17][0]}"' in visitor.read("/session", id=said.id, around=found[17][0])
+    assert "Answer 0." in visitor.read("/session", id=said.id, around="one-that-was-erased")
+
+
+def test_two_projects_sessions_of_one_name_stay_apart(visitor, memory, tmp_path):
+    memory.ingest([chat(tmp_path / "a" / "session_1.jsonl", "Bake more quince tarts", "Yes")])
+    with quoth.open(make_repo(tmp_path / "ferry")) as ferry:
+        ferry.ingest([chat(tmp_path / "b" / "session_1.jsonl", "Mind the spring tide", "Yes")])
+        html = visitor.read("/session", id="session_1", project=ferry.remember("Tides").project)
+    assert "spring tide" in html and "quince" not in html
+
+
+def test_paging_reaches_every_line_once_with_its_own_commit(visitor, memory, project):
+    lines = [f"v{number} = 0\n" for number in range(1, 151)]
+    commit(project, "Begin the table", 1_700_000_000, table="".join(lines))
+    lines[99] = "v100 = 1\n"
+    commit(project, "Raise the hundredth", 1_700_001_000, table="".join(lines))
+    memory.remember("Something")
+    read = list(pages(visitor, "/why?what=table.py"))
+    shown = [pair for html in read for pair in re.findall(r'data-line="(\d+)"><span>v(\d+)', html)]
+    assert shown == [(str(number), str(number)) for number in range(1, 151)]
+    assert ["Raise the hundredth" in html for html in read] == [False, True, False]
+    assert 'data-line="100" class="wanted"' in visitor.read("/why", what="table.py:100")
+
+
+@pytest.mark.parametrize(
+    ("what", "said"),
+    [
+        (".env", "may hold secrets"),
+        ("../outside.txt", "not a file inside the project"),
+        ("link.txt", "not a file inside the project"),
+        ("logo.png", "is not text"),
+        ("empty.py", "The file is empty"),
+        ("tax.py:9", "has lines 1 to 1"),
+        ("abc1234", "no commit abc1234"),
+        ("nothing.py", "No file matches"),
+    ],
+)
+def test_why_names_what_it_cannot_show(visitor, memory, project, what, said):
+    for path in (project / ".env", project.parent / "outside.txt"):
+        path.write_text("quince", encoding="utf-8")
+    (project / "link.txt").symlink_to(project.parent / "outside.txt")
+    (project / "logo.png").write_bytes(b"\x89PNG\0quince")
+    commit(project, "Begin", 1_700_000_000, empty="", tax="RATE = 19\n")
+    memory.remember("Something")
+    html = visitor.read("/why", what=what)
+    assert said in html and "quince" not in html
+
+
+@pytest.mark.parametrize(
+    ("action", "chore", "kept"),
+    [("accept", "", ["rule"]), ("accept", "commit", ["lesson"]), ("dismiss", "", [])],
+)
+def test_a_habit_is_settled_once(visitor, person, project, action, chore, kept):
+    parts = enumerate(("footer links", "login page", "welcome mail", "order history"), 1)
+    asks = [Claude(project, n).user(f"Repair the {x}, and update the changelog") for n, x in parts]
+    caught_up(person, *(session.agent("Done") for session in asks))
+    fields = dict(re.findall(r'name="(id|project|text)" value="([^"]+)"', visitor.read("/")))
+    assert visitor.submit("/habits/accept", **fields | {"text": " "}).status_code == 400
+    assert "/habits/accept" not in visitor.submit(f"/habits/{action}", chore=chore, **fields).text
+    assert [m.kind for m in person.list() if m.text == "Update the changelog."] == kept
+
+
+def test_work_in_progress_leaves_out_programs_and_what_has_long_been_quiet(
+    visitor, memory, project
+):
+    sessions = [
+        Claude(project, 40, gitBranch="refunds").user("Add refunds to the checkout"),
+        Claude(project, 70, gitBranch="abandoned").user("Rewrite the checkout in Rust"),
+        Claude(project, 39, gitBranch="nightly", entrypoint="sdk-cli").user(
+            "Bump the dependencies", promptSource="sdk"
+        ),
+    ]
+    memory.ingest([session.agent("Done").path for session in sessions])
+    assert re.findall(r"branch=(\w+)", visitor.read("/")) == ["refunds"]
+
+
+PIECES = [
+    "<b>",
+    "&",
+    "```",
+    "`",
+    "**",
+    "\n",
+    "\n\n",
+    "- ",
+    "> ",
+    "# ",
+    "|",
+    "|-|",
+    "word",
+    " ",
+    '"',
+]
+
+
+@given(st.lists(st.sampled_from(PIECES)).map("".join))
+def test_a_message_never_becomes_markup_and_loses_no_word(text):
+    html = markdown.blocks(text)
+    own = r'</?(p|ul|li|pre|code|b|blockquote|hr|t[a-z]+)( class="\w+"| tabindex="0")?>'
+    assert not set(re.sub(own, "", html)) & set('<>"')
+    assert html.count("word") == text.count("word")
+
+
+@pytest.mark.parametrize(
+    "text", ["```word\ncode\n```", "| a |\n|---|\n| b | word |", ">" * 200 + "word"]
+)
+def test_what_markdown_would_drop_is_shown(text):
+    assert "word" in markdown.blocks(text)
