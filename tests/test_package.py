@@ -87,7 +87,7 @@ def test_an_install_runs_the_core_loop(python, project):
         try:
             link = json.loads(page.stdout.readline())["url"]
             with Visitor(link) as visitor:
-                assert RULE in visitor.read(link)
+                assert visitor.read(link) and RULE in visitor.read("/briefing")
         finally:
             page.send_signal(signal.SIGINT)
     os.close(keyboard)
