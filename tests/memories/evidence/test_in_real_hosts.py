@@ -26,10 +26,10 @@ def test_an_error_solved_in_one_session_brings_up_its_fix_in_the_next(hosts, hos
     (project / "build.sh").write_text(BUILD, encoding="utf-8")
     build = Shell("sh build.sh")
     first = hosts.run(host, "build it", build, Shell("touch .ready"), build, "Built.")
-    assert "This error came up before" not in first.sent
+    assert "<quoth-hints>" not in first.sent
     (project / ".ready").unlink()
     second = hosts.run(host, "build it again", build, "It failed.")
-    assert "`touch .ready`" in second.sent.partition("This error came up before")[2]
+    assert "`touch .ready`" in second.sent.partition("<quoth-hints>")[2]
 
 
 @HOSTS

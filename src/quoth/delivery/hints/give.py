@@ -45,6 +45,8 @@ if TYPE_CHECKING:
 
 
 _READ = 6000  # characters of a prompt, and of each end of an output
+_PRINTERS = ("cat", "sed", "nl", "head", "tail", "bat")
+_MOST_PRINTED = 5
 _ANSWER_SECONDS = 2.5
 # A model takes longer than this over its first word, and a prompt after a pause needs hints most.
 _START_SECONDS = 1.0
@@ -90,7 +92,7 @@ def before_tool(ctx: Context, event: HookEvent, room: int) -> Hint:
 
 def after_command(ctx: Context, event: HookEvent, room: int) -> Hint:
     """At an error, or at what a command has brought to light."""
-    from quoth.delivery.hints.cued import about_error
+    from quoth.delivery.hints.cued import about_error, about_files
 
     program = os.path.basename("".join(event.command.split()[:1]))
     cue = program if program.replace("-", "").isalnum() else ""  # not `TOKEN=...`
@@ -101,7 +103,24 @@ def after_command(ctx: Context, event: HookEvent, room: int) -> Hint:
             hint.logged.occasion = "error"
     if ctx.config[f"hints.{hint.logged.occasion}s"]:
         hint.add_quotes(_at_step(ctx, hint, event, failed=bool(event.failed)))
+    if ctx.config["hints.files"] and (paths := _printed(event)):
+        anchored = about_files(ctx, hint.view, paths, "")
+        if hint.add_memories(anchored, "its anchor") and hint.logged.occasion == "command":
+            hint.logged.occasion, hint.logged.cue = "file", _relative(ctx, paths)
     return hint
+
+
+def _printed(event: HookEvent) -> list[str]:
+    """The files that a command has shown. Codex has no other way to read one."""
+    from quoth.system import shell
+
+    named = [
+        os.path.normpath(os.path.join(event.folder, each.folder, word))
+        for each in shell.commands(event.command[:_READ])
+        if each.run[0] in _PRINTERS
+        for word in each.run[1:]
+    ]
+    return list(filter(os.path.isfile, named))[:_MOST_PRINTED]
 
 
 def _may_have_failed(event: HookEvent) -> bool:
