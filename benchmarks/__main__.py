@@ -33,9 +33,10 @@ SCRIPTS = {
     "anchors": [],
     "recall_quality": [],
     "sessions": [],
+    "hints": [],
     "server_recall": [],
 }
-UNTIMED = ("anchors", "recall_quality", "server_recall")
+UNTIMED = ("anchors", "recall_quality", "hints", "server_recall")
 NEEDS = {
     "peers": ("QUOTHTEST_DAIMON", "QUOTHTEST_MEMPALACE"),
     "server": ("QUOTHTEST_POSTGRES",),

@@ -11,13 +11,12 @@ import argparse
 import json
 import re
 import sys
-import tarfile
 from bisect import bisect_right
 from collections import defaultdict
-from pathlib import Path
 from statistics import mean
 
-from harness import Bench, Report, cache_folder, data_folder, interleave, kept
+from harness import Bench, Report, cache_folder, interleave
+from harness.data import history_names, unpacked
 from harness.histories import History, rows_of, seconds
 
 RUN = 10  # words in a row that a hit must share with an exchange
@@ -54,17 +53,6 @@ def exchange_texts(history):
     return {id: "\n".join(said) for id, said in texts.items()}
 
 
-def unpacked(name):
-    if Path(name, "sessions.jsonl").exists():
-        return Path(name).resolve()
-
-    def unpack(folder):
-        with tarfile.open(data_folder() / "histories" / f"{name}.tar.xz") as archive:
-            archive.extractall(folder, filter="data")
-
-    return kept(f"history-{name}", unpack) / name
-
-
 def bench_in(folder):
     bench = Bench(folder)
     bench.project = folder / "project"
@@ -98,8 +86,7 @@ def measure(report, history):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("histories", nargs="*", metavar="HISTORY", help="by default, all")
-    archives = sorted((data_folder() / "histories").glob("*.tar.xz"))
-    names = parser.parse_args().histories or [a.name.removesuffix(".tar.xz") for a in archives]
+    names = parser.parse_args().histories or history_names()
     report = Report("Sessions")
     found = [one for name in names for one in measure(report, History(unpacked(name)))]
     report.figure("exchange in the top 5", mean(found), at_least=0.92, note=f"of {len(found)}")

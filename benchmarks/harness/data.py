@@ -32,6 +32,23 @@ def transcripts() -> Path:
     return kept("transcripts", unpack) / "transcripts"
 
 
+def history_names() -> list[str]:
+    archives = sorted((data_folder() / "histories").glob("*.tar.xz"))
+    return [archive.name.removesuffix(".tar.xz") for archive in archives]
+
+
+def unpacked(name: str) -> Path:
+    """The folder of a history, given by its name or as a folder already."""
+    if Path(name, "sessions.jsonl").exists():
+        return Path(name).resolve()
+
+    def unpack(folder: Path) -> None:
+        with tarfile.open(data_folder() / "histories" / f"{name}.tar.xz") as archive:
+            archive.extractall(folder, filter="data")
+
+    return kept(f"history-{name}", unpack) / name
+
+
 def megabytes(path: Path) -> float:
     return sum(file.stat().st_size for file in (path, *path.rglob("*")) if file.is_file()) / 1e6
 
