@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 def anchor(ctx: Context, id: str, targets: Sequence[str] = (), *, remove: bool = False) -> Memory:
-    """Tie a memory to more files or symbols, or with `remove` untie it from some or all.
+    """Anchor a memory to more files or symbols, or `remove` some or all of its anchors.
 
     With no targets its anchors are taken anew, which says that it holds for today's code.
     """
@@ -43,7 +43,7 @@ def anchor(ctx: Context, id: str, targets: Sequence[str] = (), *, remove: bool =
     if not names:
         raise Invalid("It has no anchor yet. Give it a PATH or a PATH::SYMBOL.")
     if unknown := set(targets) - set(names):
-        raise Invalid(f"It is not tied to {min(unknown)}, but to {', '.join(names)}. Name those.")
+        raise Invalid(f"It has no anchor {min(unknown)}, only {', '.join(names)}. Name those.")
     kept = [
         old for name, old in zip(names, anchored, strict=True) if targets and name not in targets
     ]

@@ -44,9 +44,9 @@ def allowed(ctx: Context, view: Sequence[int], index: SearchIndex, query: Query)
         mask &= _rows_of(index, (r for r in tagged if _has_tag(r, tag)))
     if query.file:
         path = normal(query.file)
-        tied = _tied_to(ctx, index, path, query.as_of)
+        about = _about_file(ctx, index, path, query.as_of)
         wants_talk = index.type == "turn" and "tool" not in query.kinds
-        mask &= _talk_about(ctx, index, path, tied) if wants_talk else _rows_of(index, tied)
+        mask &= _talk_about(ctx, index, path, about) if wants_talk else _rows_of(index, about)
     if query.host:
         found = stored_sessions.holding(ctx.db, view, "host", host_named(query.host))
         mask &= index.among("session", list({session for _, session in found} - {None}))
@@ -73,19 +73,19 @@ def _has_tag(record: Record, tag: str) -> bool:
     return tag.casefold() in (str(own).casefold() for own in record.data.get("tags", ()))
 
 
-def _tied_to(ctx: Context, index: SearchIndex, path: str, as_of: float | None) -> list[Record]:
+def _about_file(ctx: Context, index: SearchIndex, path: str, as_of: float | None) -> list[Record]:
     """Anchors that were set later, up to `as_of`, replace those that a memory came with."""
     found = {record.id: record for record in mentioning(ctx.db, index.circles, index.type, path)}
     if index.type != "memory":
         return [r for r in found.values() if is_among(path, r.data.get("files", ()))]
     ids = [*found, *reads.noted(ctx.db, index.circles, ANCHORS)]
-    notes, tied = reads.notes_on(ctx.db, ids), []
+    notes, about = reads.notes_on(ctx.db, ids), []
     for id, memory in (exchange.by_ids(ctx.db, list(notes)) | found).items():
         later = [e for e in notes.get(id, ()) if as_of is None or e.time <= as_of]
         had, has = ({a["path"] for a in anchors_of(memory, events)} for events in ((), later))
         if is_among(path, {*memory.data.get("files", ())} - had | has):
-            tied.append(memory)
-    return tied
+            about.append(memory)
+    return about
 
 
 def _talk_about(ctx: Context, index: SearchIndex, path: str, steps: list[Record]) -> Mask:

@@ -10,10 +10,10 @@ from quoth.recall.models import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, TypedDict
+    from typing import TypedDict
 
     from quoth.access.context import Context
-    from quoth.ledger.store.vector_spaces import Space
+    from quoth.ledger.store.vector_spaces import Definition, Space
 
     class IndexState(TypedDict):
         profile: str
@@ -27,13 +27,13 @@ if TYPE_CHECKING:
 OFF = "off"
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
-_BUILT_IN: dict[str, dict[str, Any]] = {
+_BUILT_IN: dict[str, Definition] = {
     "default": {"model": "sentence-transformers/all-MiniLM-L6-v2", "english": True},
     "multilingual": {"model": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"},
 }
 BUILT_IN = tuple(_BUILT_IN)
 # MiniLM knows a paraphrase and what is unrelated; e5 knows which turn answers a question.
-_SECOND_MODELS: dict[str, dict[str, Any]] = {
+_SECOND_MODELS: dict[str, Definition] = {
     "default": {
         "model": "intfloat/e5-small-v2",
         "query_prefix": "query: ",
@@ -81,9 +81,15 @@ class Profile:
     def members(self) -> list[Profile]:
         return [self, self.second] if self.second else [self]
 
-    def definition(self) -> dict[str, Any]:
-        derived = ("name", "space", "second")
-        return {name: value for name, value in vars(self).items() if name not in derived}
+    def definition(self) -> Definition:
+        return {
+            "model": self.model,
+            "url": self.url,
+            "dimensions": self.dimensions,
+            "query_prefix": self.query_prefix,
+            "passage_prefix": self.passage_prefix,
+            "english": self.english,
+        }
 
     def find_space(self, stored: dict[str, Space]) -> Space | None:
         """One made under another definition, by an earlier quoth, is not this profile's."""

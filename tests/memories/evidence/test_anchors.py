@@ -62,7 +62,7 @@ def test_unchanged_then_changed_then_gone(cli, project, billing):
     assert "Invoice.total unchanged" in cli("anchor", id)
     edit(billing, "def total", "def sum_up")
     assert "Invoice.total gone" in cli("show", id)
-    assert "tied to nothing" in cli("anchor", id, "--remove")
+    assert "no anchors" in cli("anchor", id, "--remove")
 
 
 def test_the_commit_that_changed_it_is_named(memory, project, billing, monkeypatch):

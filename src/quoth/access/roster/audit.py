@@ -12,12 +12,17 @@ from quoth.ledger.store import reads, roster
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, TypedDict
 
     from quoth.access.context import Context
     from quoth.access.gate import Caller
     from quoth.ledger.records import Event, Record
     from quoth.ledger.store.database import Database
+
+    class Readers(TypedDict):
+        id: str  # of the record
+        audience: list[str]  # in words
+        readers: list[dict[str, str]]  # {id, type, name, why}
 
 
 def pair_in_words(db: Database, pair: str) -> str:
@@ -34,7 +39,7 @@ def pair_in_words(db: Database, pair: str) -> str:
     return f"{who}, in the project {entities.name_of(db, compartment)}"
 
 
-def readers_of(ctx: Context, record: Record) -> dict[str, Any]:
+def readers_of(ctx: Context, record: Record) -> Readers:
     """A record's audience, and each of the guild's people and agents who passes the gate."""
     asked = [] if ctx.in_chat else [*members(ctx, "person"), *members(ctx, "agent")]
     readers = []

@@ -444,7 +444,7 @@ class Client:
         return self._ctx
 
     def anchor(self, id: str, *targets: str, remove: bool = False) -> Memory:
-        """Tie a memory to each `PATH` or `PATH::SYMBOL`. With none, renew its anchors."""
+        """Anchor a memory to each `PATH` or `PATH::SYMBOL`. With none, renew its anchors."""
         return anchors.anchor(self._ctx, id, targets, remove=remove)
 
     def fact(self, path: str, key: str = "", value: str | None = None, *, line: str = "") -> Memory:

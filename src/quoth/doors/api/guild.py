@@ -83,7 +83,7 @@ class GuildClient:
         plan = split_project.plan_split(ctx, folder, also=listed(also), since=start_of(since))
         return split_project.split(ctx, plan)
 
-    def access(self, id: str) -> Json:
+    def access(self, id: str) -> audit.Readers:
         """Who can read a memory, and why."""
         ctx = self._again()
         return audit.readers_of(ctx, get_record(ctx, id))

@@ -34,14 +34,13 @@ from quoth.ledger.hook_faults import clear_faults
 from quoth.ledger.store import failures, jobs, local
 from quoth.ledger.store.sqlite import FILE
 from quoth.ledger.times import ago
+from quoth.sharing.sync.client import sync
 from quoth.sharing.sync.kept_home import unmatched
 from quoth.system.home import switched_on
 from quoth.system.registry import load
 from quoth.worker import CHORES, drain
 
 _LEAST_FREE_MB = 50
-# A lasting failure that is no chore's, and the function(ctx) with which `heal` tries again.
-_RETRIES = {failures.SYNC: "quoth.sharing.sync.client:sync"}
 
 
 def examine(home: str, open_context: Callable[[], Context]) -> list[Finding]:
@@ -163,10 +162,11 @@ def heal(ctx: Context, *, force: bool = False) -> Healed:
     before -= captures - sum(retry_failures(worker, give_up=force))  # what is let go is not mended
     resume_capped(worker)
     drain(worker)
-    for name, retry in {**CHORES, **_RETRIES}.items():
+    for name in (*CHORES, failures.SYNC):
         if failures.get(ctx.db, name):
             try:
-                load(retry)(worker.replace())
+                retry = load(CHORES[name]) if name in CHORES else sync
+                retry(worker.replace())
             except Exception:
                 continue  # it stays in the status
             failures.clear(ctx.db, name)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 import quoth
 from quoth.access import entities
@@ -127,11 +127,21 @@ def state_of(wiring: Wiring, home: str) -> str:
     return "not wired" if wiring.installed else "not found"
 
 
-def describe_hosts(home: str) -> list[dict[str, Any]]:
+class HostInfo(TypedDict):
+    name: str
+    title: str
+    state: str
+    installed: bool
+    wired: bool
+    supports: list[str]
+    tested: bool
+
+
+def describe_hosts(home: str) -> list[HostInfo]:
     return [_describe(wiring, home) for wiring in chosen_hosts((), even_absent=True)]
 
 
-def _describe(wiring: Wiring, home: str) -> dict[str, Any]:
+def _describe(wiring: Wiring, home: str) -> HostInfo:
     try:
         state = state_of(wiring, home)
     except QuothError:

@@ -10,9 +10,19 @@ from quoth.ledger.times import to_iso
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import TypedDict
 
     from quoth.access.context import Context
+
+    class Spending(TypedDict):
+        """Tokens: the daily cap, and those spent."""
+
+        backend: str
+        cap: int
+        today: int
+        total: int
+        days: dict[str, int]
+
 
 FAILURE = "distillation"
 PREFERENCE = "preference"  # the tag of a lesson on how the user wants work done
@@ -36,7 +46,7 @@ def resume_capped(ctx: Context) -> None:
             jobs.add(ctx.db, DISTIL, job.key, job.arguments)
 
 
-def spending(ctx: Context) -> dict[str, Any]:
+def spending(ctx: Context) -> Spending:
     days = dict(sorted(local.under(ctx.db, _SPENT).items()))
     return {
         "backend": ctx.config["distil.backend"],

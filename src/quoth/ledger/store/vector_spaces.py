@@ -10,9 +10,20 @@ from quoth.ledger.store.database import numbers
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-    from typing import Any
+    from typing import Any, NotRequired, TypedDict
 
     from quoth.ledger.store.database import Database, Row
+
+    class Definition(TypedDict):
+        """The arguments of a `recall.profiles.Profile`, which decide what its vectors mean."""
+
+        model: str
+        url: NotRequired[str]
+        dimensions: NotRequired[int]
+        query_prefix: NotRequired[str]
+        passage_prefix: NotRequired[str]
+        english: NotRequired[bool]
+
 
 TYPES = ("memory", "turn", "commit")  # in the order in which they are embedded
 # A tool step is looked for by its exact words, and a checkpoint only repeats its turns.
@@ -26,7 +37,7 @@ class Space:
     def __init__(self, id: int, name: str, profile: str, background: bytes) -> None:
         self.id = id
         self.name = name
-        self.profile: dict[str, Any] = json.loads(profile)
+        self.profile: Definition = json.loads(profile)
         self.background = bytes(background)
 
 
@@ -35,7 +46,7 @@ def every(db: Database) -> dict[str, Space]:
     return {row[1]: Space(*row) for row in rows}
 
 
-def create(db: Database, name: str, profile: dict[str, Any], background: bytes) -> Space:
+def create(db: Database, name: str, profile: Definition, background: bytes) -> Space:
     """An empty space, in place of any of that name."""
     with db:
         drop(db, name)

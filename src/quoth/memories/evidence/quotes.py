@@ -12,12 +12,24 @@ from quoth.ledger.text import lead_in, passages
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
-    from typing import Any, TypedDict
+    from typing import NotRequired, TypedDict
 
     from quoth.access.context import Context
     from quoth.ledger.payloads import Evidence
     from quoth.ledger.records import Memory, Record, Turn
     from quoth.ledger.text import Span
+
+    class NearbyTurn(TypedDict):
+        id: str
+        speaker: str
+        quoted: bool
+        text: str  # an excerpt
+        before: NotRequired[str]  # in the quoted turn, the text on either side of the quote
+        after: NotRequired[str]
+
+    class EvidenceInContext(Evidence):
+        state: str
+        turns: list[NearbyTurn]
 
     class QuoteAudit(TypedDict):
         quotes: int
@@ -124,13 +136,11 @@ def verify(ctx: Context) -> QuoteAudit:
     }
 
 
-def in_context(ctx: Context, memory: Memory) -> list[dict[str, Any]]:
-    """Each piece of evidence with its `state` and the `turns` around it that the caller may read.
-
-    In the quoted turn, `before` and `after` are the text on either side of the quote.
-    """
+def in_context(ctx: Context, memory: Memory) -> list[EvidenceInContext]:
+    """Each piece of evidence with its `state` and the readable `turns` around it."""
     reach = ctx.readable
-    turns, found = _turns(ctx, reach, memory), []
+    turns = _turns(ctx, reach, memory)
+    found: list[EvidenceInContext] = []
     for evidence in memory.evidence:
         turn = turns.get(evidence.get("turn", ""))
         state = _state(evidence, turn)
@@ -169,26 +179,24 @@ def _state(evidence: Evidence, turn: Record | None) -> str:
 
 def _around(
     ctx: Context, reach: Sequence[int], turn: Record, evidence: Evidence
-) -> list[dict[str, Any]]:
+) -> list[NearbyTurn]:
     session, quote = turn.session or "", evidence["quote"]
     start = (evidence.get("span") or [0])[0]
     start = start if turn.text.startswith(quote, start) else turn.text.index(quote)
-    sides = {
-        "before": turn.text[:start][-_EXCERPT:],
-        "after": turn.text[start + len(quote) :][:_EXCERPT],
+    before, after = turn.text[:start][-_EXCERPT:], turn.text[start + len(quote) :][:_EXCERPT]
+    quoted: NearbyTurn = {
+        "id": turn.id,
+        "speaker": turn.kind,
+        "quoted": True,
+        "text": before + quote + after,
+        "before": before,
+        "after": after,
     }
-    turns = [
-        *stored_turns.turns_before(ctx.db, reach, session, turn.seq, _NEIGHBOURS),
-        turn,
-        *stored_turns.session_turns(ctx.db, reach, session, after=turn.seq, limit=_NEIGHBOURS),
-    ]
-    return [
-        {"id": t.id, "speaker": t.kind, "quoted": t is turn}
-        | ({"text": sides["before"] + quote + sides["after"], **sides} if t is turn else {})
-        | (
-            {}
-            if t is turn
-            else {"text": t.text[:_EXCERPT] + ("…" if len(t.text) > _EXCERPT else "")}
-        )
-        for t in turns
-    ]
+    earlier = stored_turns.turns_before(ctx.db, reach, session, turn.seq, _NEIGHBOURS)
+    later = stored_turns.session_turns(ctx.db, reach, session, after=turn.seq, limit=_NEIGHBOURS)
+    return [*map(_neighbour, earlier), quoted, *map(_neighbour, later)]
+
+
+def _neighbour(turn: Turn) -> NearbyTurn:
+    text = turn.text[:_EXCERPT] + ("…" if len(turn.text) > _EXCERPT else "")
+    return {"id": turn.id, "speaker": turn.kind, "quoted": False, "text": text}

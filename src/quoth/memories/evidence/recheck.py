@@ -102,7 +102,7 @@ def recheck(ctx: Context, records: Iterable[R], seconds: float = _SECONDS) -> li
 
 
 def anchors_of(memory: Record, events: Sequence[Event]) -> list[Anchor]:
-    """What a memory is tied to now."""
+    """A memory's present anchors."""
     later = state.winners(events).get(state.slot_of("noted", ANCHORS)) if events else None
     return list((later or memory).data.get("anchors", ()))
 

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
+    _Entry = tuple[Any, dict[str, list[int]]]  # an answer, and its files as they were
+
 FOLDER = "checks"
 _KEPT = 600
 _TICK_NS = 20_000_000  # a file written this lately could change again and keep its times
@@ -30,7 +32,7 @@ class RecheckCache:
         self._changed = False
         try:
             with open(self.path, encoding="utf-8") as file:
-                self._entries: dict[str, Any] = json.load(file)[root]
+                self._entries: dict[str, _Entry] = json.load(file)[root]
         except (OSError, ValueError, KeyError, TypeError):
             self._entries = {}
 

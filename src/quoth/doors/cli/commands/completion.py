@@ -1,7 +1,6 @@
 """Shell completion, from the same declarations as the help."""
 
 import argparse
-from typing import Any
 
 import shtab
 
@@ -28,7 +27,7 @@ def parsers() -> dict[str, argparse.ArgumentParser]:
 def _whole_parser() -> argparse.ArgumentParser:
     root = argparse.ArgumentParser(prog="quoth")
     nodes = {"": root}
-    branches: dict[str, Any] = {}
+    branches: dict[str, argparse._SubParsersAction[argparse.ArgumentParser]] = {}
     for name, parser in sorted(parsers().items()):
         group = name.rpartition(" ")[0]
         for path in dict.fromkeys(filter(None, (group, name))):

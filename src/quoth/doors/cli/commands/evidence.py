@@ -26,14 +26,14 @@ _STATES = {
 @command(
     ID,
     option("targets", metavar="PATH[::SYMBOL]", nargs="*", help="a file, or a symbol or key in it"),
-    flag("--remove", "untie it from these, or from all"),
+    flag("--remove", "remove these anchors, or all"),
 )
 def anchor(args: Args) -> None:
     """With no path, say that the memory holds for its code as that is today."""
     with opened(args) as ctx:
         memory = anchors.anchor(ctx, args.id, args.targets, remove=args.remove)
         check = memory.recheck or Recheck()
-    state = "; ".join(check.labels) or "tied to nothing"
+    state = "; ".join(check.labels) or "no anchors"
     say(args, memory.to_json() | {"recheck": check.to_json()}, f"{short(memory.id)}: {state}.")
 
 
@@ -79,8 +79,8 @@ def show(args: Args) -> None:
     return say(args, found, "\n".join(lines))
 
 
-def _turn(turn: dict[str, Any]) -> str:
-    text: str = turn["text"]
+def _turn(turn: quotes.NearbyTurn) -> str:
+    text = turn["text"]
     if turn["quoted"]:
         quote = text[len(turn["before"]) : len(text) - len(turn["after"])]
         text = f"{turn['before']}»{quote}«{turn['after']}"

@@ -31,7 +31,7 @@ _LIST_LIMIT = 50
     option("--scope", default="private", help=", ".join(SCOPES)),
     option("--tag", action="append", default=[], help="may be repeated"),
     option("--importance", type=int, metavar="1-10", help="the higher, the longer it is briefed"),
-    option("--file", action="append", default=[], metavar="PATH[::SYMBOL]", help="tie it to this"),
+    option("--file", action="append", default=[], metavar="PATH[::SYMBOL]", help="anchor it here"),
 )
 def remember(args: Args) -> None:
     text = text_of(args)
