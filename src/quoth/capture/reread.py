@@ -6,6 +6,7 @@ import os
 
 from quoth.access.gate import PROGRAM
 from quoth.access.projects import Place, agent_of
+from quoth.access.roster.agents import members
 from quoth.capture.checkpoint.instructions import instruction_id, instructions_in, rule_from
 from quoth.capture.checkpoint.write import is_own
 from quoth.capture.queue import CURSOR
@@ -15,7 +16,7 @@ from quoth.capture.store_turns import label
 from quoth.capture.withdraw import close, is_endorsed
 from quoth.hosts import reader_formats, reader_of
 from quoth.ledger.records import derive_id
-from quoth.ledger.store import local, memories, readings, roster
+from quoth.ledger.store import local, memories, readings
 from quoth.ledger.store import turns as stored_turns
 from quoth.memories.write import store_memories
 
@@ -39,7 +40,7 @@ def reread_some(ctx: Context) -> bool:
     if progress.get("versions") != versions:
         progress = {"versions": versions, "after": ""}
         with ctx.db:
-            for project in roster.having(ctx.db, "type", ["project"]):
+            for project in members(ctx, "project"):  # a team's has no agent here
                 _judge_rules_again(_in_project(ctx, project))
     elif progress["after"] is None:
         return False
