@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import re
 
-from quoth.errors import Unavailable
-from quoth.system.git import is_commit, read_text, run_git
+from quoth.errors import Invalid, Unavailable
+from quoth.system.git import find_checkout, is_commit, read_text, run_git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -122,10 +122,19 @@ def merge_of_pull_request(checkout: Checkout, number: int) -> str | None:
 
 
 def file_history(checkout: Checkout, path: str, limit: int) -> list[str]:
-    """The latest commits that changed a folder, or a file under any of its names."""
+    """The latest commits that changed a folder, or a file under any of its names.
+
+    Raises Invalid for a submodule's file, and Unavailable where a partial clone cannot tell.
+    """
+    _require_own(checkout, path)
     follow = [] if os.path.isdir(os.path.join(checkout.root, path)) else ["--follow"]
-    options = (*follow, "--no-merges", f"--max-count={limit}")
-    return (ask(checkout, "log", "--format=%H", *options, *_PLAIN, "--", path) or "").split()
+    log = ("log", "--format=%H", "--no-merges", f"--max-count={limit}", *_PLAIN)
+    text = ask(checkout, *log, *follow, "--", path)
+    if text is None and _is_partial(checkout):  # finding a rename needs other files' contents
+        text = ask(checkout, *log, "--", path)
+        if text is None:
+            raise _not_fetched(path, "git log")
+    return (text or "").split()
 
 
 def last_changed(checkout: Checkout, path: str) -> float:
@@ -145,15 +154,21 @@ def blame(
 ) -> list[Blamed] | None:
     """The lines of a file as it now stands, or those in `spans`. None if git cannot tell.
 
-    A commit that only moved a line, or changed its spacing, is passed over.
+    A commit that only moved a line, or changed its spacing, is passed over. Raises as
+    `file_history` does.
     """
-    options = ["--line-porcelain", "-w", "-C", "--no-textconv", *(f"-L{a},{b}" for a, b in spans)]
+    _require_own(checkout, path)
+    options = ["--line-porcelain", "-w", "--no-textconv", *(f"-L{a},{b}" for a, b in spans)]
     options.append("--no-ignore-revs-file")  # the one that the settings name may be missing
     text = None
     if read_text(checkout.root, _IGNORED):
-        text = ask(checkout, "blame", *options, f"--ignore-revs-file={_IGNORED}", "--", path)
+        text = ask(checkout, "blame", *options, "-C", f"--ignore-revs-file={_IGNORED}", "--", path)
     if text is None:
+        text = ask(checkout, "blame", *options, "-C", "--", path)
+    if text is None and _is_partial(checkout):  # finding a moved line needs other files' contents
         text = ask(checkout, "blame", *options, "--", path)
+        if text is None and ask(checkout, "ls-files", "--", path):
+            raise _not_fetched(path, "git blame")
     return None if text is None else [Blamed(*fields) for fields in re.findall(_BLAMED, text)]
 
 
@@ -165,6 +180,28 @@ def earlier_changes(checkout: Checkout, lines: Sequence[Blamed], limit: int) -> 
     arguments = (*_SETTINGS, "log", *options, *_PLAIN, lines[0].commit or "HEAD")
     found = (run_git(checkout.root, *arguments, timeout=_EXTRA_SECONDS) or "").split()
     return [hash for hash in found if hash != lines[0].commit and is_commit(hash)][:limit]
+
+
+def _require_own(checkout: Checkout, path: str) -> None:
+    """Git would say of a submodule's file that it was never committed."""
+    inner = find_checkout(os.path.join(checkout.root, os.path.dirname(path)))
+    if inner and inner.root.startswith(checkout.root + os.sep):
+        raise Invalid(
+            f"{path} is in another repository, so ask in {inner.root}."
+            " `quoth sessions --file PATH` lists the sessions here that changed it."
+        )
+
+
+def _is_partial(checkout: Checkout) -> bool:
+    names = r"^(remote\..*\.promisor|extensions\.partialclone)$"
+    return bool(ask(checkout, "config", "--get-regexp", names))
+
+
+def _not_fetched(path: str, command: str) -> Unavailable:
+    return Unavailable(
+        f"This partial clone lacks the past of {path}, and quoth never fetches."
+        f" Run `{command}` on that path once, which does, and ask again."
+    )
 
 
 def _unreadable(checkout: Checkout) -> Unavailable:
