@@ -8,6 +8,7 @@ from quoth.ledger.store import commit_links, roster
 from quoth.ledger.store import sessions as stored_sessions
 from quoth.ledger.store import turns as stored_turns
 from quoth.recall import periods
+from quoth.recall.sessions.outcome import reports_errand, word_on_the_work
 from quoth.recall.sessions.session import Session, load, recap_of, title_and_outcome
 
 TYPE_CHECKING = False
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 LIMIT = 20
 _EVERY = 1_000_000
 _CHOICES = 6
+_TURNS_BACK = 200
 
 
 def list_sessions(
@@ -53,6 +55,10 @@ def list_sessions(
     for session in found:
         if session.started < start or session.ended > end:
             _narrow(ctx, view, session, start, end)
+        if reports_errand(session.outcome):
+            turns = stored_sessions.last_words(ctx.db, view, session.id, _TURNS_BACK)
+            if said := word_on_the_work([turn for turn in turns if start <= turn.time <= end]):
+                session.outcome = title_and_outcome({**session.recap, "answer": said})[1]
     return found
 
 
