@@ -89,12 +89,17 @@ class _GitHub(BaseHTTPRequestHandler):
             known = self.headers["Authorization"] == "Bearer gho_dummy"
             return self._json(self.server.user) if known else self.send_error(401)
         self.server.asked = asked = query_of(self.path)
+        answer = "error=access_denied" if self.server.mood == "denies" else "code=c1"
         self.send_response(302)
-        self.send_header("Location", f"{asked['redirect_uri']}?code=c1&state={asked['state']}")
+        self.send_header("Location", f"{asked['redirect_uri']}?{answer}&state={asked['state']}")
         return self.end_headers()
 
     def do_POST(self):
         form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
+        if self.server.mood == "hangs":
+            return self.server.closing.wait()
+        if self.server.mood == "fails":
+            return self.send_error(502)
         proof = (form["code"], form["client_secret"], form["code_verifier"])
         challenge = self.server.asked["code_challenge"]
         if proof[:2] == ("c1", "app-secret") and create_s256_code_challenge(proof[2]) == challenge:
@@ -113,10 +118,12 @@ class _GitHub(BaseHTTPRequestHandler):
 
 @contextmanager
 def github_stand_in(monkeypatch):
-    """Set `.user` to whoever signs in there."""
+    """Set `.user` to whoever signs in there, and `.mood` to allows, denies, fails or hangs."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _GitHub) as github:
         github.user = {"id": 4471, "login": "ada"}
-        monkeypatch.setenv("QUOTH_GITHUB_URL", f"http://127.0.0.1:{github.server_port}")
+        github.mood, github.closing = "allows", threading.Event()
+        github.url = f"http://127.0.0.1:{github.server_port}"
+        monkeypatch.setenv("QUOTH_GITHUB_URL", github.url)
         monkeypatch.setenv("QUOTH_GITHUB_CLIENT_ID", "app-id")
         monkeypatch.setenv("QUOTH_GITHUB_CLIENT_SECRET", "app-secret")
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
@@ -124,4 +131,5 @@ def github_stand_in(monkeypatch):
         try:
             yield github
         finally:
+            github.closing.set()
             github.shutdown()

@@ -9,8 +9,6 @@ from tabs import notice, open_up, press
 from transcripts import Claude
 
 import quoth
-from quoth.access.roster import teams
-from quoth.access.roster.accounts import look_up
 from quoth.access.roster.agents import rename_agent
 from quoth.ledger.store import failures
 from quoth.memories import blocks
@@ -60,6 +58,8 @@ def every_view(person, memory, project, tmp_path):
         f"/session?id={session}",
         f"/forget?session={session}",
         "/guild",
+        "/guild/keys",
+        f"/forget?id={quoted.evidence[0]['turn']}&everywhere=1",
         "/guild/letters",
         "/guild/rules",
         "/status",
@@ -167,7 +167,7 @@ def test_undoing_a_session(session, person, tab, home):
 def test_the_grid_grants_and_revokes_and_letters_arrive(memory, tab, tmp_path):
     memory.remember("The shop's own")
     with quoth.open(make_repo(tmp_path / "ferry")) as ferry:
-        tab.goto("/guild")
+        tab.goto("/guild/keys")
         for cell, pressed, reads in [
             ("ferry cleared for shop", "true", 0),
             ("ferry holds the key of shop", "true", 1),
@@ -195,29 +195,3 @@ def test_the_theme_is_kept_and_signing_out_ends_the_session(tab):
     assert paper() != light
     press(tab, "Sign out")
     expect(tab.get_by_role("heading", name="Sign in")).to_be_visible()
-
-
-def test_a_teams_admin_clears_a_member_on_the_server(browser, server):
-    secret = server.token("ada")
-    with server.service.connection() as db:
-        ada, bo = (server.service.context(db, look_up(db, server.token(n))) for n in ("ada", "bo"))
-        team = teams.create_team(ada, NAME, "ada")
-        teams.add_project(ada.replace(), team, "shop", "https://example.com/shop")
-        teams.invite(ada.replace(), team, bo.caller.id, "bo")
-        teams.join(bo.replace(), team)
-    with browser.new_context(base_url=server.url) as context:
-        tab = context.new_page()
-        tab.goto("/guild")
-        tab.locator("[name=token]").fill(secret)
-        tab.keyboard.press("Enter")
-        press(tab, "Guild", "link")
-        expect(tab.get_by_role("heading", name=f"Team {NAME}")).to_be_visible()
-        for pressed in ("true", "false"):
-            press(tab, "bo cleared for shop")
-            expect(tab.get_by_label("bo cleared for shop")).to_have_attribute(
-                "aria-pressed", pressed
-            )
-            with server.service.connection() as db:
-                members = teams.describe_team(server.service.context(db, look_up(db, secret)), team)
-            cleared = {member["name"]: member["projects"] for member in members["members"]}
-            assert cleared["bo"] == (["shop"] if pressed == "true" else [])

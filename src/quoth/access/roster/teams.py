@@ -143,6 +143,19 @@ def teams_of(ctx: Context) -> dict[str, str]:
     return {id: facts["name"] for id, facts in found.items()}
 
 
+def cleared_projects(ctx: Context) -> list[str]:
+    """The names of the teams' projects that the caller may read."""
+    of_teams = (found for team in teams_of(ctx) for found in _projects(ctx, team).items())
+    return sorted(facts["name"] for id, facts in of_teams if id in ctx.caller.compartments)
+
+
+def former_name(ctx: Context, team: str, person: str) -> str:
+    """What a team of the caller's last called someone, who may have left it."""
+    events = writes.events_on(ctx.db, team) if team in ctx.caller.keys else []
+    names = [e.text for e in events if e.meta.get("target") == f"member:{person}" and e.text]
+    return names[-1] if names else ""
+
+
 def find_team(ctx: Context, wanted: str | None) -> str:
     """The named team, or with no name the caller's only one."""
     return _one_of(teams_of(ctx), wanted, "Name one of your teams with --team")

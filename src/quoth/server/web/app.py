@@ -15,6 +15,7 @@ from quoth.server.web.entrance import LocalEntrance
 from quoth.server.web.guard import handle_unknown_addresses
 from quoth.server.web.page import compile_templates
 from quoth.server.web.views import (
+    access,
     briefing,
     forget,
     guild,
@@ -24,11 +25,26 @@ from quoth.server.web.views import (
     review,
     search,
     sessions,
+    team,
     why,
 )
 from quoth.system.settings import load_config
 
-PARTS = (sign_in, home, sessions, why, briefing, search, memory, forget, review, guild, health)
+PARTS = (
+    sign_in,
+    home,
+    sessions,
+    why,
+    briefing,
+    search,
+    memory,
+    forget,
+    review,
+    guild,
+    access,
+    team,
+    health,
+)
 
 router = APIRouter()
 for part in PARTS:

@@ -3,6 +3,7 @@
 import secrets
 import time
 from dataclasses import dataclass, field
+from functools import cached_property
 from hashlib import sha256
 from importlib.resources import files
 from typing import Any
@@ -14,6 +15,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from quoth.access.context import Context
 from quoth.access.entities import name_of
+from quoth.access.roster import teams
 from quoth.ledger.recaps import outcome_of
 from quoth.ledger.records import short
 from quoth.ledger.text import counted, shortened, visible
@@ -38,8 +40,6 @@ _NOTICES = {
     "unpinned": "Unpinned.",
     "shared": "Shared.",
     "unshared": "No longer shared.",
-    "granted": "Granted.",
-    "revoked": "Revoked.",
     "sent": "Sent. It arrives with the agent's next prompt.",
     "posted": "Posted.",
     "once": "That was sent twice, and done once.",
@@ -111,6 +111,19 @@ class WebRequest:
         id = project or browsing.latest_project(self.ctx, projects)
         ctx = browsing.beside(self.ctx, id) if id else None
         return ctx, {"projects": projects, "project": id}
+
+    @cached_property
+    def membership(self) -> dict[str, list[str]]:
+        """The names of the person's `teams`, their `invitations` and the `projects` they read."""
+        return {
+            "teams": list(teams.teams_of(self.ctx).values()),
+            "invitations": list(teams.invitations(self.ctx).values()),
+            "projects": teams.cleared_projects(self.ctx),
+        }
+
+    @property
+    def has_colleagues(self) -> bool:
+        return any(self.membership.values())
 
     def name(self, id: str) -> str:
         """What to call a person, agent or project that a readable record names."""
