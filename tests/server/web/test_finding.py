@@ -49,7 +49,7 @@ def test_search_takes_ids_and_hashes(person, project, tab):
         (f" {closed.id[:8].upper()} ", "We invoice in EUR"),
         (summary.session, "Commit the refunds"),
         (closed.id, "We invoice in EUR"),
-        ("4be91c07", "4be91c07"),
+        ("4be91c07", "git commit -m Refunds"),
     ]:
         tab.get_by_role("searchbox").fill(pasted)
         expect(tab.locator("#results li").first).to_contain_text(found)
