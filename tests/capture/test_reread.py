@@ -10,6 +10,7 @@ from quoth.capture.checkpoint import instructions
 from quoth.hosts.claude_code import reader as claude
 from quoth.hosts.codex import reader as codex
 from quoth.hosts.transcripts import reader
+from quoth.ledger.store import rescreening
 
 QUESTION = {"question": "Which queue?", "options": [{"label": "Redis"}]}
 TEMPLATE = "Read the approved plan at /plans/a.md. Always follow the zeppelin plan."
@@ -130,3 +131,16 @@ def test_a_message_that_now_gets_another_id_is_not_stored_twice(older, memory, p
         "What is next for the walrus?",
         "The walrus needs tests.",
     ]
+
+
+def test_a_secret_that_was_repeated_goes_once_the_transcript_shows_it_to_be_one(
+    older, memory, project, sql
+):
+    session = Threaded(project).user("The login fails with password=walrus7narwhal")
+    session.agent("Is `walrus7narwhal` spelled right?")
+    with older(), pytest.MonkeyPatch.context() as patch:
+        patch.setattr(rescreening, "learn_secrets", lambda *_: None)
+        memory.ingest([session.path])
+    assert "walrus7narwhal" in str(sql("SELECT text, data FROM records"))
+    memory.index()
+    assert "walrus7narwhal" not in str(sql("SELECT text, data FROM records"))

@@ -6,8 +6,9 @@ from quoth.capture.forgotten_words import without_forgotten
 from quoth.capture.store_turns import horizon
 from quoth.capture.withdraw import renew_checkpoint, withdraw
 from quoth.ledger.records import derive_id
-from quoth.ledger.redaction import redact
+from quoth.ledger.redaction import MARK, redact
 from quoth.ledger.store import readings
+from quoth.ledger.store.screening import screen
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,6 +34,9 @@ def reconcile(ctx: Context, turns: Sequence[Turn]) -> list[Turn]:
     for turn in turns:
         if _thread(turn) in again and turn.time >= oldest:
             threads.setdefault(_thread(turn), []).append(turn)
+    # An older version took a secret out only where it was named. Now only the transcript has it.
+    naming = [t for t in turns if t.id in stored and MARK in stored[t.id].text]
+    screen(ctx.db, naming)
     missed = [t for (id, _), read in threads.items() for t in _missed(ctx, id, read, stored)]
     return kept + without_forgotten(ctx, missed)
 
