@@ -17,6 +17,7 @@ from quoth.system import home
 
 _CURSOR = "git:seq"
 _CURSOR_LAG = 1000
+_LONGEST_REST = 0.25  # seconds, for which the worker's jobs wait
 
 
 def follow_git(ctx: Context) -> bool:
@@ -25,8 +26,15 @@ def follow_git(ctx: Context) -> bool:
 
 
 def read_old_commits(ctx: Context) -> bool:
-    """The chore for long histories, which comes after all else."""
-    return _advance(ctx, wait=0, backlog=True)
+    """The chore for long histories, which comes after all else.
+
+    It rests as long as it worked. A hook that waits to write only tries now and then, and with
+    one transaction after another it could find the store locked each time.
+    """
+    started = time.monotonic()
+    if worked := _advance(ctx, wait=0, backlog=True):
+        time.sleep(min(time.monotonic() - started, _LONGEST_REST))
+    return worked
 
 
 def catch_up(ctx: Context) -> None:
