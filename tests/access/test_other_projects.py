@@ -1,6 +1,7 @@
 """Reading another project does not adopt its rules, its sessions or its blocks."""
 
 import pytest
+from committing import caught_up, commit
 from guilds import another, in_process
 from hooks import hook
 from transcripts import Claude
@@ -43,6 +44,15 @@ def test_every_line_of_shops_is_marked_as_shops(project, memory, ferry):
         assert marks["We invoice in EUR"] == ["from project shop"]
         assert marks["Invoice numbers have six digits"] == []
     for words in (["list"], ["search", "invoice"], ["show", id]):
+        assert "from project shop" in in_process(*words, "--project", ferry)
+        assert "from project shop" not in in_process(*words)
+
+
+def test_shops_hand_over_and_commits_are_marked_as_shops(project, memory, ferry):
+    session = Claude(project).user("Drop the invoice table.").agent("It is dropped.")
+    made = commit(project, "Drop the invoice table", session.time, tax="1")
+    caught_up(memory, session)
+    for words in (["resume", session.id], ["why", made]):
         assert "from project shop" in in_process(*words, "--project", ferry)
         assert "from project shop" not in in_process(*words)
 

@@ -42,6 +42,8 @@ def test_tokens_and_keys_go(token, around):
         ("AWS_SECRET_ACCESS_KEY={}", "/" + noise(39)),
         ("API_KEY_PROD={}", noise(32)),
         ("my api key is {}", noise(32)),
+        ("ENV API_TOKEN {}", noise(14)),
+        ("set -x DEPLOY_SECRET {}", noise(16)),
         ("the password for staging is {}", "hunter22"),
         ("**Password:** {}", "hunter22"),
         ("パスワード: {}", "hunter22"),

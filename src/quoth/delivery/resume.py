@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 import time
 
+from quoth.access.other_projects import mark_other_projects
 from quoth.delivery.briefing.lines import marked, memory_line, quoted, safe
 from quoth.delivery.briefing.session_lines import said_line
 from quoth.errors import Invalid, NotFound
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 
     from quoth.access.context import Context
     from quoth.ledger.payloads import RecapData, Said
-    from quoth.ledger.records import Turn
+    from quoth.ledger.records import Record, Turn
     from quoth.recall.sessions.session import Session
 
 TITLES = {
@@ -53,10 +54,17 @@ _LESSON = (
 class Handover:
     """`text` is for an agent to read. `sections` are its lines, by the keys of `TITLES`.
 
-    `command` reopens the session in its own host, if that has a way to.
+    `command` reopens the session in its own host, if that has a way to. `here` is this folder's
+    branch, and `elsewhere` names the project or agent whose session it is, if another's.
     """
 
-    def __init__(self, session: Session, sections: dict[str, list[str]], here: str | None) -> None:
+    def __init__(
+        self,
+        session: Session,
+        sections: dict[str, list[str]],
+        here: str | None,
+        elsewhere: str | None = None,
+    ) -> None:
         self.session = session
         self.sections = sections
         pattern = host_of(session.host or "").resume_command
@@ -66,7 +74,9 @@ class Handover:
             facts.append(f"branch {session.branch}" + (" (merged)" if session.merged else ""))
         facts.append(session.pull_request)
         lines = ["<quoth-resume>", safe(", ".join(filter(None, facts)))]
-        if here and session.branch not in (None, here) and not session.merged:
+        if elsewhere:
+            lines.append(f"It is from {safe(elsewhere)}. What was asked there does not apply here.")
+        elif here and session.branch not in (None, here) and not session.merged:
             lines.append(f"This folder is on another branch, {safe(here)}.")
         if self.command:
             lines.append(f"To reopen it in its own host: `{safe(self.command)}`")
@@ -98,7 +108,8 @@ def resume(
 
 def hand_over(ctx: Context, view: list[int], session: Session) -> Handover:
     """Of a session that was read through the circles in `view`."""
-    return Handover(session, _Writer(ctx, view, session).sections(), ctx.branch)
+    writer = _Writer(ctx, view, session)
+    return Handover(session, writer.sections(), ctx.branch, writer.elsewhere)
 
 
 def _latest(ctx: Context, host: str | None, branch: str | None) -> Session:
@@ -140,6 +151,9 @@ class _Writer:
         live = [memory for memory in stored if memory.status == "live"]
         self.memories = recheck(ctx, [memory for memory in live if "recap" not in memory.data])
         self.written = ""
+        first: list[Record] = [*(e.turns[0] for e in self.exchanges[:1]), *stored[:1]]
+        mark_other_projects(ctx, first)
+        self.elsewhere = first[0].elsewhere if first else None
 
     def sections(self) -> dict[str, list[str]]:
         state, ahead = self._state(), self._next()

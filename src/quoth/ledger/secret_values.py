@@ -284,7 +284,8 @@ def _is_said(name: _Name, value: _Value, *, is_stated: bool) -> bool:
         return False
     core = text.strip("*_`\"'()[]:?!")
     if name.tells != _PASSWORD:
-        return len(core) >= (12 if is_stated else 20) and not _is_words(core)
+        is_set = is_stated or "_" in name.text  # as in `ENV API_TOKEN value`
+        return len(core) >= (12 if is_set else 20) and not _is_words(core)
     if is_odd(core) or len(re.findall("[a-z][A-Z]", core)) >= 3:
         is_measure = re.fullmatch(r"\d{1,3}\+?(?:-\d+)?-?[a-z]*", core)
         return len(text) >= 6 and not is_measure

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from quoth.access.other_projects import mark_other_projects
 from quoth.capture.commits import messages
 from quoth.ledger.redaction import redact, redact_all
 from quoth.ledger.store import commit_links, commits, reads
@@ -76,7 +77,7 @@ class Reason:
         self.host: str | None = None
         self.exchange: str | None = None
         self.quotes: list[Quote] = []
-        self.labels: list[str] = []
+        self.labels = [f"from {record.elsewhere}"] if record and record.elsewhere else []
 
     @property
     def text(self) -> str:
@@ -127,6 +128,7 @@ class Evidence:
         db = self.ctx.db
         stored = (one for hash in hashes for one in commits.by_hash(db, self.circles, hash))
         found = {commit.hash: commit for commit in stored}
+        mark_other_projects(self.ctx, found.values())
         missing = [hash for hash in hashes if hash not in found]
         for logged in git_history.read_commits(self.checkout, missing) if self.checkout else ():
             commit = found[logged.hash] = messages.to_record(self.ctx, logged)
