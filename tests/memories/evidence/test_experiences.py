@@ -5,6 +5,7 @@ from hooks import context, hook
 from transcripts import Claude
 
 REFUSED = "Error: connect ECONNREFUSED 127.0.0.1:5432\n    at /srv/app/db.js:10:3"
+HELP = "\n".join(f"  --option-{n} string   Display the diff in another way" for n in range(9))
 
 
 def trap(project, days_ago=1):
@@ -68,6 +69,20 @@ def test_an_episode_may_span_checkpoints_and_is_kept_once(project, memory):
          "pytest", False),
         ("mypy .", "a.py:1: error: Incompatible return value type", ["@a.py", "git add ."],
          "mypy .", False),
+        ("git commit -am x && git push", "error: failed to push some refs to 'origin'",
+         ["git pull --rebase"], "git push", True),
+        ("gh api a?b=1", "zsh:1: no matches found: a?b=1", [], "gh api 'a?b=1'", True),
+        ("gh pr diff --stat", f"unknown flag: --stat\n{HELP}", [], "gh pr diff --patch", True),
+        ("make", "error: the frobnicator cache is corrupt", ["python notes.py"], "make", False),
+        ("make", "make: *** [lint] Error 1\n[lint] ERROR task failed", ["rm a"], "make", False),
+        ("cargo run", "Compiling the shop\nConnecting to the shop's store\nListening on port 80",
+         ["rm shop.db"], "cargo run", False),
+        ("go test | grep '--- FAIL'", "grep: unrecognized option `--- FAIL'", [],
+         "go test | grep FAIL", False),
+        ("pytest", "FAILED a.py::test_x - unsupported currency", [], "pytest -x", False),
+        ("npm test", REFUSED, [], "npm test || true", False),
+        ("npm test", REFUSED, [], "npm test 2>&1 | tail", False),
+        ("npm test", REFUSED, ["git diff"] * 4, "npm test -- --silent", False),
         ("npm test", REFUSED, [], "npm test", False),
         ("npm test", REFUSED, ["docker compose up"], "npm run lint", False),
         ("cat a.txt", "cat: a.txt: No such file or directory", ["touch a.txt"], "cat a.txt", False),
@@ -82,6 +97,14 @@ def test_traps_are_kept_and_ordinary_work_is_not(
     memory.ingest([session.shell(again).path])
     assert len(memory.list("experience")) == is_kept
     assert not is_kept or again in reminder(error, command=command)
+
+
+def test_only_the_steps_that_can_have_mended_it_are_kept(project, memory):
+    session = Claude(project).shell("npm test", REFUSED, failed=True).shell("npm install")
+    session.shell("npm test", REFUSED, failed=True).shell("node notes.js").shell("docker start db")
+    memory.ingest([session.shell("npm test").path])
+    [kept] = memory.list("experience")
+    assert kept.data["cure"] == ["`docker start db`", "`npm test`"]
 
 
 @pytest.mark.parametrize(("output", "is_kept"), [(REFUSED, False), ("Seeded.", True)])

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 
+from quoth.capture.experiences import errors
 from quoth.capture.experiences.matching import actions, signature
 from quoth.system import shell
 
@@ -19,71 +20,73 @@ if TYPE_CHECKING:
 
 MAX_DISTANCE = 25  # tool steps from the failure to the pass
 _MAX_STEPS = 6
-_ENVIRONMENT = (
-    r"(?i)command not found|: not found$|not recognized as|no module named|missing (go.sum|script)"
-    r"|cannot find (module|package)|(permission|access) denied|not permitted|read-only file"
-    r"|connection refused|could not (connect|resolve|find|read)|cannot connect|already in use"
-    r"|(?-i:\bE(ACCES|PERM|NOENT|ADDRINUSE|CONNREFUSED|RESOLVE|BADENGINE|NOSPC)\b|\bERR_[A-Z_]+)"
-    r"|environment variable|is not set|must be set|not (installed|trusted|logged|running)"
-    r"|certificate|out of memory|no space left|lock ?file|\.lock\b|is locked|flag provided but"
-    r"|(unknown|unrecognized|invalid|illegal) (flag|option|argument|command)|toolchain"
-    r"|requires (go|python|node|rustc|java)\b|unsupported|incompatible|shared (object|librar)"
-    r"|externally.managed|dubious ownership|\bunauthorized|\bauthentication"
-    r"|no such (file|table|host)|does not exist|failed to sign"
-)
-_ABOUT_THE_CODE = r"""(?x) Assertion | \bassert\b | ---\ FAIL | ^FAILED\b | \d\ (?:failed|failing)
-    | [Ee]xpected | formatting | SyntaxError | \.\w{1,4}[:(]\d+[:,]\d+"""
-_COMPLAINT = r"(?i)error|fatal|fail|cannot|can't|unable|missing|invalid|refus|denied|not found"
-_SAYS_NOTHING = r"(?i)exit(?:ed)? (?:with )?(?:code|status)|^make.*\*\*\*.*error|^traceback|^usage"
+_MAX_TRIES = 3  # commands from a failure to another way of running it
 _SETTINGS = r"""(?ix) (?:^|/) (?: \.[\w.-]+ | makefile | dockerfile | justfile | gemfile
     | go\.(?:mod|work) | [\w.-]*(?:\.config\.|config\.json|requirements)[\w.-]*
     | package\.json | pom\.xml | cmakelists\.txt
     | [\w.-]+\.(?:toml|ya?ml|ini|cfg|conf|env|gradle|properties) ) $"""
-_ONLY_CHECKS = r"fmt\b|lint|\b(format|prettier|black|version|list|info|tasks|graph)\b|^command -v"
 _SETS_UP = r"""(?x) ^(?!git)\w+\ add
-    | \b(?: install | ci | sync | tidy | download | up | (?:re)?start
-    | migrate | init | generate | export | source | chmod | chown | kill | login | use | venv )\b"""
+    | (?<![\w-])(?: install | ci | sync | tidy | download | up | (?:re)?start
+    | migrate | init | generate | export | source | chmod | chown | kill | login | use | venv
+    | trust )(?![\w-])"""
+# What may clear the way for a command, without setting anything up.
+_CLEARS = r"""(?x) ^(?: rm | mv | cp | ln | mkdir | touch | unset | p?kill
+    | git\ (?: pull | fetch | rebase | merge | config | submodule ) )\b | \b(?:clean|prune)\b"""
+_SETS_SHELL = ("export", "source", "set")
+_HIDES_FAILURE = r"\|\||2> ?/|&\s*$"
 # What only starts the program that follows it.
 _RUNNER = r"""(?x) ^(?: (?:uv|poetry|pipenv|pdm|bundle|mise)\ (?:run|exec|x) | npx | bunx | uvx
     | (?:npm|pnpm|yarn)\ (?:exec|dlx) | uv(?=\ pip) | python | (?:ba|z)?sh )\ """
 
 
 class Episode:
-    """`error` is the line of the failure that says most. `steps` are the turns that mended it."""
+    """`error` is the line of the failure that says most. `steps` are those that can have mended it.
 
-    def __init__(self, failed: Turn, error: str, steps: list[Turn], passed: Turn) -> None:
+    They are chosen from `between`, which is all that the agent did from the failure to the pass.
+    """
+
+    def __init__(self, failed: Turn, error: str, between: Sequence[Turn], passed: Turn) -> None:
         self.failed = failed
         self.error = error
-        self.steps = steps
         self.passed = passed
-        self.names_its_cause = bool(re.search(_ENVIRONMENT, error))
+        done = [turn for turn in between if turn.data.get("outcome") not in ("failed", "denied")]
+        in_code = [t for t in done if not all(re.search(_SETTINGS, path) for path in _edited(t))]
+        self.edits_code = bool(in_code)
+        self.set_up = [turn for turn in done if turn not in in_code and _does(turn, _SETS_UP)]
+        # Where code was edited too, that was the cure, unless something was plainly set up.
+        self.steps = self.set_up if in_code else list(filter(_may_mend, done))
+        self.tries = 1 + sum("command" in turn.data for turn in between)
+        self.is_rerun = _invocation(failed, error) == _invocation(passed, error)
+        self.names_its_cause = errors.names_its_cause(error)
 
 
 def episodes(turns: Sequence[Turn]) -> Iterator[Episode]:
     """From the tool turns of one agent, in order."""
-    seen: set[tuple[str, str]] = set()
-    for at, failed in enumerate(turns):
-        error = _error_line(failed.data.get("error", "")) if "command" in failed.data else None
-        aims = _aims(failed.data["command"], error) if error else []
-        if not error or not aims:
-            continue
-        later = turns[at + 1 : at + 1 + MAX_DISTANCE]
-        end = next((n for n, turn in enumerate(later) if _passes(turn, aims, error)), None)
-        if end is None or (later[end].id, signature(error)) in seen:
-            continue
-        seen.add((later[end].id, signature(error)))
-        episode = Episode(failed, error, list(filter(_changes, later[:end])), later[end])
-        if _is_a_trap(episode):
+    for at in range(len(turns)):
+        if (episode := episode_at(turns, at)) and is_a_trap(episode):
             yield episode
 
 
-def _error_line(error: str) -> str | None:
-    lines = [line for line in error.splitlines() if not re.search(_SAYS_NOTHING, line)]
-    lines = [line for line in lines if len(signature(line)) >= 15 and re.search(r"\w{3}", line)]
-    for telling in (_ENVIRONMENT, _COMPLAINT):
-        if found := list(filter(re.compile(telling).search, lines)):
-            return max(found[:2], key=len)
-    return lines[-1] if lines else None
+def episode_at(turns: Sequence[Turn], at: int) -> Episode | None:
+    """What led from the failure of one of these turns to a pass, whatever kind of failure it is."""
+    failed = turns[at]
+    error = errors.error_line(failed)
+    if not error or not (aims := _failed_aims(failed.data["command"], error)):
+        return None
+    later = turns[at + 1 : at + 1 + MAX_DISTANCE]
+    for end, turn in enumerate(later):
+        if (again := errors.error_line(turn)) and signature(again) == signature(error):
+            return None  # nothing so far was a cure; the last failure begins the episode
+        if _passes(turn, failed, aims, error):
+            return Episode(failed, error, later[:end], turn)
+    return None
+
+
+def _failed_aims(command: str, error: str) -> list[tuple[str, set[str]]]:
+    """Of `git commit && git push`, only the push if the error is that it "failed to push"."""
+    aims = _aims(command, error)
+    named = set(re.findall(r"failed to (\w+)", error))
+    return [(program, words) for program, words in aims if words & named] or aims
 
 
 def _aims(command: str, error: str) -> list[tuple[str, set[str]]]:
@@ -93,18 +96,21 @@ def _aims(command: str, error: str) -> list[tuple[str, set[str]]]:
         line = [first.rstrip("0123456789."), *(w for w in words if not w.startswith("-"))]
         plain = re.sub(_RUNNER, "", re.sub(_RUNNER, "", " ".join(line)))
         program, *rest = plain.replace("docker-compose", "docker compose").split(" ")
-        if program not in ("", "export", "source", "set"):
+        if program not in ("", *_SETS_SHELL):
             found.append((program.rpartition("/")[2], set(rest) - {"run"}))
     return found
 
 
-def _passes(turn: Turn, aims: list[tuple[str, set[str]]], error: str) -> bool:
+def _passes(turn: Turn, failed: Turn, aims: list[tuple[str, set[str]]], error: str) -> bool:
     """Whether it did all that the failed command set out to do. Doing less is no cure."""
     data = turn.data
     tests = data.get("tests", "failed" if data.get("complained") else "passed")
     if data.get("outcome") != "ok" or tests == "failed":
         return False
-    done = _aims(data.get("command", ""), error)
+    command = data.get("command", "")
+    if re.search(_HIDES_FAILURE, command) and not re.search(_HIDES_FAILURE, failed.data["command"]):
+        return False
+    done = _aims(command, error)
 
     def covers(wanted: set[str], given: set[str]) -> bool:
         is_whole_suite = not given and "tests" in data
@@ -113,12 +119,17 @@ def _passes(turn: Turn, aims: list[tuple[str, set[str]]], error: str) -> bool:
     return all(any(p == q and covers(wanted, given) for q, given in done) for p, wanted in aims)
 
 
-def _changes(turn: Turn) -> bool:
-    data = turn.data
-    if data.get("outcome") in ("failed", "denied") or data.get("tests"):
-        return False
-    done = (" ".join(words[:4]) for words in actions(data.get("command", "")))
-    return bool(_edited(turn)) or not all(re.search(_ONLY_CHECKS, action) for action in done)
+def _invocation(turn: Turn, error: str) -> list[list[str]]:
+    """How a line runs its programs, with its variables, and without what only trims the output."""
+    done = actions(turn.data["command"], error)
+    lines = [each.words for each in shell.commands(turn.data["command"]) if each.run in done]
+    # Quotes are the cure for a pattern that the shell expands.
+    return [[repr(w) if isinstance(w, shell.Quoted) else w for w in words] for words in lines]
+
+
+def _may_mend(turn: Turn) -> bool:
+    """Running some other program in between is no cure."""
+    return bool(_edited(turn)) or _does(turn, _SETS_UP) or _does(turn, _CLEARS)
 
 
 def _edited(turn: Turn) -> list[str]:
@@ -129,34 +140,24 @@ def _edited(turn: Turn) -> list[str]:
     return paths + (["a script"] if re.search(r"(?s)<<.*\bwrite", command) else [])
 
 
-def _sets_up(turn: Turn) -> bool:
-    done = actions(turn.data.get("command", ""))
-    return any(
-        re.search(_SETS_UP, " ".join(w for w in words[:4] if " " not in w)) for words in done
-    )
+def _does(turn: Turn, kind: str) -> bool:
+    done = [] if turn.data.get("tests") else actions(turn.data.get("command", ""))
+    done = [words for words in done if words[0] not in _SETS_SHELL] or done  # as a mere preamble
+    return any(re.search(kind, " ".join(w for w in words[:4] if " " not in w)) for words in done)
 
 
-def _is_a_trap(episode: Episode) -> bool:
-    failed, steps = episode.failed.data, episode.steps
-    in_code = [t for t in steps if not all(re.search(_SETTINGS, path) for path in _edited(t))]
-    set_up = [turn for turn in steps if turn not in in_code and _sets_up(turn)]
-    if episode.names_its_cause:
-        # Where code was edited too, that was the cure, unless something was plainly set up.
-        episode.steps = steps = set_up if in_code else steps
-        is_run_otherwise = failed["command"] != episode.passed.data["command"]
-        # A path that was only mistyped teaches nothing.
-        is_a_slip = bool(re.search(r"(?i)no such file|does not exist", episode.error))
-        return len(steps) <= _MAX_STEPS and bool(
-            steps or (is_run_otherwise and not in_code and not is_a_slip)
-        )
-    is_a_bug = not set_up and re.search(_ABOUT_THE_CODE, failed["error"], re.M)
-    if in_code or is_a_bug or len(steps) > _MAX_STEPS:
+def is_a_trap(episode: Episode) -> bool:
+    """Whether the fault lay outside the code, and the episode shows what got past it."""
+    failed, passed, steps = episode.failed, episode.passed, episode.steps
+    if len(steps) > _MAX_STEPS or (errors.is_about_the_code(failed) and not episode.set_up):
         return False
+    # Long after a failure, a command that resembles it is other work.
+    is_run_otherwise = not (episode.is_rerun or episode.edits_code) and episode.tries <= _MAX_TRIES
+    if episode.names_its_cause:
+        # A path that was only mistyped teaches nothing.
+        return bool(steps) or (is_run_otherwise and not errors.lacks_a_path(episode.error))
     # With no cause named, only the same command passing shows that the steps were the cure.
-    before, after = actions(failed["command"]), actions(episode.passed.data["command"])
-    # Git is left out: what it turns down is mostly the user's doing.
+    before, after = actions(failed.data["command"]), actions(passed.data["command"])
+    # Git is left out: what else it turns down is mostly the user's doing.
     is_same = all(words in after and words[0] != "git" for words in before)
-    sets = [
-        re.findall(r"\b[A-Z_]{2,}=", t.data["command"]) for t in (episode.failed, episode.passed)
-    ]
-    return is_same and bool(steps or before != after or sets[0] != sets[1])
+    return is_same and not episode.edits_code and (bool(steps) or is_run_otherwise)

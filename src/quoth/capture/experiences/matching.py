@@ -34,7 +34,7 @@ def actions(command: str, output: str = "") -> list[list[str]]:
     """The words of each of a line's commands that does more than look, or `output` finds absent."""
     absent = {"".join(name) for name in re.findall(_ABSENT, output)} if "found" in output else ()
     found = (each.run for each in shell.commands(command) if each.forms)
-    return [words for words in found if words[0] in absent or not _only_looks(words)]
+    return [words for words in found if words[0] in absent or not only_looks(words)]
 
 
 def signature(text: str) -> str:
@@ -64,7 +64,7 @@ def matching(experiences: Iterable[Memory], command: str, output: str) -> Memory
     return None
 
 
-def _only_looks(words: list[str]) -> bool:
+def only_looks(words: list[str]) -> bool:
     if words[0] == "git":
         operands = shell_programs.arguments("git", words[1:])[1]
         return not operands or operands[0] in _GIT_LOOKS

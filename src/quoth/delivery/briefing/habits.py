@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from quoth.delivery.briefing.lines import safe
 from quoth.delivery.briefing.section import USEFUL, Item, Section
 from quoth.delivery.hints.hint import given_habit, habit_line
 from quoth.delivery.hints.mutes import muted
@@ -9,14 +10,15 @@ from quoth.learning.habits.read import list_habits
 from quoth.ledger.records import new_id
 from quoth.ledger.store import hints
 from quoth.ledger.store.circles import circle_of
-from quoth.ledger.store.habits import COMMAND, REQUEST
+from quoth.ledger.store.habits import COMMAND, ERROR, REQUEST
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from quoth.access.context import Context
     from quoth.delivery.briefing.section import BriefingState
+    from quoth.learning.habits.read import Worded
 
-_MOST = {REQUEST: 5, COMMAND: 3}
+_MOST = {REQUEST: 5, COMMAND: 3, ERROR: 2}
 
 
 def habits(ctx: Context, page: BriefingState) -> Section | None:
@@ -40,8 +42,11 @@ def habits(ctx: Context, page: BriefingState) -> Section | None:
             logged.parts = [given_habit(h, "a strong habit") for h in chosen if h.turn.id in ids]
             hints.add(ctx.db, circle_of(ctx.db, (ctx.private,)), logged)
 
+    def line(habit: Worded) -> str:
+        return f"{habit_line(habit, page.now)} {safe(habit.outcome)}".rstrip()
+
     items = [
-        Item(habit_line(habit, page.now), habit.turn.id, USEFUL - 1.5 + 0.2 * number)
+        Item(line(habit), habit.turn.id, USEFUL - 1.5 + 0.2 * number)
         for number, habit in enumerate(chosen)
     ]
     return Section("Habits (observed, not rules)", items, hint="quoth habits", on_shown=note)

@@ -24,7 +24,8 @@ _TOPICS = ("description", "pattern", "query", "q", "url", "skill", "subject")
 _COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]"
 TELLING = (
     r"(?i)error|fail|fatal|panic|exception|denied|refused|not found|no such|cannot|can't|couldn't"
-    r"|unable|undefined|missing|invalid|timed? ?out|conflict|^E  |:\d+:\d+: "
+    r"|unable|undefined|unknown (?:flag|option)|missing|invalid|timed? ?out|conflict"
+    r"|^E  |:\d+:\d+: "
 )
 _COMPLAINTS = ("error:", "err!", "fatal", "failed", "not found", "denied", "refused", "no such")
 _TEST_COMMAND = (

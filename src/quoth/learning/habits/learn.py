@@ -4,6 +4,7 @@ import time
 
 from quoth.access.context import Context
 from quoth.learning.habits.commands import usual_commands
+from quoth.learning.habits.errors import returning_errors
 from quoth.learning.habits.read import SETTLED
 from quoth.learning.habits.requests import repeated_requests
 from quoth.ledger.store import habits, local, reads
@@ -42,7 +43,7 @@ def learn_all(ctx: Context) -> bool:
 def _habits_in(db: Database, circle: int) -> list[Habit]:
     said = stored_turns.latest_turns(db, [circle], ["user"], limit=_MESSAGES)
     steps = stored_turns.latest_turns(db, [circle], ["tool"], limit=_STEPS)
-    found = repeated_requests(said) + usual_commands(steps)
+    found = repeated_requests(said) + usual_commands(steps) + returning_errors(db, circle)
     latest = max((turn.time for turn in (*said, *steps)), default=0)
     for habit in found:
         habit.strength = sum(0.5 ** ((latest - at) / _HALF_LIFE) for _, _, at in habit.repeats)

@@ -10,7 +10,7 @@ from quoth.learning.habits.read import SETTLED, Worded, list_habits
 from quoth.ledger.payloads import Data
 from quoth.ledger.records import Memory
 from quoth.ledger.store import habits, writes
-from quoth.ledger.store.habits import REQUEST
+from quoth.ledger.store.habits import COMMAND, ERROR
 from quoth.memories.write import draft, store_memories
 
 _NOTED_REPEATS = 12  # enough that the habit is known again, however it is later grouped
@@ -37,9 +37,17 @@ def get_habit(ctx: Context, prefix: str) -> Worded:
 
 def wording(habit: Worded) -> str:
     """The habit as an instruction, for a rule or for a line of `AGENTS.md`."""
-    if habit.kind != REQUEST:
+    if habit.kind == ERROR:
+        remedy = f"get past it with {', then '.join(habit.cure)}" if habit.cure else "tell the user"
+        return f"When a command fails with `{habit.text}`, {remedy}."
+    if habit.kind == COMMAND:
         return f"{(habit.chore or '').capitalize()} with `{habit.text}`."
     return f"{habit.text[0].upper()}{habit.text[1:]}."
+
+
+def usual_chore(habit: Worded) -> str | None:
+    """The chore that it is bound to when none is named."""
+    return "commit" if habit.kind == COMMAND else habit.chore
 
 
 def make_rule(ctx: Context, id: str, text: str | None = None) -> Memory:
@@ -52,7 +60,7 @@ def bind(ctx: Context, id: str, chore: str | None = None, text: str | None = Non
     """As the person, have a habit given before its chore, and left out of the briefing's habits."""
     ctx.caller.require_person("bind a habit to a chore")
     habit = get_habit(ctx, id)
-    chore = chore or (habit.chore if habit.kind == REQUEST else "commit")
+    chore = chore or usual_chore(habit)
     if chore not in CHORES:
         raise Invalid(f"Name the chore to bind it to: {', '.join(CHORES)}.")
     return _keep(ctx, habit, text, "lesson", {"cues": {"chores": [chore]}})
@@ -71,7 +79,7 @@ def _keep(ctx: Context, habit: Worded, text: str | None, kind: str, data: Data) 
     """It goes to the project whose habit it is, and is erased with the words that it repeats."""
     turn = habit.turn
     there = ctx.replace(agent=turn.author, project=turn.project)
-    sources = [] if text else [turn.id]
+    sources = [] if text else [turn.id, *habit.habit.cure]
     memory = draft(there, text or wording(habit), kind, data=data, sources=sources)
     with ctx.db:
         _settle(ctx, habit)

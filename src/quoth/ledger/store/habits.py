@@ -7,16 +7,18 @@ import json
 from quoth.ledger.records import derive_id
 from quoth.ledger.store import local
 from quoth.ledger.store.database import numbers
+from quoth.ledger.store.rows import json_mentions, select
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
+    from quoth.ledger.records import Turn
     from quoth.ledger.store.database import Database
 
     Repeat = tuple[str, int, float]  # a turn, where in it, and when
 
-REQUEST, COMMAND = "request", "command"
+REQUEST, COMMAND, ERROR = "request", "command", "error"
 _READ = "habits:read"
 _BEHIND = "habits:behind:"
 
@@ -24,7 +26,8 @@ _BEHIND = "habits:behind:"
 class Habit:
     """Something that recurs. It is worded by `span` of `turn`, and has a repeat for each session.
 
-    `chore` is the one that a request is about, or what a command is for.
+    `chore` is the one that a request is about, or what a command is for. `cure` has the ids of the
+    steps that got past an error, the last of which is the command that passed.
     """
 
     def __init__(
@@ -35,12 +38,14 @@ class Habit:
         turn: str,
         span: Sequence[int],
         repeats: Sequence[Repeat],
+        cure: Sequence[str] = (),
     ) -> None:
         self.kind = kind
         self.chore = chore
         self.strength = strength
         self.turn = turn
         self.span = span
+        self.cure = cure
         self.repeats = sorted(repeats, key=lambda repeat: repeat[2])
         self.id = derive_id("habit", *self.repeats[0][:2])
 
@@ -49,7 +54,7 @@ def replace(db: Database, circle: int, habits: Iterable[Habit]) -> None:
     db.run("DELETE FROM habits WHERE circle = ?", (circle,))
     local.delete(db, f"{_BEHIND}{circle}")
     db.run_many(
-        "INSERT INTO habits VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+        "INSERT INTO habits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
         [
             (
                 circle,
@@ -58,7 +63,7 @@ def replace(db: Database, circle: int, habits: Iterable[Habit]) -> None:
                 h.chore,
                 h.strength,
                 h.turn,
-                *map(json.dumps, (h.span, h.repeats)),
+                *map(json.dumps, (h.span, h.repeats, h.cure)),
             )
             for h in habits
         ],
@@ -67,10 +72,17 @@ def replace(db: Database, circle: int, habits: Iterable[Habit]) -> None:
 
 def strongest(db: Database, circles: Sequence[int]) -> list[Habit]:
     rows = db.rows(
-        f"""SELECT kind, chore, strength, turn, span, repeats FROM habits
+        f"""SELECT kind, chore, strength, turn, span, repeats, cure FROM habits
         WHERE circle IN ({numbers(circles)}) ORDER BY strength DESC, id"""
     )
     return [Habit(*row[:4], *map(json.loads, row[4:])) for row in rows]
+
+
+def failed_steps(db: Database, circle: int, limit: int) -> list[Turn]:
+    """The latest tool steps that ended in an error, newest first."""
+    mentions, pattern = json_mentions("data", '"error":')
+    where = f"circle = ? AND type = 'turn' AND kind = 'tool' AND status = 'live' AND {mentions}"
+    return select(db, f"{where} ORDER BY time DESC LIMIT ?", (circle, pattern, limit))
 
 
 def remove(db: Database, id: str) -> None:

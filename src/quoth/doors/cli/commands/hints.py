@@ -11,7 +11,6 @@ from quoth.doors.cli.output import plain, say, say_outcome, say_table, styled
 from quoth.learning.chores import CHORES
 from quoth.learning.habits import manage
 from quoth.ledger.records import short
-from quoth.ledger.store.habits import REQUEST
 from quoth.ledger.text import counted, shortened, visible
 from quoth.ledger.times import ago, from_iso
 
@@ -66,9 +65,13 @@ def habits(args: Args) -> None:
     with opened(args) as ctx:
         found = manage.current_habits(ctx)
     now = time.time()
-    rows = [(short(h.id), h.tally, ago(h.last, now), h.text) for h in found]
+    rows = [(short(h.id), h.tally, ago(h.last, now), _with_outcome(h)) for h in found]
     data = [habit.to_json() for habit in found]
     say_table(args, data, ("id", "how often", "last", "habit"), rows, _NO_HABITS)
+
+
+def _with_outcome(habit: Worded) -> str:
+    return f"`{habit.text}` {habit.outcome}" if habit.outcome else habit.text
 
 
 @command()
@@ -92,7 +95,7 @@ def review_habits(ctx: Context, args: Args) -> bool:
 
 
 def _decide(ctx: Context, args: Args, habit: Worded) -> bool:
-    chore = habit.chore if habit.kind == REQUEST else "commit"
+    chore = manage.usual_chore(habit)
     binding = f"[c] before each {chore}  " if chore else ""
     question = f"[r]ule  {binding}[a] line for AGENTS.md  [d]ismiss  [s]kip  [q]uit"
     key = terminal.choose(question, "rcadsq" if chore else "radsq")

@@ -34,6 +34,7 @@ CREATE TABLE habits (
     turn TEXT NOT NULL,
     span TEXT NOT NULL,
     repeats TEXT NOT NULL,      -- JSON: the turn, start and time of each
+    cure TEXT NOT NULL,         -- JSON: for an error, the turns that got past it
     PRIMARY KEY (circle, id)
 );
 
