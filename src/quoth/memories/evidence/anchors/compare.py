@@ -19,6 +19,7 @@ from quoth.memories.evidence.key_paths import format_of
 from quoth.system.git import find_checkout, head_commit, is_commit, run_git
 
 _MAX_CANDIDATES = 200
+_RENAMES = 3  # of one file, one after another
 
 _SECONDS = 0.4  # for all the anchors of one delivery
 _COMMITS = 10
@@ -67,8 +68,9 @@ class Tree:
         if state := self._compare(anchor, path):
             return state, path
         renamed, touched = self._changes_since(anchor.get("commit") or "")
-        if path in renamed and (state := self._compare(anchor, renamed[path])):
-            return state, renamed[path]
+        moved = renamed.get(path) or self._renamed_on_the_way(anchor.get("commit") or "", path)
+        if moved and (state := self._compare(anchor, moved)):
+            return state, moved
         ending = path.rpartition(".")[2] if "." in path else ""
         alike = [other for other in touched if other != path and other.endswith(ending)]
         alike.sort(key=lambda other: other.rpartition("/")[2] != path.rpartition("/")[2])
@@ -79,6 +81,29 @@ class Tree:
             except Invalid:
                 continue
         return "gone", path
+
+    def _renamed_on_the_way(self, since: str, path: str) -> str | None:
+        """Where commits took a file that has changed too much for one diff to recognise it."""
+        for _ in range(_RENAMES if is_commit(since) else 0):
+            if self.content(path) is not None:
+                break
+            last = ("--literal-pathspecs", "rev-list", "-1", f"{since}..HEAD", "--", path)
+            if not (since := (run_git(self.root, *last) or "").strip()):
+                return None
+            diff = (
+                "diff",
+                "--name-status",
+                "-z",
+                "-M",
+                "--diff-filter=R",
+                f"{since}^",
+                since,
+                "--",
+            )
+            fields = (run_git(self.root, *diff) or "").split("\0")
+            if not (path := dict(zip(fields[1::3], fields[2::3], strict=True)).get(path, "")):
+                return None
+        return path
 
     def _compare(self, anchor: Anchor, path: str) -> str | None:
         content, symbol = self.content(path), anchor.get("symbol")
