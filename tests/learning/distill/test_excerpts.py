@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from transcripts import Claude
@@ -78,3 +79,36 @@ def test_chunks_cover_each_exchange_whole_and_once(sizes, room):
         assert chunk.last_seq == 2 * len(read)
     assert read == list(range(len(sizes)))
     assert [chunk.is_last for chunk in made] == [chunk is made[-1] for chunk in made]
+
+
+@pytest.mark.parametrize("answer", ["b", "lets go with option B, but keep it small", "do B"])
+def test_the_options_of_a_long_reply_are_shown_to_a_bare_choice(model, end, project, answer):
+    why = " ".join(f"Part {n} must never wait, because it is slow." for n in range(40))
+    names = {"A": "A static list", "B": "Ask the server", "C": "Build it in"}
+    options = "".join(f"### Approach {n}: {name}\n\n{why}\n\n" for n, name in names.items())
+    end(
+        Claude(project)
+        .user("Add completion to the box.")
+        .agent(f"{why}\n\n{options}{why}")
+        .user(answer)
+    )
+    assert all(name in model.prompts[0] for name in names.values())
+
+
+def test_a_known_lesson_is_shown_whole(model, end, project):
+    text = "The export " + "reads each order once and " * 8 + "never locks the table."
+    model.usual = {"memories": [{"kind": "decision", "text": text}]}
+    end(Claude(project, days_ago=2).user("Speed the export up."))
+    end(Claude(project).user("Why does the export lock the table for each order?"))
+    assert text in model.prompts[-1]
+
+
+def test_a_programs_run_is_read_only_if_it_found_something(model, end, project):
+    def run(reply):
+        session = Claude(project, entrypoint="sdk-cli")
+        end(session.user("Implement phase two of the attached plan.").agent(reply))
+
+    run("The exporter now has its three tests.")
+    assert not model.requests
+    run("The root cause is a missing index on orders.")
+    assert "[program] Implement" in model.prompts[0]

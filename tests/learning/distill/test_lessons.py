@@ -112,3 +112,14 @@ def test_an_older_session_is_told_what_is_later(model, end, project, memory):
     end(Claude(project, days_ago=9).user("Enable the response cache."))
     assert "decision (later): The response cache is off." in model.prompts[-1]
     assert "context-block" not in model.prompts[-1]
+
+
+@pytest.mark.parametrize(
+    ("then", "kind"), [("go for it", "decision"), ("Mend the logo.", "question")]
+)
+def test_a_question_is_a_decision_once_agreed_and_done(model, end, project, memory, then, kind):
+    asked = "Can't we convert codes in one place?"
+    model.usual = lesson("decision", "Codes become text in the provider.", asked)
+    session = Claude(project).user(asked).agent("The provider could do that.")
+    end(session.user(then).edit("provider.py"))
+    assert len(memory.list(kind)) == 1

@@ -101,3 +101,67 @@ def test_a_failed_pass_loses_no_lesson_and_is_tried_again(model, end, project, m
     assert len(memory.list("decision")) == EVERY_LESSONS and "401" in cli("brief")
     assert work(retry=True) == [] and model.prompts[-1].startswith("<lessons>")
     assert "401" not in cli("brief")
+
+
+def test_a_merged_lesson_is_given_at_the_chores_of_both(model, project, memory, cli):
+    a = learn(memory, project, "No plans in a PR.", 9, chores=["pull request"])
+    b = learn(memory, project, "Do not push plans.", 8, chores=["push"])
+    kept = learn(memory, project, "Plans stay on this machine.", 7, chores=["commit"])
+    model.usual = {"same": [{"id": a, "as": kept}, {"id": b, "as": kept}]}
+    cli("tidy")
+    [left] = memory.list("decision")
+    assert left.text == "Plans stay on this machine." and left.evidence
+    assert set(left.data["cues"]["chores"]) == {"commit", "push", "pull request"}
+    assert len(model.prompts) == 1
+
+
+def test_lessons_that_fit_on_one_page_are_paid_for_once(model, project, memory, cli):
+    memory.ingest([Claude(project).user("Here are the points.").path])
+    points = [f"Point {n} " + "is long " * 47 for n in range(30)]
+    memory.consolidate(json.dumps({"memories": [{"kind": "decision", "text": t} for t in points]}))
+    model.usual = {}
+    cli("tidy")
+    [prompt] = model.prompts
+    assert all(point.strip() in prompt for point in points)
+
+
+def test_a_lesson_that_was_not_shown_whole_is_not_replaced_unasked(model, project, memory, cli):
+    long = learn(memory, project, "Cache on. " + "Mind the tide. " * 40, 9)
+    model.usual = {"reversed": [{"id": long, "by": learn(memory, project, "Cache off.", 2)}]}
+    cli("tidy")
+    assert statuses(memory, long) == ["live"]
+
+
+def test_a_moved_file_is_not_gone_and_a_removed_one_names_its_commit(model, project, memory, cli):
+    def commit(subject):
+        who = ("-c", "user.name=A", "-c", "user.email=a@example.com")
+        for words in (["add", "."], ["commit", "-m", subject]):
+            subprocess.run(["git", *who, *words], cwd=project, check=True, capture_output=True)
+
+    subprocess.run(["git", "checkout", "-B", "main"], cwd=project, check=True, capture_output=True)
+    for name in ("retry", "pool"):
+        (project / f"{name}.py").write_text(f"NAME = '{name}'\n", encoding="utf-8")
+    commit("Start")
+    for name in ("retry", "pool"):
+        learn(memory, project, f"Mind {name}", 5, files=[f"{name}.py"])
+    (project / "retry.py").rename(project / "again.py")
+    (project / "pool.py").unlink()
+    commit("Fold the pool into the client")
+    (project / "again.py").write_text("def again():\n    return 3\n", encoding="utf-8")
+    commit("Rewrite")
+    model.usual = {}
+    cli("tidy")
+    assert 'pool.py is gone by "Fold the pool into the client"' in model.prompts[0]
+    assert "retry.py is gone" not in model.prompts[0]
+    assert "again.py changed" in str(memory.brief())
+
+
+def test_forgetting_a_merged_duplicate_leaves_the_lesson(model, project, memory, person, cli):
+    old = learn(
+        memory, project, "No plans in a PR.", 9, "Take the plan out.", chores=["pull request"]
+    )
+    kept = learn(memory, project, "Plans stay on this machine.", 7, chores=["commit"])
+    model.usual = {"same": [{"id": old, "as": kept}]}
+    cli("tidy")
+    person.forget(old)
+    assert [found.text for found in person.list("decision")] == ["Plans stay on this machine."]

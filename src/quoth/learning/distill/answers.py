@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import dropwhile, takewhile
 from typing import Any
 
 from quoth.access.context import Context
@@ -12,7 +13,7 @@ from quoth.learning.distill.cues import cues_of
 from quoth.learning.distill.excerpts import typed_in
 from quoth.learning.distill.prompt import INSTRUCTIONS, KINDS, MAX_ITEMS
 from quoth.learning.distill.queue import PREFERENCE
-from quoth.ledger.exchanges import exchanges
+from quoth.ledger.exchanges import Exchange, exchanges
 from quoth.ledger.payloads import Data, MemoryMeta
 from quoth.ledger.records import Memory, Turn, derive_id
 from quoth.ledger.redaction import redact
@@ -29,6 +30,7 @@ _SETTLES = (
     r"(?i)^\W*(?:(?:can|could|will|would) you|yes|yeah|ok(?:ay)?|sure|agreed)\b"
     r"|\b(?:please|let['’]?s|go with)\b"
 )
+_AGREES = r"(?i)\W*(?:yes|yeah|yep|agreed|go (?:for it|ahead)|do (?:it|that)|sounds good)\b"
 # Git and its host keep track of these, and no session may ever say that they were done.
 _CHORE = (
     r"(?i)\W*(?:force[- ]push|push|commit|rebase|squash|merge (?:the |this )?(?:PR|pull|branch)"
@@ -185,18 +187,22 @@ class Claims:
         return next((turn.data["branch"] for turn in own if "branch" in turn.data), None)
 
     def _only_wonders(self, quote: Quote) -> bool:
-        """Whether it asks or muses, and the agent changed nothing in answer."""
+        """Whether it asks or muses, and nothing was changed in answer or once the user agreed."""
         if quote.speaker not in VOICES or re.search(_SETTLES, quote.text):
             return False
+        since = list(dropwhile(lambda each: each.prompt is not quote.turn, exchanges(self.turns)))
         steps = (
-            step
-            for each in exchanges(self.turns)
-            if each.prompt is quote.turn
-            for step in each.steps
+            step for each in (*since[:1], *takewhile(_agrees, since[1:])) for step in each.steps
         )
         return bool(re.search(_WONDERING, quote.text)) and not any(
             step.data.get("changed") for step in steps
         )
+
+
+def _agrees(exchange: Exchange) -> bool:
+    """Whether it opens with the user taking up what the agent offered."""
+    first = exchange.turns[0]
+    return first.data.get("answer") == "chosen" or bool(re.match(_AGREES, first.text))
 
 
 def _is_typed(quote: Quote) -> bool:

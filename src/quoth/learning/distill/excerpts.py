@@ -20,6 +20,7 @@ _PASTE = 160
 _SHORT_PASTE = 400  # is shown whole
 _CONCLUSION = 620
 _OPTIONS = 1400  # of a conclusion that the user answered with a choice
+_OPTION, _CHOSEN_OPTION = 100, 300  # beside the conclusion, if it left them out
 _AFTER_ERRAND = 400
 _ALONG_THE_WAY = 350
 _ASIDES = {"plan": 900, "memory": 700, "summary": 900, "recap": 250}
@@ -28,6 +29,7 @@ _ERROR = 160
 _CODE = 200
 _ERRORS, _FILES = 2, 4
 _SHORT_ANSWER = 100
+_OPTION_START = 25  # characters by which an option is known
 _SCANNED = 20_000  # characters of one message
 
 # These only rank sentences, so a session in another language is read by position alone.
@@ -47,6 +49,14 @@ _PROGRESS = re.compile(
     r"|\b(?:tests?|checks?) (?:all )?pass"
 )
 _FENCED = re.compile(r"(?s)```.*?```")
+_OFFERED = re.compile(
+    r"(?im)^[^\w\n|]*(?P<named>(?:option|approach|path) )?\(?(?P<label>[A-E1-5])"
+    r"(?:[).:*]| [—–-]) ?\D.*"
+)
+_PICKED = re.compile(
+    r"(?i)(?:^\W*|\b(?:option|approach|path|with|do) ?#?)([B-E1-5]|(?-i:A)|a(?=\W*$))"
+    r"(?![\w'’]|\.\d)"
+)
 
 
 @dataclass
@@ -87,7 +97,6 @@ def excerpt(exchange: Exchange, following: Exchange | None, seen: set[str]) -> E
             shown.add("plan", _best_sentences(turn.text, _ASIDES["plan"], seen), turn)
         elif turn is exchange.prompt and turn.kind == "program":  # of a run with no person in it
             shown.add("program", _ends(turn.text, _SHORT_PASTE), turn)
-            shown.is_worth_asking |= weight(turn.text) >= REMARK
     said = _agents_words(exchange, following, seen, bool(changed))
     if any(
         _FINDING.search(text) or turn.data.get("aside") == "memory" for turn, text in said.items()
@@ -98,6 +107,8 @@ def excerpt(exchange: Exchange, following: Exchange | None, seen: set[str]) -> E
         label = f"agent's {turn.data['aside']}" if "aside" in turn.data else "agent"
         refused = ", turned down" if turn.data.get("approved") is False else ""
         shown.add(label + refused, said[turn], turn)
+    if following and following.prompt and exchange.replies:
+        _add_options(shown, exchange.replies[-2:], following.prompt.text)
     paths = [path for step in changed for path in step.data["changed"] if path not in seen]
     paths = [path for path in dict.fromkeys(paths) if not os.path.isabs(path)][:_FILES]
     seen.update(paths)
@@ -151,6 +162,29 @@ def _add_message(shown: Excerpt, turn: Turn, seen: set[str]) -> None:
     pastes = (turn.text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
     paste = " ".join(max(pastes, key=len).split())
     shown.add("pasted", _ends(paste, _PASTE if len(paste) > _SHORT_PASTE else _SHORT_PASTE), turn)
+
+
+def _add_options(shown: Excerpt, replies: Sequence[Turn], answer: str) -> None:
+    """The options that an answer such as "b" or "do 2" chose from, where they are not yet shown."""
+    picked = _PICKED.search(answer[:_SHORT_ANSWER])
+    if not picked:
+        return
+    label = picked[1].upper()
+    for reply in reversed(replies):
+        found = _OFFERED.finditer(_FENCED.sub("", reply.text[-_SCANNED:]))
+        offered = [each for each in found if each["label"].isdigit() == label.isdigit()]
+        # Of several lists it is the one that calls them options, or else the last.
+        named = [each for each in offered if each["named"]]
+        options = {each["label"].upper(): " ".join(each[0].split()) for each in named or offered}
+        if label in options:
+            before = " ".join(shown.lines)
+            missing = (
+                _ends(line, _CHOSEN_OPTION if name == label else _OPTION)
+                for name, line in options.items()
+                if line.lstrip("-#* ")[:_OPTION_START] not in before
+            )
+            shown.add("agent's options", GAP.join(missing), reply)
+            return
 
 
 def _add_errors(shown: Excerpt, turns: Sequence[Turn], seen: set[str]) -> None:

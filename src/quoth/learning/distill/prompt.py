@@ -56,7 +56,7 @@ preference, the user's",
 "chores": ["commit|push|pull request|release"], \
 "files": ["path or path::symbol"], "errors": ["exact words of the error"], \
 "subjects": ["2 to 4 specific terms that a request on this would use"]},
-  "replaces": "id of a known memory that this reverses or updates"}],
+  "replaces": "id of a known memory that this retires whole, so keep what still holds of it"}],
  "again": [{"id": "a known memory that is said or met again; do not restate it", "quote": "..."}],
  "resolved": [{"id": "a known memory that is now done or untrue", "quote": "..."}],
  "summary": "the session so far, in two sentences"}
@@ -80,7 +80,7 @@ but untested), doubt or contradiction
 "quotes": ["exact words that show it"]}]"""
 
 KNOWN_BYTES = 1800
-_KNOWN_CHARACTERS = 140
+_LINE_CHARACTERS = 400  # well over the 45 words that a lesson may take
 _CONSIDERED = 1000
 _PREFERENCES = 5
 _RELATED = 0.25  # the share of a memory's words that a session must hold
@@ -133,12 +133,17 @@ def tagged(parts: dict[str, str]) -> str:
     return "\n".join(f"<{name}>\n{part}\n</{name}>" for name, part in parts.items() if part)
 
 
-def line_of(memory: Memory, room: int, notes: Sequence[str] = ()) -> str:
+def line_of(memory: Memory, notes: Sequence[str] = (), room: int = _LINE_CHARACTERS) -> str:
     kind = PREFERENCE if PREFERENCE in memory.tags else memory.kind
     noted = f" ({'; '.join(notes)})" if notes else ""
     return redact(f"{short(memory.id)} {kind}{noted}: ") + shortened(
         redact(" ".join(memory.text.split())), room
     )
+
+
+def is_shown_whole(memory: Memory) -> bool:
+    """A model cannot tell whether anything takes the place of words that it never saw."""
+    return len(" ".join(memory.text.split())) <= _LINE_CHARACTERS
 
 
 def terms(text: str) -> set[str]:
@@ -196,7 +201,7 @@ class Background:
         time = max(turn.time for turn in chunk.turns)
         parts = {"known-memories": "\n".join(self._related(text, time))}
         if chunk.is_last and self.episodes:
-            lines = (line_of(memory, _EPISODE_CHARACTERS) for memory in self.episodes[-_EPISODES:])
+            lines = (line_of(m, room=_EPISODE_CHARACTERS) for m in self.episodes[-_EPISODES:])
             parts["episodes"] = "\n".join(lines)
             asks.append(_ASK_LESSONS)
         if chunk.is_last and self.context and all(v.time <= time for v in self.context.versions):
@@ -217,7 +222,6 @@ class Background:
         first = [m for m in ranked if PREFERENCE in m.tags or m.kind == "rule"][:_PREFERENCES]
         rest = [memory for memory in ranked if scores[memory] >= _RELATED and memory not in first]
         lines = (
-            line_of(memory, _KNOWN_CHARACTERS, ["later"] if memory.time > time else [])
-            for memory in first + rest
+            line_of(memory, ["later"] if memory.time > time else []) for memory in first + rest
         )
         return fitting(lines, KNOWN_BYTES)

@@ -7,7 +7,7 @@ from quoth.access.context import Context
 from quoth.access.policy import may_change
 from quoth.learning.distill.answers import Claims, Item, items, text_of
 from quoth.learning.distill.cues import anchor_lessons, targets_of
-from quoth.learning.distill.prompt import Background
+from quoth.learning.distill.prompt import Background, is_shown_whole
 from quoth.learning.distill.queue import PREFERENCE
 from quoth.ledger.payloads import Meta
 from quoth.ledger.records import Event, Memory, Record, Turn, derive_id
@@ -131,12 +131,13 @@ def retire(
 ) -> list[Memory]:
     """Close a live memory, or have `by` supersede it. Returns the proposal, if that is all it is.
 
-    A model's opinion is enough for what a model worded, and for nothing else.
+    A model's opinion is enough for what a model worded, and for nothing else. To replace a memory,
+    it must also have been shown all of it.
     """
     if [now.status for now in reads.by_ids(ctx.db, ctx.readable, [old.id])] != ["live"]:
         return []
     action = "supersede" if by else "close"
-    if old.is_persons_words or not may_change(ctx, old, action):
+    if old.is_persons_words or not may_change(ctx, old, action) or (by and not is_shown_whole(old)):
         data = {"evidence": [quote.evidence(ctx.guild.machine)]} if quote else {}
         sources = [quote.turn.id] if quote else []
         fields: dict[str, Any] = {"session": session, "data": data, "sources": sources}
