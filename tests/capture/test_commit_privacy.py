@@ -88,10 +88,14 @@ def test_a_split_brings_no_forgotten_message_back(cli, clones, home, words):
     assert files_holding(home, "quince") == []
 
 
-@pytest.mark.parametrize("what", ["session", "project"])
-def test_a_forgotten_sessions_branch_is_left_nowhere(project, person, home, what):
+@pytest.mark.parametrize("what", ["session", "project", "text"])
+def test_a_forgotten_branch_is_left_nowhere_even_by_a_restore(project, cli, home, tmp_path, what):
     session = Claude(project, gitBranch="buy-out-initech").user("Draft the offer.")
-    person.ingest([session.path])
+    cli("ingest", session.path)
+    cli("backup", tmp_path / "before.db", person=True)
     assert files_holding(home, "initech")
-    person.forget(**{what: session.id if what == "session" else project.name})
+    with the_person(project) as person:
+        person.forget(**{what: {"session": session.id, "project": "shop"}.get(what, "initech")})
+    assert files_holding(home, "initech") == []
+    restore(None, PERSON, str(tmp_path / "before.db"))
     assert files_holding(home, "initech") == []

@@ -12,6 +12,7 @@ from quoth.access.context import Context, open_home
 from quoth.access.gate import AGENT, PERSON
 from quoth.access.off import SWITCH
 from quoth.access.projects import Place, copy_switches, project_at
+from quoth.capture.after_forgetting import mend_restored
 from quoth.capture.commits.apart import sort_commits
 from quoth.errors import Forbidden, Invalid, StoreError
 from quoth.ledger.store import choices, local, roster
@@ -77,6 +78,7 @@ def restore(home: str | None, role: str, path: str) -> str | None:
             _carry_off_over(ctx)
             choices.note_all(ctx.db)  # the backup may hold some from another machine
         sort_commits(ctx)
+        mend_restored(ctx)
         scrub_if_due(ctx)
     return kept
 

@@ -3,6 +3,9 @@
 from basics import files_holding
 from hooks import context, hook
 
+from quoth.access.gate import PERSON
+from quoth.sharing.backup import backup, restore
+
 
 def edit(session):
     patch = "*** Begin Patch\n*** Add File: initech.py\n+\n*** Update File: tax.py\n*** End Patch"
@@ -10,12 +13,15 @@ def edit(session):
     return context(hook("PreToolUse", "codex", **call))
 
 
-def test_a_forgotten_file_name_leaves_the_log_and_stays_out(project, person, home):
+def test_a_forgotten_file_name_leaves_the_log_and_stays_out(project, person, home, tmp_path):
     (project / "tax.py").write_text("RATE = 1\n", encoding="utf-8")
     kept = person.remember("Rates are in whole percent", "gotcha", files=["tax.py"])
     assert kept.text in edit("first")
     assert [hint["cue"] for hint in person.hints()] == ["initech.py"]
+    before = backup(person._ctx, tmp_path / "before.db")
     person.forget(text="initech")
     assert files_holding(home, "initech") == []
     assert kept.text in edit("second")
+    assert files_holding(home, "initech") == []
+    restore(None, PERSON, before)
     assert files_holding(home, "initech") == []
