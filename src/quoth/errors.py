@@ -10,12 +10,6 @@ QuothError
   Unavailable   a model, back end or server cannot be reached
 """
 
-from __future__ import annotations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    pass
-
 
 class QuothError(Exception):
     pass
@@ -48,6 +42,10 @@ class StoreError(QuothError):
 
 class Unavailable(QuothError):
     pass
+
+
+class OutOfTime(BaseException):
+    """Raised by a hook's alarm, past any `except Exception` in a step."""
 
 
 def explain(error: Exception) -> str:

@@ -10,12 +10,13 @@ import os
 import secrets
 import socket
 import socketserver
+import subprocess
 import sys
 import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import Any
 
 from filelock import Timeout
@@ -28,6 +29,7 @@ from quoth.errors import QuothError, explain
 from quoth.ledger.store import failures, jobs
 from quoth.ledger.store.sqlite import FILE
 from quoth.system import home as system_home
+from quoth.system import hook_relay
 from quoth.system.home import write_private
 from quoth.system.registry import load
 from quoth.system.worker_client import ADDRESS_FILE, FAMILY, STARTING_FILE, NoWorker
@@ -37,6 +39,7 @@ JOBS: dict[str, str] = {
     "capture": "quoth.capture.sweep:capture_job",
     "checkpoint": "quoth.capture.sweep:capture_job",
     "distil": "quoth.learning.distill.run:distil_job",
+    "load hints": "quoth.delivery.hints.engine:load_job",
 }
 
 # name: function(ctx, request) -> JSON. Asked for through `system.worker_client.call`.
@@ -185,6 +188,30 @@ def _remove(path: str) -> None:
         os.remove(path)
 
 
+class Standby:
+    """The process that answers hooks. It ends when its input does, so with this one."""
+
+    def __init__(self, home: str) -> None:
+        self.home = home
+        self.process: subprocess.Popen[bytes] | None = None
+
+    def keep_running(self) -> None:
+        """One that failed by itself, as where no socket can be made, would only fail again."""
+        code = self.process.poll() if self.process else 0
+        if hook_relay.AVAILABLE and code is not None and code <= 0:
+            self.close()
+            command = [sys.executable, "-P", "-m", "quoth.doors.hooks.standby", self.home]
+            with suppress(OSError):
+                self.process = subprocess.Popen(command, stdin=subprocess.PIPE)
+
+    def close(self) -> None:
+        if self.process:
+            with suppress(subprocess.TimeoutExpired):
+                self.process.communicate(timeout=0.5)
+            _remove(os.path.join(self.home, hook_relay.SOCKET))
+            self.process = None
+
+
 class Worker:
     def __init__(self, home: str) -> None:
         self.home = home
@@ -193,6 +220,7 @@ class Worker:
         self.woken = threading.Event()
         self.calls: list[str] = []  # the ones being answered
         self.chores = Chores(CHORES)
+        self.standby = Standby(home)
 
     def answer(self, request: Request) -> Any:
         self.last_used = time.monotonic()
@@ -229,6 +257,7 @@ class Worker:
                 self.woken.wait(min(max(left, 0.05), _POLL_SECONDS))
 
     def _step(self, ctx: Context) -> bool:
+        self.standby.keep_running()
         return run_next_job(ctx) or self.chores.run_some(ctx)
 
 
@@ -251,7 +280,8 @@ def run(home: str) -> None:
             os.remove(os.path.join(home, STARTING_FILE))
         with open_home(home, role=PROGRAM) as ctx:
             jobs.release_all(ctx.db)
-        worker.work()
+        with closing(worker.standby):
+            worker.work()
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from quoth.ledger.store import entries, reads
+from quoth.ledger.store import memories, reads
 from quoth.memories.evidence.recheck import recheck
 from quoth.recall.query import Hit, Hits, Query
 from quoth.system import worker_client
@@ -53,9 +53,10 @@ def similar(ctx: Context, text: str, *, limit: int = 3) -> list[Memory]:
 
 def sure_memories(ctx: Context, text: str, kinds: Sequence[str], limit: int) -> list[Record]:
     """The memories worth showing unasked. It never waits for a worker or a model to start."""
-    query, view = Query(text, kinds=kinds, limit=limit, purpose="prompt"), ctx.searchable
-    if not entries.holding(ctx.db, view, "memory"):
+    view = ctx.searchable
+    if not memories.any_live(ctx.db, view, kinds):
         return []
+    query = Query(text, kinds=kinds, limit=limit, purpose="prompt")
     request: SearchRequest = {"view": view, "query": vars(query)}
     answer: SearchAnswer | None = None
     try:

@@ -1,4 +1,5 @@
 import pytest
+from hooks import hook_path  # noqa: F401
 from transcripts import Claude
 
 _OTHER_WORK = [

@@ -281,7 +281,7 @@ def test_a_session_that_reads_twelve_folders_leaves_the_repository_as_it_was(cli
 
 
 @pytest.mark.parametrize("event", EVENTS)
-def test_hooks_import_nothing_heavy(cli, session, event):
+def test_hooks_import_nothing_heavy(cli, session, event, hook_path):
     hook("Stop", **of(session))
     hook("SessionStart")
     payload = json.dumps({"hook_event_name": event, **TOOL, **of(session)}, default=str)
@@ -292,7 +292,7 @@ def test_hooks_import_nothing_heavy(cli, session, event):
         command, input=payload, env=os.environ | env, text=True, capture_output=True
     )
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "quoth.doors.hooks.run" in imported
+    assert ("quoth.doors.hooks.run" if hook_path == "alone" else "quoth.doors.cli.hook") in imported
     heavy = {"argparse", "dataclasses", "logging", "pathlib", "shutil", "subprocess", "typing"}
     assert imported & {*heavy, "datetime", "hashlib"} == set()
     assert failures(cli) == "[]"

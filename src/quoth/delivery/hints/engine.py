@@ -29,6 +29,7 @@ from quoth.recall.hints.signals import Situation, signals
 
 if TYPE_CHECKING:
     from quoth.delivery.hints.give import HintRequest, Quote
+    from quoth.ledger.store.jobs import Job
 
 _OWN_TURNS = 150
 _EMBEDDED = 600  # characters of a prompt
@@ -67,6 +68,18 @@ def answer(ctx: Context, request: HintRequest) -> list[Quote]:
         if step and quotes:
             exchange.spent += FRAME + sum(quote["end"] - quote["start"] for quote in quotes)
         return quotes
+
+
+def load_job(ctx: Context, job: Job) -> None:
+    """Load what a session's first hint will need."""
+    with backlog.lock:
+        index = backlog.index_of(ctx, job.arguments["view"])
+    model.judges()
+    if embed := sentence_embedder(ctx, profiles.chosen(ctx)):
+        vector = embed(["hello"])[0]  # a model's first run is its slowest
+        with backlog.lock:
+            if index.compares(vector):
+                index.cosines(vector)
 
 
 def _situation(ctx: Context, request: HintRequest) -> Situation:

@@ -25,7 +25,7 @@ _FOR_MODEL = (
 
 def note(ctx: Context, event: HookEvent, reply: Reply) -> None:
     settle(ctx, event, reply)
-    if event.prompt.lstrip()[:7].lower() != "@quoth " or not _may_be_typed(event):
+    if not is_command(event.prompt) or not _may_be_typed(event):
         return
     from quoth.delivery.review.chat_commands import USAGE, parse
 
@@ -38,6 +38,10 @@ def note(ctx: Context, event: HookEvent, reply: Reply) -> None:
         noted = {"verb": command.verb, "seal": command.seal, "time": time.time()}
         session_state.put(ctx.db, event.session, AWAITED, [*awaited, noted])
     reply.add(_FOR_MODEL)
+
+
+def is_command(prompt: str) -> bool:
+    return prompt.lstrip()[:7].lower() == "@quoth "
 
 
 def settle(ctx: Context, event: HookEvent, reply: Reply) -> None:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
+import os
 
 from quoth.access.context import enter, open_home
 from quoth.access.identity import NAMELESS_HOSTS, host_session, identify, inside_shell_tool
 from quoth.doors.hooks import sessions
-from quoth.errors import Invalid, QuothError, StoreError
+from quoth.errors import Invalid, OutOfTime, QuothError, StoreError
 from quoth.hosts import dialect_of
 from quoth.hosts.dialect import (
     AFTER_TOOL,
@@ -90,18 +91,19 @@ STEPS: dict[str, list[str]] = {
 RECORD = "quoth.doors.hooks.record:record"
 
 
-class OutOfTime(BaseException):
-    """Raised by the door's alarm, past any `except Exception` in a step."""
-
-
 def answer_hook(
     home: str,
     host: str,
     route: str,
     read: Callable[[], bytes],
     write: Callable[[Answer], None],
-) -> None:
-    """`route` names the file of hooks that this call came from."""
+    relayed_from: int | None = None,
+) -> bool:
+    """`route` names the file of hooks that this call came from.
+
+    The standby gives `relayed_from`, the parent of the hook's own process. That process starts
+    over if the standby dies, so what must not be done twice is left to it: the result is False.
+    """
     disabled = switched_on("QUOTH_DISABLE")
     try:
         payload = _parse(read())
@@ -114,15 +116,36 @@ def answer_hook(
     except (Exception, OutOfTime) as error:
         if not disabled:
             note_fault(home, f"{host} hook", f"{_explain(error)} Run `quoth doctor`.")
-        return
+        return True
+    if event and relayed_from is not None and not _can_repeat(event):
+        return False
     if event and disabled:  # some hosts need an answer, even one that says nothing
         write(dialect.render(event, dialect.reply_to(event)))
     elif event:
-        _Hook(home, route, dialect, event).answer(write)
+        parent = os.getppid() if relayed_from is None else relayed_from
+        _Hook(home, route, dialect, event, parent).answer(write)
+    return True
+
+
+def as_text(answer: Answer) -> tuple[str, bool]:
+    """What to print, and whether that is a refusal, which goes with an exit code."""
+    if isinstance(answer, str):
+        return answer, True
+    lines = filter(None, answer if isinstance(answer, list) else [answer])
+    return "\n".join(map(json.dumps, lines)), False
+
+
+def _can_repeat(event: HookEvent) -> bool:
+    from quoth.doors.hooks.chat import is_command
+
+    return not (event.only_record or is_command(event.prompt))
 
 
 class _Hook:
-    def __init__(self, home: str, route: str, dialect: Dialect, event: HookEvent) -> None:
+    def __init__(
+        self, home: str, route: str, dialect: Dialect, event: HookEvent, parent: int
+    ) -> None:
+        self.parent = parent
         self.home = home
         self.route = route
         self.dialect = dialect
@@ -219,7 +242,7 @@ class _Hook:
     def _is_echo(self, base: Context) -> bool:
         if self.event.kind == START:
             try:
-                return not sessions.begin(base.db, self.event, self.route)
+                return not sessions.begin(base.db, self.event, self.route, self.parent)
             except StoreError as error:  # one that cannot be written may still be read
                 self._note("", error)
         return sessions.is_echo(base.db, self.event, self.route)

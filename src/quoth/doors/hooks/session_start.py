@@ -8,6 +8,7 @@ from quoth.capture.queue import read_pending
 from quoth.delivery.briefing.brief import brief
 from quoth.delivery.briefing.section import BriefingState, note_shown
 from quoth.delivery.briefing.sections import instructions
+from quoth.delivery.hints.ahead import load_ahead
 from quoth.delivery.hints.context import note_briefing
 from quoth.doors.hooks import compaction
 from quoth.errors import StoreError
@@ -104,4 +105,5 @@ def give_rules(ctx: Context, event: HookEvent, reply: Reply) -> None:
 
 def wake_worker(ctx: Context, event: HookEvent, reply: Reply) -> None:
     """It sweeps for sessions whose hooks never fired, and has its models warm by the prompt."""
+    load_ahead(ctx)
     ctx.wake_worker()

@@ -38,7 +38,7 @@ def is_echo(db: Database, event: HookEvent, route: str) -> bool:
     return event.kind != START or abs(time.time() - first["time"]) < _SAME_START_SECONDS
 
 
-def begin(db: Database, event: HookEvent, route: str) -> bool:
+def begin(db: Database, event: HookEvent, route: str, parent: int) -> bool:
     """Note a session's start. False if it is the echo of one that is noted already."""
     now = time.time()
     with db:
@@ -46,7 +46,7 @@ def begin(db: Database, event: HookEvent, route: str) -> bool:
             return False
         session_state.put(db, event.session, session_state.FOLDER, folder_of(db, event))
         session_state.put(db, event.session, session_state.HOOKED, {"route": route, "time": now})
-        if process := _host_process(event):
+        if process := _host_process(event, parent):
             local.put(db, f"process:{process}", {"session": event.session, "time": now})
         local.put(db, f"started:{event.host}", now)
         if abs(now - local.get(db, "sessions-pruned", 0)) > _PRUNE_EVERY_SECONDS:
@@ -61,9 +61,9 @@ def session_in(db: Database, process: int, since: float) -> str | None:
     return str(noted["session"]) if is_its_own else None
 
 
-def _host_process(event: HookEvent) -> str | None:
+def _host_process(event: HookEvent, parent: int) -> str | None:
     """Some hosts tell their id. The others are the parent of the shell that ran this hook."""
-    return event.process or os.environ.get("CLAUDE_PID") or parent_of(os.getppid())
+    return event.process or os.environ.get("CLAUDE_PID") or parent_of(parent)
 
 
 def _prune(db: Database, now: float) -> None:

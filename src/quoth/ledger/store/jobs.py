@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         folder: str | None
         path: str  # of a transcript
         session: str
+        view: list[int]  # circles that the gate let through
         moment: str  # the trigger of a checkpoint
         capped: bool  # it waits for the next day's tokens
         again: bool  # it has had its fresh attempts

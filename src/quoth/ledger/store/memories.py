@@ -59,6 +59,16 @@ def latest(db: Database, circles: Circles, kinds: Sequence[str], limit: int) -> 
     return reads.latest(db, circles, where, [(kind,) for kind in kinds], limit)
 
 
+def any_live(db: Database, circles: Circles, kinds: Sequence[str]) -> bool:
+    return bool(
+        db.rows(
+            f"""SELECT 1 FROM records WHERE type = 'memory' AND circle IN ({numbers(circles)})
+            AND status = 'live' AND kind IN ({marks(kinds)}) LIMIT 1""",
+            kinds,
+        )
+    )
+
+
 def count_memories(db: Database, circles: Circles, status: str = "live") -> dict[str, int]:
     """How many there are of each kind."""
     return dict(

@@ -1,0 +1,1 @@
+from hooks import hook_path  # noqa: F401

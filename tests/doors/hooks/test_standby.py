@@ -1,0 +1,151 @@
+"""The standby answers as the hook itself would, and whatever befalls it, the hook answers."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from contextlib import closing, suppress
+from pathlib import Path
+
+import pytest
+from basics import eventually, make_repo
+from hooks import context, hook, standby
+
+import quoth
+from quoth.doors.hooks import sessions
+from quoth.ledger.store.sqlite import open_store
+from quoth.system import hook_relay, worker_client
+
+pytestmark = [
+    pytest.mark.sqlite_only,
+    pytest.mark.skipif(not hook_relay.AVAILABLE, reason="needs Linux"),
+]
+
+FORCE = {"tool_name": "Bash", "tool_input": {"command": "git push --force"}}
+
+
+@pytest.fixture(autouse=True)
+def hook_path(cli):
+    cli("rule", "add", "Never force-push", "--deny-command", "git push --force", person=True)
+
+
+def fire(event="PreToolUse", *, host="claude-code", before=(), env=None, cwd=None, **fields):
+    """What a hook printed, and whether it left the work to the standby."""
+    payload = {"hook_event_name": event, "session_id": "s", **FORCE, **fields}
+    done = subprocess.run(
+        [*before, sys.executable, "-X", "importtime", "-m", "quoth", "hook", host],
+        input=json.dumps(payload),
+        env=os.environ | (env or {}),
+        cwd=cwd,
+        text=True,
+        capture_output=True,
+        check=True,
+    )
+    return done.stdout, "quoth.access" not in done.stderr
+
+
+def relayed(*event, **options):
+    """On a loaded machine, a hook may not wait for the standby."""
+    return eventually(lambda: (result := fire(*event, **options))[1] and result)[0]
+
+
+def test_each_call_is_judged_by_its_own_environment_and_folder(home, cli, tmp_path):
+    cli("remember", "We invoice in EUR")
+    other = make_repo(tmp_path / "other")
+    with standby(home):
+        assert "deny" in relayed()
+        assert relayed(env={"QUOTH_DISABLE": "1"}, session_id="off") == ""
+        assert "deny" in relayed()
+        assert relayed(cwd=other, session_id="elsewhere") == ""
+        assert "EUR" not in relayed("SessionStart", cwd=other, session_id="elsewhere")
+        assert "EUR" in relayed("SessionStart")
+
+
+def test_a_session_is_noted_under_the_hooks_host_and_not_the_standbys(home):
+    with standby(home):
+        relayed("SessionStart", before=["sh", "-c", '"$@"; true', "sh"])
+    with closing(open_store(str(home))) as db:
+        assert sessions.session_in(db, os.getpid(), 0) == "s"
+
+
+def test_what_the_standby_leaves_to_the_hook(home, tmp_path):
+    copy = shutil.copytree(Path(quoth.__file__).parent, tmp_path / "copy" / "quoth").parent
+    with standby(home):
+        relayed()
+        for caller in ({"CODEX_THREAD_ID": "a model's shell"}, {"PYTHONPATH": str(copy)}):
+            answer, was_relayed = fire(env=caller)
+            assert "deny" in answer
+            assert not was_relayed
+        assert not fire("UserPromptSubmit", prompt="@quoth remember We invoice in EUR")[1]
+        assert not fire("UserPromptSubmit", host="devin", prompt="No transcript has this")[1]
+
+
+@pytest.mark.skipif(not shutil.which("setpriv"), reason="needs setpriv")
+def test_a_confined_caller_is_not_served(home):
+    if "NoNewPrivs:\t1" in Path("/proc/self/status").read_text(encoding="utf-8"):
+        pytest.skip("the tests are confined themselves")
+    with standby(home):
+        relayed()
+        answer, was_relayed = fire(before=["setpriv", "--no-new-privs"])
+    assert "deny" in answer
+    assert not was_relayed
+
+
+@pytest.mark.parametrize("fate", ["SIGSTOP", "SIGKILL"])
+def test_a_rule_binds_when_the_standby_is_stuck_or_dead(home, fate):
+    with standby(home) as process:
+        process.send_signal(getattr(signal, fate))
+        assert "deny" in fire()[0]
+
+
+@pytest.mark.parametrize("hangs", [False, True])
+def test_a_rule_binds_when_the_standby_fails_in_the_middle_of_a_call(home, hangs):
+    def take_call():
+        while not calls:
+            with listener.accept()[0] as line, suppress(OSError):
+                hook_relay.send(line, stand_in.pid)
+                calls.append(hook_relay.receive(line))
+                if hangs:
+                    line.recv(1)
+
+    calls, stand_in = [], subprocess.Popen(["cat"], stdin=subprocess.PIPE)
+    with socket.socket(socket.AF_UNIX) as listener, stand_in:
+        listener.bind(str(home / hook_relay.SOCKET))
+        listener.listen()
+        threading.Thread(target=take_call, daemon=True).start()
+        while not calls:
+            assert "deny" in fire()[0]
+    assert stand_in.returncode == (-signal.SIGKILL if hangs else 0)
+
+
+def test_what_the_hook_could_not_print_is_not_delivered(home, cli, tmp_path):
+    cli("status", cwd=(other := make_repo(tmp_path / "other")))
+    cli("send", "shop", "The API has moved", cwd=other)
+    event = {"hook_event_name": "UserPromptSubmit", "session_id": "session-1", "prompt": "go on"}
+    with standby(home):
+        relayed()
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        with subprocess.Popen([sys.executable, "-m", "quoth", "hook", "codex"], **pipes) as gone:
+            gone.stdout.close()
+            gone.stdin.write(json.dumps(event).encode())
+        assert "The API has moved" in context(hook("UserPromptSubmit", prompt="go on"))
+        assert "The API has moved" not in context(hook("UserPromptSubmit", prompt="go on"))
+
+
+def test_the_worker_keeps_a_standby_for_as_long_as_it_lives(home, cli):
+    def standby_id():
+        with socket.socket(socket.AF_UNIX) as line:
+            if not line.connect_ex(str(home / hook_relay.SOCKET)):
+                return hook_relay.receive(line)
+
+    cli("config", "set", "worker.enabled", "true", person=True)
+    hook("SessionStart")
+    os.kill(eventually(standby_id), signal.SIGKILL)
+    hook("SessionStart")
+    assert "deny" in relayed()
+    os.kill(worker_client.call(str(home), "ping", {}, 5), signal.SIGKILL)
+    eventually(lambda: not fire()[1])
