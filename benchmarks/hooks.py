@@ -1,20 +1,28 @@
 """Hooks and everyday commands as whole processes, against a bare Python start.
 
-    python benchmarks/hooks.py [--full]
+    python benchmarks/hooks.py [--full | --history FOLDER]
 
 With the settings that users get: the default models, an embedded store and a warm worker. Most
-vectors are synthetic. `--full` adds a million memories.
+vectors are synthetic. `--full` adds a million memories. `--history` times only the hooks, on a
+real history (see `harness/histories.py`) and with its own prompts, files, commands and errors. Its
+first run also reads and embeds that history.
 """
 
+import argparse
 import json
+import random
 import sys
 from pathlib import Path
 
-from harness import Bench, Command, Report, filled, interleave, session_rows, texts
+from harness import Bench, Command, Report, filled, interleave, session_rows, texts, with_history
+from harness.histories import Call, History
 
 START_AND_COMMANDS, OTHER_HOOKS, PEAK_MB = 5, 3.5, 40
 STARTS = {"session start": START_AND_COMMANDS, "prompt": 8, "search, by meaning": None}
 SESSIONS, TURNS, ROUNDS = 5, 40, 15
+# The prompt's target is half of what deja was once measured to take: 86 ms, where a start took 8.
+REAL_TOOLS, REAL_STARTS, REAL_ROUNDS = 1.5, {"session start": 2.5, "prompt": 5.4}, 41
+PAUSE_SECONDS = 0.05  # as a model's thinking does, it lets the worker finish what a hook left it
 
 
 def past_sessions(bench: Bench) -> Path:
@@ -57,6 +65,11 @@ def commands(bench: Bench) -> dict[str, Command]:
     }
 
 
+def require_no_failures(bench: Bench) -> None:
+    if failures := json.loads(bench.run("status", "--json"))["failures"]:
+        sys.exit(f"A hook failed, so its time means nothing: {failures}")
+
+
 def measure(count: int) -> int:
     with filled(count, embedded=True) as bench:
         timed_hooks = hooks(bench, past_sessions(bench))
@@ -65,8 +78,7 @@ def measure(count: int) -> int:
         remember = bench.command("remember", "Previews for branch {n} use port 7410")
         search = bench.command("search", "port for previews {n}", expect="7410")
         timings |= interleave({"remember": remember, "search, by meaning": search}, ROUNDS)
-        if failures := json.loads(bench.run("status", "--json"))["failures"]:
-            sys.exit(f"A hook failed, so its time means nothing: {failures}")
+        require_no_failures(bench)
         bench.configure('recall.profile = "off"\n')
         timings |= interleave({"search, by keyword": search}, ROUNDS)
     report = Report(f"Hooks and commands, {count:,} memories")
@@ -76,5 +88,61 @@ def measure(count: int) -> int:
     return report.finish()
 
 
+def real_hooks(bench: Bench, history: History) -> dict[str, Command]:
+    """Each round is a new session, with another of the history's prompts and calls of each kind."""
+    prompts = [prompt for prompt in history.prompts if prompt.calls]
+    calls = [call for prompt in prompts for call in prompt.calls]
+    shell = [call for call in calls if call.tool == "Bash"]
+    transcript = bench.user / "session.jsonl"
+    rows = session_rows("bench", ["Hello", "Hello."], cwd=str(bench.project))
+    transcript.write_text(rows, encoding="utf-8")
+
+    def hook(event: str, each: list[dict], expect: str = "") -> Command:
+        usual = {"session_id": "s{n}", "transcript_path": str(transcript)}
+        some = random.Random(0).choices(each, k=REAL_ROUNDS + 1)
+        runs = [bench.hook("claude-code", event, expect, **usual, **fields) for fields in some]
+        return runs[0]._replace(stdin=[run.stdin for run in runs])
+
+    def of(call: Call, **fields: object) -> dict:
+        return {"tool_name": call.tool, "tool_input": call.given, **fields}
+
+    def before(*tools: str) -> Command:
+        return hook("PreToolUse", [of(call) for call in calls if call.tool in tools])
+
+    passed = [of(call, tool_response={"stdout": call.output}) for call in shell if not call.failed]
+    failed = [of(call, error=call.output) for call in shell if call.failed]
+    return {
+        "session start": hook("SessionStart", [{"source": "startup"}], "quoth loaded"),
+        "prompt": hook("UserPromptSubmit", [{"prompt": prompt.text} for prompt in prompts]),
+        "before a read": before("Read"),
+        "before an edit": before("Edit", "Write"),
+        "before a search": before("Grep", "Glob"),
+        "before a command": before("Bash"),
+        "after a command": hook("PostToolUse", passed),
+        "after a failed command": hook("PostToolUseFailure", failed),
+        "turn end": hook("Stop", [{}]),
+    }
+
+
+def measure_history(folder: Path) -> int:
+    with with_history(folder) as bench:
+        timed_hooks = real_hooks(bench, History(folder))
+        bench.warm()
+        timings = interleave(timed_hooks, REAL_ROUNDS, pause=PAUSE_SECONDS)
+        require_no_failures(bench)
+        if not json.loads(bench.run("hints", "--json")):
+            sys.exit("No hint was given, so these times mean nothing.")
+    report = Report(f"Hooks on the history {folder.name}")
+    for name, timing in timings.items():
+        report.process(name, timing, starts=REAL_STARTS.get(name, REAL_TOOLS))
+    return report.finish()
+
+
 if __name__ == "__main__":
-    sys.exit(max(map(measure, [1000, 100_000, *[1_000_000] * ("--full" in sys.argv)])))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--full", action="store_true")
+    parser.add_argument("--history", type=Path, metavar="FOLDER")
+    args = parser.parse_args()
+    if args.history:
+        sys.exit(measure_history(args.history.resolve()))
+    sys.exit(max(map(measure, [1000, 100_000, *[1_000_000] * args.full])))

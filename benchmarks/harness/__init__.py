@@ -7,7 +7,7 @@ the stores are kept between runs.
 from harness.data import data_folder, megabytes, session_rows, texts, transcripts, write_chats
 from harness.install import cache_folder, installed, kept
 from harness.report import Report
-from harness.stores import Bench, filled, kept_store
+from harness.stores import Bench, filled, kept_store, with_history
 from harness.timing import Command, Timing, interleave, once
 
 __all__ = [
@@ -27,5 +27,6 @@ __all__ = [
     "session_rows",
     "texts",
     "transcripts",
+    "with_history",
     "write_chats",
 ]

@@ -14,10 +14,12 @@ def run(name: str, command: dict, number: str) -> tuple[float, float, float]:
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     if command["at_terminal"]:
         pipes["stdin"] = os.openpty()[1]
+    stdin = command["stdin"] if isinstance(command["stdin"], str) else command["stdin"][int(number)]
+    time.sleep(float(sys.argv[2]))
     started = time.perf_counter()
     child = subprocess.Popen(argv, env=command["env"], cwd=command["cwd"], **pipes)
     if child.stdin:
-        child.stdin.write(command["stdin"].replace("{n}", number).encode())
+        child.stdin.write(stdin.replace("{n}", number).encode())
         child.stdin.close()
     output = child.stdout.read().decode()
     _, child.returncode, usage = os.wait4(child.pid, 0)

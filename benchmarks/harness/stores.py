@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from harness.data import texts, write_chats
@@ -19,6 +19,7 @@ _PASSED_ON = ("HF_", "SSL_", "REQUESTS_CA", "LANG", "PATH")
 _KINDS = {"note": 40, "fact": 25, "decision": 15, "gotcha": 10, "lesson": 9, "todo": 0.1}
 _SESSION_TURNS = 200
 _MOST_EMBEDDED = 10_000  # a larger store gets synthetic vectors
+_TABLES = ROOT / "src/quoth/ledger/store/migrations"
 _SYNTHETIC = Path(__file__).with_name("synthetic.py")
 _FILL = """
 import json, sys, quoth
@@ -28,9 +29,9 @@ with quoth.open() as memory:
 """
 _STOP = """
 import os, contextlib
-from quoth.system import link
-with contextlib.suppress(link.NoWorker):
-    link.call(os.environ["QUOTH_HOME"], "stop", {}, 5)
+from quoth.system import worker_client
+with contextlib.suppress(worker_client.NoWorker):
+    worker_client.call(os.environ["QUOTH_HOME"], "stop", {}, 5)
 """
 
 
@@ -79,12 +80,28 @@ class Bench:
         return subprocess.run(argv, input=stdin, encoding="utf-8", check=True, **options).stdout
 
 
-@contextmanager
-def filled(count: int, *, turns: int = 0, embedded: bool = False) -> Iterator[Bench]:
+def filled(count: int, *, turns: int = 0, embedded: bool = False) -> AbstractContextManager[Bench]:
     """A fresh copy of a store with `count` memories. Its worker is off until you `configure`."""
+    return _copy_of(kept_store(count, turns=turns, embedded=embedded))
+
+
+def with_history(history: Path) -> AbstractContextManager[Bench]:
+    """The same for a store that has read and embedded a real history, which it does once."""
+
+    def make(folder: Path) -> None:
+        bench = Bench(folder)
+        bench.configure("[worker]\nenabled = false\n")
+        bench.run("ingest", history / "sessions", "--project", bench.project)
+        bench.run("index")
+
+    return _copy_of(kept(f"{history.name}-{fingerprint(_TABLES.rglob('*'))}", make) / "store")
+
+
+@contextmanager
+def _copy_of(store: Path) -> Iterator[Bench]:
     with tempfile.TemporaryDirectory(dir=cache_folder()) as folder:
         bench = Bench(Path(folder))
-        shutil.copytree(kept_store(count, turns=turns, embedded=embedded), bench.home)
+        shutil.copytree(store, bench.home)
         os.sync()
         try:
             yield bench
@@ -109,7 +126,7 @@ def kept_store(count: int, *, turns: int = 0, embedded: bool = False) -> Path:
             bench.run("ingest", write_chats(bench.user / "chats", texts(turns), _SESSION_TURNS))
             shutil.rmtree(bench.user / "chats")
 
-    decisive = [*(ROOT / "src/quoth/store/migrations").rglob("*")]
+    decisive = [*_TABLES.rglob("*")]
     decisive += [ROOT / "src/quoth/recall/profiles.py"] * embedded
     name = f"{count}-memories-{turns}-turns{'-embedded' * embedded}-{fingerprint(decisive)}"
     return kept(name, make) / "store"

@@ -16,7 +16,7 @@ class Command(NamedTuple):
     argv: list[str]
     env: dict[str, str]
     cwd: str
-    stdin: str = ""
+    stdin: str | list[str] = ""  # a list has one for each round
     expect: str = ""  # must be in its output, so that a quick failure is not timed as a success
     at_terminal: bool = False  # as a person runs it
 
@@ -30,11 +30,13 @@ class Timing(NamedTuple):
     peak_mb: float
 
 
-def interleave(commands: dict[str, Command], rounds: int = 21) -> dict[str, Timing]:
+def interleave(
+    commands: dict[str, Command], rounds: int = 21, pause: float = 0
+) -> dict[str, Timing]:
     """Run each once a round, beside a bare start, after one round of warming up."""
     first = next(iter(commands.values()))
     bare = Command([str(installed() / "python"), "-c", "pass"], first.env, first.cwd)
-    timed = _run({_BARE: bare, **commands}, rounds + 1)
+    timed = _run({_BARE: bare, **commands}, rounds + 1, pause)
     runs = {name: list(zip(*rows[1:], strict=True)) for name, rows in timed.items()}
     base, base_cpu = median(runs[_BARE][0]), median(runs[_BARE][1])
     return {
@@ -51,9 +53,11 @@ def once(command: Command) -> tuple[float, float]:
     return wall * 1e3, peak
 
 
-def _run(commands: dict[str, Command], rounds: int) -> dict[str, list[list[float]]]:
+def _run(
+    commands: dict[str, Command], rounds: int, pause: float = 0
+) -> dict[str, list[list[float]]]:
     plan = json.dumps({name: command._asdict() for name, command in commands.items()})
-    runner = [sys.executable, "-IS", Path(__file__).with_name("runner.py"), str(rounds)]
+    runner = [sys.executable, "-IS", Path(__file__).with_name("runner.py"), str(rounds), str(pause)]
     done = subprocess.run(runner, input=plan.encode(), stdout=subprocess.PIPE)
     if done.returncode:
         sys.exit(done.returncode)
