@@ -98,7 +98,7 @@ def _exactly(line: _socket.socket, size: int) -> bytearray:
 
 
 def _end(process: int) -> None:
-    try:  # noqa: SIM105  `contextlib` is slow to import
+    try:
         os.kill(process, _KILL)
     except ProcessLookupError:
         pass

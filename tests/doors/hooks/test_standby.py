@@ -139,8 +139,8 @@ def test_what_the_hook_could_not_print_is_not_delivered(home, cli, tmp_path):
 def test_the_worker_keeps_a_standby_for_as_long_as_it_lives(home, cli):
     def standby_id():
         with socket.socket(socket.AF_UNIX) as line:
-            if not line.connect_ex(str(home / hook_relay.SOCKET)):
-                return hook_relay.receive(line)
+            refused = line.connect_ex(str(home / hook_relay.SOCKET))
+            return None if refused else hook_relay.receive(line)
 
     cli("config", "set", "worker.enabled", "true", person=True)
     hook("SessionStart")

@@ -15,7 +15,7 @@ def load_ahead(ctx: Context) -> None:
     """It is a job, since the worker may not be running yet."""
     view = Hint(ctx, "prompt", "", 0).view
     if ctx.config["worker.enabled"] and digests.exist(ctx.db, view):
-        try:  # noqa: SIM105  `contextlib` is slow to import
+        try:
             jobs.add(ctx.db, "load hints", ctx.estate, {"project": ctx.project, "view": view})
         except StoreError:
             pass  # the first hint loads the index itself
