@@ -14,7 +14,7 @@ def answers(memory):
     return [{hit.id: round(hit.score, 1) for hit in hits} for hits in found]
 
 
-def test_a_shelf_that_caught_up_answers_as_a_new_one_does(endpoint, person, project):
+def test_an_index_that_caught_up_answers_as_a_new_one_does(endpoint, person, project):
     chance, stored = random.Random(0), []
     for step in range(40):
         text = f"{' '.join(chance.sample(WORDS, 3))} rules{' now' * step}"
