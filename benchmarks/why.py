@@ -56,10 +56,14 @@ def top_session(history, session):
     return (is_subagent and meta.get("forked_from_id")) or session
 
 
-def real_history(report, bench, history, repository):
+def check_out(bench, repository):
     objects = git(repository, "rev-parse", "--path-format=absolute", "--git-path", "objects")
     (bench.project / ".git/objects/info/alternates").write_text(f"{objects}\n", encoding="utf-8")
     git(bench.project, "reset", "-q", "--hard", git(repository, "rev-parse", "HEAD"))
+
+
+def real_history(report, bench, history, repository):
+    check_out(bench, repository)
     bench.run("ingest", history.folder / "sessions", "--project", bench.project)
     report.figure(f"{history.name}: read and link", once(bench.command("index"))[0], "ms")
 

@@ -1,4 +1,4 @@
-"""Take docs/images/briefing.png from the demo's sample: `PYTHONPATH=tests python` this file."""
+"""Take docs/images/why.png from the demo's sample: `PYTHONPATH=tests/support python` this file."""
 
 import shutil
 import tempfile
@@ -8,17 +8,20 @@ from browsing import local_page
 from playwright.sync_api import sync_playwright
 
 import quoth
-from quoth.doors.cli.commands.demo import write_sample
+from quoth.doors.cli.commands.demo import SETTINGS
+from quoth.doors.cli.sample import INVOICE, write_sample
 
 with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-    home, project = Path(folder, "store"), Path(folder, "bakery")
+    home = Path(folder, "store")
     home.mkdir()
-    project.mkdir()
-    (home / "config.toml").write_text("[worker]\nenabled = false\n", encoding="utf-8")
+    (home / "config.toml").write_text(SETTINGS, encoding="utf-8")
+    project, transcripts = write_sample(Path(folder))
     with quoth.open(project, home=home) as memory:
-        memory.ingest(write_sample(str(project)))
+        memory.ingest(transcripts)
+        memory.index()
     with local_page(home) as entrance:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        tab = browser.new_page(viewport={"width": 1200, "height": 736})
+        tab = browser.new_page(viewport={"width": 1360, "height": 800})
         tab.goto(entrance.new_link())
-        tab.screenshot(path=Path(__file__).with_name("images") / "briefing.png")
+        tab.goto(f"{entrance.service.url}/why?what={INVOICE}:16")
+        tab.screenshot(path=Path(__file__).with_name("images") / "why.png")

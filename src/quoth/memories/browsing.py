@@ -1,10 +1,9 @@
-"""Reads for a person who is looking around: projects, sessions, lineage and activity."""
+"""Reads for a person who is looking around: projects, lineage and activity."""
 
 import os
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
 from quoth.access.context import Context
@@ -16,7 +15,6 @@ from quoth.access.scopes import correction_place
 from quoth.errors import NotFound
 from quoth.ledger import state
 from quoth.ledger.kinds import KINDS
-from quoth.ledger.payloads import RecapData
 from quoth.ledger.records import Memory, Record, Turn, short
 from quoth.ledger.store import commit_links, commits, reads, roster, writes
 from quoth.ledger.store import memories as stored_memories
@@ -26,7 +24,6 @@ from quoth.memories.evidence.recheck import recheck
 
 _LONGEST_LINEAGE = 20
 _MOST_NAMED = 10
-_OPENING_TURNS = 5
 
 
 def project_names(ctx: Context) -> dict[str, str]:
@@ -82,43 +79,6 @@ def beside(ctx: Context, id: str) -> Context:
         os.path.isdir, paths_of(ctx.db, ctx.guild, project) if project and is_local else ()
     )
     return ctx.replace(agent=agent, project=project, place=next(map(Place, folders), None))
-
-
-@dataclass
-class Session:
-    """`recap` is its checkpoint's data, and `summary` a model's words, where it has them."""
-
-    id: str
-    time: float
-    title: str
-    recap: RecapData
-    summary: str
-    turns: int
-    memories: list[Memory]
-    memory_count: int
-
-
-def sessions(
-    ctx: Context, *, limit: int, skip: int = 0, memories: int = 4
-) -> tuple[list[Session], bool]:
-    """A page of the project's sessions, newest first, and whether there are older ones."""
-    view, here = ctx.searchable, roster.aliases(ctx.db, [ctx.project or ""])
-    found = stored_turns.latest_sessions(ctx.db, view, here, skip + limit + 1)[skip:]
-    page = [replace(_session(ctx, view, id, memories), time=last) for id, last in found[:limit]]
-    return page, len(found) > limit
-
-
-def session(
-    ctx: Context, id: str, *, after: int = 0, around: str = "", limit: int
-) -> tuple[Session, list[Turn]]:
-    """A session, and its turns past the seq `after`, or from a little before the turn `around`."""
-    view = ctx.searchable
-    found = _session(ctx, view, id, limit)
-    if not (found.turns or found.memory_count or found.time):
-        raise NotFound("Nothing is stored from that session. It may have been forgotten.")
-    for turn in reads.by_ids(ctx.db, view, [around]):
-        after = [*stored_turns.turns_before(ctx.db, view, id, turn.seq, 5), turn][0].seq - 1
-    return found, stored_turns.session_turns(ctx.db, view, id, after=after, limit=limit)
 
 
 def get_memories(ctx: Context, ids: Sequence[str]) -> list[Memory]:
@@ -227,24 +187,3 @@ def people(ctx: Context) -> list[dict[str, str]]:
 def _memories(ctx: Context, reach: list[int], ids: Sequence[str]) -> list[Memory]:
     found = reads.by_ids(ctx.db, reach, ids)
     return [record for record in found if isinstance(record, Memory) and not record.forgotten]
-
-
-def _session(ctx: Context, view: list[int], id: str, memories: int) -> Session:
-    summaries = stored_memories.session_summaries(ctx.db, view, id)
-    recaps = [m.data["recap"] for m in summaries if "recap" in m.data]
-    worded = [m.text for m in summaries if "recap" not in m.data]
-    recap, summary = recaps[-1] if recaps else {}, worded[-1] if worded else ""
-    asked = next(iter(recap.get("asked", ())), None) or recap.get("last")
-    first = (
-        [] if asked else stored_turns.session_turns(ctx.db, view, id, after=0, limit=_OPENING_TURNS)
-    )
-    said = [turn.text for turn in sorted(first, key=lambda turn: turn.kind != "user")]
-    return Session(
-        id,
-        max((record.time for record in (*summaries, *first)), default=0),
-        asked["text"] if asked else summary or next(iter(said), f"Session {id}"),
-        recap,
-        summary,
-        stored_turns.count_turns(ctx.db, view, id),
-        *stored_memories.contributed(ctx.db, view, id, memories),
-    )

@@ -68,10 +68,11 @@ def test_from_the_timeline_to_a_conversation_and_its_hand_over(history, person, 
     tab.context.grant_permissions(["clipboard-read", "clipboard-write"])
     tab.get_by_role("link", name="Sessions", exact=True).click()
     timeline = tab.locator("main")
-    in_order = re.compile(r"rates\s+PR 41.*Bread needs.*Tax bread less", re.DOTALL)
+    in_order = re.compile(r"rates\s*PR 41.*Bread needs.*Tax bread less", re.DOTALL)
     expect(timeline).to_contain_text(in_order)
     expect(timeline.get_by_role("link", name="PR 41")).to_have_attribute("href", PULL_REQUEST)
     expect(timeline).to_contain_text("codex")
+    expect(timeline).not_to_contain_text("merged")  # main has commits, but merges into nothing
     tab.get_by_role("link", name="main", exact=True).first.click()
     expect(tab.locator("main")).not_to_contain_text("Bread needs")
     tab.wait_for_load_state()

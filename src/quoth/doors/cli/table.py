@@ -74,7 +74,7 @@ TOPICS: dict[str, dict[str, tuple[str, str]]] = {
         "rule remove": ("rules:remove", "End a rule"),
     },
     "capture": {
-        "demo": ("demo:demo", "Show capture, briefing and search on a sample"),
+        "demo": ("demo:demo", "Show a briefing, a hint, a habit and why on a sample"),
         "ingest": ("capture:ingest", "Read transcripts, or folders of them"),
         "backfill raw": ("capture:backfill_raw", "Store the turns of this project's past sessions"),
         "backfill summaries": ("capture:backfill_summaries", "Store and checkpoint past sessions"),

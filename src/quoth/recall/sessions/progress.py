@@ -29,20 +29,24 @@ class Branch:
 
 
 def in_progress(ctx: Context) -> list[Branch]:
-    """The last active first. The default branch counts, since it never merges."""
+    """The last active first."""
     found = [one for one in list_sessions(ctx, limit=_SESSIONS) if not one.automated]
     by_branch: dict[str | None, list[Session]] = {}
     for one in found:
         if one.ended > found[0].ended - _QUIET:
             by_branch.setdefault(one.branch, []).append(one)
-    checkout = ctx.place and ctx.place.checkout
-    lasting = trunks(checkout) if checkout else ()
     view = ctx.searchable
     return [
         Branch(name, sessions, _open_work(ctx, view, sessions))
         for name, sessions in by_branch.items()
-        if name in lasting or not sessions[0].merged
+        if not is_finished(ctx, sessions[0])
     ]
+
+
+def is_finished(ctx: Context, session: Session) -> bool:
+    """Whether its branch has merged. The default branch never does."""
+    checkout = ctx.place and ctx.place.checkout
+    return session.merged and session.branch not in (None, *(trunks(checkout) if checkout else ()))
 
 
 def _open_work(ctx: Context, view: list[int], sessions: list[Session]) -> list[Memory]:

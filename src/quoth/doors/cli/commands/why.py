@@ -29,7 +29,7 @@ def why(args: Args) -> None:
         reasons = ask.why(ctx, args.what, args.n)
     if reasons.note:
         warn(reasons.note)
-    text = "\n\n".join(map(_told, reasons)) or "No commit or session is known to have changed it."
+    text = "\n\n".join(map(told, reasons)) or "No commit or session is known to have changed it."
     return say(args, [reason.to_json() for reason in reasons], text)
 
 
@@ -48,7 +48,7 @@ def _cells(reason: Reason | None) -> list[str]:
     return [*ids, shortened(reason.text.partition("\n")[0], 160)]
 
 
-def _told(reason: Reason) -> str:
+def told(reason: Reason) -> str:
     subject, _, body = reason.message.partition("\n")
     lines, now = [], time.time()
     if reason.commit:

@@ -13,6 +13,7 @@ from quoth.memories import browsing
 from quoth.recall.sessions.contributions import contributed, count_contributed, left_anything
 from quoth.recall.sessions.conversation import read_session
 from quoth.recall.sessions.listing import list_sessions
+from quoth.recall.sessions.progress import is_finished
 from quoth.recall.sessions.session import Session
 from quoth.server.web.conversation import blocks_of
 from quoth.server.web.guard import Offset, Visit, new_router
@@ -47,6 +48,7 @@ def timeline(
         days=days,
         today=date.today(),
         contributed=count_contributed(ctx, [one.id for one in shown]) if ctx else {},
+        merged={one.id for one in shown if ctx and is_finished(ctx, one)},
         filters=filters,
         older=skip + _SESSIONS if found[_SESSIONS:] else None,
         **chosen,
@@ -75,6 +77,7 @@ def session(
         memories=memories,
         exchanges=[blocks_of(exchange, added.hints) for exchange in read.exchanges],
         around=around,
+        merged=is_finished(ctx, read.session),
         told=added.memories,
         handover=hand_over(ctx, view, read.session),
     )
