@@ -49,7 +49,7 @@ def every_view(person, memory, project, tmp_path):
     [quoted] = [m for m in person.list("rule") if m.trust == "verbatim"]
     session = f"{quoted.session}&project={quoted.project}"
     return [
-        f"/?project={quoted.project}",
+        f"/briefing?project={quoted.project}",
         "/search",
         f"/search?deep=1&q=refunds+{MARKUP}",
         *(f"/memory/{shown.id}" for shown in (quoted, new, tied)),
@@ -92,6 +92,7 @@ def test_axe_finds_nothing_serious(scheme, width, tab, every_view, axe):
 
 
 def test_from_the_briefing_to_the_quote_and_its_session(session, tab):
+    press(tab, "Briefing", "link")
     expect(tab.get_by_text("of 10,000 characters")).to_be_visible()
     press(tab, RULE, "link")
     expect(tab.locator(".quoted")).to_contain_text("Add refunds to the checkout.")

@@ -35,6 +35,17 @@ def test_paging_reaches_every_exchange_once_and_a_link_opens_at_its_turn(visitor
     assert "Answer 0." in visitor.read("/session", id=said.id, around="one-that-was-erased")
 
 
+def test_long_work_is_folded_as_one_unless_a_link_leads_into_it(visitor, memory, project):
+    said = Claude(project).user("Repair the footer links")
+    for number in range(6):
+        said.agent(f"Trying way {number}.").shell("make")
+    memory.ingest([said.agent("They work now.").path])
+    html = visitor.read("/session", id=said.id)
+    assert '<li class="work"><details><summary>6 steps (Bash 6)' in html
+    inside = re.search(r'id="turn-(\w+)" class="message assistant interim', html)[1]
+    assert '<li class="work"><details open>' in visitor.read("/session", id=said.id, around=inside)
+
+
 def test_two_projects_sessions_of_one_name_stay_apart(visitor, memory, tmp_path):
     memory.ingest([chat(tmp_path / "a" / "session_1.jsonl", "Bake more quince tarts", "Yes")])
     with quoth.open(make_repo(tmp_path / "ferry")) as ferry:

@@ -193,10 +193,10 @@ def write_sample(folder: Path) -> tuple[Path, list[str]]:
         with open(paths[-1], "w", encoding="utf-8") as file:
             for number, step in enumerate(steps):
                 when = start + _STEP_SECONDS * number
-                for part, (type, content) in enumerate(_play(project, when, step, str(number))):
+                for part, (type, said) in enumerate(_play(project, when, step, str(number))):
                     row = {"type": type, "uuid": f"{name}-{number}-{part}", **shared}
                     stamp = {"timestamp": to_iso(when + 2 * part)}
-                    print(json.dumps({**row, **stamp, "message": {"content": content}}), file=file)
+                    print(json.dumps({**row, **stamp, "message": {"content": said}}), file=file)
     return project, paths
 
 

@@ -89,12 +89,6 @@ def latest_sessions(
     return sorted(found.items(), key=lambda item: (item[1], item[0]), reverse=True)[:wanted]
 
 
-def count_turns(db: Database, circles: Sequence[int], session: str) -> int:
-    sql = f"""SELECT COUNT(*) FROM records
-        WHERE session = ? AND type = 'turn' AND status = 'live' AND {within(circles)}"""
-    return int(db.value(sql, (session,)))
-
-
 def count_by_speaker(db: Database, circles: Sequence[int]) -> tuple[dict[str, int], int]:
     """Turns by speaker, and how many sessions they are from."""
     rows = db.rows(

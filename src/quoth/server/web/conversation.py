@@ -17,6 +17,8 @@ from quoth.server.web import markdown
 if TYPE_CHECKING:
     from quoth.delivery.hints.log import GivenHint
 
+_UNFOLDED = 8  # remarks and runs of steps in a row
+
 
 @dataclass
 class Message:
@@ -42,21 +44,41 @@ class Added:
     type = "added"
 
 
-def blocks_of(
-    exchange: Exchange, hints: dict[str, list[GivenHint]]
-) -> list[Message | Steps | Added]:
+@dataclass
+class Work:
+    """A long stretch of steps and remarks on them, which is folded as one."""
+
+    blocks: list[Block]
+    turns: list[Turn]
+    summary: str
+    type = "work"
+
+
+Block = Message | Steps | Added | Work
+
+
+def blocks_of(exchange: Exchange, hints: dict[str, list[GivenHint]]) -> list[Block]:
     """`hints` are by the id of the turn that each came after."""
-    conclusion = exchange.replies[-1:]
-    interim = {turn.id for turn in exchange.replies if turn not in conclusion}
-    blocks: list[Message | Steps | Added] = []
-    for folds, run in groupby(exchange.turns, is_step):
-        for turns in _up_to_each_hint(list(run), hints):
-            if folds:
-                blocks.append(Steps(turns, in_one_line(turns)))
-            else:
-                blocks += [_message(turn, turn.id in interim) for turn in turns]
-            blocks += map(Added, hints.get(turns[-1].id, ()))
+    interim = {turn.id for turn in exchange.replies[:-1]}
+    blocks: list[Block] = []
+    for turns in _up_to_each_hint(exchange.turns, hints):
+        for is_work, run in groupby(turns, lambda turn: is_step(turn) or turn.id in interim):
+            some = list(run)
+            blocks += _work(some) if is_work else [_message(turn, False) for turn in some]
+        blocks += map(Added, hints.get(turns[-1].id, ()))
     return blocks
+
+
+def _work(turns: list[Turn]) -> list[Block]:
+    blocks: list[Block] = []
+    for are_steps, run in groupby(turns, is_step):
+        some = list(run)
+        if are_steps:
+            blocks.append(Steps(some, in_one_line(some)))
+        else:
+            blocks += [_message(turn, True) for turn in some]
+    steps = list(filter(is_step, turns))
+    return [Work(blocks, turns, in_one_line(steps))] if steps and blocks[_UNFOLDED:] else blocks
 
 
 def _up_to_each_hint(turns: Sequence[Turn], hints: dict[str, list[GivenHint]]) -> list[list[Turn]]:

@@ -47,8 +47,7 @@ if (sources) {
       event.preventDefault();
       bring(run);
       const source = document.getElementById(run.dataset.source);
-      const isAlongside = getComputedStyle(sources).position === "sticky";
-      (source.querySelector("[data-exchange]") ?? source).focus({ preventScroll: isAlongside });
+      (source.querySelector("[data-exchange]") ?? source).focus({ preventScroll: true });
     });
   }
   for (const source of sources.querySelectorAll(".source")) {
