@@ -50,7 +50,7 @@ class Episode:
         self.error = error
         self.passed = passed
         done = [turn for turn in between if turn.data.get("outcome") not in ("failed", "denied")]
-        in_code = [t for t in done if not all(re.search(_SETTINGS, path) for path in _edited(t))]
+        in_code = [t for t in done if not all(_is_setting(path, failed) for path in _edited(t))]
         self.edits_code = bool(in_code)
         self.set_up = [turn for turn in done if turn not in in_code and _does(turn, _SETS_UP)]
         # Where code was edited too, that was the cure, unless something was plainly set up.
@@ -127,6 +127,12 @@ def _invocation(turn: Turn, error: str) -> list[list[str]]:
     return [[repr(w) if isinstance(w, shell.Quoted) else w for w in words] for words in lines]
 
 
+def _is_setting(path: str, failed: Turn) -> bool:
+    """A file of settings is the work itself when it is the one that the command was checking."""
+    checked = re.search(r"lint|check|commit|valid|format|prettier", failed.data["command"])
+    return bool(re.search(_SETTINGS, path)) and not (checked and path in failed.data["command"])
+
+
 def _may_mend(turn: Turn) -> bool:
     """Running some other program in between is no cure."""
     return bool(_edited(turn)) or _does(turn, _SETS_UP) or _does(turn, _CLEARS)
@@ -149,10 +155,12 @@ def _does(turn: Turn, kind: str) -> bool:
 def is_a_trap(episode: Episode) -> bool:
     """Whether the fault lay outside the code, and the episode shows what got past it."""
     failed, passed, steps = episode.failed, episode.passed, episode.steps
-    if len(steps) > _MAX_STEPS or (errors.is_about_the_code(failed) and not episode.set_up):
+    is_a_bug = errors.is_about_the_code(failed.data["error"]) and not episode.set_up
+    if is_a_bug or len(steps) > _MAX_STEPS:
         return False
-    # Long after a failure, a command that resembles it is other work.
-    is_run_otherwise = not (episode.is_rerun or episode.edits_code) and episode.tries <= _MAX_TRIES
+    # Long after a failure, a command that resembles it is other work, unless it could not start.
+    is_its_sequel = episode.tries <= _MAX_TRIES or errors.lacks_a_program(episode.error)
+    is_run_otherwise = is_its_sequel and not (episode.is_rerun or episode.edits_code)
     if episode.names_its_cause:
         # A path that was only mistyped teaches nothing.
         return bool(steps) or (is_run_otherwise and not errors.lacks_a_path(episode.error))

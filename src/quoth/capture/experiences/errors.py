@@ -29,12 +29,14 @@ _SAYS_NOTHING = r"""(?ix) exit(?:ed)?\ (?:with\ )?(?:code|status) | ^traceback |
     | ^make.*\*\*\*.*error | task\ failed | could\ not\ compile | \[(?:build|setup)\ failed\]
     # The host's word on a call that never ran.
     | sibling\ tool\ call | ^cancelled:
+    # What a shell's start-up files print before every command, and a line that `grep -n` found.
+    | ^\S*(?:shell-snapshots/\S+|/\.(?:bash|z)\w+|/\.profile): | ^\S+\.\w+:\d+:(?![\d\ ])
     # Tests that passed, logs, advice, and the lines of a program's help.
     | ^(?:ok\b|---\ pass|===\ run|test\ result:\ ok) | (?-i:\b(?:INFO|DEBUG)\b)
     | ^(?:warning|hint|note): | ^--?\w[\w-]*(?:,\ --[\w-]+)?(?:\ \S+)?\ \ """
 _ABOUT_THE_CODE = r"""(?mx) Assertion | \bassert\b | ---\ FAIL | ^FAILED\b
     | [1-9]\d*\ (?:failed|failing) | [Ee]xpected | formatting | SyntaxError
-    | \.\w{1,4}[:(]\d+[:,]\d+"""
+    | \.\w{1,4}[:(]\d+[:,]\d+ | ^\d+:\d+\ +error | \.{5}Failed"""
 _SHELL = r"^(?:\(eval\)|(?:ba|z|da)?sh):(?: line)? ?(?:\d+:)? ?"
 _MISTYPED = r"(?i)parse error|syntax error|pathspec|permission denied:$"
 _NO_SUCH_PATH = r"(?i)no such file|does not exist"
@@ -58,13 +60,17 @@ def names_its_cause(error: str) -> bool:
     return bool(re.search(_ENVIRONMENT, error))
 
 
+def lacks_a_program(error: str) -> bool:
+    return bool(re.search(r"(?i)command not found|: not found$|no module named", error))
+
+
 def lacks_a_path(error: str) -> bool:
     return bool(re.search(_NO_SUCH_PATH, error))
 
 
-def is_about_the_code(turn: Turn) -> bool:
+def is_about_the_code(printed: str) -> bool:
     """Whether a test, a compiler or a linter found fault, as they do all day."""
-    return bool(re.search(_ABOUT_THE_CODE, turn.data["error"]))
+    return bool(re.search(_ABOUT_THE_CODE, printed))
 
 
 def _is_a_slip(error: str) -> bool:

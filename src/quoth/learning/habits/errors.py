@@ -38,7 +38,7 @@ def _habit(db: Database, circle: int, failures: Sequence[tuple[Turn, str]]) -> H
     cures = [(step, error, _cure(db, circle, step)) for step, error in failures[:_TRIED]]
     # A step that was taken says more than a command that passed when it was run again.
     step, error, cure = max(cures, key=lambda found: min(len(found[2]), 2))
-    is_of_the_setting = errors.names_its_cause(error) and not errors.is_about_the_code(step)
+    is_of_the_setting = errors.names_its_cause(error) and not errors.is_about_the_code(error)
     if not cure and (not is_of_the_setting or errors.lacks_a_path(error)):
         return None
     repeats = {one.session: (one.id, one.text.rindex(line), one.time) for one, line in failures}

@@ -39,6 +39,7 @@ def wording(habit: Worded) -> str:
     """The habit as an instruction, for a rule or for a line of `AGENTS.md`."""
     if habit.kind == ERROR:
         remedy = f"get past it with {', then '.join(habit.cure)}" if habit.cure else "tell the user"
+        remedy = "try it again" if habit.is_retry else remedy
         return f"When a command fails with `{habit.text}`, {remedy}."
     if habit.kind == COMMAND:
         return f"{(habit.chore or '').capitalize()} with `{habit.text}`."

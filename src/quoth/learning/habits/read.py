@@ -31,8 +31,8 @@ class Worded:
         self.text = turn.text[habit.span[0] : habit.span[1]]
         self.sessions = len(habit.repeats)
         self.last = habit.repeats[-1][2]
-        self.cure = [_step(step) for step in cure]
-        self._is_retry = len(cure) == 1 and cure[0].data["command"] == turn.data["command"]
+        self.cure = [*dict.fromkeys(map(_step, cure[:-1])), *map(_step, cure[-1:])]
+        self.is_retry = len(cure) == 1 and cure[0].data["command"] == turn.data["command"]
 
     @property
     def tally(self) -> str:
@@ -50,7 +50,7 @@ class Worded:
         *steps, passed = self.cure
         if steps:
             return f"After {'; '.join(steps)}, {passed} passed."
-        return f"A second try of {passed} passed." if self._is_retry else f"Then {passed} passed."
+        return f"A second try of {passed} passed." if self.is_retry else f"Then {passed} passed."
 
     def to_json(self) -> dict[str, object]:
         shown = {name: getattr(self, name) for name in ("id", "kind", "text", "chore", "sessions")}
