@@ -70,6 +70,14 @@ def test_without_the_script_a_refusal_shows_what_was_typed(browser, entrance, pe
         assert tab.url.endswith(old.id)
 
 
+def test_a_form_that_failed_can_be_sent_again(person, visitor, monkeypatch):
+    path = f"/memory/{person.remember('We invoice in EUR').id}/supersede"
+    with monkeypatch.context() as broken:
+        broken.setattr(lifecycle, "supersede", lambda *_: 1 / 0)
+        assert visitor.submit(path, text="In USD", once="1").status_code == 500
+    assert "Superseded." in visitor.submit(path, text="In USD", once="1").text
+
+
 def test_an_unknown_address_is_a_page_with_a_way_on(tab):
     for path in ("/nowhere", "/memory/0123456789abcdef", "/leave"):
         assert tab.goto(path).status == 404

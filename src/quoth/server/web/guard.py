@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import AsyncIterator, Callable, Coroutine
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
@@ -47,7 +47,9 @@ class _Guarded(APIRoute):
         async def handle(request: Request) -> Response:
             try:
                 _check_site(request)
-                answer = await handler(request)
+                # A visit ends here, before a refusal takes a connection of its own.
+                async with AsyncExitStack() as request.state.held:
+                    answer = await handler(request)
             except once.Repeated:
                 view = URL(came_from(request)).include_query_params(done="once")
                 answer = RedirectResponse(view, 303)
@@ -135,7 +137,8 @@ async def _signed_in(request: Request) -> AsyncIterator[WebRequest]:
         yield WebRequest(request, ctx, proof_of(session), entrance.local, visitor.writes)
 
 
-async def _visit(request: Request) -> AsyncIterator[WebRequest]:
+@asynccontextmanager
+async def _visiting(request: Request) -> AsyncIterator[WebRequest]:
     if request.method != "POST":
         async with _signed_in(request) as page:
             yield page
@@ -158,7 +161,12 @@ async def _visit(request: Request) -> AsyncIterator[WebRequest]:
     entrance_of(request).service.written.set()
 
 
-Visit = Annotated[WebRequest, Depends(_visit, scope="function")]
+async def _visit(request: Request) -> WebRequest:
+    held: AsyncExitStack = request.state.held
+    return await held.enter_async_context(_visiting(request))
+
+
+Visit = Annotated[WebRequest, Depends(_visit)]
 # A form's field. Browsers send each line break as CRLF.
 Field = Annotated[str, Form(), AfterValidator(lambda text: text.replace("\r\n", "\n"))]
 Offset = Annotated[int, Query(ge=0, lt=2**62)]
