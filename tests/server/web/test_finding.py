@@ -10,6 +10,7 @@ from tabs import enter, key, notice, open_up, select, watched_tab
 from transcripts import Claude
 
 import quoth
+from quoth.server.web.views import search
 
 WORDS = "quince4471marzipan"  # a password that no pattern would know
 
@@ -22,7 +23,7 @@ def leak(project):
 def erase_selection(tab):
     select(tab, WORDS)
     with tab.expect_navigation():
-        tab.keyboard.press("x")
+        tab.keyboard.press("Delete")
 
 
 def test_search_counts_every_match_and_pages_through_them(memory, tab):
@@ -36,6 +37,15 @@ def test_search_counts_every_match_and_pages_through_them(memory, tab):
     pages = (tab.request.get(f"/search?q=refund&skip={n}").text() for n in range(0, 346, 30))
     seen = re.findall(r"number (\d+) went", "".join(pages))
     assert sorted(map(int, seen)) == list(range(346))
+
+
+def test_a_count_that_reached_the_limit_says_so(person, project, visitor, monkeypatch):
+    monkeypatch.setattr(search, "MAX_LIMIT", 30)
+    said = Claude(project)
+    for n in range(60):
+        said.user(f"Look into refund {n // 2} of the shop").agent(f"Number {n // 2} is fine.")
+    person.ingest([said.path])
+    assert re.search(r"At least \d+ matches", visitor.read("/search", q="refund", deep=1))
 
 
 def test_search_takes_ids_and_hashes(person, project, tab):

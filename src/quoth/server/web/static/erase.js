@@ -24,11 +24,11 @@ function offer() {
 
 if (form) {
   document.addEventListener("selectionchange", offer);
-  addEventListener("scroll", offer, { passive: true });
+  for (const move of ["scroll", "resize"]) addEventListener(move, offer, { passive: true });
   // Otherwise the press would clear the selection, and hide its own button.
   form.addEventListener("mousedown", (event) => event.preventDefault());
   document.addEventListener("keydown", (event) => {
-    const isPlain = !(event.ctrlKey || event.metaKey || event.altKey);
-    if (event.key === "x" && isPlain && !form.hidden) form.requestSubmit();
+    const isTyping = event.target.matches("input, textarea");
+    if (["Delete", "Backspace"].includes(event.key) && !isTyping && !form.hidden) form.requestSubmit();
   });
 }

@@ -29,6 +29,7 @@ if (before) {
 }
 const pressed = before?.id && document.getElementById(before.id);
 if (pressed) {
+  if (before.top) document.querySelector(".done")?.classList.add("afloat");
   scrollTo(0, before.top);
   pressed.closest(".scroll")?.scrollTo(...before.inside);
   pressed.focus({ preventScroll: true });

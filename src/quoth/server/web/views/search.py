@@ -52,6 +52,9 @@ def search(
         newest.sort(key=lambda memory: (memory.time, memory.seq), reverse=True)
     ranked = [hit for hit in hits or () if hit.id not in {record.id for record in named}]
     total = len(ranked or newest)
+    reached = (
+        sum(1 + hit.repeats for hit in hits) if hits else total
+    )  # a hit stands for its repeats
     skip = min(skip, max(total - 1, 0) // _PAGE * _PAGE) if q.strip() else 0
     return page.show(
         "search",
@@ -65,7 +68,7 @@ def search(
         note=hits.note if hits is not None else None,
         newest=newest[skip : skip + _PAGE],
         total=total,
-        is_capped=len(hits or newest) >= MAX_LIMIT,
+        is_capped=reached >= MAX_LIMIT,
         skip=skip,
         size=_PAGE,
         older=newest[_PAGE - 1].id if newest[_PAGE:] and not q.strip() else None,
