@@ -40,6 +40,7 @@ BUDGETS = {False: 270, True: 230}
 QUOTE_SHARE = {False: 0.08, True: 0.25}  # of what is needed to speak, a sentence must be worth this
 UNLABELLED = 0.2  # most such prompts need nothing, but the labels miss some that do
 STIFFNESS = {"needed": 60, "useful": 60}
+MATCHES = ("prompt ", "session ", "steps ", "output ", "meaning")
 SAMPLED = {False: 0.25, True: 0.05}  # of the candidates that were not needed
 
 
@@ -139,19 +140,30 @@ def events_at(prompt, now, played, runs):
             yield event(number)
 
 
-def regression(names, values, outcomes, weights, stiffness):
-    """By Newton's method, with each standardised signal's weight pulled towards zero."""
+def regression(names, values, outcomes, weights, stiffness, rising=()):
+    """By Newton's method, with each standardised signal's weight pulled towards zero.
+
+    A signal whose name starts with one of `rising` never counts against a sentence. Left free,
+    signals that go together take large opposite weights, which fail on a history unlike these.
+    """
     mean, spread = values.mean(axis=0), values.std(axis=0) + 1e-3
     given = np.column_stack([(values - mean) / spread, np.ones(len(values), np.float32)])
     pull = np.append(np.full(len(names), stiffness), 1e-3)
+    least = np.array([0 if name.startswith(rising) and not name.endswith((" now", " taken")) else -np.inf for name in (*names, "")])
     share = np.average(outcomes, weights=weights)
     fitted = np.append(np.zeros(len(names)), np.log(share / (1 - share)))
-    for _ in range(8):
+    for _ in range(12):
         chance = 1 / (1 + np.exp(-(given @ fitted.astype(np.float32)).clip(-30, 30)))
         slope = given.T @ (weights * (chance - outcomes)) + pull * fitted
         curve = (given.T * (weights * chance * (1 - chance)).astype(np.float32)) @ given
-        step = np.linalg.solve(curve + np.diag(pull), slope)
-        fitted -= step / max(1, np.linalg.norm(step) * 2)
+        curve, step, free = curve + np.diag(pull), np.zeros(len(fitted)), slope < np.inf
+        while True:
+            step[free] = np.linalg.solve(curve[np.ix_(free, free)], slope[free])
+            if not (stuck := free & (fitted <= least) & (step > 0)).any():
+                break
+            free &= ~stuck
+            step[stuck] = 0
+        fitted = np.maximum(fitted - step / max(1, np.linalg.norm(step) * 2), least)
     scaled = fitted[:-1] / spread
     return {
         "bias": round(float(fitted[-1] - scaled @ mean), 4),
@@ -177,7 +189,8 @@ def fit_needed(histories, at_tool):
             weights = np.where(needed, max(needed.sum(), 1) ** -0.5, 1 / SAMPLED[at_tool])
             values = event.values[:, kept].T.astype(np.float32)
             parts.append((values, needed[kept], weights[kept] / steps[event.prompt.id]))
-    return regression(names, *map(np.concatenate, zip(*parts, strict=True)), STIFFNESS["needed"])
+    given = map(np.concatenate, zip(*parts, strict=True))
+    return regression(names, *given, STIFFNESS["needed"], MATCHES)
 
 
 def fit_useful(histories, at_tool):
