@@ -141,6 +141,13 @@ def test_the_log_says_what_was_given_and_why(project, learn, cli, memory):
     assert f"at a prompt: {AGAIN}" in cli("hints")
 
 
+def test_a_commands_output_brings_what_was_concluded_about_it(project, learn):
+    learn(diagnosis(project, 0.2))
+    assert prompt("What does the review say?") == ""
+    review = "The invoice totals drift by a cent; see round_vat in tax.py, where VAT is rounded"
+    assert CAUSE in tool("PostToolUse", "Bash", command="gh pr view --comments", output=review)
+
+
 @pytest.fixture
 def anchored(project, person):
     (project / "tax.py").write_text("def rate():\n    return 19\n", encoding="utf-8")

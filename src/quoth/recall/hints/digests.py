@@ -27,6 +27,8 @@ _WORDING = {
     "cause": r"root cause|because|the (?:issue|problem|bug|fix) (?:is|was)|caused|turns out",
     "change": r"\b(?:now|instead|no longer|added|changed|removed|fixed|updated|replaced|renamed)\b",
     "status": r"tests? (?:all )?pass|all (?:tests|checks)|lint|committed|pushed|^done",
+    "report": r"\b(?=\w*\d)(?=\w*[a-f])[0-9a-f]{7,12}\b|/pull/\d|\bpr #?\d"
+    r"|\d+ (?:files?|tests?|commits?|insertions)|\b(?:pushed|committed|merged)\b",
     "offer": r"want me to|should i|if you want|let me|would you|i can |i'll ",
     "wish": r"\b(?:make sure|don.?t|do not|always|never|should|use|keep|no need|instead)\b",
     "reversal": r"\b(?:actually|was wrong|revert\w*|correction|after all|my mistake|no longer"

@@ -154,7 +154,27 @@ def signals(index: HintIndex, now: Situation, time: float) -> tuple[Ints, dict[s
     found["echo"] = (now.matches["prompt"].shared_words[rows] / words).clip(0, 1)
     found["user's echo"] = found["echo"] * found["user"]
     facts = now.facts | {"history": log(len(open_rows))}
-    return rows, found | {name: np.full(len(rows), v, np.float32) for name, v in facts.items()}
+    found |= {name: np.full(len(rows), value, np.float32) for name, value in facts.items()}
+    return rows, found | _combined(found, index.sessions[exchanges])
+
+
+def _combined(found: Mapping[str, Floats], sessions: Ints) -> dict[str, Floats]:
+    """Signals that matter only together. What was pushed last week is no news at today's push."""
+    user, agent, echo = found["user"], 1 - found["user"], found["echo"]
+    elsewhere = 1 - found["same branch"]
+    old = agent * found["age"] * elsewhere
+    routine = log1p(len(set(sessions[user * echo >= 0.5].tolist())))
+    combined = {
+        "routine": np.full(len(user), routine),
+        "old": old,
+        "old at a routine": old * routine,
+        "old at a long prompt": old * found["prompt words now"],
+        "old report": old * found["report"],
+        "old opening": old * found["first"],
+        "other work": agent * elsewhere * found["on a branch"],
+        "all echo": user * echo >= 0.7,
+    }
+    return {name: values.astype(np.float32) for name, values in combined.items()}
 
 
 def _match(index: HintIndex, cue: Mapping[int, float], allowed: np.ndarray) -> Match:
