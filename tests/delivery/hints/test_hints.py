@@ -144,7 +144,7 @@ def test_the_log_says_what_was_given_and_why(project, learn, cli, memory):
 def test_a_commands_output_brings_what_was_concluded_about_it(project, learn):
     learn(diagnosis(project, 0.2))
     assert prompt("What does the review say?") == ""
-    review = "The invoice totals drift by a cent; see round_vat in tax.py, where VAT is rounded"
+    review = "tax.py:2: round_vat rounded each invoice line, and so the totals drift by a cent"
     assert CAUSE in tool("PostToolUse", "Bash", command="gh pr view --comments", output=review)
 
 
@@ -183,3 +183,9 @@ def test_the_worker_digests_a_session_and_answers_the_next(project, learn, cli):
     hook("Stop", session_id=(first := diagnosis(project, 0.1)).id, transcript_path=first.path)
     sessions = iter(range(10_000))
     eventually(lambda: CAUSE in prompt(session_id=f"next {next(sessions)}"))
+
+
+def test_a_file_brings_what_was_concluded_about_it(project, learn):
+    learn(diagnosis(project, 3))
+    assert prompt("Please add the reduced rate for books") == ""
+    assert CAUSE in tool("PreToolUse", "Edit", file_path="tax.py", old_string="def round_vat(line):")

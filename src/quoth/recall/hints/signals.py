@@ -174,6 +174,11 @@ def _combined(found: Mapping[str, Floats], sessions: Ints) -> dict[str, Floats]:
         "other work": agent * elsewhere * found["on a branch"],
         "all echo": user * echo >= 0.7,
     }
+    if "steps taken" in found:
+        concluded = agent * (1 - found["in passing"]) * (1 - found["aside"]) * (1 - found["report"])
+        at_file = (found["at read"] + found["at edit"]) * (found["steps sentence files"] > 0)
+        combined["output repeats it"] = concluded * (found["output sentence pairs"] > 1)
+        combined["steps files, a cause"] = concluded * found["cause"] * at_file
     return {name: values.astype(np.float32) for name, values in combined.items()}
 
 
