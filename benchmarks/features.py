@@ -88,7 +88,7 @@ def measure(report: Report, stores: list[Store], name: str, feature: Feature) ->
         )
         limit = None if feature.grows else round(max(GROWTH * small, small + NOISE_MS), 1)
         note = f"{large_mb:.0f} MB; small: {small:.1f} ms, {small_mb:.0f} MB"
-        note += f"; {feature.grows}" * bool(feature.grows)
+        note += f"; {feature.grows}" if feature.grows else ""
         report.figure(f"{name}, {label}", large, "ms", at_most=limit, note=note)
 
 

@@ -143,13 +143,13 @@ def events_at(prompt, now, played, runs):
 def regression(names, values, outcomes, weights, stiffness, rising=()):
     """By Newton's method, with each standardised signal's weight pulled towards zero.
 
-    A signal whose name starts with one of `rising` never counts against a sentence. Left free,
-    signals that go together take large opposite weights, which fail on a history unlike these.
+    The `rising` signals never count against a sentence. Left free, signals that go together
+    take large opposite weights, which fail on a history unlike these.
     """
     mean, spread = values.mean(axis=0), values.std(axis=0) + 1e-3
     given = np.column_stack([(values - mean) / spread, np.ones(len(values), np.float32)])
     pull = np.append(np.full(len(names), stiffness), 1e-3)
-    least = np.array([0 if name.startswith(rising) and not name.endswith((" now", " taken")) else -np.inf for name in (*names, "")])
+    least = np.array([0 if name in rising else -np.inf for name in (*names, "bias")])
     share = np.average(outcomes, weights=weights)
     fitted = np.append(np.zeros(len(names)), np.log(share / (1 - share)))
     for _ in range(12):
@@ -190,7 +190,8 @@ def fit_needed(histories, at_tool):
             values = event.values[:, kept].T.astype(np.float32)
             parts.append((values, needed[kept], weights[kept] / steps[event.prompt.id]))
     given = map(np.concatenate, zip(*parts, strict=True))
-    return regression(names, *given, STIFFNESS["needed"], MATCHES)
+    rising = [n for n in names if n.startswith(MATCHES) and not n.endswith((" now", " taken"))]
+    return regression(names, *given, STIFFNESS["needed"], rising)
 
 
 def fit_useful(histories, at_tool):

@@ -188,4 +188,4 @@ def test_the_worker_digests_a_session_and_answers_the_next(project, learn, cli):
 def test_a_file_brings_what_was_concluded_about_it(project, learn):
     learn(diagnosis(project, 3))
     assert prompt("Please add the reduced rate for books") == ""
-    assert CAUSE in tool("PreToolUse", "Edit", file_path="tax.py", old_string="def round_vat(line):")
+    assert CAUSE in tool("PreToolUse", "Edit", file_path="tax.py", old_string="def round_vat(")
