@@ -8,24 +8,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from harness.histories import Prompt, rows_of, seconds
-from harness.install import cache_folder
-
-_PASSED_ON = ("HF_", "SSL_", "REQUESTS_CA", "LANG", "PATH")
-STOP_WORKER = """
-import os, contextlib
-from quoth.system import worker_client
-with contextlib.suppress(worker_client.NoWorker):
-    worker_client.call(os.environ["QUOTH_HOME"], "stop", {}, 5)
-"""
-
-
-def environment(user, home):
-    """For a quoth that has nothing of this user's but the models."""
-    env = {name: value for name, value in os.environ.items() if name.startswith(_PASSED_ON)}
-    env |= {"HOME": str(user), "QUOTH_HOME": str(home)}
-    env["XDG_CACHE_HOME"] = os.environ.get("QUOTHTEST_MODELS") or str(cache_folder())
-    env.setdefault("HF_HOME", str(cache_folder() / "models"))
-    return env
+from harness.stores import STOP_WORKER, environment
 
 
 @dataclass

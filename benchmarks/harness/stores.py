@@ -27,12 +27,21 @@ with quoth.open() as memory:
     for line in sys.stdin:
         memory.remember_many(*json.loads(line))
 """
-_STOP = """
+STOP_WORKER = """
 import os, contextlib
 from quoth.system import worker_client
 with contextlib.suppress(worker_client.NoWorker):
     worker_client.call(os.environ["QUOTH_HOME"], "stop", {}, 5)
 """
+
+
+def environment(user: Path, home: Path) -> dict[str, str]:
+    """For a quoth that has nothing of this user's but the models."""
+    env = {name: value for name, value in os.environ.items() if name.startswith(_PASSED_ON)}
+    env |= {"HOME": str(user), "QUOTH_HOME": str(home)}
+    env["XDG_CACHE_HOME"] = os.environ.get("QUOTHTEST_MODELS") or str(cache_folder())
+    env.setdefault("HF_HOME", str(cache_folder() / "models"))
+    return env
 
 
 class Bench:
@@ -43,10 +52,7 @@ class Bench:
         self.project = kept("project", _start_repository)
         self.user.mkdir(exist_ok=True)
         self.python, self.quoth = str(installed() / "python"), str(installed() / "quoth")
-        self.env = {name: v for name, v in os.environ.items() if name.startswith(_PASSED_ON)}
-        self.env |= {"HOME": str(self.user), "QUOTH_HOME": str(self.home)}
-        self.env["XDG_CACHE_HOME"] = os.environ.get("QUOTHTEST_MODELS") or str(cache_folder())
-        self.env.setdefault("HF_HOME", str(cache_folder() / "models"))
+        self.env = environment(self.user, self.home)
 
     def configure(self, toml: str) -> None:
         self.home.mkdir(exist_ok=True)
@@ -106,7 +112,7 @@ def _copy_of(store: Path) -> Iterator[Bench]:
         try:
             yield bench
         finally:
-            bench.script(_STOP)
+            bench.script(STOP_WORKER)
 
 
 def kept_store(count: int, *, turns: int = 0, embedded: bool = False) -> Path:
