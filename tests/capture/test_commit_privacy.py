@@ -62,6 +62,7 @@ def clones(project, tmp_path):
 
 
 @pytest.mark.parametrize("parted", [False, True])
+@pytest.mark.sqlite_only
 def test_a_split_takes_the_folders_commits_and_outlasts_a_restore(cli, clones, tmp_path, parted):
     acme, globex = clones
     cli("backup", tmp_path / "before.db", person=True)
@@ -89,6 +90,7 @@ def test_a_split_brings_no_forgotten_message_back(cli, clones, home, words):
 
 
 @pytest.mark.parametrize("what", ["session", "project", "text"])
+@pytest.mark.sqlite_only
 def test_a_forgotten_branch_is_left_nowhere_even_by_a_restore(project, cli, home, tmp_path, what):
     session = Claude(project, gitBranch="buy-out-initech").user("Draft the offer.")
     cli("ingest", session.path)

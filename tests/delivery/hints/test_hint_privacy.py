@@ -1,5 +1,6 @@
 """The log of hints keeps no forgotten word."""
 
+import pytest
 from basics import files_holding
 from hooks import context, hook
 
@@ -13,6 +14,7 @@ def edit(session):
     return context(hook("PreToolUse", "codex", **call))
 
 
+@pytest.mark.sqlite_only
 def test_a_forgotten_file_name_leaves_the_log_and_stays_out(project, person, home, tmp_path):
     (project / "tax.py").write_text("RATE = 1\n", encoding="utf-8")
     kept = person.remember("Rates are in whole percent", "gotcha", files=["tax.py"])
