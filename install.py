@@ -27,6 +27,8 @@ def main() -> int:
         venv.create(folder, with_pip=True, symlinks=os.name != "nt")
     python = shutil.which("python", path=programs) or sys.exit(f"{folder} has no Python.")
     pip = [python, "-m", "pip", "--quiet", "--disable-pip-version-check"]
+    # An earlier pip writes a command that imports `re`, which slows every hook. It works, though.
+    subprocess.call([*pip, "install", "--retries", "0", "pip>=25.2"], stderr=subprocess.DEVNULL)
     if subprocess.call([*pip, "install", str(source)]):
         sys.exit("pip could not install quoth; its message is above. No host was changed.")
     # Before Python 3.12 a new environment has setuptools, whose start-up file slows every hook.

@@ -68,6 +68,7 @@ def _install(venv: Path) -> Path:
         subprocess.run([*create, venv], check=True)
     if not uv:  # setuptools has a start-up file, which would flatter every ratio
         subprocess.run([programs / "pip", "uninstall", "-qqy", "setuptools"], check=False)
+        subprocess.run([*install, "-q", "pip>=25.2"], check=False)  # as `install.py` does
     subprocess.run([*install, "-q", f"{ROOT}[server]"], check=True)
     stamp.write_text(source, encoding="utf-8")
     return programs
