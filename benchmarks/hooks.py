@@ -5,8 +5,8 @@
 With the settings that users get: the default models, an embedded store and a warm worker. Most
 vectors are synthetic. `--full` adds a million memories. `--history` times only the hooks, on a
 real history (see `harness/histories.py`) and with its own prompts, files, commands and errors. Its
-first run also reads and embeds that history. CPU time and memory are the hook's own process's, without
-the standby's and the worker's.
+first run also reads and embeds that history. CPU time and memory are the hook's own process's,
+without the standby's and the worker's.
 """
 
 import argparse
