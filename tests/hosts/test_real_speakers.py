@@ -61,6 +61,14 @@ def press(terminal, *keys):
         terminal.press(key)
 
 
+def is_submitted(terminal, line):
+    """On a busy machine an Enter can get lost, so this presses it again while the line stands."""
+    time.sleep(1)
+    if stands := line in terminal.screen:
+        terminal.press("Enter")
+    return not stands
+
+
 def answer(hosts, terminal, call, *keys):
     hosts.model.script = [call, "Thanks for that."]
     terminal.type("Pick one")
@@ -102,6 +110,7 @@ def test_codex(hosts, check):
     )
     with hosts.interactive("codex") as terminal:
         terminal.type("/plan")
+        eventually(lambda: is_submitted(terminal, "› /plan"), 60)
         terminal.wait_for("Plan mode")
         call = Call("request_user_input", {"questions": [{**QUESTION, "id": "queue"}]})
         answer(hosts, terminal, call, "Tab")
