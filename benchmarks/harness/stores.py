@@ -98,9 +98,10 @@ def with_history(history: Path) -> AbstractContextManager[Bench]:
         bench = Bench(folder)
         bench.configure("[worker]\nenabled = false\n")
         bench.run("ingest", history / "sessions", "--project", bench.project)
-        bench.run("index")
 
-    return _copy_of(kept(f"{history.name}-{fingerprint(_TABLES.rglob('*'))}", make) / "store")
+    bench = Bench(kept(f"{history.name}-{fingerprint(_TABLES.rglob('*'))}", make))
+    bench.run("index")  # here and not in each copy, should the hints' digests have changed
+    return _copy_of(bench.home)
 
 
 @contextmanager
