@@ -46,6 +46,14 @@ def test_long_work_is_folded_as_one_unless_a_link_leads_into_it(visitor, memory,
     assert '<li class="work"><details open>' in visitor.read("/session", id=said.id, around=inside)
 
 
+def test_stars_that_are_not_bold_stay(visitor, memory, project):
+    kept = "2**10 + 3**4 files in **/build and **/dist"
+    said = Claude(project).user("Count the built files").agent(f"**Found** {kept}.")
+    memory.ingest([said.path])
+    assert f"Found {kept}" in visitor.read("/sessions")
+    assert f"<b>Found</b> {kept}" in visitor.read("/session", id=said.id)
+
+
 def test_two_projects_sessions_of_one_name_stay_apart(visitor, memory, tmp_path):
     memory.ingest([chat(tmp_path / "a" / "session_1.jsonl", "Bake more quince tarts", "Yes")])
     with quoth.open(make_repo(tmp_path / "ferry")) as ferry:

@@ -23,7 +23,8 @@ def committed(session, project, subject, **files):
     for name in files:
         session.edit(f"{name}.py")
     hash = commit(project, subject, session.time + 1, **files)
-    return session.shell(f"git commit -am '{subject}'", f"[main {hash[:7]}] {subject}"), hash
+    output = f"[{git(project, 'branch', '--show-current')} {hash[:7]}] {subject}"
+    return session.shell(f"git commit -am '{subject}'", output), hash
 
 
 @pytest.fixture

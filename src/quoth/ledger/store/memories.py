@@ -107,11 +107,6 @@ def contributed(
     return select(db, f"{where} ORDER BY seq LIMIT ?", (session, limit)), count
 
 
-def session_summaries(db: Database, circles: Sequence[int], session: str) -> list[Memory]:
-    where = "session = ? AND type = 'memory' AND kind = 'summary' AND status = 'live'"
-    return select(db, f"{where} AND {within(circles)} ORDER BY seq", (session,))
-
-
 def with_word(
     db: Database, circles: Sequence[int], word: str, kinds: Sequence[str], since: float, limit: int
 ) -> list[Memory]:

@@ -39,6 +39,7 @@ if TYPE_CHECKING:
 
 _TITLE, _OUTCOME = 100, 240
 _BATCH = 200
+_BOLD = r"(?<![A-Za-z0-9)])\*\*(?=\S)([^*]*)(?<=\S)\*\*"  # not the stars of `2**10` or `**/dist`
 _PULL_REQUEST = r"https?://[\w.:-]+(?:/[\w.-]+)*?/([\w.-]+)(?:/-)?/(?:pull|merge_requests)/\d+"
 
 
@@ -197,4 +198,4 @@ def _pull_requests(ctx: Context, view: list[int], ids: Sequence[str]) -> dict[st
 
 
 def _one_line(text: str, room: int) -> str:
-    return shortened(" ".join(text.replace("**", "").split()), room)
+    return shortened(" ".join(re.sub(_BOLD, r"\1", text).split()), room)

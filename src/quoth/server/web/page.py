@@ -16,7 +16,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from quoth.access.context import Context
 from quoth.access.entities import name_of
 from quoth.access.roster import teams
-from quoth.ledger.recaps import outcome_of
 from quoth.ledger.records import short
 from quoth.ledger.text import counted, shortened, visible
 from quoth.memories import browsing
@@ -64,7 +63,6 @@ _TEMPLATES.filters.update(
     {f.__name__: f for f in _TEXT},
     short=short,
     visible=visible,
-    outcome=lambda recap: outcome_of(recap, 4, 2, names=True) if recap else "",
     number="{:,}".format,
     clock=lambda seconds, format: time.strftime(format, time.localtime(seconds)),
 )

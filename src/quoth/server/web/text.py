@@ -10,7 +10,9 @@ from markupsafe import Markup, escape
 from quoth.ledger.text import query_terms
 from quoth.ledger.times import ago, from_iso, to_iso
 
-_MARKDOWN = re.compile(r"(?<!`)`([^`\n]{1,300})`(?!`)|\*\*([^*\n]{1,300})\*\*")
+_MARKDOWN = re.compile(
+    r"(?<!`)`([^`\n]{1,300})`(?!`)|(?<![A-Za-z0-9)])\*\*(?=\S)([^*\n]{1,300})(?<=\S)\*\*"
+)
 _MOST_WORDS_COMPARED = 2000
 
 

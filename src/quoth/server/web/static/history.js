@@ -55,4 +55,5 @@ if (sources) {
   }
   const wanted = document.querySelector(".run[data-source]:has(.wanted)");
   if (wanted) bring(wanted);
+  wanted?.querySelector(".wanted").scrollIntoView({ block: "nearest" });
 }
