@@ -59,7 +59,7 @@ def every_view(person, memory, project, tmp_path):
         f"/forget?session={session}",
         "/guild",
         "/guild/keys",
-        f"/forget?id={quoted.evidence[0]['turn']}&everywhere=1",
+        f"/forget?id={new.id}&everywhere=1",
         "/guild/letters",
         "/guild/rules",
         "/status",
