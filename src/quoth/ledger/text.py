@@ -26,7 +26,7 @@ STOP_WORDS = frozenset(
 )
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, whose words carry their particles.
-_UNSPACED = (
+UNSPACED = (
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff"
     "\uac00-\ud7a3\U00020000-\U0003134f]+"
 )
@@ -105,7 +105,7 @@ def _expanded(text: str, spaced: Callable[[str], str]) -> str:
 
         text = unicodedata.normalize("NFKC", text).replace("\ufe0f", "")
         if max(text, default="") >= "\u0e00":
-            text = re.sub(_UNSPACED, lambda run: f" {spaced(run[0])} ", text)
+            text = re.sub(UNSPACED, lambda run: f" {spaced(run[0])} ", text)
     # Most words are plain, and are passed over without a regular expression.
     forms = [_other_forms(word) for word in text.split() if "_" in word or not word[1:].islower()]
     versions = [version.replace(".", "v") for version in re.findall(_VERSION, text)]

@@ -19,6 +19,7 @@ from quoth.recall import profiles
 from quoth.recall.hints.digests import FORMAT, POSTING, SENTENCE, Digest, digest
 from quoth.recall.hints.embedding import Embed, sentence_embedder, usable_model
 from quoth.recall.hints.index import HintIndex
+from quoth.recall.hints.pastes import Pastes
 
 if TYPE_CHECKING:
     from quoth.ledger.store.database import Row
@@ -64,9 +65,11 @@ def _digest_session(
     had = stored.signatures(db, circle, session)
     due = [signature for signature in reversed(wanted) if signature not in had]
     rows: list[Row] = []
+    pastes = Pastes(cut)
     while due and (not rows or monotonic() < deadline):
         signature = due.pop(0)
-        rows.append((signature, *_stretch(wanted[signature]), *_packed(wanted[signature], embed)))
+        exchange = wanted[signature]
+        rows.append((signature, *_stretch(exchange), *_packed(exchange, pastes, embed)))
     with db:
         # Or a turn was forgotten meanwhile, or another process has done the work.
         if stored.is_current(db, circle, session, changes):
@@ -82,8 +85,8 @@ def _stretch(exchange: Exchange) -> tuple[float, float]:
     return min(times), max(times)
 
 
-def _packed(exchange: Exchange, embed: Embed | None) -> Row:
-    session, time, *arrays = digest(exchange, embed)
+def _packed(exchange: Exchange, pastes: Pastes, embed: Embed | None) -> Row:
+    session, time, *arrays = digest(exchange, pastes, embed)
     return session, time, *(array.tobytes() for array in arrays)
 
 

@@ -17,6 +17,7 @@ from quoth.ledger.records import Turn
 from quoth.recall.embedding import Floats, quantised
 from quoth.recall.hints import terms
 from quoth.recall.hints.embedding import Embed
+from quoth.recall.hints.pastes import Pastes
 from quoth.recall.hints.sentences import CONCLUSION, USER, Sentence, quotable
 
 FORMAT = 1  # raise it when digests must be made again
@@ -67,8 +68,8 @@ class Digest(NamedTuple):
     sentence_terms: NDArray[np.void]
 
 
-def digest(exchange: Exchange, embed: Embed | None) -> Digest:
-    found = list(quotable(exchange))
+def digest(exchange: Exchange, pastes: Pastes, embed: Embed | None) -> Digest:
+    found = list(quotable(exchange, pastes))
     texts = [sentence.text for sentence in found]
     vectors = embed(texts) if embed and texts else np.zeros((len(texts), 0), np.float32)
     shared = _shared_traits(exchange)

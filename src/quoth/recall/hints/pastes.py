@@ -1,0 +1,61 @@
+"""What was pasted into a session, so that the agent's copy of it is not quoted as its own word."""
+
+import re
+from collections.abc import Sequence
+
+from quoth.hosts.transcripts.authorship import typed_spans
+from quoth.ledger.exchanges import Exchange
+from quoth.ledger.records import Turn
+from quoth.ledger.text import UNSPACED, Span
+
+_READ = 100_000
+_REPEATED_WORDS = 6
+
+
+class Pastes:
+    """Of one session's exchanges, in order."""
+
+    def __init__(self, exchanges: Sequence[Exchange]) -> None:
+        self._numbers = {exchange: number for number, exchange in enumerate(exchanges)}
+        self._texts: list[str] = []
+        self._first: dict[tuple[str, ...], int] = {}  # the exchange that first held a run of words
+        for number, exchange in enumerate(exchanges):
+            words = _words(_pasted(exchange.prompt))
+            self._texts.append(_spaced(words))
+            for run in _runs(words):
+                self._first.setdefault(run, number)
+
+    def are_copied(self, text: str, exchange: Exchange) -> bool:
+        """Whether a sentence of this exchange repeats what was pasted in it or before it."""
+        number, words = self._numbers[exchange], _words(text)
+        if runs := _runs(words):
+            return 3 * sum(self._first.get(run, number + 1) <= number for run in runs) > len(runs)
+        whole = _spaced(words)
+        return bool(words) and any(whole in pasted for pasted in self._texts[: number + 1])
+
+
+def own_spans(prompt: Turn) -> list[Span]:
+    """The parts of a prompt that the user worded."""
+    is_worded = prompt.kind == "user" and prompt.data.get("answer") != "chosen"
+    return typed_spans(prompt.text) if is_worded else []
+
+
+def _pasted(prompt: Turn | None) -> str:
+    if not prompt or prompt.kind != "user":
+        return ""
+    edges = [0, *(edge for span in own_spans(prompt) for edge in span), len(prompt.text)]
+    return " ".join(prompt.text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
+
+
+def _words(text: str) -> list[str]:
+    """In a script without spaces, each character stands for a word."""
+    spaced = re.sub(UNSPACED, lambda run: f" {' '.join(run[0])} ", text[:_READ])
+    return re.findall(r"\w+", spaced.lower())
+
+
+def _spaced(words: list[str]) -> str:
+    return f" {' '.join(words)} "
+
+
+def _runs(words: list[str]) -> set[tuple[str, ...]]:
+    return set(zip(*(words[n:] for n in range(_REPEATED_WORDS)), strict=False))
