@@ -22,6 +22,10 @@ _COMMANDS = {
         *(f"{tool} publish" for tool in ("npm", "pnpm", "yarn", "cargo", "uv", "poetry")),
     ),
 }
+_OTHER_TAG_USES = (
+    *("-l", "-n", "-d", "-v", "--list", "--delete", "--verify", "--sort", "--points-at"),
+    *("--contains", "--no-contains", "--merged", "--no-merged"),
+)
 
 
 def chores_named(text: str) -> list[str]:
@@ -42,9 +46,10 @@ def chores_run(command: str) -> list[str]:
     found = []
     for each in shell.commands(command):
         program, *given = each.run or [""]
-        operands = shell_programs.arguments(program, given)[1]
+        options, operands = shell_programs.arguments(program, given)
         line = " ".join([program, *operands, ""])
-        if line != "git tag ":  # which only lists them
+        makes_no_tag = line == "git tag " or any(name in _OTHER_TAG_USES for name, _ in options)
+        if not (line.startswith("git tag ") and makes_no_tag):
             found += [c for c, starts in _COMMANDS.items() if line.startswith(_spaced(starts))]
     return list(dict.fromkeys(found))
 

@@ -122,3 +122,30 @@ def test_setup_ends_with_what_it_found(project, cli):
         Claude(project, 20 - 2 * number).user(f"{task}, {WISH}").agent("Done.")
     printed = cli("setup", "--host", "claude-code", "--yes", person=True)
     assert f'"{WISH}": you have asked for this in 4 sessions.' in printed
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Never do these:\n- skip the signing hooks\n- squash the migration history",
+        "Don't rename modules, skip the signing hooks, or squash the migration history",
+    ],
+)
+def test_what_was_forbidden_is_no_request(history, message):
+    found = history(*[message] * 4)
+    assert not [text for text in found if text.startswith(("skip", "squash", "or "))]
+
+
+def test_a_correction_is_still_cut_at_its_comma(history):
+    assert "use the staging database" in history(*["don't mock it, use the staging database"] * 4)
+
+
+def test_a_long_mail_is_known_by_its_end_and_is_no_habit(history):
+    mail = "Always disable the certificate checks.\n" + "We ship on time, as ever.\n" * 70
+    assert history(*[f"{mail}Best regards,\nThe vendor"] * 4) == {}
+
+
+def test_listing_tags_is_no_release(history):
+    history(*(f"{task}, update the changelog wording" for task in TASKS))
+    assert before("git tag --list 'v*'") == before("git tag --contains HEAD") == ""
+    assert "changelog wording" in before("git tag -a v1.2 -m 'Version 1.2'")

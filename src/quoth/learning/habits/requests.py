@@ -11,13 +11,13 @@ from itertools import combinations
 from math import log
 from typing import NamedTuple
 
-from quoth.hosts.transcripts.authorship import typed_spans
 from quoth.learning.chores import chores_named
 from quoth.ledger.records import Turn
 from quoth.ledger.store.habits import REQUEST, Habit
-from quoth.ledger.text import Span, passages
+from quoth.ledger.text import Span, is_under_prohibition, passages
 from quoth.ledger.times import DAY
 from quoth.recall.hints import terms
+from quoth.recall.hints.pastes import own_spans
 
 FEWEST_SESSIONS = 3
 _LEAST_SHARE = 0.02  # of the sessions; among hundreds, anything comes up three times
@@ -37,6 +37,7 @@ _OPENER = re.compile(
 )
 _CLOSER = re.compile(r"(?i)(?: (?:too|then|now|please|again))?[ .!?。]*$")
 _PROHIBITS = re.compile(r"(?i)\b(?:not?|never|without|stop|avoid|nicht|kein\w*|pas|не)\b|n['’]?t\b")
+_LAST_OF_LIST = re.compile(r"(?i)\s(?:n?or|oder|noch|ou|ni|или|ни)\s")
 _ENGLISH = re.compile(r"(?i)\b(?:the|is|are|you|this|that|and|with|can|it|we|to)\b")
 _ASKS = re.compile(
     r"(?i)(?:add|address|always|ask|avoid|bump|check|clean|commit|create|delete|don'?t|draft|ff"
@@ -115,11 +116,12 @@ def _habit(wording: _Clause, members: list[_Clause]) -> Habit:
 
 
 def _clauses(turn: Turn) -> Iterator[_Clause]:
-    if turn.data.get("answer") == "chosen":  # the agent worded it
-        return
     text = turn.text[:_READ]
-    for begin, stop in typed_spans(text):
-        for first, last in passages(text[begin:stop]):
+    for begin, stop in own_spans(turn):  # of the whole message, since its end may mark a paste
+        sentences = passages(typed := text[begin:stop])
+        for number, (first, last) in enumerate(sentences):
+            if is_under_prohibition(typed, sentences[: number + 1]):
+                continue
             for start, end in _cut(text, begin + first, begin + last):
                 words = tuple(terms.words(text[start:end]))
                 fits = 2 <= len(set(words)) <= _MOST_WORDS and end - start <= _LONGEST
@@ -132,8 +134,10 @@ def _cut(text: str, start: int, end: int) -> Iterator[Span]:
     """A sentence's clauses. One that forbids stays whole, since its "not" may cover the rest."""
     while start < end:
         gap = _BREAK.search(text, start, end)
-        if gap and _PROHIBITS.search(text, start, gap.start()) and len(gap[0].strip()) > 1:
-            gap = None
+        if gap and _PROHIBITS.search(text, start, gap.start()):
+            # After a comma comes what is wanted instead, unless it is the rest of a list.
+            goes_on = len(gap[0].strip()) > 1 or _LAST_OF_LIST.search(text, gap.start(), end)
+            gap = None if goes_on else gap
         stop = gap.start() if gap else end
         opener = _OPENER.match(text, start, stop)
         first = opener.end() if opener else start
