@@ -98,6 +98,11 @@ class Dialect:
         if event.kind in (BEFORE_TOOL, AFTER_TOOL):
             self._read_tool(event, payload)
         self.refine(event, payload)
+        # A host that cuts text in UTF-16 can leave half a pair, which no index or model takes.
+        event.prompt, event.topic, event.output, event.command = (
+            text.encode("utf-8", "replace").decode()
+            for text in (event.prompt, event.topic, event.output, event.command)
+        )
         event.paths = [os.path.normpath(os.path.join(event.folder, p)) for p in event.paths]
         return event
 

@@ -30,6 +30,10 @@ class NoWorker(errors.Unavailable):
     """The worker is not running, or did not answer in time."""
 
 
+class WorkerFault(NoWorker):
+    """The worker met a bug of quoth's, and would meet it again."""
+
+
 def call(home: str, name: str, arguments: Mapping[str, object], timeout: float) -> Any:
     """Run one of `worker.table.CALLS` in the running worker. Its errors are raised here."""
     deadline = time.monotonic() + timeout
@@ -41,7 +45,8 @@ def call(home: str, name: str, arguments: Mapping[str, object], timeout: float) 
     except (OSError, ValueError, KeyError) as error:
         raise NoWorker(f"The worker did not answer ({error}). See `quoth status`.") from error
     if "error" in answer:
-        raise getattr(errors, answer["error"], NoWorker)(answer["message"])
+        unlisted = NoWorker if answer["error"] == NoWorker.__name__ else WorkerFault
+        raise getattr(errors, answer["error"], unlisted)(answer["message"])
     return answer["result"]
 
 

@@ -6,6 +6,7 @@ import os
 import time
 
 from quoth.delivery.hints.hint import Hint
+from quoth.errors import Unavailable
 from quoth.hosts.transcripts.reader import is_from_host, own_words
 from quoth.ledger.store import digests
 from quoth.system import worker_client
@@ -55,18 +56,18 @@ _START_SECONDS = 1.0
 def at_prompt(ctx: Context, prompt: str, room: int, transcript: str | None = None) -> Hint:
     hint, said = Hint(ctx, "prompt", "", room), own_words(prompt)
     is_plan = said.startswith("Implement the following plan")
-    if (
-        ctx.session
-        and ctx.config["recall.prompts"]
-        and said
-        and (is_plan or not is_from_host(said))
-    ):
+    if not ctx.session or not said or (is_from_host(said) and not is_plan):
+        return hint
+    if ctx.config["recall.prompts"]:
         # By the time its command runs, the agent has settled how it does a chore.
         if ctx.config["hints.chores"] and len(said) < 500:
             from quoth.learning.chores import chores_named
 
             hint.add_chores(chores_named(said))
         hint.add_quotes(_quotes(ctx, hint, transcript, prompt=said[:_READ]))
+    elif any(ctx.config[f"hints.{occasion}"] for occasion in ("files", "commands", "errors")):
+        hint.room = 0  # it only opens an exchange, for the hints at its tool calls
+        _quotes(ctx, hint, transcript, prompt=said[:_READ])
     return hint
 
 
@@ -150,7 +151,7 @@ def _at_step(ctx: Context, hint: Hint, event: HookEvent, *, failed: bool) -> lis
 def _quotes(
     ctx: Context, hint: Hint, transcript: str | None, *, prompt: str = "", step: Step | None = None
 ) -> list[Quote]:
-    if not hint.room or not digests.exist(ctx.db, hint.view):
+    if (step and not hint.room) or not digests.exist(ctx.db, hint.view):
         return []
     request: HintRequest = {
         "view": hint.view,
@@ -176,6 +177,9 @@ def _ask_worker(ctx: Context, request: HintRequest, started_by: float) -> list[Q
         try:
             quotes: list[Quote] = worker_client.call(ctx.home, "hint", request, _ANSWER_SECONDS)
             return quotes
+        except worker_client.WorkerFault:
+            # Not in its own words, which may quote the prompt.
+            raise Unavailable("The worker failed to choose a hint. Try `quoth update`.") from None
         except worker_client.NoWorker:
             ctx.wake_worker()
             if time.monotonic() > started_by:
