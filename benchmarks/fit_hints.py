@@ -36,8 +36,8 @@ from quoth.recall.hints.signals import Situation, signals
 
 VERDICTS = Path(__file__).with_name("hint_verdicts.tsv")
 # The mean number of characters to spend at a prompt, and at the tools after a quiet one.
-BUDGETS = {False: 290, True: 280}
-QUOTE_SHARE = {False: 0.08, True: 0.25}  # of what is needed to speak, a sentence must be worth this
+BUDGETS = {False: 195, True: 280}
+QUOTE_SHARE = {False: 0.06, True: 0.25}  # of what is needed to speak, a sentence must be worth this
 UNLABELLED = 0.2  # most such prompts need nothing, but the labels miss some that do
 STIFFNESS = {"needed": 20, "useful": 60}
 MATCHES = ("prompt ", "session ", "steps ", "output ", "meaning")

@@ -30,7 +30,7 @@ def test_a_crowded_store_fits_any_cap(ctx, person, memory, project, word):
     memory.ingest([Claude(project).user("Fix the cart total").agent(word * 500).path])
     for cap in (1500, 2500, 10_000):
         briefing = brief(ctx, cap, "bytes")
-        assert len(briefing.text.encode()) <= min(cap, 5400)
+        assert len(briefing.text.encode()) <= min(cap, 5000)
         assert {rule.id, task.id} <= set(briefing.ids)
         counted = re.findall(r"\(([\d,]+) more left out: `quoth search", briefing.text)
         shown = len(re.findall(r"(?m)^- \[(?:note|decision)", briefing.text))

@@ -69,5 +69,5 @@ def test_talkative_sessions_share_a_fixed_room(memory, project, word):
             session.user(f"Explain part {step} of the tax rules").agent(" ".join(points))
     memory.ingest([session.path for session in sessions])
     lines = [line for line in memory.brief().splitlines() if line.lstrip().startswith("- [")]
-    assert 2800 < len("\n".join(lines).encode()) <= 3200
+    assert 2500 < len("\n".join(lines).encode()) <= 2900
     assert any("Point 1-5-0" in line for line in lines)

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 CAP = 10_000
 SMALLEST_CAP = 1000
-_AIM = 4800  # bytes, which is about 1,200 tokens in any script
+_AIM = 4400  # bytes, which is about 1,100 tokens in any script
 _CATCH_UP_SECONDS = 5
 _OPENING = "<quoth-briefing>\n# While you were away"
 _EMPTY = "Nothing is remembered here yet."

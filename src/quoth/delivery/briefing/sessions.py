@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from quoth.delivery.briefing.section import BriefingState
     from quoth.ledger.records import Memory
 
-_ROOM = 3200  # bytes, for the three sections together
+_ROOM = 2900  # bytes, for the three sections together
 _SESSIONS = 5
 _ON_THE_BRANCH = 2
 _OPEN_SECONDS = 1800  # a session that has been silent for longer is taken to be over
