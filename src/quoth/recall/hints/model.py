@@ -24,6 +24,7 @@ _REASONS = {
     " since": "recent work",
     "age": "recent work",
 }
+_PLAIN = 0.03  # enough to be given alone
 
 
 class Regression(TypedDict):
@@ -58,7 +59,13 @@ def chances(regression: Regression, signals: Mapping[str, Floats]) -> Floats:
 
 
 def worth(judge: Judge, signals: Mapping[str, Floats]) -> Floats:
-    return chances(judge["needed"], signals) * chances(judge["useful"], signals)
+    fitted = chances(judge["needed"], signals) * chances(judge["useful"], signals)
+    if "steps taken" not in signals:
+        return fitted
+    # The labels are at prompts, so the fit undervalues what plainly bears on the call alone.
+    in_file = signals["steps files, a cause"] * (signals["steps sentence words"] > 0.3)
+    in_output = signals["output repeats it"] * (signals["output sentence pairs"] > 1.5)
+    return np.asarray(np.maximum(fitted, _PLAIN * (in_file + in_output > 0)), np.float32)
 
 
 def reason(judge: Judge, signals: Mapping[str, Floats], place: int) -> str:
