@@ -13,6 +13,11 @@ _WORDS = {
     "commit": r"\bcomm?it\w*|コミット|提交",
     "push": r"\bpush\w*|プッシュ",
 }
+# Things that are named after a chore, and are not one.
+_NAMESAKES = (
+    r"\b(?:pre|post)-(?:commit|push|release)\w*|committee"
+    r"|\b(?:commit|push) (?:hooks?|notifications?|events?)\b"
+)
 _COMMANDS = {
     "commit": ("git commit", "jj commit", "jj describe"),
     "push": ("git push", "jj git push"),
@@ -30,7 +35,7 @@ _OTHER_TAG_USES = (
 
 def chores_named(text: str) -> list[str]:
     """The chores that some words speak of, the most particular first."""
-    lowered = text.lower()
+    lowered = re.sub(_NAMESAKES, "", text.lower())
     return [chore for chore, words in _WORDS.items() if re.search(words, lowered)]
 
 

@@ -75,6 +75,11 @@ def test_it_comes_once_before_its_chore(habit):
     assert WISH in context(hook("UserPromptSubmit", prompt="commit it", session_id="other"))
 
 
+@pytest.mark.parametrize("thing", ["post-commit script", "commit hook", "committee page"])
+def test_a_namesake_of_its_chore_does_not_bring_it(habit, thing):
+    assert "asked in" not in context(hook("UserPromptSubmit", prompt=f"Repair the {thing}"))
+
+
 def test_one_key_makes_it_a_rule(habit, cli, memory):
     keys = "rq" if memory.habits()[0].id == habit.id else "sr"
     cli("review", stdin=keys, person=True)

@@ -9,6 +9,7 @@ from quoth.ledger.store import sessions as stored_sessions
 from quoth.ledger.store import turns as stored_turns
 from quoth.ledger.text import shortened
 from quoth.ledger.times import to_iso
+from quoth.memories.evidence.branches import trunks
 from quoth.recall.sessions.requests import main_request
 
 TYPE_CHECKING = False
@@ -178,9 +179,11 @@ def as_commits(subjects: dict[str, str]) -> list[Commit]:
 
 def has_merged(ctx: Context, recap: RecapData, work: SessionWork | None) -> bool:
     """Whether its last commit is on the default branch, or its branch has merged since."""
+    branch, checkout = recap.get("branch"), ctx.place and ctx.place.checkout
+    if checkout and branch in trunks(checkout):  # there was nothing to merge
+        return False
     if work and work.merged and work.commits[-1].sure != "possible":
         return True
-    branch = recap.get("branch")
     merged = commit_links.merged_at(ctx.db, ctx.project, branch) if branch and ctx.project else None
     return merged is not None and merged >= recap.get("ended", 0)
 
