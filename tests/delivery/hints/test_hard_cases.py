@@ -122,3 +122,11 @@ def test_a_block_of_code_under_a_prohibition_is_not_quoted_without_it(project, l
     learn(Claude(project, 0.2).user(ASKED).agent(f"{lead}\n\n```sql\n{code}\n```"))
     hint = prompt("Update the invoice totals where the rounded VAT drifts by a cent")
     assert code not in hint or "never run this" in hint
+
+
+def test_a_pasted_command_that_the_agent_later_mends_is_its_own_word(project, learn):
+    command = "python totals.py --invoice all --vat rounded --drift cent --report short"
+    mended = f"The invoice totals no longer drift with `{command} --round-once`."
+    session = Claude(project, 0.2).user(f"It fails:\n```\n{command}\n```").agent("I see.")
+    learn(session.user(ASKED).agent(mended))
+    assert mended in prompt("The invoice totals drift by a cent again. Is the VAT rounded wrongly?")

@@ -10,6 +10,9 @@ from quoth.ledger.text import UNSPACED, Span
 
 _READ = 100_000
 _REPEATED_WORDS = 6
+# How much of a sentence must come from its own exchange's paste, or from an earlier one. The second
+# is more, since an agent goes on to mend a command that was pasted, and that is its own work.
+_OF_ITS_OWN, _OF_AN_EARLIER = 1 / 3, 0.75
 
 
 class Pastes:
@@ -17,21 +20,18 @@ class Pastes:
 
     def __init__(self, exchanges: Sequence[Exchange]) -> None:
         self._numbers = {exchange: number for number, exchange in enumerate(exchanges)}
-        self._texts: list[str] = []
-        self._first: dict[tuple[str, ...], int] = {}  # the exchange that first held a run of words
-        for number, exchange in enumerate(exchanges):
-            words = _words(_pasted(exchange.prompt))
-            self._texts.append(_spaced(words))
-            for run in _runs(words):
-                self._first.setdefault(run, number)
+        pasted = [_words(_pasted(exchange.prompt)) for exchange in exchanges]
+        self._texts = list(map(_spaced, pasted))
+        self._runs = list(map(_runs, pasted))
 
     def are_copied(self, text: str, exchange: Exchange) -> bool:
         """Whether a sentence of this exchange repeats what was pasted in it or before it."""
         number, words = self._numbers[exchange], _words(text)
-        if runs := _runs(words):
-            return 3 * sum(self._first.get(run, number + 1) <= number for run in runs) > len(runs)
-        whole = _spaced(words)
-        return bool(words) and any(whole in pasted for pasted in self._texts[: number + 1])
+        if not (runs := _runs(words)):
+            whole = _spaced(words)
+            return bool(words) and any(whole in pasted for pasted in self._texts[: number + 1])
+        *earlier, own = (len(runs & pasted) / len(runs) for pasted in self._runs[: number + 1])
+        return own > _OF_ITS_OWN or max(earlier, default=0) > _OF_AN_EARLIER
 
 
 def own_spans(prompt: Turn) -> list[Span]:
