@@ -10,6 +10,7 @@ from mcp_support import connected
 from transcripts import Claude, chat
 
 from quoth.doors.mcp.stdio import local_server
+from quoth.recall import query
 from quoth.recall.exchange_rows import extended
 
 GUESS = "The flaky checkout test is probably a timeout. Let me look."
@@ -39,6 +40,14 @@ def test_an_exchange_is_one_hit_and_shows_its_conclusion(memory, cli, work):
     assert hit.asked["text"] == "Why does CI go red at random?"
     assert GUESS not in [hit.text for hit in memory.search("flaky checkout", deep=True)]
     assert "asked  1d ago  Why does CI go red" in cli("search", "flaky checkout", "--deep")
+
+
+def test_only_an_outcome_that_is_read_is_shortened(memory, work, monkeypatch):
+    shortened = []
+    monkeypatch.setattr(query, "gist", lambda text, _: shortened.append(text) or text)
+    [hit] = memory.search("probably a timeout", deep=True)
+    assert shortened == []
+    assert [hit.outcome["text"]] == shortened == [CAUSE]
 
 
 def test_words_that_only_one_turn_has_find_that_turn_with_the_outcome(memory, work):

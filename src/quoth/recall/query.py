@@ -173,8 +173,13 @@ class Hit:
         self.repeats = found["repeats"]
         turns = {name: beside.get(seq) for name, seq in found["beside"].items()}
         self.asked = _quote(turns.get("asked"), lambda text: shortened(text, _ASKED))
-        self.outcome = _quote(turns.get("outcome"), lambda text: gist(text, _OUTCOME))
         self.matched = _quote(turns.get("matched"), lambda _: found["match"])
+        self._conclusion = turns.get("outcome")
+
+    @property
+    def outcome(self) -> Quote | None:
+        """Made when it is read, since choosing its sentences costs more than finding the hit."""
+        return _quote(self._conclusion, lambda text: gist(text, _OUTCOME))
 
     @property
     def brief_session(self) -> str:
