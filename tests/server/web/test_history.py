@@ -8,7 +8,7 @@ from basics import make_repo
 from committing import caught_up, commit
 from hypothesis import given
 from hypothesis import strategies as st
-from transcripts import Claude, chat
+from transcripts import Claude, chat, write_rows
 
 import quoth
 from quoth.server.web import markdown
@@ -44,6 +44,47 @@ def test_long_work_is_folded_as_one_unless_a_link_leads_into_it(visitor, memory,
     assert '<li class="work"><details><summary>6 steps (Bash 6)' in html
     inside = re.search(r'id="turn-(\w+)" class="message assistant interim', html)[1]
     assert '<li class="work"><details open>' in visitor.read("/session", id=said.id, around=inside)
+
+
+def test_a_session_of_only_a_subagents_work_can_be_read(visitor, memory, project, cli):
+    parent, child = (f"019d0000-000{n}-7000-8000-000000000000" for n in range(2))
+    source = {"subagent": {"thread_spawn": {"parent_thread_id": parent}}}
+    task, report = "Review the refund code", "Refunds round twice."
+    rows = [
+        {"type": "session_meta", "payload": {"id": child, "cwd": str(project), "source": source}},
+        {"type": "event_msg", "payload": {"type": "user_message", "message": task}},
+        {"type": "event_msg", "payload": {"type": "agent_message", "message": report}},
+    ]
+    memory.ingest([write_rows(project / "child.jsonl", rows)])
+    html = visitor.read("/session", id=parent)
+    assert re.findall(r'class="message ([^"]+)"', html) == ["program", "assistant"]
+    assert report in html and report in cli("show", parent)
+
+
+def test_a_hosts_notice_is_folded(visitor, memory, project):
+    notice = "<task-notification><status>completed</status></task-notification>"
+    said = Claude(project).user("Repair the footer links").user(notice).agent("They work now.")
+    memory.ingest([said.path])
+    html = unescape(visitor.read("/session", id=said.id))
+    assert re.search(rf"(?s)A notice from the host.</span></summary>.*{notice}", html)
+
+
+def test_a_commit_that_was_searched_for_opens_at_its_message(visitor, memory, project):
+    said = Claude(project).user("Repair the footer links").edit("footer.py")
+    hash = commit(project, "Mend the zeppelin", said.time + 1, footer="links = 1")
+    caught_up(memory, said.shell("git commit -am x", f"[main {hash[:7]}] x").agent("Done."))
+    hits = visitor.read("/search", q="zeppelin", deep=1)
+    html = visitor.read(re.search(r'href="(/memory/\w+\?find=zeppelin)"', hits)[1])
+    assert "Mend the <mark>zeppelin</mark>" in html
+    onward = re.search(r'href="([^"]+)">Open the conversation', html)[1]
+    assert 'aria-label="Conversation"' in visitor.read(onward)
+
+
+def test_the_briefing_calls_a_habit_a_habit(visitor, person, project):
+    parts = enumerate(("footer links", "login page", "welcome mail", "order history"), 1)
+    asks = [Claude(project, n).user(f"Repair the {x}, and update the changelog") for n, x in parts]
+    caught_up(person, *(session.agent("Done") for session in asks))
+    assert re.findall(r'class="lead">([^<]*)', visitor.read("/briefing"))[0] == "Habit"
 
 
 def test_stars_that_are_not_bold_stay(visitor, memory, project):

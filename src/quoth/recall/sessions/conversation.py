@@ -154,7 +154,8 @@ def show_record(ctx: Context, record: Record, *, steps: bool = False) -> dict[st
 def parts_of(exchange: Exchange, *, steps: bool = False, unfolded: str = "") -> list[Part]:
     """Each run of steps is one part, unless `steps`. The turn `unfolded` stands by itself."""
     parts: list[Part] = []
-    for folds, run in groupby(exchange.turns, lambda t: is_step(t) and t.id != unfolded):
+    foldable = step_ids(exchange) - {unfolded}
+    for folds, run in groupby(exchange.turns, lambda turn: turn.id in foldable):
         turns = list(run)
         if folds and not steps:
             folded: Part = {**part_of(turns[0]), "speaker": "tool", "text": in_one_line(turns)}
@@ -180,8 +181,11 @@ def in_one_line(steps: Sequence[Turn]) -> str:
     return line + "".join(f"; committed {c}" for s in steps for c in s.data.get("commits", ()))
 
 
-def is_step(turn: Turn) -> bool:
-    return turn.kind == "tool" or "subagent" in turn.meta
+def step_ids(exchange: Exchange) -> set[str]:
+    """Its tool steps, and what subagents said, unless their work is all that it holds."""
+    delegated = {turn.id for turn in exchange.turns if "subagent" in turn.meta}
+    tools = {turn.id for turn in exchange.steps}
+    return tools if len(delegated) == len(exchange.turns) else tools | delegated
 
 
 def part_of(turn: Turn) -> Part:

@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from quoth.ledger.exchanges import Exchange
 from quoth.ledger.records import Turn
-from quoth.recall.sessions.conversation import in_one_line, is_step, part_of
+from quoth.recall.sessions.conversation import in_one_line, part_of, step_ids
 from quoth.server.web import markdown
 
 if TYPE_CHECKING:
@@ -59,25 +59,28 @@ Block = Message | Steps | Added | Work
 
 def blocks_of(exchange: Exchange, hints: dict[str, list[GivenHint]]) -> list[Block]:
     """`hints` are by the id of the turn that each came after."""
-    interim = {turn.id for turn in exchange.replies[:-1]}
+    steps = step_ids(exchange)
+    said = [turn for turn in exchange.turns if turn.kind == "assistant" and turn.id not in steps]
+    replies = [turn.id for turn in said if "aside" not in turn.data]
+    work = steps.union(replies[:-1])
     blocks: list[Block] = []
     for turns in _up_to_each_hint(exchange.turns, hints):
-        for is_work, run in groupby(turns, lambda turn: is_step(turn) or turn.id in interim):
+        for is_work, run in groupby(turns, lambda turn: turn.id in work):
             some = list(run)
-            blocks += _work(some) if is_work else [_message(turn, False) for turn in some]
+            blocks += _work(some, steps) if is_work else [_message(turn, False) for turn in some]
         blocks += map(Added, hints.get(turns[-1].id, ()))
     return blocks
 
 
-def _work(turns: list[Turn]) -> list[Block]:
+def _work(turns: list[Turn], of_steps: set[str]) -> list[Block]:
     blocks: list[Block] = []
-    for are_steps, run in groupby(turns, is_step):
+    for are_steps, run in groupby(turns, lambda turn: turn.id in of_steps):
         some = list(run)
         if are_steps:
             blocks.append(Steps(some, in_one_line(some)))
         else:
             blocks += [_message(turn, True) for turn in some]
-    steps = list(filter(is_step, turns))
+    steps = [turn for turn in turns if turn.id in of_steps]
     return [Work(blocks, turns, in_one_line(steps))] if steps and blocks[_UNFOLDED:] else blocks
 
 

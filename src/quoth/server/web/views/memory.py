@@ -17,12 +17,17 @@ router = new_router()
 
 @router.get("/memory/{id}")
 def memory(page: Visit, id: str, find: str = "") -> Response:
-    """A turn opens in its session, with the words `find` in view."""
+    """A turn opens in its session, with the words `find` in view.
+
+    So does a commit, unless it was searched for: those words are in its message.
+    """
     browsing.refuse_forgotten(page.ctx, id)
     ctx, record = page.ctx, get_record(page.ctx, id)
     if not isinstance(record, Memory):
-        if not (turn := browsing.step_behind(ctx, record) if record.type == "commit" else record):
-            return page.show("commit", commit=record, project=browsing.own_project(ctx, record))
+        turn = browsing.step_behind(ctx, record) if record.type == "commit" else record
+        if not turn or (find and record.type == "commit"):
+            project = browsing.own_project(ctx, record)
+            return page.show("commit", commit=record, step=turn, find=find, project=project)
         session = link("/session", id=turn.session, project=turn.project, around=turn.id, find=find)
         return RedirectResponse(f"{session}#turn-{turn.id}", 303)
     return page.show(
