@@ -33,21 +33,26 @@ def inode(path: str) -> int:
         return 0
 
 
-def _statx_birth(path: str) -> int | None:
-    """`os.stat` lacks it on Linux. `ctypes` is slow to import, so this uses its C half."""
-    import _ctypes
+if sys.platform == "linux":
 
-    class Library:
-        _handle = _ctypes.dlopen(None)  # type: ignore[arg-type]
+    def _statx_birth(path: str) -> int | None:
+        """`os.stat` lacks it on Linux. `ctypes` is slow to import, so this uses its C half."""
+        import _ctypes
 
-    class Function(_ctypes.CFuncPtr):
-        _flags_ = _ctypes.FUNCFLAG_CDECL
+        class Library:
+            _handle = _ctypes.dlopen(None)  # type: ignore[arg-type]
 
-    class Word(_ctypes._SimpleCData):  # type: ignore[type-arg]
-        _type_ = "I"
+        class Function(_ctypes.CFuncPtr):
+            _flags_ = _ctypes.FUNCFLAG_CDECL
 
-    found = (Word * 64)()  # a `struct statx`: its mask is at byte 0, and `stx_btime` at 80
-    statx = Function(("statx", Library))  # type: ignore[arg-type]
-    if statx(_AT_FDCWD, os.fsencode(path), 0, _STATX_BTIME, found) or not found[0] & _STATX_BTIME:
-        return None
-    return int.from_bytes(bytes(found)[80:88], sys.byteorder) * 10**9 + int(found[22])
+        class Word(_ctypes._SimpleCData):  # type: ignore[type-arg]
+            _type_ = "I"
+
+        found = (Word * 64)()  # a `struct statx`: its mask is at byte 0, and `stx_btime` at 80
+        statx = Function(("statx", Library))  # type: ignore[arg-type]
+        if (
+            statx(_AT_FDCWD, os.fsencode(path), 0, _STATX_BTIME, found)
+            or not found[0] & _STATX_BTIME
+        ):
+            return None
+        return int.from_bytes(bytes(found)[80:88], sys.byteorder) * 10**9 + int(found[22])

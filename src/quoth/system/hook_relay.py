@@ -40,6 +40,8 @@ def relay(
     home: str, host: str, route: str, payload: bytes, show: "Callable[[str, bool], None]"
 ) -> bool:
     """Have the standby answer an event, and `show` that. If False, it no longer runs it."""
+    if sys.platform != "linux":
+        return False
     line, standby = _socket.socket(_socket.AF_UNIX), None
     try:
         try:

@@ -38,7 +38,7 @@ def _answer(home: str, host: str, route: str) -> None:
         payload = sys.stdin.buffer.read() if sys.stdin else b""
     except (OSError, OutOfTime) as error:
         trouble = error
-    if not trouble and hook_relay.AVAILABLE and hook_relay.relay(home, host, route, payload, _show):
+    if not trouble and hook_relay.relay(home, host, route, payload, _show):
         return
     from quoth.doors.hooks.run import answer_hook, as_text
 

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from quoth.hosts.dialect import Answer
     from quoth.system.hook_relay import Call
 
+assert sys.platform == "linux"  # the worker starts it nowhere else
+
 _CALLER_SECONDS = 1.0
 _EVENT_SECONDS = 8
 
