@@ -91,6 +91,7 @@ def hints_in(request):
     return "\n".join(found)
 
 
+@pytest.mark.parametrize("hook_path", ["relayed"], indirect=True)  # as by default
 @pytest.mark.parametrize(
     "host", ["claude-code", "codex", "gemini-cli", "opencode", "opencode 2", "copilot", "pi"]
 )

@@ -12,6 +12,7 @@ from basics import needs
 BENCHMARK = Path(__file__).parents[3] / "benchmarks" / "hints.py"
 
 
+@pytest.mark.parametrize("hook_path", ["alone"], indirect=True)  # it starts its own worker
 @pytest.mark.sqlite_only
 def test_hints_help_and_keep_silent_in_a_real_history(tmp_path):
     needs(os.environ.get("QUOTHTEST_DATA"), "public data: set QUOTHTEST_DATA")
