@@ -86,7 +86,7 @@ def test_an_install_runs_the_core_loop(python, project):
     with subprocess.Popen(command, stdin=terminal, stdout=subprocess.PIPE) as page:
         try:
             link = json.loads(page.stdout.readline())["url"]
-            with Visitor(link) as visitor:
+            with Visitor(link.partition("/enter")[0]) as visitor:
                 assert visitor.read(link) and RULE in visitor.read("/briefing")
         finally:
             page.send_signal(signal.SIGINT)

@@ -59,6 +59,19 @@ def test_steering_and_pastes_are_no_habit(history, message):
     assert history(*[message] * 4) == {}
 
 
+@pytest.mark.parametrize(
+    ("message", "is_habit"),
+    [
+        ("don't commit", False),
+        ("do not push but validate the shadow branch", False),
+        ("commit our changes in two commits", False),
+        ("don't commit generated files", True),
+    ],
+)
+def test_an_order_for_the_moment_is_no_habit(history, message, is_habit):
+    assert list(history(*[message] * 4)) == ([message] if is_habit else [])
+
+
 def test_one_days_work_is_no_habit(history):
     assert history(*(f"{task}, {WISH}" for task in TASKS), days=1) == {}
 

@@ -30,6 +30,8 @@ def habits(ctx: Context, page: BriefingState) -> Section | None:
         for habit in every
         if habit.turn.id not in silenced and not (page.files and page.files.say(habit.text))
     ]
+    # An error with nothing known to get past it gives an agent nothing to act on.
+    fresh = [habit for habit in fresh if habit.kind != ERROR or habit.cure]
     chosen = [
         habit
         for kind, most in _MOST.items()

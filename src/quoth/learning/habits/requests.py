@@ -45,6 +45,11 @@ _ASKS = re.compile(
     r"|rebase|remove|reply|resolve|respond|review|run|skip|spawn|split|squash|update|use|using"
     r"|verify|write)\b"
 )
+# An order for the moment. "Don't commit" would mislead at the next request for a commit.
+_FOR_NOW = re.compile(
+    r"(?i)^do(?:n'?t| not) (?:commit|push|merge)(?: it| this| anything)?(?:$| but| and| until)"
+    r"|\b(?:yet|again|for now|current|two|three)\b"
+)
 # A clause of only these words steers the work in hand, and tells nothing of how it is wanted.
 _STEERING = (
     "add address again ahead all another branch change changes check code comment comments commit"
@@ -157,6 +162,8 @@ def _is_request(clause: _Clause, is_english: bool) -> bool:
     """In another language its grammar is not known, so it must only not be a question."""
     # A slash command says how it is done by itself, and the others belong to one task.
     if clause.text.startswith("/") or clause.text.endswith(":") or "://" in clause.text:
+        return False
+    if _FOR_NOW.search(clause.text):
         return False
     if is_english:
         return bool(_ASKS.match(clause.text))
