@@ -66,7 +66,9 @@ def test_a_server_moves_from_sqlite_to_postgres(postgres, home, cli):
     assert "empty" in cli.fails("database", "move", postgres)
     with closing(open_postgres(postgres)) as db:
         assert [(r.seq, r.to_json()) for r in reads.everything(db, range(99))] == before
-        [(_, _, cosine)] = vectors.table_of(db).cosines(7, range(99), "memory", b"\x03\xfc")
+        [(_, _, cosine)] = vectors.table_of(db).cosines(
+            7, range(99), "memory", b"\x03\xfc", ([], False)
+        )
         assert cosine == pytest.approx(1)
     with serving(home, postgres) as server:
         client = server.client(secret)

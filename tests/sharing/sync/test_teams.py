@@ -172,10 +172,12 @@ def test_the_page_lets_an_admin_clear_a_member_and_share(team, server):
     with Visitor(server.url) as admins, Visitor(server.url) as members:
         admins.post("/enter", data={"token": server.token("admin")})
         members.post("/enter", data={"token": server.token("member")})
-        [grant] = re.findall(r'formaction="(/team/grant[^"]+)"', admins.read("/guild"))
+        forms = re.findall(r'(?s)action="/team/clear.*?</form>', admins.read("/team"))
+        [form] = [form for form in forms if ">Allow<" in form]
+        grant = dict(re.findall(r'name="(team|member|project|held)" value="([^"]*)"', form))
         assert "With my team" in admins.read(f"/memory/{id}")
         admins.submit(f"/memory/{id}/share", scope="team").raise_for_status()
-        assert members.submit(grant).status_code == 403
+        assert members.submit("/team/clear", **grant).status_code == 403
         assert "quince4471" not in members.read("/search")
-        admins.submit(grant).raise_for_status()
+        admins.submit("/team/clear", **grant).raise_for_status()
         assert "from admin" in members.read(f"/memory/{id}")
