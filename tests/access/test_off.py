@@ -131,6 +131,7 @@ def test_an_import_leaves_out_what_was_written_while_off(cli, project, tmp_path)
     assert [memory["text"] for memory in cli.json("list")] == ["On: True"]
 
 
+@pytest.mark.sqlite_only  # on PostgreSQL, a copy of the home is the same store
 def test_records_of_a_copy_that_had_not_heard_are_left_out(cli, project, home, tmp_path):
     note(project, "Before")
     shutil.copytree(home, other := tmp_path / "other")

@@ -42,11 +42,11 @@ def test_distilling_through_a_host_makes_no_session_and_fires_no_hook(hosts, hos
     settings["hooks"]["SessionStart"].append(own)
     file.write_text(json.dumps(settings), encoding="utf-8")
     hosts.inside("quoth", "configure", "--backend", host.removesuffix("-code"), "--yes")
-    hosts.run(host, "which currency?", "We invoice in EUR.")
+    hosts.run(host, "why the gap?", "The root cause is that we invoice in EUR.")
     hosts.model.aside = json.dumps({"memories": [{"kind": "decision", "text": "invoice in EUR"}]})
     hosts.inside("quoth", "heal")
     assert [(m.text, m.trust) for m in memory.list("decision")] == [
-        ("We invoice in EUR.", "verbatim")
+        ("The root cause is that we invoice in EUR.", "verbatim")
     ]
     assert fired.read_text(encoding="utf-8") == "\n"
     assert not files_holding(hosts.user, "You keep the memory of a coding agent")

@@ -76,8 +76,8 @@ def test_the_command_serves_the_page_without_the_server_extra(memory):
             os.write(keyboard, b"\n")
             second = json.loads(process.stdout.readline())["url"]
             assert first != second and second.startswith("http://127.0.0.1:")
-            with Visitor(second) as visitor:
-                assert "We invoice in EUR" in visitor.read(second)
+            with Visitor(second.partition("/enter")[0]) as visitor:
+                assert visitor.read(second) and "We invoice in EUR" in visitor.read("/briefing")
         finally:
             process.send_signal(signal.SIGINT)
     assert process.returncode == 0
