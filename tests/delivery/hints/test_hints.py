@@ -189,3 +189,9 @@ def test_a_file_brings_what_was_concluded_about_it(project, learn):
     learn(diagnosis(project, 3))
     assert prompt("Please add the reduced rate for books") == ""
     assert CAUSE in tool("PreToolUse", "Edit", file_path="tax.py", old_string="def round_vat(")
+
+
+def test_a_cause_comes_back_with_its_problem_however_old(project, learn):
+    cause = "The root cause is that `label_dpi` was 72 on thermal printers."
+    learn(Claude(project, 300).user("Why do the delivery labels print blurred?").agent(cause))
+    assert cause in prompt("The delivery labels print blurred again. Is label_dpi wrong?")

@@ -24,7 +24,7 @@ _REASONS = {
     " since": "recent work",
     "age": "recent work",
 }
-_PLAIN = 0.03  # enough to be given alone
+_PLAIN = 0.035  # enough to be given alone
 
 
 class Regression(TypedDict):
@@ -61,7 +61,12 @@ def chances(regression: Regression, signals: Mapping[str, Floats]) -> Floats:
 def worth(judge: Judge, signals: Mapping[str, Floats]) -> Floats:
     fitted = chances(judge["needed"], signals) * chances(judge["useful"], signals)
     if "steps taken" not in signals:
-        return fitted
+        # The fit favours recent work, but a problem that returns needs its cause at any age.
+        told = 1 - signals["user"] - signals["in passing"] - signals["aside"]
+        returns = (signals["prompt asked"] > 1.5) * (signals["prompt sentence words"] > 0.5)
+        return np.asarray(
+            np.maximum(fitted, _PLAIN * told * signals["cause"] * returns), np.float32
+        )
     # The labels are at prompts, so the fit undervalues what plainly bears on the call alone.
     in_file = signals["steps files, a cause"] * (signals["steps sentence words"] > 0.3)
     in_output = signals["output repeats it"] * (signals["output sentence pairs"] > 1.5)
