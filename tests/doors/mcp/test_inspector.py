@@ -21,6 +21,7 @@ def test_the_inspector_lists_and_calls_every_tool(hosts, cli, project):
     arguments = {
         "search": ["query=note", "deep=true", "limit=3"],
         "get": [f"id={todo}"],
+        "why": ["what=package.json"],
         "remember": ["text=We invoice in EUR"],
         "close": [f"id={todo}"],
         "supersede": [f"id={note}", "text=A newer note"],
