@@ -20,7 +20,7 @@ from folders import clone, hold_session, note, notes, plain, said, say_now, set_
 import quoth
 from quoth.access.context import open_context
 from quoth.access.gate import PERSON
-from quoth.capture.backfill import backfill, find_past
+from quoth.capture.ingest import backfill, find_past
 from quoth.capture.queue import read_pending
 from quoth.sharing.backup import backup, restore
 from quoth.sharing.importers.run import Options, import_

@@ -5,7 +5,7 @@ import json
 import pytest
 from transcripts import write_rows
 
-from quoth.hosts.opencode.commands import Commands
+from quoth.hosts.opencode.reader import Commands
 
 
 def gemini_row(number, type, text, **fields):

@@ -12,7 +12,7 @@ from basics import needs
 from transcripts import SAMPLES, Claude, chat, write_rows
 
 import quoth
-from quoth.capture.typed_messages import user_messages
+from quoth.capture.routing import user_messages
 
 ROUNDS = 15
 ASKED = "The add test fails. Please fix it, and remember that we never use tabs."

@@ -11,7 +11,7 @@ from transcripts import Claude, chat
 
 from quoth.doors.mcp.stdio import local_server
 from quoth.recall import query
-from quoth.recall.exchange_rows import extended
+from quoth.recall.index import extended
 
 GUESS = "The flaky checkout test is probably a timeout. Let me look."
 CAUSE = "I was wrong: the flaky checkout test shares a port with the mail server."

@@ -5,7 +5,7 @@ from basics import eventually
 from serving import serving
 
 from quoth.ledger.store import jobs, local, tokens
-from quoth.server.background import remove_expired
+from quoth.server.serve import remove_expired
 from quoth.system.settings import set_config
 from quoth.worker import JOBS
 

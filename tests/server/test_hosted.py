@@ -4,8 +4,8 @@ from contextlib import closing
 import pytest
 from serving import Server, running, serving
 
+from quoth.server.app import LOOPBACK, address_of, bind
 from quoth.server.hosted import Hosted
-from quoth.server.listen import LOOPBACK, address_of, bind
 
 
 @pytest.mark.sqlite_only

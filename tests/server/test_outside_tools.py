@@ -8,7 +8,7 @@ from basics import needs
 from real_hosts import Mcp
 from serving import running
 
-from quoth.server.listen import LOOPBACK, address_of, bind
+from quoth.server.app import LOOPBACK, address_of, bind
 from quoth.server.serve import create_server
 
 # The others ask for the suite's own sample tools, for sessions, or for features not announced.

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 import httpx
 from basics import eventually
 
-from quoth.server.listen import LOOPBACK, address_of, bind, web_server
+from quoth.server.app import LOOPBACK, address_of, bind, web_server
 from quoth.server.web.app import local_app
 
 

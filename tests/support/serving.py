@@ -16,7 +16,7 @@ from mcp_support import connected
 
 from quoth.access.entities import add_agent
 from quoth.access.roster.accounts import create_token, open_account
-from quoth.server.listen import LOOPBACK, address_of, bind, web_server
+from quoth.server.app import LOOPBACK, address_of, bind, web_server
 from quoth.server.serve import create_server
 from quoth.server.service import Service
 

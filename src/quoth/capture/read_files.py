@@ -10,10 +10,9 @@ from quoth.access.off import overlaps, registered_at
 from quoth.capture import status
 from quoth.capture.checkpoint.write import checkpoint_sessions
 from quoth.capture.queue import CURSOR, cursor_of, is_inside, is_skipped, stamp_of
-from quoth.capture.reconcile import reconcile
+from quoth.capture.reconcile import note_rewind, reconcile, withdraw_rewound
+from quoth.capture.status import note_unread
 from quoth.capture.store_turns import label, store_turns, to_turns
-from quoth.capture.unread import note_unread
-from quoth.capture.withdraw import note_rewind, withdraw_rewound
 from quoth.errors import Invalid
 from quoth.hosts import reader_formats, reader_of
 from quoth.hosts.transcripts.reader import MISSHAPEN, open_rows

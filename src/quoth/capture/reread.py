@@ -11,9 +11,9 @@ from quoth.capture.checkpoint.instructions import instruction_id, instructions_i
 from quoth.capture.checkpoint.write import is_own
 from quoth.capture.queue import CURSOR
 from quoth.capture.read_files import Run, is_outdated
+from quoth.capture.reconcile import close, is_endorsed
 from quoth.capture.routing import Routing
 from quoth.capture.store_turns import label
-from quoth.capture.withdraw import close, is_endorsed
 from quoth.hosts import reader_formats, reader_of
 from quoth.ledger.records import derive_id
 from quoth.ledger.store import local, memories, readings

@@ -11,7 +11,10 @@ from quoth.access.off import FOREVER, SWITCH, stretches
 from quoth.access.projects import Place, agent_of, known_project, paths_of
 from quoth.access.recognition import project_then
 from quoth.capture import queue
+from quoth.capture.read_files import format_of
 from quoth.capture.store_turns import as_recorder, label
+from quoth.errors import Invalid
+from quoth.hosts import reader_of
 from quoth.ledger.store import roster
 from quoth.system.birth import birth
 from quoth.system.home import SCRATCH
@@ -20,7 +23,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from quoth.access.context import Context
     from quoth.access.off import Stretch
-    from quoth.hosts.transcripts.reader import ReaderState
+    from quoth.hosts.transcripts.reader import Message, ReaderState
 
 
 class Routing:
@@ -124,3 +127,25 @@ class Routing:
         known = [path for project in projects for path in paths_of(ctx.db, ctx.guild, project)]
         known += [ctx.place.folder, ctx.place.root] if ctx.place else []
         return {sha256(os.fsencode(path)).hexdigest(): path for path in known}
+
+
+# Which messages a host's transcript confirms that a human typed, in an interactive session.
+
+
+def user_messages(transcript: str, session: str) -> list[Message]:
+    """The user's messages in order, not yet redacted, with `typed` set on the confirmed ones.
+
+    A file that is missing, unreadable or another session's has none.
+    """
+    try:
+        name = format_of(transcript)
+        if not name:
+            return []
+        reader = reader_of(name)(transcript, {})
+        said = [message for message in reader.messages() if message.speaker == "user"]
+        if session != reader.state["session"] and session not in os.path.basename(transcript):
+            return []
+        reader.confirm_typed(said)
+        return said
+    except (OSError, ValueError, KeyError, TypeError, Invalid):
+        return []

@@ -16,7 +16,7 @@ from quoth.access.places import Place, Sighting, sightings, slot, with_any
 from quoth.access.projects import agent_of, claim_path, create_project, known_project
 from quoth.access.recognition import first_seen
 from quoth.access.roster.projects import describe
-from quoth.capture.commits.apart import sort_commits
+from quoth.capture.commits.follow import sort_commits
 from quoth.capture.queue import CURSOR
 from quoth.errors import Invalid
 from quoth.ledger.records import Record, pair, short, unpair

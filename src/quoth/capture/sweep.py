@@ -127,7 +127,7 @@ def _has_parted(ctx: Context, path: str) -> bool:
     left = roster.targets(roster.facts(ctx.db, ctx.project or ""), slot("left", ctx.guild))
     if not left:
         return False
-    from quoth.capture.backfill import header_of  # too much for each start of a session
+    from quoth.capture.ingest import header_of  # too much for each start of a session
 
     if not (folder := header_of(path).get("folder")):
         return False

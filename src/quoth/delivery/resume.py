@@ -7,7 +7,7 @@ import time
 
 from quoth.access.other_projects import mark_other_projects
 from quoth.delivery.briefing.lines import marked, memory_line, quoted, safe
-from quoth.delivery.briefing.session_lines import said_line
+from quoth.delivery.briefing.sessions import said_line
 from quoth.errors import Invalid, NotFound
 from quoth.hosts import host_of
 from quoth.ledger.exchanges import exchanges
@@ -21,8 +21,7 @@ from quoth.memories.evidence.recheck import recheck
 from quoth.recall.sessions import key_sentences as keys
 from quoth.recall.sessions.conversation import resolve
 from quoth.recall.sessions.listing import get_session, list_sessions
-from quoth.recall.sessions.requests import main_request, request_in, says_little
-from quoth.recall.sessions.session import as_commits
+from quoth.recall.sessions.session import as_commits, main_request, request_in, says_little
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

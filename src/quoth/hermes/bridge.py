@@ -20,7 +20,7 @@ from quoth.delivery.hints.give import at_prompt
 from quoth.errors import Forbidden, QuothError, explain
 from quoth.hermes.senders import context_for_sender, is_known, is_local
 from quoth.hosts.hermes.profiles import prepare_store, store_of
-from quoth.hosts.transcripts.openai_chat import chat_messages
+from quoth.hosts.transcripts.formats import chat_messages
 from quoth.hosts.transcripts.reader import Message
 from quoth.ledger.hook_faults import mark_told, note_fault
 from quoth.ledger.redaction import redact

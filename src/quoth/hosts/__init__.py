@@ -36,8 +36,8 @@ HOSTS = {
 
 # The formats that belong to no host. They are tried last.
 _COMMON_READERS = {
-    "chat": "quoth.hosts.transcripts.chat:Chat",
-    "text": "quoth.hosts.transcripts.text:Text",
+    "chat": "quoth.hosts.transcripts.formats:Chat",
+    "text": "quoth.hosts.transcripts.formats:Text",
 }
 
 

@@ -12,7 +12,7 @@ from quoth.access.projects import Place
 from quoth.capture.store_turns import capture_messages, horizon
 from quoth.errors import Invalid, QuothError, explain
 from quoth.hosts.hermes.profiles import profile_of
-from quoth.hosts.transcripts.openai_chat import chat_messages
+from quoth.hosts.transcripts.formats import chat_messages
 from quoth.hosts.transcripts.reader import text_of
 from quoth.ledger.hook_faults import note_fault
 from quoth.ledger.records import derive_id, new_id

@@ -14,26 +14,29 @@ from quoth.hosts import HOSTS
 from quoth.ledger.redaction import redact
 from quoth.ledger.store import entries, reads
 from quoth.ledger.store.database import Database
-from quoth.recall import bm25, commit_hits, exchange_hits, filters, language, profiles, semantic
+from quoth.recall import exchanges, filters, language, profiles, semantic
 from quoth.recall.dates import RELATIVE_WORDS, span_named, zone_at
 from quoth.recall.embed_backlog import embed_pending
 from quoth.recall.embedding import Embedder
 from quoth.recall.exact import exactness
-from quoth.recall.exchange_ranking import ExchangeRanking
+from quoth.recall.exchanges import ExchangeRanking
 from quoth.recall.index import Rows, SearchIndex, index_of
 from quoth.recall.keyword_only import weighted_stems
 from quoth.recall.passages import best_passage, snippet
 from quoth.recall.query import Query
-from quoth.recall.ranking import DATE, Ranking, crowding
+from quoth.recall.ranking import DATE, Ranking, crowding, match
 from quoth.recall.rerank import (
     GOOD,
     RELATED,
     SURE,
     Candidate,
     Judge,
+    each_once,
     first_fit,
+    named_by_hash,
     related,
     rerank,
+    with_commits,
     with_reversals,
 )
 
@@ -134,7 +137,7 @@ class Finder:
         ranking = ExchangeRanking(turns, self.probes)
         rows = ranking.best(max(self.query.limit + 10, _FEWEST))
         ranked = self._candidates(turns, rows, by_meaning=bool(self.probes), scorer=ranking)
-        exchange_hits.add_context(self.ctx.db, turns.index, ranked, self.query.as_of)
+        exchanges.add_context(self.ctx.db, turns.index, ranked, self.query.as_of)
         for one in ranked:
             one.lead = (
                 one.asked.text[:_LEAD] if one.asked and one.asked.seq != one.record.seq else ""
@@ -142,19 +145,19 @@ class Finder:
         if self.judge and ranked:
             rerank(self.judge, self.query.text, ranked, _TURN_BUDGET)
         found = _by_score(related(ranked, int(turns.eligible.sum())))
-        exchange_hits.prefer_conclusions(turns, found, bool(self.query.file))
-        return exchange_hits.without_repeats(found)
+        exchanges.prefer_conclusions(turns, found, bool(self.query.file))
+        return exchanges.without_repeats(found)
 
     def _in_context(self, ranking: Ranking, found: list[Candidate]) -> list[Candidate]:
         found = found[: self.query.limit]
-        exchange_hits.add_context(self.ctx.db, ranking.index, found, self.query.as_of)
+        exchanges.add_context(self.ctx.db, ranking.index, found, self.query.as_of)
         if self.by_exchange:
-            exchange_hits.prefer_conclusions(ranking, found, bool(self.query.file))
+            exchanges.prefer_conclusions(ranking, found, bool(self.query.file))
         return found
 
     def commits(self, *, by_message: bool) -> tuple[list[Candidate], list[Candidate]]:
         """Those that the query names by hash, and those whose messages bear on it."""
-        named = commit_hits.named_by_hash(self.ctx.db, self.view, self.query.text)
+        named = named_by_hash(self.ctx.db, self.view, self.query.text)
         if not (named or by_message) or not (ranking := self._rank("commit", self.probes)):
             return [], []
         is_named = np.isin(ranking.index.columns["seq"], [commit.seq for commit in named])
@@ -164,7 +167,7 @@ class Finder:
             commit.least_fit = SURE
         rows = self._best(ranking) if by_message else rows
         _, kept = self._judged(ranking, rows[~is_named[rows]], _COMMIT_BUDGET)
-        return exact, commit_hits.each_once(self.ctx.db, kept)
+        return exact, each_once(self.ctx.db, kept)
 
     def checkpoints(self) -> list[Candidate]:
         if not (ranking := self._rank("memory", [], checkpoints=True)):
@@ -202,7 +205,7 @@ class Finder:
         if type == "turn":
             self.by_exchange = not self.query.kinds and _is_agents_work(ctx.db, index)
         by_exchange = type == "turn" and self.by_exchange
-        matches = bm25.match(ctx.db, index, allowed, self.stems, by_exchange=by_exchange)
+        matches = match(ctx.db, index, allowed, self.stems, by_exchange=by_exchange)
         near = semantic.nearness(ctx.db, index, allowed, probes)
         exact = np.zeros(len(index), np.float32)
         if self.query.purpose == "search":
@@ -352,7 +355,7 @@ def _search(finder: Finder) -> list[Candidate]:
     if query.mode == "curated" and "commit" not in query.kinds:
         return hits
     named, commits = finder.commits(by_message=thin or query.mode == "deep")
-    return named + commit_hits.with_commits(finder.ctx.db, finder.view, hits, commits, query.limit)
+    return named + with_commits(finder.ctx.db, finder.view, hits, commits, query.limit)
 
 
 def _latest(finder: Finder) -> list[Candidate]:

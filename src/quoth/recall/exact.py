@@ -9,9 +9,9 @@ from quoth.ledger.records import Record
 from quoth.ledger.store import commit_links, reads
 from quoth.ledger.store import sessions as stored_sessions
 from quoth.ledger.store.database import Database
-from quoth.recall.bm25 import Matches
-from quoth.recall.commit_hits import named_by_hash
 from quoth.recall.index import Floats, Mask, SearchIndex
+from quoth.recall.ranking import Matches
+from quoth.recall.rerank import named_by_hash
 
 NAMED, MADE = 1.0, 2.0  # it names the thing; it is the thing, or made it
 _LONGEST = 400  # a longer query, such as a log, is about more than any one thing in it

@@ -7,7 +7,7 @@ on it knows nothing of other projects. It catches up with the store before each 
 import copy
 import threading
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -17,7 +17,6 @@ from quoth.access.context import Context
 from quoth.ledger.store import entries
 from quoth.ledger.store import vectors as store_vectors
 from quoth.ledger.store.database import Database
-from quoth.recall.exchange_rows import extended
 
 Floats = NDArray[np.float32]
 Rows = NDArray[np.intp]
@@ -58,7 +57,7 @@ class SearchIndex:
         self.before: Rows = np.empty(0, np.intp)
         self.after: Rows = np.empty(0, np.intp)
         self.opener: Rows = np.empty(0, np.intp)  # of turns: the first row of each one's exchange
-        self.whitenings: dict[int, Any] = {}  # by space; see `whitening`
+        self.whitenings: dict[int, Any] = {}  # by space; see `semantic`
         self.codes: dict[str, dict[str | None, int]] = {name: {} for name in _CODED}
         self._last_rows: dict[int, int] = {}
         self._last_entry = 0
@@ -215,3 +214,23 @@ def index_of(ctx: Context, view: Sequence[int], type: str, spaces: Sequence[int]
         while len(_held) > _ALWAYS_HELD and sum(_sizes.values()) > MAX_HELD_BYTES:
             _sizes.pop(_held.popitem(last=False)[0], None)
     return current
+
+
+# Which rows of a search index make one exchange.
+
+
+def extended(openers: Rows, columns: Mapping[str, NDArray[Any]], opens: NDArray[np.bool_]) -> Rows:
+    """For each row, the first row of its exchange. `openers` has that for the rows known before.
+
+    Rows are placed by time, since a subagent's turns arrive after those that followed them.
+    Only the sessions that have grown are gone through.
+    """
+    session = columns["session"]
+    grown = np.zeros(int(session.max()) + 1, bool)
+    grown[session[len(openers) :]] = True
+    rows = np.flatnonzero(grown[session])
+    rows = rows[np.lexsort((columns["seq"][rows], columns["time"][rows], session[rows]))]
+    starts = opens[rows] | (np.diff(session[rows], prepend=-1) != 0)
+    found = np.concatenate([openers, np.empty(len(session) - len(openers), np.intp)])
+    found[rows] = rows[starts][np.cumsum(starts) - 1]
+    return found

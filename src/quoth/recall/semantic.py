@@ -13,6 +13,11 @@ from quoth.recall.index import Floats, Mask, Rows, SearchIndex
 # The first model's share beside a second one: memories are found by paraphrase, turns by question.
 _FIRST_SHARE = {"memory": 0.6, "turn": 0.4, "commit": 0.6}
 
+_FEWEST, _SAMPLE = 500, 8000  # passages
+_SHRINKAGE = 2.0  # in mean variances: directions in which little varies are mostly noise
+_STALE = 1.25  # how much an index grows before its spread is measured again
+_SHORT = 0.4  # deviations lost for each factor of e by which a turn is short
+
 
 class Probe:
     """A query in one space, with the cosine that unrelated text gets there, and its spread."""
@@ -62,3 +67,69 @@ def nearness(db: Database, index: SearchIndex, allowed: Mask, probes: Sequence[P
         if probe is probes[0]:
             margin[embedded] = (known - probe.floor) / probe.spread
     return Nearness(standard, margin, passages)
+
+
+# Nearness in meaning, once what all of a project's turns have in common is taken out.
+#
+# Every turn of a project is about that project, so a model finds them all alike. Whitening the
+# vectors by the project's own spread makes what tells them apart count for more.
+
+
+class Whitening:
+    """Measured on a sample of an index's vectors, when it had `count` of them."""
+
+    def __init__(self, vectors: Any, count: int) -> None:
+        self.count = count
+        sample = _unit(vectors)
+        self.mean = sample.mean(0)
+        variances, axes = np.linalg.eigh(np.cov(sample.T))
+        scale = np.sqrt(variances + _SHRINKAGE * variances.mean() + 1e-9)
+        self.matrix = (axes / scale).astype(np.float32)
+        self.sample = self.applied(sample[:: -(-len(sample) // _FEWEST)])
+
+    def applied(self, vectors: Any) -> Floats:
+        return _unit((_unit(vectors) - self.mean) @ self.matrix)
+
+
+def whitened_nearness(
+    index: SearchIndex, probes: Sequence[Probe], wanted: Mask, groups: Any, weights: Floats
+) -> tuple[Floats, Floats] | None:
+    """For each group, in deviations: how near its nearest passage is, and how near it is as one.
+
+    Only the `wanted` rows are read. `groups` and `weights`, up to 1, are by row. It gives None
+    where the index holds too few vectors, or the database keeps them to itself.
+    """
+    size = int(groups.max()) + 1
+    nearest, whole = np.zeros((2, size), np.float32)
+    for probe in probes:
+        if not (whitening := _whitening(index, probe.space)):
+            return None
+        rows, vectors = index.vectors(probe.space, wanted)
+        query, passages = whitening.applied(probe.vector), whitening.applied(vectors)
+        deviation = max(float((whitening.sample @ query).std()), 1e-3)
+        best = np.zeros(size, np.float32)
+        scores = passages @ query / deviation + _SHORT * np.log(weights[rows])
+        np.maximum.at(best, groups[rows], scores)
+        some, places = np.unique(groups[rows], return_inverse=True)
+        sums = np.zeros((len(some), len(query)), np.float32)
+        np.add.at(sums, places, passages * weights[rows, None])
+        nearest += best / len(probes)
+        whole[some] += _unit(sums) @ query / deviation / len(probes)
+    return (nearest, whole) if probes else None
+
+
+def _whitening(index: SearchIndex, space: int) -> Whitening | None:
+    known: Whitening | None = index.whitenings.get(space)
+    if not known or index.count_vectors(space) > known.count * _STALE:
+        every = -(-index.count_vectors(space) // _SAMPLE) or 1
+        sampled = index.present & (np.arange(len(index)) % every == 0)
+        if len(vectors := index.vectors(space, sampled)[1]) < _FEWEST:
+            return None
+        known = index.whitenings[space] = Whitening(vectors, index.count_vectors(space))
+    return known
+
+
+def _unit(vectors: Any) -> Floats:
+    floats = np.asarray(vectors, np.float32)
+    unit: Floats = floats / np.linalg.norm(floats, axis=-1, keepdims=True).clip(1e-9)
+    return unit

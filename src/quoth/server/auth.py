@@ -13,8 +13,7 @@ from quoth.access.roster.accounts import WRITE, verify_token
 from quoth.access.roster.remote_agents import acting_as
 from quoth.errors import Forbidden, QuothError, Unauthorized
 from quoth.ledger.store.tokens import Token
-from quoth.server.errors import answer_to
-from quoth.server.limits import Rate
+from quoth.server.errors import Rate, answer_to
 from quoth.server.service import Service
 
 MCP_PATH = "/mcp"

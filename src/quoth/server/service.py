@@ -28,7 +28,7 @@ _KEPT_FOR_BACKGROUND = 2
 SERVER_CHORES = {
     "redact_earlier": CHORES["redact_earlier"],
     "scrub_if_due": CHORES["scrub_if_due"],
-    "remove_expired": "quoth.server.background:remove_expired",
+    "remove_expired": "quoth.server.serve:remove_expired",
     "embed_some": CHORES["embed_some"],
 }
 

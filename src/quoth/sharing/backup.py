@@ -13,7 +13,7 @@ from quoth.access.gate import AGENT, PERSON
 from quoth.access.off import SWITCH
 from quoth.access.projects import Place, copy_switches, project_at
 from quoth.capture.after_forgetting import mend_restored
-from quoth.capture.commits.apart import sort_commits
+from quoth.capture.commits.follow import sort_commits
 from quoth.errors import Forbidden, Invalid, StoreError
 from quoth.ledger.store import choices, local, roster
 from quoth.ledger.store.migrations import refuse_newer

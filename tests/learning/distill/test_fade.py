@@ -5,7 +5,7 @@ import pytest
 from transcripts import Claude
 
 from quoth.access.context import open_context
-from quoth.learning.distill.fade import SESSIONS
+from quoth.learning.distill.tidy import SESSIONS
 from quoth.ledger.store import hints, local
 
 SAID = "Rebuild the sprite sheet after changing an icon."

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from transcripts import Claude, chat, write_rows
 
 import quoth
-from quoth.server.web import markdown
+from quoth.server.web.text import blocks
 
 
 def pages(visitor, path):
@@ -189,7 +189,7 @@ PIECES = [
 
 @given(st.lists(st.sampled_from(PIECES)).map("".join))
 def test_a_message_never_becomes_markup_and_loses_no_word(text):
-    html = markdown.blocks(text)
+    html = blocks(text)
     own = r'</?(p|ul|li|pre|code|b|blockquote|hr|t[a-z]+)( class="\w+"| tabindex="0")?>'
     assert not set(re.sub(own, "", html)) & set('<>"')
     assert html.count("word") == text.count("word")
@@ -199,4 +199,4 @@ def test_a_message_never_becomes_markup_and_loses_no_word(text):
     "text", ["```word\ncode\n```", "| a |\n|---|\n| b | word |", ">" * 200 + "word"]
 )
 def test_what_markdown_would_drop_is_shown(text):
-    assert "word" in markdown.blocks(text)
+    assert "word" in blocks(text)

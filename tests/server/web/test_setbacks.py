@@ -12,8 +12,8 @@ from tabs import enter, key, notice, open_up, press, select, sign_in, watched_ta
 
 from quoth.access.roster.accounts import look_up, revoke_token
 from quoth.memories import lifecycle
-from quoth.server.listen import LOOPBACK, address_of, bind
-from quoth.server.oauth import sign_in as oauth_sign_in
+from quoth.server.app import LOOPBACK, address_of, bind
+from quoth.server.oauth import consent as oauth_sign_in
 from quoth.server.serve import create_server
 from quoth.server.service import Service
 

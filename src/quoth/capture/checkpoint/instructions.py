@@ -10,13 +10,13 @@ import re
 
 from quoth.access.other_projects import own_view
 from quoth.access.scopes import without_colleagues
-from quoth.capture.checkpoint.instruction_patterns import (
+from quoth.capture.checkpoint.rule_wording import (
     LONGEST,
     is_lasting,
+    is_plain,
     may_be_lasting,
     without_opener,
 )
-from quoth.capture.checkpoint.plain_speech import is_plain
 from quoth.hosts.transcripts.authorship import typed_spans
 from quoth.ledger.records import Event, derive_id
 from quoth.ledger.store import memories, writes

@@ -8,8 +8,7 @@ from __future__ import annotations
 
 import re
 
-from quoth.capture.experiences import errors
-from quoth.capture.experiences.matching import actions, signature
+from quoth.capture.experiences.matching import actions, only_looks, signature
 from quoth.system import shell
 
 TYPE_CHECKING = False
@@ -17,6 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
     from quoth.ledger.records import Turn
+
 
 MAX_DISTANCE = 25  # tool steps from the failure to the pass
 _MAX_STEPS = 6
@@ -57,7 +57,7 @@ class Episode:
         self.steps = self.set_up if in_code else list(filter(_may_mend, done))
         self.tries = 1 + sum("command" in turn.data for turn in between)
         self.is_rerun = _invocation(failed, error) == _invocation(passed, error)
-        self.names_its_cause = errors.names_its_cause(error)
+        self.names_its_cause = names_its_cause(error)
 
 
 def episodes(turns: Sequence[Turn]) -> Iterator[Episode]:
@@ -70,12 +70,12 @@ def episodes(turns: Sequence[Turn]) -> Iterator[Episode]:
 def episode_at(turns: Sequence[Turn], at: int) -> Episode | None:
     """What led from the failure of one of these turns to a pass, whatever kind of failure it is."""
     failed = turns[at]
-    error = errors.error_line(failed)
+    error = error_line(failed)
     if not error or not (aims := _failed_aims(failed.data["command"], error)):
         return None
     later = turns[at + 1 : at + 1 + MAX_DISTANCE]
     for end, turn in enumerate(later):
-        if (again := errors.error_line(turn)) and signature(again) == signature(error):
+        if (again := error_line(turn)) and signature(again) == signature(error):
             return None  # nothing so far was a cure; the last failure begins the episode
         if _passes(turn, failed, aims, error):
             return Episode(failed, error, later[:end], turn)
@@ -155,17 +155,90 @@ def _does(turn: Turn, kind: str) -> bool:
 def is_a_trap(episode: Episode) -> bool:
     """Whether the fault lay outside the code, and the episode shows what got past it."""
     failed, passed, steps = episode.failed, episode.passed, episode.steps
-    is_a_bug = errors.is_about_the_code(failed.data["error"]) and not episode.set_up
+    is_a_bug = is_about_the_code(failed.data["error"]) and not episode.set_up
     if is_a_bug or len(steps) > _MAX_STEPS:
         return False
     # Long after a failure, a command that resembles it is other work, unless it could not start.
-    is_its_sequel = episode.tries <= _MAX_TRIES or errors.lacks_a_program(episode.error)
+    is_its_sequel = episode.tries <= _MAX_TRIES or lacks_a_program(episode.error)
     is_run_otherwise = is_its_sequel and not (episode.is_rerun or episode.edits_code)
     if episode.names_its_cause:
         # A path that was only mistyped teaches nothing.
-        return bool(steps) or (is_run_otherwise and not errors.lacks_a_path(episode.error))
+        return bool(steps) or (is_run_otherwise and not lacks_a_path(episode.error))
     # With no cause named, only the same command passing shows that the steps were the cure.
     before, after = actions(failed.data["command"]), actions(passed.data["command"])
     # Git is left out: what else it turns down is mostly the user's doing.
     is_same = all(words in after and words[0] != "git" for words in before)
     return is_same and not episode.edits_code and (bool(steps) or is_run_otherwise)
+
+
+# The line of a failed command's output that says what went wrong, and what kind of fault it is.
+
+
+_ENVIRONMENT = (
+    r"(?i)command not found|: not found$|not recognized as|no module named|missing (go.sum|script)"
+    r"|cannot find (module|package)|(permission|access) denied|not permitted|read-only file"
+    r"|connection refused|could not (connect|resolve|find|read)|cannot connect|already in use"
+    r"|(?-i:\bE(ACCES|PERM|NOENT|ADDRINUSE|CONNREFUSED|RESOLVE|BADENGINE|NOSPC)\b|\bERR_[A-Z_]+)"
+    r"|environment variable|is not set|must be set|not (installed|trusted|logged|running)"
+    r"|certificate|out of memory|no space left|lock ?file|\.lock\b|is locked|flag provided but"
+    r"|(unknown|unrecognized|invalid|illegal) (flag|option|argument|command)|toolchain"
+    r"|requires (go|python|node|rustc|java)\b|unsupported|incompatible|shared (object|librar)"
+    r"|externally.managed|dubious ownership|\bunauthorized|\bauthentication"
+    r"|no such (file|table|host|command)|does not exist|failed to sign"
+    r"|failed to push|has no upstream|divergent branches|no matches found"
+)
+_COMPLAINT = r"(?i)error|fatal|fail|cannot|can't|unable|missing|invalid|refus|denied|not found"
+_SAYS_NOTHING = r"""(?ix) exit(?:ed)?\ (?:with\ )?(?:code|status) | ^traceback | ^usage
+    # A runner's summary of what failed below it.
+    | ^make.*\*\*\*.*error | task\ failed | could\ not\ compile | \[(?:build|setup)\ failed\]
+    # The host's word on a call that never ran.
+    | sibling\ tool\ call | ^cancelled:
+    # What a shell's start-up files print before every command, and a line that `grep -n` found.
+    | ^\S*(?:shell-snapshots/\S+|/\.(?:bash|z)\w+|/\.profile): | ^\S+\.\w+:\d+:(?![\d\ ])
+    # Tests that passed, logs, advice, and the lines of a program's help.
+    | ^(?:ok\b|---\ pass|===\ run|test\ result:\ ok) | (?-i:\b(?:INFO|DEBUG)\b)
+    | ^(?:warning|hint|note): | ^--?\w[\w-]*(?:,\ --[\w-]+)?(?:\ \S+)?\ \ """
+_ABOUT_THE_CODE = r"""(?mx) Assertion | \bassert\b | ---\ FAIL | ^FAILED\b
+    | [1-9]\d*\ (?:failed|failing) | [Ee]xpected | formatting | SyntaxError
+    | \.\w{1,4}[:(]\d+[:,]\d+ | ^\d+:\d+\ +error | \.{5}Failed"""
+_SHELL = r"^(?:\(eval\)|(?:ba|z|da)?sh):(?: line)? ?(?:\d+:)? ?"
+_MISTYPED = r"(?i)parse error|syntax error|pathspec|permission denied:$"
+_NO_SUCH_PATH = r"(?i)no such file|does not exist"
+_SHORT = 2  # lines; a longer output with no complaint in it is only what the command printed
+
+
+def error_line(turn: Turn) -> str | None:
+    """None unless the step is a command that failed, said why, and was not just mistyped."""
+    printed = turn.data.get("error", "").splitlines() if "command" in turn.data else []
+    lines = [line for line in printed if not re.search(_SAYS_NOTHING, line)]
+    lines = [line for line in lines if len(signature(line)) >= 15 and re.search(r"\w{3}", line)]
+    found = lines[:1] if len(printed) <= _SHORT else []
+    for telling in (_COMPLAINT, _ENVIRONMENT):
+        found = list(filter(re.compile(telling).search, lines)) or found
+    line = max(found[:2], key=len, default=None)
+    return None if not line or _is_a_slip(line) else line
+
+
+def names_its_cause(error: str) -> bool:
+    """Whether it blames the environment or the way that a tool was called."""
+    return bool(re.search(_ENVIRONMENT, error))
+
+
+def lacks_a_program(error: str) -> bool:
+    return bool(re.search(r"(?i)command not found|: not found$|no module named", error))
+
+
+def lacks_a_path(error: str) -> bool:
+    return bool(re.search(_NO_SUCH_PATH, error))
+
+
+def is_about_the_code(printed: str) -> bool:
+    """Whether a test, a compiler or a linter found fault, as they do all day."""
+    return bool(re.search(_ABOUT_THE_CODE, printed))
+
+
+def _is_a_slip(error: str) -> bool:
+    """A line that was mistyped, or the complaint of a `grep` or a `cd` beside the real command."""
+    speaker, _, said = re.sub(_SHELL, "", error).partition(":")
+    is_a_lookers = only_looks([speaker]) and "not found" not in said
+    return (is_a_lookers and speaker != "git") or bool(re.search(_MISTYPED, error))

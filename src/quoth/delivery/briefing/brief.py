@@ -6,7 +6,7 @@ import time
 
 from quoth.access.gate import AGENT
 from quoth.capture.queue import is_capturing, read_pending
-from quoth.delivery.briefing import habits, lessons, letters, sections, sessions
+from quoth.delivery.briefing import learned, letters, sections, sessions
 from quoth.delivery.briefing.lines import safe
 from quoth.delivery.briefing.section import NEEDED, URGENT, BriefingState, Item, Section
 from quoth.errors import Invalid, StoreError
@@ -55,8 +55,8 @@ SECTIONS: list[MakeSection] = [
     sections.their_rules,
     sections.instructions,
     sections.pinned,
-    habits.habits,
-    lessons.standing_lessons,
+    learned.habits,
+    learned.standing_lessons,
     sections.open_work,
     sessions.last_session,
     sessions.open_sessions,
@@ -64,7 +64,7 @@ SECTIONS: list[MakeSection] = [
     sections.decisions,
     sections.notes,
     sections.kept_apart,
-    lessons.unread_sessions,
+    learned.unread_sessions,
 ]
 
 

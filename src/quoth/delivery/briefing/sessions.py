@@ -4,18 +4,32 @@ from __future__ import annotations
 
 from math import log
 
+from quoth.delivery.briefing.lines import clip, marked, quoted, safe
 from quoth.delivery.briefing.section import NEEDED, URGENT, USEFUL, Item, Section
-from quoth.delivery.briefing.session_lines import SessionLines, fill
-from quoth.ledger.store import memories
+from quoth.ledger.exchanges import exchanges
+from quoth.ledger.recaps import outcome_of
+from quoth.ledger.store import commit_links, memories
 from quoth.ledger.store import sessions as stored_sessions
 from quoth.ledger.times import DAY, ago
 from quoth.memories.evidence.branches import trunks
+from quoth.recall.sessions.key_sentences import Sentence, conclusion_of, excerpt_of, key_sentences
+from quoth.recall.sessions.session import (
+    as_commits,
+    has_merged,
+    main_request,
+    says_little,
+    subjects_of,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
     from quoth.access.context import Context
     from quoth.delivery.briefing.section import BriefingState
+    from quoth.ledger.payloads import RecapData, Said
     from quoth.ledger.records import Memory
+
 
 _ROOM = 2900  # bytes, for the three sections together
 _SESSIONS = 5
@@ -129,3 +143,213 @@ def _on_this_branch(page: BriefingState, newest: float) -> list[Memory]:
         return []
     since = newest - (_TRUNK_LASTS if branch in trunks(ctx.place.checkout) else _BRANCH_LASTS)
     return stored_sessions.checkpoints_on(ctx.db, page.view, branch, since, _ON_THE_BRANCH)
+
+
+# A session in a few lines: what was asked, what it concluded, and what was done.
+
+
+_TURNS_READ = 100
+_REPLIES = 5
+_SUBSTANTIAL = 100  # characters; a shorter reply is seldom more than "Pushed."
+# A reply's worth is in log-odds, as a sentence's is.
+_EARLIER = -0.5  # for each factor of e in the number of replies after it
+_AFTER_EDITS = 0.45
+_SAME_REPLY = -0.15  # for each sentence already taken from it
+_REQUEST_ROOM, _BRIEF_ROOM = 180, 100
+_MARK = 45  # bytes that a line takes besides its text
+_SECOND_THOUGHTS = ("actually", "instead", "again:", "second thought", "revert", "undo", "sorry")
+_QUIET_SECONDS = 600
+_NOT_TYPED = {
+    "plan": "Worked from a plan",
+    "program": "A program asked",
+    "choice": "The user chose",
+}
+
+
+class Reply:
+    """The agent's last word in an exchange. `chosen` are the sentences of it that are shown."""
+
+    def __init__(self, said: Said, worth: float) -> None:
+        self.said = said
+        self.worth = worth
+        self.offered = sorted(key_sentences(said["text"]), key=lambda one: -one.worth)
+        self.chosen: list[Sentence] = []
+
+    @property
+    def next_worth(self) -> float:
+        return self.worth + self.offered[0].worth + _SAME_REPLY * len(self.chosen)
+
+
+class SessionLines:
+    """The one that `leads` is told more fully. Unless `always`, one must earn its lines."""
+
+    def __init__(
+        self, page: BriefingState, checkpoint: Memory, worth: float, *, leads: bool, always: bool
+    ) -> None:
+        self.page, self.checkpoint, self.leads, self.is_shown = page, checkpoint, leads, always
+        id = checkpoint.session or ""
+        work = commit_links.of_sessions(page.ctx.db, page.view, [id]).get(id)
+        recap = checkpoint.data["recap"]
+        # Git also knows of the commits and edits that the transcript does not show.
+        changed = dict.fromkeys(work.files if work else (), "") | recap["changed"]
+        commits = as_commits(subjects_of(recap, work))
+        self.recap: RecapData = {**recap, "changed": changed, "commits": commits}
+        self.is_own = checkpoint.session == page.ctx.session
+        self.worded = memories.session_summary(page.ctx.db, page.view, id)
+        branch = self.recap.get("branch")
+        self.where = [safe(str(self.recap["host"]))[:30]]
+        if branch:
+            merged = branch != page.ctx.branch and has_merged(page.ctx, recap, work)
+            self.where.append(f"branch {safe(branch)[:80]}" + (", merged" if merged else ""))
+        self.replies = self._replies(worth) if leads or not self.worded else []
+
+    def lines(self) -> list[tuple[str, bool]]:
+        """Each line, and whether it is needed however little room there is."""
+        if self.leads:
+            return [*self._requests(), *self._conclusions(), *self._ending()]
+        if self.worded:
+            return []
+        return [*self._subject(), *self._conclusions(), *self._result()]
+
+    def size(self) -> int:
+        worded = sum(min(len(memory.text.encode()), 700) + _MARK for memory in self.worded)
+        return worded + sum(len(line.encode()) + 3 for line, _ in self.lines())
+
+    def _replies(self, worth: float) -> list[Reply]:
+        """Newest first. Where turns are not kept, the checkpoint has excerpts of two."""
+        page, recap = self.page, self.recap
+        kept = {said["turn"]: said for said in (recap.get("closing"), recap.get("answer")) if said}
+        turns = stored_sessions.last_words(
+            page.ctx.db, page.view, self.checkpoint.session or "", _TURNS_READ
+        )
+        found: list[Reply] = []
+        for exchange in exchanges(turns)[::-1]:
+            last = conclusion_of(exchange)
+            if (
+                last
+                and len(found) < _REPLIES
+                and (len(last.text) > _SUBSTANTIAL or last.id in kept)
+            ):
+                said: Said = {"turn": last.id, "time": last.time, "speaker": last.kind}
+                own = _EARLIER * log(1 + len(found)) + (_AFTER_EDITS if exchange.steps else 0)
+                found.append(Reply(said | {"text": last.text}, worth + own))
+        return found or [Reply(said, worth) for said in kept.values()]
+
+    def _requests(self) -> Iterator[tuple[str, bool]]:
+        asked, last = self.recap["asked"], self.recap.get("last")
+        first = next((said for said in asked if not says_little(said["text"])), None)
+        if not first and asked and last and last.get("pasted") and last["turn"] != asked[0]["turn"]:
+            first = asked[0]  # the only words that are the user's own
+        if first and last and (says_little(last["text"]) or _repeats(last["text"], first["text"])):
+            last = asked[-1] if asked[-1]["turn"] != first["turn"] else None
+        if first:
+            yield self._line("Began with" if last else "Asked", first, _REQUEST_ROOM), not last
+        if last:
+            yield self._line("Latest request" if first else "Asked", last, _REQUEST_ROOM), True
+
+    def _subject(self) -> Iterator[tuple[str, bool]]:
+        """The request that the work came from, and a later one that took it back."""
+        said = main_request(self.recap)
+        if not said or (says_little(said["text"]) and self._is_quoted):
+            return
+        yield self._line("Asked", said, _BRIEF_ROOM, self.where[1:]), False
+        for then in self.recap["asked"][::-1]:
+            turns_back = any(map(then["text"].lower().__contains__, _SECOND_THOUGHTS))
+            if turns_back and then["time"] > said["time"] and not then.get("pasted"):
+                yield self._line("Then", then, _BRIEF_ROOM), False
+                return
+
+    def _conclusions(self) -> Iterator[tuple[str, bool]]:
+        closing, answer = self.recap.get("closing"), self.recap.get("answer")
+        # How the first session ended is always told, and so is its word before an errand.
+        needed = {said["turn"]: said for said in (answer, closing) if said and self.leads}
+        shown = needed | {r.said["turn"]: r.said for r in self.replies if r.chosen}
+        chosen = {reply.said["turn"]: reply.chosen for reply in self.replies}
+        labels = [] if self.leads or any(self._subject()) else self.where[1:]
+        for id, said in sorted(shown.items(), key=lambda item: item[1]["time"]):
+            lead = "Answered"
+            if closing and id == closing["turn"]:
+                lead = "Last said" if self.recap.get("cut_off") else "Closed with"
+            if chosen.get(id):
+                part: Said = {**said, "text": excerpt_of(said["text"], chosen[id])}
+                yield self._line(lead, part, len(part["text"]), labels), id in needed
+            elif not (said["text"].endswith(":") and self._is_quoted):  # it only announced a step
+                yield self._line(lead, said, _REQUEST_ROOM), True
+            labels = []
+
+    def _ending(self) -> Iterator[tuple[str, bool]]:
+        page, recap = self.page, self.recap
+        if (closing := recap.get("closing")) and (ending := closing["ending"]):
+            taken = (one.text for reply in self.replies for one in reply.chosen)
+            if not any(text in ending for text in taken):
+                yield self._line("Left open", {**closing, "text": ending}, _REQUEST_ROOM), False
+        outcome = outcome_of(
+            {**recap, "cut_off": False} if self.is_own else recap, 3, 1, names=True
+        )
+        if page.now - self.checkpoint.time < _QUIET_SECONDS:
+            outcome = outcome.replace("Cut off before", "Cut off, or still running, before")
+        if outcome:
+            yield self._recorded(outcome), True
+
+    def _result(self) -> Iterator[tuple[str, bool]]:
+        """Commits say what was done better than files do, and the agent's words better still."""
+        commits = self.recap["commits"]
+        done: RecapData = {"commits": commits, "changed": {} if commits else self.recap["changed"]}
+        if not self._is_quoted and (outcome := outcome_of(done, 3, 1, names=True)):
+            yield self._recorded(outcome), False
+
+    @property
+    def _is_quoted(self) -> bool:
+        return any(reply.chosen for reply in self.replies)
+
+    def _recorded(self, text: str) -> str:
+        return marked(text, ["recorded"], self.checkpoint.time, self.checkpoint.id, self.page.now)
+
+    def _line(self, lead: str, said: Said, room: int, labels: list[str] | None = None) -> str:
+        return said_line(lead, said, room, self.page.now, labels or [])
+
+
+def said_line(lead: str, said: Said, room: int, now: float, labels: Iterable[str] = ()) -> str:
+    """`- [whose words, age, id] Lead: text`, cut to about `room` characters."""
+    # What follows a gap in a request is the part that asks, or the gist of what was pasted.
+    start, gap, end = said["text"].partition(" … ")
+    text, _ = clip(start, room)
+    text = f"{text.removesuffix(' …')}{gap}{clip(end, room)[0]}" if gap else text
+    if said["speaker"] in _NOT_TYPED:
+        lead, mark = _NOT_TYPED[said["speaker"]], "inferred"
+    else:
+        mark = quoted(said["speaker"], "…" in text)
+    if said.get("pasted"):  # the user's message, but not the user's words
+        lead, mark = "Latest paste" if "Latest" in lead else "Sent a paste", "pasted"
+    return marked(f"{lead}: {text}", [mark], said["time"], said["turn"], now, labels)
+
+
+def fill(sessions: list[SessionLines], room: int) -> list[SessionLines]:
+    """Give `room` bytes to the sessions' best sentences. Returns the sessions that are shown."""
+    sizes = {session: session.size() for session in sessions if session.is_shown}
+
+    def fits(session: SessionLines) -> bool:
+        others = sum(size for other, size in sizes.items() if other is not session)
+        if others + (size := session.size()) > room:
+            return False
+        sizes[session] = size
+        return True
+
+    taken: set[str] = set()
+    waiting = [(session, reply) for session in sessions for reply in session.replies]
+    while waiting := [pair for pair in waiting if pair[1].offered]:
+        session, reply = max(waiting, key=lambda pair: pair[1].next_worth)
+        sentence = reply.offered.pop(0)
+        if sentence.text in taken or sum(sizes.values()) + len(sentence.text) > room:
+            continue
+        reply.chosen.append(sentence)
+        if fits(session):
+            taken.add(sentence.text)
+        else:
+            reply.chosen.pop()
+    return [session for session in sessions if session in sizes or fits(session)]
+
+
+def _repeats(text: str, earlier: str) -> bool:
+    """Whether a request only asks again for what an earlier one did."""
+    return earlier.lower().startswith(text.lower().removesuffix(" again"))

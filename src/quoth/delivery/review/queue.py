@@ -3,12 +3,18 @@
 from __future__ import annotations
 
 import re
+import time
+from copy import copy
+from dataclasses import dataclass
 
 from quoth.access import entities
 from quoth.access.context import Context
 from quoth.access.roster.audit import pair_in_words
+from quoth.delivery.briefing.lines import ROOM, SHORT_ROOM, clip, memory_line, safe
 from quoth.ledger.records import Memory
+from quoth.ledger.redaction import redact
 from quoth.ledger.store import reads
+from quoth.ledger.text import without_hidden
 from quoth.memories import review
 from quoth.memories.evidence.recheck import recheck
 from quoth.memories.read import in_status
@@ -77,3 +83,33 @@ def _disagree(one: str, other: str) -> bool:
     negated = [bool(re.search(_NEGATIONS, text, re.IGNORECASE)) for text in (one, other)]
     numbers = [set(re.findall(r"\d+(?:\.\d+)*", text)) for text in (one, other)]
     return negated[0] != negated[1] or (all(numbers) and numbers[0] != numbers[1])
+
+
+# What a proposal's words become once approved: in the store, and in a briefing.
+
+
+@dataclass(frozen=True)
+class AsBriefed:
+    """`text` is stored and `line` is briefed. `cut` is the end that the line has no room for."""
+
+    text: str
+    line: str
+    cut: str
+    is_altered: bool  # marks that could pass for quoth's own are changed in the line
+
+
+def as_briefed(proposal: Memory, words: str) -> AsBriefed:
+    """For a proposal that is approved with these words, which may be its own."""
+    live = copy(proposal)
+    live.text = redact(without_hidden(words)).strip()
+    if live.text != proposal.text or live.stored_trust == "inferred":
+        live.stored_trust = "approved"
+    is_standing = live.meta.get("keeps_pin") or live.data.get("cues", {}).get("always")
+    room = ROOM if live.kind == "rule" or is_standing else SHORT_ROOM
+    shown, is_cut = clip(live.text, room)
+    return AsBriefed(
+        text=live.text,
+        line=memory_line(live, time.time(), room=room),
+        cut=live.text[len(shown.removesuffix("…").rstrip()) :].strip() if is_cut else "",
+        is_altered=safe(shown).split() != shown.split(),
+    )

@@ -10,8 +10,7 @@ from typing import Any, Self
 
 from quoth.access.context import Context, open_context
 from quoth.access.roster import agents
-from quoth.capture.backfill import backfill, find_past
-from quoth.capture.ingest import ingest
+from quoth.capture.ingest import backfill, find_past, ingest
 from quoth.capture.read_files import IngestReport
 from quoth.delivery.briefing.brief import CAP, brief_now
 from quoth.delivery.hints import log as hint_log

@@ -8,7 +8,7 @@ from quoth.access.context import Context
 from quoth.access.roster import agents as roster_agents
 from quoth.access.roster import audit, rights
 from quoth.access.roster import projects as roster_projects
-from quoth.capture import backfill, split_project
+from quoth.capture import ingest, split_project
 from quoth.doors.api.arguments import Several, listed
 from quoth.ledger.times import start_of
 from quoth.memories.read import get_record
@@ -17,7 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from quoth.access.roster.agents import AgentInfo
     from quoth.access.roster.projects import ProjectInfo
-    from quoth.capture.backfill import Discovered
+    from quoth.capture.ingest import Discovered
     from quoth.ledger.times import When
 
 Json = dict[str, Any]
@@ -67,7 +67,7 @@ class GuildClient:
 
     def discover_projects(self) -> list[Discovered]:
         """The projects in which the hosts' transcripts say they ran."""
-        return backfill.discover(self._again())
+        return ingest.discover(self._again())
 
     def switch_project(self, project: str | None = None, *, on: bool) -> ProjectInfo:
         """Remember a project, or stop. By default it is the one that was opened."""

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from quoth.access.context import Context
 from quoth.access.gate import AGENT, PROGRAM
 from quoth.capture.queue import is_capturing
+from quoth.capture.status import unread_files, unread_rows
 from quoth.capture.sweep import retry_failures
-from quoth.capture.unread import unread_files, unread_rows
 from quoth.doors.health.damage import check_file
 from quoth.doors.health.status import (
     FAULT,

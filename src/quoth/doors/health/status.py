@@ -8,8 +8,7 @@ import time
 from quoth import __version__
 from quoth.access.entities import name_of
 from quoth.access.roster.projects import related
-from quoth.capture.status import last_capture
-from quoth.capture.unread import unread_rows
+from quoth.capture.status import last_capture, unread_rows
 from quoth.errors import QuothError
 from quoth.learning.distill.queue import spending
 from quoth.ledger.hook_faults import hook_faults

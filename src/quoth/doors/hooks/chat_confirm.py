@@ -8,7 +8,7 @@ from typing import TypedDict
 
 from quoth.access.context import Context
 from quoth.capture import queue
-from quoth.capture.typed_messages import user_messages
+from quoth.capture.routing import user_messages
 from quoth.delivery.review import chat_commands
 from quoth.errors import QuothError, StoreError
 from quoth.hosts.dialect import TURN_END, HookEvent, Reply

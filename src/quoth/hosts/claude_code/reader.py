@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from quoth.hosts.claude_code import rewinds, row_types
 from quoth.hosts.claude_code.mid_turn import MidTurn
-from quoth.hosts.transcripts.messages import aside, question_and_answer, suffixed
+from quoth.hosts.transcripts.messages import aside, question_and_answer, rewind, suffixed
 from quoth.hosts.transcripts.reader import (
+    MAX_PROMPTS,
     JsonLines,
     Message,
     interruption,
@@ -42,6 +42,42 @@ _OBJECTION = "To tell you how to proceed, the user said:\n"
 _SUMMARY = "This session is being continued from a previous conversation"
 _MEMORY_FILE = r"/(?:projects/\w?-[^/]*/memory|\.claude/agent-memory[^/]*)/"
 
+# What Claude Code writes that holds nothing of the conversation. Anything else is unread.
+_IGNORED_ROWS = frozenset(
+    """agent-color agent-name agent-setting ai-title api-request api-request-blob api-request-route
+    api-request-shape atis-latch attribution-snapshot bridge-session call-started
+    content-replacement cost-state custom-title file-history-delta file-history-snapshot
+    last-prompt mode permission-mode pr-link progress summary tag tools-used worktree-state
+    """.split()  # noqa: SIM905
+)
+# Subtypes of `system` rows. Early versions gave none.
+_IGNORED_NOTICES = frozenset(
+    """None agents_killed api_error api_metrics bridge_status compact_boundary informational
+    local_command memory_saved microcompact_boundary permission_retry scheduled_task_fire
+    stop_hook_summary turn_duration""".split()  # noqa: SIM905
+)
+# Context that the host adds for the model: files, reminders, listings and hooks' output.
+_IGNORED_ATTACHMENTS = frozenset(
+    """agent_listing_delta agent_mention already_read_file async_hook_response auto_mode
+    auto_mode_exit budget_usd command_permissions compact_file_reference companion_intro date
+    date_change deferred_tools_delta diagnostics directory dynamic_skill edited_image_file
+    edited_text_file environment file goal_status hook_additional_context hook_blocking_error
+    hook_cancelled hook_error_during_execution hook_non_blocking_error hook_permission_decision
+    hook_stopped_continuation hook_success hook_system_message instructions invoked_skills
+    max_turns_reached mcp_instructions_delta mcp_resource model nested_memory opened_file_in_ide
+    output_style pdf_reference plan_file_reference plan_mode plan_mode_exit plan_mode_reentry
+    prompt_snapshot relevant_memories remote_session_change selected_lines_in_ide session_context
+    skill_listing structured_output task_reminder task_status todo_reminder token_usage
+    total_tokens_reminder ultra_effort_enter ultra_effort_exit ultrathink_effort
+    workflow_keyword_request""".split()  # noqa: SIM905
+)
+# Blocks of a message: those that are read, and those that hold no words to keep.
+_IGNORED_BLOCKS = frozenset(
+    "text tool_use tool_result thinking redacted_thinking image document".split()  # noqa: SIM905
+)
+
+_MAX_BESIDE = 32
+
 
 class ClaudeCode(JsonLines):
     host = "claude-code"
@@ -55,7 +91,7 @@ class ClaudeCode(JsonLines):
     @staticmethod
     def recognises(path: str, rows: list[Row]) -> bool:
         return any(
-            str(row.get("type")) in {*row_types.ROWS, "attachment", "queue-operation"}
+            str(row.get("type")) in {*_IGNORED_ROWS, "attachment", "queue-operation"}
             or ("type" in row and ("sessionId" in row or "parentUuid" in row))
             or (row.get("type") in ("user", "assistant") and "message" in row)
             for row in rows
@@ -73,12 +109,12 @@ class ClaudeCode(JsonLines):
             self.state["dequeued"] = row["operation"] == "dequeue"
         elif type == "system":
             yield from self._system(row)
-        elif type not in row_types.ROWS:
+        elif type not in _IGNORED_ROWS:
             if isinstance(row.get("message"), dict) and "uuid" in row and "role" in row["message"]:
                 raise ValueError("a message of an unknown type")
             self.unknown(row)
         if self.state.get("prompts") and row.get("uuid") != self._last_prompt:
-            rewinds.follow(self.state, row)
+            follow(self.state, row)
 
     def _attachment(self, row: Row, attachment: Row) -> Iterator[Message]:
         type = attachment.get("type")
@@ -87,7 +123,7 @@ class ClaudeCode(JsonLines):
                 self._note(row)
                 self._mid_turn.has_own_row(text := text_of(attachment["prompt"]))
                 yield from self._prompt({**row, **attachment}, text)
-        elif type not in row_types.ATTACHMENTS:
+        elif type not in _IGNORED_ATTACHMENTS:
             self.unread(f"attachment {type}")
 
     def _system(self, row: Row) -> Iterator[Message]:
@@ -96,7 +132,7 @@ class ClaudeCode(JsonLines):
             self._note(row)
             text = row["content"].removesuffix("(disable recaps in /config)")
             yield aside("recap", text, _stamp(row))
-        elif subtype not in row_types.NOTICES:
+        elif subtype not in _IGNORED_NOTICES:
             self.unread(f"system {subtype}")
 
     def _note(self, row: Row) -> None:
@@ -153,7 +189,7 @@ class ClaudeCode(JsonLines):
     def _blocks(self, content: Any) -> list[Row]:
         blocks = [{"type": "text", "text": content}] if isinstance(content, str) else list(content)
         for block in blocks:
-            if block["type"] not in row_types.BLOCKS:
+            if block["type"] not in _IGNORED_BLOCKS:
                 self.unread(f"block {block['type']}")
         return blocks
 
@@ -180,7 +216,7 @@ class ClaudeCode(JsonLines):
                 yield from self._handed_over(row)
                 self._mid_turn.turn_starts()
                 yield from self._unanswered()
-                yield from rewinds.note_prompt(self.state, row, found[0].time)
+                yield from note_prompt(self.state, row, found[0].time)
                 self._last_prompt = row.get("uuid")
             yield from found
 
@@ -319,3 +355,38 @@ def _tasks(name: str, given: Row, output: str) -> TaskChange | None:
     if name == "TaskUpdate":
         return task(str(given.get("taskId")), given.get("subject"), given.get("status"))
     return None
+
+
+# Finding rewinds. No row says so: the next prompt descends from where an earlier one did.
+
+
+def follow(state: ReaderState, row: Row) -> None:
+    """Note a row that branches off beside a prompt, as a notice between a rewind and a prompt."""
+    if "parentUuid" in row and "uuid" in row and row.get("type") != "assistant":
+        fork = _fork(state, row)
+        if fork in state.get("prompts", ()):
+            beside = [*state.get("beside", {}).items(), (_short(row["uuid"]), fork)]
+            state["beside"] = dict(beside[-_MAX_BESIDE:])
+
+
+def note_prompt(state: ReaderState, row: Row, time: float | None) -> list[Message]:
+    """Note a prompt of the user's. Returns the rewind that it shows, if any."""
+    if "parentUuid" not in row or not time:
+        return []
+    prompts, fork = state.get("prompts", {}), _fork(state, row)
+    if time <= max(prompts.values(), default=0):  # a copy of an earlier row
+        return []
+    since = prompts.get(fork)
+    standing = [(key, at) for key, at in prompts.items() if not since or at < since]
+    state["prompts"] = dict([*standing, (fork, time)][-MAX_PROMPTS:])
+    state["beside"] = {}
+    return [rewind(since, time)] if since else []
+
+
+def _fork(state: ReaderState, row: Row) -> str:
+    parent = _short(row["parentUuid"])
+    return state.get("beside", {}).get(parent, parent)
+
+
+def _short(uuid: object) -> str:
+    return str(uuid)[-12:]

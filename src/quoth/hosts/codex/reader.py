@@ -9,17 +9,20 @@ The very first rollouts have nothing else, and no envelope around their rows.
 from __future__ import annotations
 
 import json
+import os
 import re
 
-from quoth.hosts.codex import reverts, row_types, scripts
+from quoth.hosts.codex import scripts
 from quoth.hosts.transcripts.messages import aside, question_and_answer, rewind, suffixed
 from quoth.hosts.transcripts.reader import (
+    MAX_LINE,
     JsonLines,
     Message,
     interruption,
     is_from_host,
     is_wrapped,
     note_prompt,
+    open_rows,
     own_words,
     text_of,
     time_of,
@@ -32,7 +35,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from quoth.hosts.transcripts.reader import ReaderState, Row, Stamp
+    from quoth.hosts.transcripts.reader import Reader, ReaderState, Row, Stamp
     from quoth.ledger.payloads import Data
 
     class _State(ReaderState, total=False):
@@ -54,6 +57,33 @@ _PLANS = ("PLEASE IMPLEMENT THIS PLAN:", "A previous agent produced")
 _APPROVAL = "Implement the plan."  # what choosing that option sends
 _AUTOMATION = r"Automation: .*\nAutomation ID: "
 
+# What Codex writes that holds nothing of the conversation, or repeats a row that is read.
+_IGNORED_ROWS = (
+    "turn_context",
+    "token_usage_record",
+    "world_state",
+    "retained_context",
+    "reasoning",
+)
+_IGNORED_EVENTS = frozenset(
+    """agent_reasoning agent_reasoning_raw_content agent_reasoning_section_break
+    collab_agent_interaction_end collab_agent_spawn_end collab_close_end collab_resume_end
+    collab_waiting_end context_compacted dynamic_tool_call_request dynamic_tool_call_response
+    entered_review_mode error exited_review_mode guardian_assessment image_generation_end
+    item_started mcp_tool_call_end sub_agent_activity task_complete thread_goal_updated
+    thread_name_updated thread_settings_applied token_count undo_completed view_image_tool_call
+    warning""".split()  # noqa: SIM905
+)
+_IGNORED_COMPLETED_ITEMS = frozenset(
+    """CollabAgentToolCall ContextCompaction DynamicToolCall EnteredReviewMode ExitedReviewMode
+    HookPrompt ImageGeneration ImageView Reasoning Sleep SubAgentActivity""".split()  # noqa: SIM905
+)
+_IGNORED_RESPONSE_ITEMS = frozenset(
+    """additional_tools compaction compaction_summary context_compaction ghost_snapshot
+    image_generation_call message reasoning tool_search_call tool_search_output web_search_call
+    """.split()  # noqa: SIM905
+)
+
 
 class Codex(JsonLines):
     host = "codex"
@@ -72,7 +102,7 @@ class Codex(JsonLines):
         if type == "session_meta" or (type is None and "instructions" in row):
             self._header(payload)
             if not self.offset:
-                yield from reverts.reverted(self, payload, time_of(row.get("timestamp")))
+                yield from reverted(self, payload, time_of(row.get("timestamp")))
         elif type == "event_msg":
             yield from self._event(payload, time_of(row.get("timestamp")))
         elif type == "compacted":
@@ -80,7 +110,7 @@ class Codex(JsonLines):
             yield from self._summary(payload.get("message") or "", time_of(row.get("timestamp")))
         elif type == "response_item" or type in (*_CALLS, *_OUTPUTS, "message"):
             yield from self._item(payload, time_of(row.get("timestamp")), bare=payload is row)
-        elif type not in row_types.ROWS and "record_type" not in row:
+        elif type not in _IGNORED_ROWS and "record_type" not in row:
             self.unknown(row)
 
     def _header(self, meta: Row) -> None:
@@ -139,7 +169,7 @@ class Codex(JsonLines):
             yield from self._rolled_back(event["num_turns"], time)
         elif type == "task_complete" and state.get("expected", [])[1:] and not state.get("heard"):
             raise ValueError("a prompt and its answer, and no event for either")
-        elif type not in row_types.EVENTS:
+        elif type not in _IGNORED_EVENTS:
             self.unread(f"event {type}")
 
     def _rolled_back(self, turns: int, time: float | None) -> Iterator[Message]:
@@ -186,7 +216,7 @@ class Codex(JsonLines):
             yield aside("plan", item["text"], {"id": item.get("id"), "time": time})
         elif type == "WebSearch":
             yield from tool_step("web_search", arguments=item, outcome="", id=item["id"], time=time)
-        elif type not in row_types.COMPLETED_ITEMS:
+        elif type not in _IGNORED_COMPLETED_ITEMS:
             self.unread(f"item {type}")
 
     def _prompt(self, text: str, stamp: Stamp) -> Iterator[Message]:
@@ -260,7 +290,7 @@ class Codex(JsonLines):
                 if folder := re.search(r"<cwd>(.+?)</cwd>", text[:2000]):
                     self.state["folder"] = self.state.get("folder") or folder[1]
                 yield from self._prompt(text, {"id": None, "time": None})
-        elif type not in row_types.RESPONSE_ITEMS:
+        elif type not in _IGNORED_RESPONSE_ITEMS:
             self.unread(f"response_item {type}")
 
     def _answered(self, call: Row, output: str, time: float | None) -> Iterator[Message]:
@@ -347,3 +377,37 @@ def _shell(command: Any) -> str | None:
 
 def _outcome(code: int | None) -> str:
     return "" if code is None else "failed" if code else "ok"
+
+
+# Rewinds in newer versions of Codex, which go on in a new file of the same thread.
+#
+# That file is named `…THREAD_SEGMENT.jsonl`. Its header says how much of an earlier file still
+# counts, or nothing if the user went back to the first prompt.
+
+
+def reverted(reader: Reader, header: Row, time: float | None) -> Iterator[Message]:
+    """The rewind with which the reader's file begins, if it does."""
+    if not time or f"{header['id']}_" not in os.path.basename(reader.path):
+        return
+    if not (base := header.get("history_base")):
+        yield rewind(0, time)
+    elif path := _segment(reader.path, base["thread_id"]):
+        with open_rows(path) as file:
+            file.seek(base["end_byte_offset"])
+            line = file.readline(MAX_LINE)
+        if line and (since := time_of(json.loads(line).get("timestamp"))):
+            yield rewind(since, time)
+    else:
+        reader.unread("rewind without its file")
+
+
+def _segment(path: str, id: str) -> str | None:
+    """Beside this file, or in another day's folder."""
+    folder = os.path.dirname(path)
+    above, found, _ = folder.rpartition(f"{os.sep}sessions{os.sep}")
+    for top in (folder, os.path.join(above, "sessions")) if found else (folder,):
+        for inside, _, names in os.walk(top):
+            for name in names:
+                if name.removesuffix(".zst").endswith(f"{id}.jsonl"):
+                    return os.path.join(inside, name)
+    return None

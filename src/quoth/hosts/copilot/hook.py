@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 
 from quoth.hosts import dialect
-from quoth.hosts.copilot import HOST, in_cli, tools
+from quoth.hosts.copilot import HOST, in_cli
 from quoth.hosts.dialect import Dialect, text_at
+from quoth.hosts.transcripts.tool_steps import patched_paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,10 +16,20 @@ if TYPE_CHECKING:
     from quoth.hosts.dialect import Answer, HookEvent, Payload, Reply
 
 
+ACTIONS = {
+    **dict.fromkeys(("Bash", "bash", "powershell", "local_shell", "run_in_terminal"), "shell"),
+    **dict.fromkeys(("Edit", "Write", "edit", "create", "apply_patch"), "edit"),
+    **dict.fromkeys(("create_file", "insert_edit_into_file", "edit_notebook_file"), "edit"),
+    **dict.fromkeys(("replace_string_in_file", "multi_replace_string_in_file"), "edit"),
+    **dict.fromkeys(("Read", "view", "read_file"), "read"),
+    **dict.fromkeys(("Grep", "grep", "rg", "grep_search"), "search"),
+}
+
+
 class Copilot(Dialect):
     host = "copilot"
     events: Mapping[str, str] = {**Dialect.events, "PostToolUseFailure": dialect.AFTER_TOOL}
-    actions: Mapping[str, str] = tools.ACTIONS
+    actions: Mapping[str, str] = ACTIONS
     cap = 9_500
     in_bytes = True
     # In the CLI, a subagent has a `session_id` of its own.
@@ -32,12 +43,12 @@ class Copilot(Dialect):
     def refine(self, event: HookEvent, payload: Payload) -> None:
         event.transcript_due = in_cli()
         if event.action in ("read", "edit"):
-            event.paths = tools.paths_in(payload.get("tool_input"))
+            event.paths = paths_in(payload.get("tool_input"))
         if event.name == "PostToolUseFailure":
             event.failed = True
         elif told := text_at(payload.get("tool_result"), "text_result_for_llm"):
             is_shell = event.action == "shell"
-            event.output, event.failed = tools.without_status(told) if is_shell else (told, False)
+            event.output, event.failed = without_status(told) if is_shell else (told, False)
 
     def find_transcript(self, home: str, event: HookEvent) -> str | None:
         """The CLI names it at the end of a turn only."""
@@ -63,3 +74,25 @@ class Copilot(Dialect):
 
 
 DIALECT = Copilot()
+
+
+# Copilot's tools, which have one name in the CLI, another in its hooks and a third in VS Code.
+
+
+def paths_in(given: object) -> list[str]:
+    """The files that a tool's input names. The CLI gives a patch as bare text."""
+    if not isinstance(given, dict):
+        return patched_paths(given) if isinstance(given, str) else []
+    edits = [given, *(given.get("replacements") or ())]
+    named = [text_at(edit, "path", "filePath", "file_path") for edit in edits]
+    patched = patched_paths(text_at(given, "input", "patch"))
+    return list(dict.fromkeys(filter(None, named + patched)))
+
+
+def without_status(output: str) -> tuple[str, bool | None]:
+    """A shell's output less the CLI's last line, and whether that line tells of a failure."""
+    rest, _, last = output.rpartition("\n")
+    before, found, code = last.rpartition(" with exit code ")
+    if not (found and before.startswith("<") and code.endswith(">")):
+        return output, None
+    return rest, code != "0>"

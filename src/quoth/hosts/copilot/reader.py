@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from quoth.hosts.copilot import row_types, tools
+from quoth.hosts.copilot import hook
 from quoth.hosts.transcripts.messages import aside, question_and_answer, rewind, suffixed
 from quoth.hosts.transcripts.reader import (
     JsonLines,
@@ -30,6 +30,28 @@ if TYPE_CHECKING:
 _FIRST_PROMPT = "first prompt"
 _AFTER_A_PROMPT = ("assistant.message", "user.message", "abort", "session.shutdown")
 _TICK = 0.001
+
+# The rows of Copilot's transcripts that hold nothing of the conversation, or only a copy.
+_SESSION = """auto_mode_resolved autopilot_objective_changed canvas.recorded canvas.removed
+    binary_asset compaction_start completion_receipt context_cleared error fusion_change_checkpoint
+    fusion_commit_started fusion_completed fusion_handoff fusion_resolved fusion_route_failed
+    handoff info mode_changed mode_notice_delivered model_change model_deselected
+    permission_recovery permissions_changed plan_changed remote_steerable_changed
+    request_body_compression_disabled schedule_cancelled schedule_created schedule_rearmed
+    session_limits_changed shutdown truncation usage_checkpoint usage_record warning
+    workspace_file_changed"""
+_ASSISTANT = "fusion_phase_completed fusion_phase_failed reasoning turn_end turn_start"
+
+_IGNORED_ROWS = {
+    *(f"session.{name}" for name in _SESSION.split()),
+    *(f"assistant.{name}" for name in _ASSISTANT.split()),
+    "system.notification",
+}
+# Every type that begins so.
+_IGNORED_FAMILIES = (
+    *("external_tool.", "hook.", "mcp.", "model."),
+    *("permission.", "skill.", "subagent.", "tool_search."),
+)
 
 
 class Copilot(JsonLines):
@@ -80,7 +102,7 @@ class Copilot(JsonLines):
                 self._note_place(type, data, stamp)
             case "system.message":
                 pass
-            case _ if type not in row_types.ROWS and not type.startswith(row_types.FAMILIES):
+            case _ if type not in _IGNORED_ROWS and not type.startswith(_IGNORED_FAMILIES):
                 self.unknown(row)
         return ()
 
@@ -127,17 +149,17 @@ class Copilot(JsonLines):
         if not (call := self.waited(data["toolCallId"])):
             return []
         name, arguments = call["toolName"], call.get("arguments")
-        given, action = arguments if isinstance(arguments, dict) else {}, tools.ACTIONS.get(name)
+        given, action = arguments if isinstance(arguments, dict) else {}, hook.ACTIONS.get(name)
         error, result = data.get("error") or {}, data.get("result") or {}
         output = result.get("content") or error.get("message") or ""
         output = output.partition(f'\n\nTool "{name}" succeeded. Additional guidance')[0]
         failed: bool | None = False
         if action == "shell":
-            output, failed = tools.without_status(output)
+            output, failed = hook.without_status(output)
             code = (data.get("shellExecution") or {}).get("exitCode")
             failed = failed if code is None else code != 0
         outcome = {True: "failed", False: "ok", None: ""}[failed if data["success"] else True]
-        paths = tools.paths_in(arguments)
+        paths = hook.paths_in(arguments)
         return tool_step(
             name,
             outcome="denied" if error.get("code") in ("denied", "rejected") else outcome,

@@ -1,20 +1,21 @@
 """Choosing a back end, proving that it works, and saving it with what it needs to sign in."""
 
+import json
 import os
 import re
 import shlex
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from urllib.parse import urlsplit
 
 from quoth.access.context import Context
 from quoth.capture.queue import DISTIL
 from quoth.errors import Invalid, Unavailable
 from quoth.learning.distill.backends import APIS, BACKENDS, COMMON, CREDENTIALS, Backend
-from quoth.learning.distill.backends.accounts import unwanted_keys
-from quoth.learning.distill.backends.programs import own_settings, program_of
+from quoth.learning.distill.backends.programs import codex_folder, own_settings, program_of
 from quoth.learning.distill.prompt import question
 from quoth.learning.distill.queue import FAILURE, resume_capped
 from quoth.learning.distill.run import ask, recovered
@@ -26,6 +27,9 @@ _OFFERED = "distillation offered"
 _SAMPLE = """\
 [user] Keep the ferry timetable in SQLite, because the kiosks are often offline.
 [agent] Done. The timetable now loads from a local SQLite file."""
+
+# With one of these set, the program bills that key in place of its sign-in, and does not ask.
+_KEYS = {"claude": "ANTHROPIC_API_KEY", "codex": "CODEX_API_KEY"}
 
 
 def detect() -> str | None:
@@ -112,3 +116,41 @@ def switch_off(ctx: Context) -> None:
             jobs.remove(ctx.db, job)
     with suppress(FileNotFoundError):
         os.remove(os.path.join(ctx.home, CREDENTIALS))
+
+
+# Which account a back end spends from. A host's sign-in goes before a key in the environment.
+
+
+def unwanted_keys(name: str, environment: Mapping[str, str]) -> list[str]:
+    """The variables that would take the bill away from the account that a host is signed in to."""
+    if name == "claude" and "ANTHROPIC_BASE_URL" not in environment:  # a gateway needs its key
+        return [_KEYS[name]] if _claude_is_signed_in(environment) else []
+    if name == "codex" and os.path.exists(os.path.join(codex_folder(environment), "auth.json")):
+        return [_KEYS[name]]
+    return []
+
+
+def payer(backend: Backend) -> str:
+    """The account, in words that follow "paid by"."""
+    name, environment = backend.name, backend.environment
+    url = backend.url or environment.get("ANTHROPIC_BASE_URL")
+    if url:
+        return f"your account at {urlsplit(url).hostname}, if it charges"
+    if name in APIS:
+        return f"your API key at {urlsplit(APIS[name][0]).hostname}, by the token"
+    if name not in _KEYS:
+        return "whichever account that command uses"
+    if any(variable.startswith("CLAUDE_CODE_USE_") for variable in environment):
+        return "the cloud account that claude is set up to use"
+    if environment.get(_KEYS[name]):
+        return f"the API key in {_KEYS[name]}, by the token"
+    return f"the account that {name} is signed in to"
+
+
+def _claude_is_signed_in(environment: Mapping[str, str]) -> bool:
+    if environment.get("CLAUDE_CODE_OAUTH_TOKEN"):
+        return True
+    folder = environment.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~")
+    with suppress(OSError, ValueError), open(os.path.join(folder, ".claude.json"), "rb") as file:
+        return "oauthAccount" in json.load(file)
+    return False

@@ -11,10 +11,10 @@ from quoth.learning.distill import tidy
 from quoth.learning.distill.answers import Item, read_answer
 from quoth.learning.distill.backends import Question
 from quoth.learning.distill.chunks import Chunk, own_turns, unread
-from quoth.learning.distill.fade import fade_lessons
 from quoth.learning.distill.prompt import ASK_OWN_AGENT, SCHEMA, Background
 from quoth.learning.distill.queue import distilled_to, mark_distilled
 from quoth.learning.distill.save import Keeper
+from quoth.learning.distill.tidy import fade_lessons
 from quoth.ledger.records import SPEAKERS, Memory, new_id
 from quoth.ledger.store import local
 from quoth.ledger.store import turns as stored_turns

@@ -5,8 +5,7 @@ from typing import Any
 
 from quoth.access.context import Context
 from quoth.access.policy import may_change
-from quoth.learning.distill.answers import Claims, Item, items, text_of
-from quoth.learning.distill.cues import anchor_lessons, targets_of
+from quoth.learning.distill.answers import Claims, Item, anchor_lessons, items, targets_of, text_of
 from quoth.learning.distill.prompt import Background, is_shown_whole
 from quoth.learning.distill.queue import PREFERENCE
 from quoth.ledger.payloads import Meta

@@ -1,4 +1,4 @@
-"""An occasional pass over a project's lessons, which merges duplicates and retires the reversed.
+"""Upkeep of a project's lessons: merging duplicates, and closing the reversed and the unused.
 
 The model only names pairs. Code decides which is the later, and nothing is edited or erased.
 """
@@ -11,12 +11,14 @@ from quoth.access.context import Context
 from quoth.access.policy import may_change
 from quoth.learning.distill.answers import Item, items, text_of
 from quoth.learning.distill.backends import Question
+from quoth.learning.distill.chunks import own_turns
 from quoth.learning.distill.prompt import TEXT, fitting, line_of, list_of, overlap, tagged, terms
+from quoth.learning.distill.queue import PREFERENCE
 from quoth.learning.distill.save import REPEATED, count_repeat, retire
 from quoth.ledger.kinds import in_section
 from quoth.ledger.payloads import Cues
 from quoth.ledger.records import Memory, derive_id, short
-from quoth.ledger.store import local, memories, writes
+from quoth.ledger.store import hints, local, memories, writes
 from quoth.ledger.times import DAY, to_iso
 from quoth.memories.evidence.anchors.attach import add_anchors
 from quoth.memories.evidence.branches import trunks
@@ -51,6 +53,11 @@ _EVERY_SECONDS = 14 * DAY
 _FEWEST = 5  # lessons that are worth a call
 _KINDS = (*in_section("decisions"), "rule")
 _CONSIDERED = 2000
+
+SESSIONS = 10
+_OVER_SECONDS = 30 * DAY
+_FADE_EVERY_SECONDS = 7 * DAY
+_TAKEN_UP = 0.4  # the share of a lesson's words that one later turn holds
 
 
 def _is_standing(memory: Memory) -> bool:
@@ -214,3 +221,43 @@ class Pass:
         """Words that name a commit by its subject, if that may be told."""
         told = Evidence(self.ctx, checkout).commits([commit]).values() if commit else ()
         return "".join(f' by "{one.headline[:100]}"' for one in told)
+
+
+# Closing the lessons that hints keep giving and that no session takes up. No model is asked.
+
+
+def fade_lessons(ctx: Context) -> None:
+    """It looks once a week, however often it is called."""
+    key = f"faded:{ctx.estate}"
+    if abs(time.time() - local.get(ctx.db, key, 0)) < _FADE_EVERY_SECONDS:
+        return
+    kinds = in_section("decisions")
+    for memory in memories.listed(ctx.db, ctx.searchable, kinds=kinds, limit=_CONSIDERED):
+        if _may_fade(ctx, memory) and _is_ignored(ctx, memory):
+            retire(ctx, memory, f"faded: given in {SESSIONS} sessions, and none took it up")
+    local.put(ctx.db, key, time.time())
+
+
+def _may_fade(ctx: Context, memory: Memory) -> bool:
+    """A preference is followed without a word, and a lesson on an error comes when it is needed."""
+    cues = memory.data.get("cues", {})
+    is_spared = memory.pinned or PREFERENCE in memory.tags or "always" in cues or "errors" in cues
+    return "distilled" in memory.meta and not is_spared and may_change(ctx, memory, "close")
+
+
+def _is_ignored(ctx: Context, memory: Memory) -> bool:
+    """Whatever happened to it, such as a repeat or being reopened, starts the count again."""
+    since = max((event.time for event in writes.events_on(ctx.db, memory.id)), default=0)
+    given: dict[str, float] = {}
+    for _, session, at in hints.deliveries(ctx.db, [memory.id]):
+        if at > since:
+            given.setdefault(session, at)
+    if len(given) < SESSIONS or max(given.values()) - min(given.values()) < _OVER_SECONDS:
+        return False
+    ignored = 0
+    for session, at in reversed(given.items()):
+        later = [turn.text for turn in own_turns(ctx, session) if turn.time >= at]
+        if any(short(memory.id) in t or overlap(memory, terms(t)) >= _TAKEN_UP for t in later):
+            return False
+        ignored += bool(later)  # a session that was not captured tells nothing
+    return ignored >= SESSIONS

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from quoth.capture.experiences import errors
+from quoth.capture.experiences import episodes
 from quoth.capture.experiences.episodes import MAX_DISTANCE, episode_at, is_a_trap
 from quoth.capture.experiences.matching import actions, signature
 from quoth.learning.habits.requests import FEWEST_SESSIONS
@@ -22,7 +22,7 @@ def returning_errors(db: Database, circle: int) -> list[Habit]:
     """Only traps count: tests and linters fail in most sessions, for a new reason each time."""
     by_signature: dict[str, list[tuple[Turn, str]]] = defaultdict(list)
     for step in habits.failed_steps(db, circle, _FAILURES):
-        error = errors.error_line(step)
+        error = episodes.error_line(step)
         if error and error in step.text and actions(step.data["command"], error):
             by_signature[signature(error)].append((step, error))
     returning = [
@@ -38,8 +38,8 @@ def _habit(db: Database, circle: int, failures: Sequence[tuple[Turn, str]]) -> H
     cures = [(step, error, _cure(db, circle, step)) for step, error in failures[:_TRIED]]
     # A step that was taken says more than a command that passed when it was run again.
     step, error, cure = max(cures, key=lambda found: min(len(found[2]), 2))
-    is_of_the_setting = errors.names_its_cause(error) and not errors.is_about_the_code(error)
-    if not cure and (not is_of_the_setting or errors.lacks_a_path(error)):
+    is_of_the_setting = episodes.names_its_cause(error) and not episodes.is_about_the_code(error)
+    if not cure and (not is_of_the_setting or episodes.lacks_a_path(error)):
         return None
     repeats = {one.session: (one.id, one.text.rindex(line), one.time) for one, line in failures}
     start = step.text.rindex(error)

@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from itertools import groupby
 
+from quoth.access.context import Context
 from quoth.errors import Invalid, NotFound
 from quoth.ledger.exchanges import Exchange, exchanges
+from quoth.ledger.records import Memory
+from quoth.ledger.store import memories as stored_memories
 from quoth.ledger.store import sessions as stored_sessions
 from quoth.ledger.store import turns as stored_turns
 from quoth.ledger.text import counted
@@ -19,7 +22,6 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any, NotRequired, TypedDict
 
-    from quoth.access.context import Context
     from quoth.ledger.records import Record, Turn
     from quoth.recall.sessions.session import Session
 
@@ -37,6 +39,8 @@ if TYPE_CHECKING:
 PAGE = 10  # exchanges
 END = "end"
 _FILES, _TOOLS = 4, 4
+
+_MOST = 150
 
 
 class Page:
@@ -205,3 +209,25 @@ def _place(every: list[Exchange], turn: Record) -> int:
         if any(one.id == turn.id for one in exchange.turns):
             return place
     raise Invalid(f"{turn.id} is not a turn of this session.")
+
+
+# The memories that a session left, beside its own summaries.
+
+
+def contributed(ctx: Context, session: str) -> list[Memory]:
+    """The first of them, whatever their status."""
+    return stored_memories.contributed(ctx.db, ctx.searchable, session, _MOST)[0]
+
+
+def count_contributed(ctx: Context, sessions: list[str]) -> dict[str, int]:
+    view = ctx.searchable
+    return {id: stored_memories.contributed(ctx.db, view, id, 0)[1] for id in sessions}
+
+
+def left_anything(ctx: Context, session: str) -> bool:
+    """Whether a turn, a summary or a memory of the session with this whole id can be read here."""
+    if not session.isprintable():
+        return False
+    return stored_sessions.exists(ctx.db, ctx.searchable, session) or bool(
+        contributed(ctx, session)
+    )

@@ -2,24 +2,37 @@
 
 from __future__ import annotations
 
+import re
+
 from quoth.access.scopes import without_colleagues
+from quoth.capture.checkpoint.excerpts import closing_of
 from quoth.errors import Ambiguous, Invalid, NotFound
+from quoth.ledger.exchanges import exchanges
 from quoth.ledger.store import commit_links, roster
 from quoth.ledger.store import sessions as stored_sessions
 from quoth.ledger.store import turns as stored_turns
 from quoth.recall import periods
-from quoth.recall.sessions.outcome import reports_errand, word_on_the_work
+from quoth.recall.sessions.key_sentences import conclusion_of
 from quoth.recall.sessions.session import Session, load, recap_of, title_and_outcome
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from quoth.access.context import Context
+    from quoth.ledger.payloads import Said
+    from quoth.ledger.records import Turn
     from quoth.ledger.times import When
+
 
 LIMIT = 20
 _EVERY = 1_000_000
 _CHOICES = 6
 _TURNS_BACK = 200
+
+_ERRAND = r"(?i)\W*(?:(?:all )?done\W+)?(?:successfully )?(?:committed|pushed|amended)\b"
+_BARE = 200  # characters; a longer report goes on to say what was done
+_ROOM = 480
 
 
 def list_sessions(
@@ -130,3 +143,26 @@ def _narrow(ctx: Context, view: list[int], session: Session, start: float, end: 
         session.title = title if recap.get("last") else session.title
         session.outcome = outcome
         session.active = (within[0].time, within[-1].time)
+
+
+# What a session came to, when its last words only report a commit or a push.
+
+
+def reports_errand(outcome: str) -> bool:
+    return len(outcome) <= _BARE and bool(re.match(_ERRAND, outcome))
+
+
+def word_on_the_work(turns: Sequence[Turn]) -> Said | None:
+    """The agent's conclusion of the last exchange that changed a file, if it says more.
+
+    This goes by what the agent did, since a request to commit can be worded in any way.
+    """
+    for exchange in exchanges(turns)[::-1]:
+        if any(step.data.get("changed") for step in exchange.steps):
+            reply = conclusion_of(exchange)
+            # One that ends in a colon only announced a step.
+            if not reply or reports_errand(reply.text) or reply.text.endswith(":"):
+                return None
+            text = closing_of(reply.text, _ROOM)[0]
+            return {"text": text, "speaker": reply.kind, "turn": reply.id, "time": reply.time}
+    return None

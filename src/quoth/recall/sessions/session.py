@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 
+from quoth.capture.checkpoint import excerpts
 from quoth.ledger.store import commit_links
 from quoth.ledger.store import sessions as stored_sessions
 from quoth.ledger.store import turns as stored_turns
 from quoth.ledger.text import shortened
 from quoth.ledger.times import to_iso
 from quoth.memories.evidence.branches import trunks
-from quoth.recall.sessions.requests import main_request
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from typing import TypedDict
 
     from quoth.access.context import Context
-    from quoth.ledger.payloads import Commit, RecapData
+    from quoth.ledger.payloads import Commit, RecapData, Said
     from quoth.ledger.records import Turn
     from quoth.ledger.store.commit_links import SessionWork
 
@@ -42,6 +42,8 @@ _TITLE, _OUTCOME = 100, 240
 _BATCH = 200
 _BOLD = r"(?<![A-Za-z0-9)])\*\*(?=\S)([^*]*)(?<=\S)\*\*"  # not the stars of `2**10` or `**/dist`
 _PULL_REQUEST = r"https?://[\w.:-]+(?:/[\w.-]+)*?/([\w.-]+)(?:/-)?/(?:pull|merge_requests)/\d+"
+
+_OPENER = 80
 
 
 class Session:
@@ -202,3 +204,38 @@ def _pull_requests(ctx: Context, view: list[int], ids: Sequence[str]) -> dict[st
 
 def _one_line(text: str, room: int) -> str:
     return shortened(" ".join(re.sub(_BOLD, r"\1", text).split()), room)
+
+
+# Which of a session's requests say what it was about.
+
+
+def says_little(text: str) -> bool:
+    """Whether a request names no subject, as "go ahead and commit" and "review again" do not."""
+    if len(text) > _OPENER or not text.isascii() or text.startswith("/"):
+        return False
+    return sum(excerpts.weight(word) > excerpts.ERRAND for word in text.split()) < 2
+
+
+def main_request(recap: RecapData) -> Said | None:
+    """The request that the work came from."""
+    asked = recap.get("asked", [])
+    # A short opener that changed nothing only set the scene.
+    if asked[1:] and not asked[0].get("led_to_changes") and len(asked[0]["text"]) < _OPENER:
+        asked = asked if asked[0]["text"].startswith("/") else asked[1:]
+    every = [*asked, *filter(None, [recap.get("last")])]
+    return next((said for said in every if not says_little(said["text"])), next(iter(every), None))
+
+
+def request_in(prompt: Turn, room: int) -> Said:
+    """A prompt in short, as a checkpoint would hold it: without what was pasted into it."""
+    text, pasted = excerpts.request_of(prompt.text, room)
+    speaker = "plan" if prompt.data.get("plan") else prompt.kind
+    if prompt.data.get("answer") == "chosen":
+        speaker = "choice"
+    return {
+        "text": text,
+        "pasted": pasted,
+        "speaker": speaker,
+        "turn": prompt.id,
+        "time": prompt.time,
+    }

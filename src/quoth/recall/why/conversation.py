@@ -6,11 +6,11 @@ import re
 from math import log
 
 from quoth.capture.checkpoint import excerpts
-from quoth.capture.commits.steps import changed_by, is_same_file
+from quoth.capture.commits.link import changed_by, is_same_file
 from quoth.ledger.exchanges import exchanges
 from quoth.ledger.store import commit_links, turns
 from quoth.recall.sessions import key_sentences as key
-from quoth.recall.sessions.requests import says_little
+from quoth.recall.sessions.session import says_little
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

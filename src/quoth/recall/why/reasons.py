@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from quoth.access.other_projects import mark_other_projects
-from quoth.capture.commits import messages
+from quoth.capture.commits import clone
 from quoth.ledger.redaction import redact, redact_all
 from quoth.ledger.store import commit_links, commits, reads
 from quoth.ledger.store.screening import withhold
@@ -131,9 +131,9 @@ class Evidence:
         mark_other_projects(self.ctx, found.values())
         missing = [hash for hash in hashes if hash not in found]
         for logged in git_history.read_commits(self.checkout, missing) if self.checkout else ():
-            commit = found[logged.hash] = messages.to_record(self.ctx, logged)
+            commit = found[logged.hash] = clone.to_record(self.ctx, logged)
             commit.text, commit.data = redact(commit.text), redact_all(commit.data)
-            messages.keep_forgotten(self.ctx, self.circles, commit)
+            clone.keep_forgotten(self.ctx, self.circles, commit)
             if reads.texts(db, [commit.id]).get(commit.id, commit.text) != commit.text:
                 commit.text = ""
             withhold(db, [commit])

@@ -4,24 +4,31 @@ from __future__ import annotations
 
 import os
 import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
 
+from quoth.access.context import Context
 from quoth.errors import Ambiguous, Invalid, NotFound
 from quoth.ledger.store import commits
 from quoth.memories.evidence import project_files
 from quoth.memories.evidence.recheck import folder_of
+from quoth.recall.sessions.listing import list_sessions
 from quoth.system import git_history
 from quoth.system.git import find_checkout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from quoth.access.context import Context
-
     Spans = list[tuple[int, int]]  # first and last lines
+
 
 _LONGEST = 1000
 _LINES = r"(.+?)(?::|#L)(\d{1,9})(?:[-,]L?(\d{1,9})|:\d+)?:?"
 _HASH = r"[0-9a-fA-F]{4,64}"
 _USAGE = "Give a commit, PATH, PATH:LINE or PATH::SYMBOL."
+
+_SESSIONS = 60
+_MOST = 40
 
 
 class Files:
@@ -157,3 +164,30 @@ def _lone_symbol(files: Files, given: str) -> Target | None:
 
     [found] = anchors_for(files.root, [([], [given.removesuffix("()")])])
     return _symbol(files, found[0]["path"], found[0].get("symbol") or "") if found else None
+
+
+# The files that are worth asking `why` about.
+
+
+@dataclass
+class Choice:
+    """`sessions` is how many of the latest changed the file, the last of them at `changed`."""
+
+    path: str
+    sessions: int
+    changed: float | None
+
+
+def files_to_choose(ctx: Context, letters: str = "") -> list[Choice]:
+    """The project's files whose paths hold these words, those that sessions changed last first."""
+    files, words = Files(ctx), letters.casefold().split()
+    if not (root := files.root):
+        return []
+    sessions = list_sessions(ctx, limit=_SESSIONS)
+    counts = Counter(path for session in sessions for path in session.files)
+    changed = {path: session.ended for session in reversed(sessions) for path in session.files}
+    inside = (path for path in counts if not os.path.isabs(path) and ".." not in path)
+    paths = dict.fromkeys([*inside, *files.tracked()])
+    named = (path for path in paths if all(word in path.casefold() for word in words))
+    present = (path for path in named if os.path.isfile(os.path.join(root, path)))
+    return [Choice(path, counts[path], changed.get(path)) for path in islice(present, _MOST)]

@@ -11,11 +11,10 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from quoth.access.roster.accounts import SCOPES
 from quoth.server.auth import area_of
-from quoth.server.errors import answer_to
-from quoth.server.limits import Rate
-from quoth.server.oauth import consent, sign_in
+from quoth.server.errors import Rate, answer_to
+from quoth.server.oauth import consent
+from quoth.server.oauth.consent import GitHub
 from quoth.server.oauth.provider import Provider
-from quoth.server.oauth.sign_in import GitHub
 from quoth.server.service import Service
 
 _OPEN_AREAS = ("authorize", "oauth", "register", "revoke", "token")
@@ -35,7 +34,7 @@ def add_oauth(app: FastAPI, service: Service) -> None:
     registration = ClientRegistrationOptions(
         enabled=True, valid_scopes=scopes, default_scopes=scopes
     )
-    app.state.github = GitHub.from_environment(service.url + sign_in.CALLBACK_PATH)
+    app.state.github = GitHub.from_environment(service.url + consent.CALLBACK_PATH)
     try:
         routes = create_auth_routes(
             provider, settings.issuer_url, None, registration, RevocationOptions(enabled=True)
@@ -53,7 +52,7 @@ def add_oauth(app: FastAPI, service: Service) -> None:
     )
     at_root = Route("/.well-known/oauth-protected-resource", document.endpoint)
     app.router.routes += [*routes, document, at_root]
-    app.include_router(sign_in.router)
+    app.include_router(consent.router)
     app.include_router(consent.router)
     app.add_middleware(_LimitStrangers)
 

@@ -17,15 +17,12 @@ from quoth.server.web.page import compile_templates
 from quoth.server.web.views import (
     access,
     briefing,
-    forget,
     guild,
-    health,
     home,
     memory,
     review,
     search,
     sessions,
-    team,
     why,
 )
 from quoth.system.settings import load_config
@@ -38,12 +35,9 @@ PARTS = (
     briefing,
     search,
     memory,
-    forget,
     review,
     guild,
     access,
-    team,
-    health,
 )
 
 router = APIRouter()

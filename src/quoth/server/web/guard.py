@@ -1,9 +1,11 @@
 """What every request to the page passes: Host, Origin, the session and the CSRF token."""
 
+import re
 import secrets
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from typing import Annotated, Any
+from hashlib import sha256
+from typing import Annotated, Any, TypedDict
 from urllib.parse import urlsplit
 
 from anyio import to_thread
@@ -12,21 +14,15 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, RedirectResponse
 from fastapi.routing import APIRoute
 from pydantic import AfterValidator
-from starlette.datastructures import URL
+from starlette.datastructures import URL, FormData
 from starlette.exceptions import HTTPException
 
 from quoth.errors import Forbidden, QuothError, Unauthorized
-from quoth.server.errors import answer_to, log_fault
-from quoth.server.web import once
+from quoth.ledger.store import local
+from quoth.ledger.store.database import Database
+from quoth.server.errors import answer_to, log_fault, refusal
 from quoth.server.web.entrance import entrance_of, proof_of
-from quoth.server.web.page import WebRequest
-from quoth.server.web.problems import (
-    SIGN_IN_ENDED,
-    came_from,
-    is_from_script,
-    problem_page,
-    sign_in_page,
-)
+from quoth.server.web.page import WebRequest, render
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -39,6 +35,13 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 
+_KEY = "forms taken"
+_REMEMBERED = 200
+
+SIGN_IN_ENDED = "Your sign-in has ended: it expired, or its token was revoked."
+_FROM = "Quoth-From"  # the view from which forms.js sends a form
+_TITLES = {403: "That is not allowed", 404: "That is not here", 500: "quoth met a fault"}
+
 
 class _Guarded(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
@@ -50,7 +53,7 @@ class _Guarded(APIRoute):
                 # A visit ends here, before a refusal takes a connection of its own.
                 async with AsyncExitStack() as request.state.held:
                     answer = await handler(request)
-            except once.Repeated:
+            except Repeated:
                 view = URL(came_from(request)).include_query_params(done="once")
                 answer = RedirectResponse(view, 303)
             except Unauthorized:
@@ -150,13 +153,13 @@ async def _visiting(request: Request) -> AsyncIterator[WebRequest]:
             raise Forbidden("That form is from an earlier sign-in. Reload its page and try again.")
         if not page.writes and request.url.path != "/leave":
             raise Forbidden("You signed in with a token that may only read.")
-        if digest := once.digest_of(request.url.path, form):
-            await to_thread.run_sync(once.take, page.ctx.db, digest)
+        if digest := digest_of(request.url.path, form):
+            await to_thread.run_sync(take, page.ctx.db, digest)
         try:
             yield page
         except Exception:
             if digest:
-                await to_thread.run_sync(once.give_back, page.ctx.db, digest)
+                await to_thread.run_sync(give_back, page.ctx.db, digest)
             raise
     entrance_of(request).service.written.set()
 
@@ -170,3 +173,101 @@ Visit = Annotated[WebRequest, Depends(_visit)]
 # A form's field. Browsers send each line break as CRLF.
 Field = Annotated[str, Form(), AfterValidator(lambda text: text.replace("\r\n", "\n"))]
 Offset = Annotated[int, Query(ge=0, lt=2**62)]
+
+
+# A form that arrives twice, at one replica or at two, is acted on once.
+
+
+class Repeated(Exception):
+    """This very form has been taken already."""
+
+
+def digest_of(path: str, form: FormData) -> str:
+    """Empty for a form with no `once`, the random field that each showing of a form gets."""
+    if not form.get("once"):
+        return ""
+    return sha256(ascii((path, form.multi_items())).encode()).hexdigest()[:16]
+
+
+def take(db: Database, digest: str) -> None:
+    with db:
+        if digest in (taken := local.get(db, _KEY, [])):
+            raise Repeated
+        local.put(db, _KEY, [*taken[-_REMEMBERED:], digest])
+
+
+def give_back(db: Database, digest: str) -> None:
+    """The form was refused, so it may be tried again."""
+    with db:
+        local.put(db, _KEY, [other for other in local.get(db, _KEY, []) if other != digest])
+
+
+# What a person is shown when a request fails: why, what they typed, and a way on.
+
+
+class _Problem(TypedDict):
+    title: str
+    message: str
+    typed: str
+    back: str
+
+
+def is_from_script(request: Request) -> bool:
+    return _FROM in request.headers
+
+
+def own_path(address: str) -> str:
+    """The address if it is a path on this site, and else the first page."""
+    return address if re.fullmatch(r"/(?![/\\])[!-~]*", address) else "/"
+
+
+def came_from(request: Request) -> str:
+    """The view that a form was on."""
+    if is_from_script(request):
+        return own_path(request.headers[_FROM])
+    try:
+        address = urlsplit(request.headers.get("referer", ""))
+    except ValueError:
+        return "/"
+    return own_path(address.path + (f"?{address.query}" if address.query else ""))
+
+
+def sign_in_page(
+    request: Request, message: str = "", then: str = "", status: int = 401
+) -> Response:
+    """`then` is the view to open afterwards."""
+    if is_from_script(request):
+        return refusal(status, f"{SIGN_IN_ENDED} What you typed is kept.")
+    return render(
+        request,
+        "sign_in",
+        status,
+        local=entrance_of(request).local,
+        github=getattr(request.app.state, "github", None),
+        message=message,
+        then=own_path(then),
+        typed=_typed(request),
+    )
+
+
+def problem_page(
+    request: Request, status: int, message: str, page: WebRequest | None = None
+) -> Response:
+    """Inside the frame if there is a signed-in `page`. The script shows it beside the form."""
+    if is_from_script(request):
+        return refusal(status, message.replace("`", ""))
+    is_form = request.method == "POST"
+    problem: _Problem = {
+        "title": _TITLES.get(status, "That was not done" if is_form else "That cannot be shown"),
+        "message": message,
+        "typed": _typed(request),
+        "back": came_from(request) if is_form else "",
+    }
+    answer = page.show("refused", **problem) if page else render(request, "refused", **problem)
+    answer.status_code = status
+    return answer
+
+
+def _typed(request: Request) -> str:
+    form = getattr(request.state, "form", {})
+    return str(form.get("text") or form.get("reason") or "")

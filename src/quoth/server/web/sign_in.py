@@ -7,9 +7,8 @@ from fastapi.responses import RedirectResponse
 
 from quoth.errors import Forbidden, NotFound, Unauthorized
 from quoth.server.web.entrance import SESSION_SECONDS, entrance_of
-from quoth.server.web.guard import Visit, new_router
+from quoth.server.web.guard import Visit, new_router, own_path, sign_in_page
 from quoth.server.web.page import STATIC
-from quoth.server.web.problems import own_path, sign_in_page
 
 router = new_router()
 

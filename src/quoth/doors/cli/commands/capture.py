@@ -7,8 +7,8 @@ import os
 from quoth.access.entities import name_of
 from quoth.access.gate import AGENT
 from quoth.access.roster import projects
-from quoth.capture import backfill as capture_backfill
-from quoth.capture.backfill import backfill, find_past
+from quoth.capture import ingest as capture_backfill
+from quoth.capture.ingest import backfill, find_past
 from quoth.capture.ingest import ingest as ingest_paths
 from quoth.capture.read_files import IngestReport
 from quoth.doors.cli.command import YES, Args, command, flag, opened, opened_guild, option

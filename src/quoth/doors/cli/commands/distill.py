@@ -7,18 +7,18 @@ from dataclasses import asdict, replace
 from quoth.access.context import Context, open_home
 from quoth.access.gate import AGENT, refuse_agent
 from quoth.access.identity import identify
-from quoth.capture import backfill as capture_backfill
+from quoth.capture import ingest as capture_backfill
 from quoth.capture.store_turns import as_recorder
 from quoth.doors.cli.command import YES, Args, command, flag, opened, option
 from quoth.doors.cli.commands.capture import BACKFILL, may_read
 from quoth.doors.cli.output import accepts, confirm, say, say_memories, warn
 from quoth.doors.cli.terminal import progress
 from quoth.errors import Invalid
-from quoth.learning.distill import backfill, queue
 from quoth.learning.distill import configure as distill_configure
 from quoth.learning.distill import consolidate as distill_consolidate
+from quoth.learning.distill import queue, run
 from quoth.learning.distill.backends import BACKENDS, CREDENTIALS, Backend
-from quoth.learning.distill.backends.accounts import payer
+from quoth.learning.distill.configure import payer
 from quoth.learning.distill.run import tidy_lessons
 from quoth.ledger.text import counted
 
@@ -82,8 +82,8 @@ def offer(args: Args) -> None:
             return print(_DECLINED)
         timeout = ctx.config["distil.timeout_seconds"]
         backend = distill_configure.complete(Backend(ctx.home, name, timeout_seconds=timeout))
-        sessions = backfill.waiting(ctx)
-        first = backfill.first_batch(ctx, sessions)
+        sessions = run.waiting(ctx)
+        first = run.first_batch(ctx, sessions)
         print(_estimate(sessions, first))
         if not accepts(args, _question(backend, ctx.config["distil.daily_tokens"]), usual=False):
             distill_configure.note_offered(ctx)
@@ -91,19 +91,19 @@ def offer(args: Args) -> None:
         distill_configure.prove(ctx, backend)
         distill_configure.save(backend)
         distill_configure.note_offered(ctx)
-        backfill.queue_in_background(first)
+        run.queue_in_background(first)
     print(f"Sessions are distilled through {name}. `quoth configure --off` stops that.")
     if older := len(sessions) - len(first):
         print(f"`quoth backfill distil` also reads {counted(older, 'older session')}.")
     return None
 
 
-def _estimate(sessions: list[backfill.Waiting], first: list[backfill.Waiting]) -> str:
+def _estimate(sessions: list[run.Waiting], first: list[run.Waiting]) -> str:
     text = "\nWith a model, quoth also learns your preferences, decisions and gotchas."
     if not sessions:
         return f"{text} A session takes a few thousand tokens."
     usual = sum(each.tokens for each in sessions) // len(sessions)
-    daily = backfill.daily_tokens(sessions)
+    daily = run.daily_tokens(sessions)
     text += (
         f" Going by {counted(len(sessions), 'session')} of this project, that takes about "
         f"{round(usual, -2):,} tokens a session, and {round(daily, -2):,} on a working day."
@@ -193,7 +193,7 @@ def distil(args: Args) -> int:
                 report = capture_backfill.backfill(ctx, paths, progress=update)
             for path, reason in report.failed.items():
                 warn(f"Cannot read {path}: {reason}")
-        sessions = backfill.waiting(ctx, everywhere=args.everywhere)
+        sessions = run.waiting(ctx, everywhere=args.everywhere)
         tokens = sum(each.tokens for each in sessions)
         cost = (
             f"Sessions to distil: {len(sessions):,}, at about {tokens:,} "
@@ -206,7 +206,7 @@ def distil(args: Args) -> int:
         if not confirm(args, f"Spend them through {ctx.config['distil.backend']}?"):
             return 1
         with progress("Distilling") as update:
-            done = backfill.distil_past(sessions, update)
+            done = run.distil_past(sessions, update)
     text = f"Sessions distilled: {done.sessions:,}. Memories kept: {done.memories:,}."
     if done.left:
         text += f"\nSessions left for the next run: {done.left:,}. {done.why}"

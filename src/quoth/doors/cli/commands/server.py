@@ -19,7 +19,7 @@ from quoth.ledger.store import roster
 from quoth.ledger.store.database import Database
 from quoth.ledger.store.pool import open_pool, postgres_url
 from quoth.ledger.times import to_iso
-from quoth.server.listen import LOOPBACK, address_of, bind, web_server
+from quoth.server.app import LOOPBACK, address_of, bind, web_server
 from quoth.server.service import Service
 from quoth.system.home import find_home
 from quoth.system.installer import require_server_extra

@@ -10,7 +10,7 @@ from quoth.access.context import open_home
 from quoth.access.entities import name_of
 from quoth.access.gate import PROGRAM, refuse_agent
 from quoth.access.identity import identify
-from quoth.capture.backfill import find_past
+from quoth.capture.ingest import find_past
 from quoth.delivery.briefing.brief import brief_now
 from quoth.doors.cli.command import YES, Args, command, flag, opened, option
 from quoth.doors.cli.commands import capture, distill

@@ -11,7 +11,7 @@ from quoth.access.identity import identify
 from quoth.doors.cli.command import Args, command, flag, option
 from quoth.doors.cli.output import say
 from quoth.errors import Forbidden
-from quoth.server.listen import LOOPBACK, address_of, bind, web_server
+from quoth.server.app import LOOPBACK, address_of, bind, web_server
 from quoth.server.web.app import local_app, warm_up
 from quoth.system.home import find_home
 

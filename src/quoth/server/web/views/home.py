@@ -1,18 +1,21 @@
-"""Home: the work in progress, the hints and habits, and whether they help."""
+"""The overviews. Home has the work in progress, the hints and habits, and whether they help."""
 
+from datetime import timedelta
 from typing import Literal
 
 from fastapi import Response
 
 from quoth.delivery.hints import history, log
+from quoth.doors.health.status import status
 from quoth.errors import Invalid
 from quoth.learning.chores import CHORES
+from quoth.learning.distill.queue import spending
 from quoth.learning.habits import manage
 from quoth.learning.habits.read import list_habits
 from quoth.memories import browsing
+from quoth.recall.profiles import index_state
 from quoth.recall.sessions.progress import in_progress
 from quoth.server.web.guard import Field, Offset, Visit, new_router
-from quoth.server.web.views.health import SPANS
 
 router = new_router()
 
@@ -24,6 +27,8 @@ _NOTICES = {
     "bound": "Accepted. Your agent will be told just before that chore.",
     "dismissed": "Dismissed. That habit will not be offered or told again.",
 }
+
+SPANS = {"month": (30, 1), "year": (52, 7)}  # bars, and the days in each
 
 
 @router.get("/")
@@ -89,3 +94,31 @@ def accept(page: Visit, id: Field, project: Field, text: Field, chore: Field = "
 def dismiss(page: Visit, id: Field, project: Field) -> Response:
     manage.dismiss(browsing.beside(page.ctx, project), id)
     return page.go("/", "dismissed", project=project)
+
+
+# Health: what is failing, what has been captured, and what it has cost.
+
+
+@router.get("/status")
+def health(page: Visit, span: Literal["month", "year"] = "month") -> Response:
+    ctx = page.ctx
+    # A server's queue, failures and spending are everyone's together, so only its operator's.
+    operates = ctx.guild.id == page.request.app.state.service.operator.id
+    spent = spending(ctx) if operates else None
+    bars, days = SPANS[span]
+    sessions = browsing.activity(ctx, bars, days, sessions=True)
+    daily = spent["days"] if spent else {}
+    tokens = {
+        first: sum(daily.get(str(first + timedelta(day)), 0) for day in range(days))
+        for first in sessions
+    }
+    return page.show(
+        "health",
+        report=status(ctx) if operates else None,
+        span=span,
+        sessions=sessions,
+        memories=browsing.activity(ctx, bars, days),
+        index=index_state(ctx),
+        spent=spent,
+        tokens=tokens,
+    )

@@ -5,8 +5,7 @@ from typing import Annotated
 from fastapi import Form, Response
 
 from quoth.access.context import Context
-from quoth.delivery.review.as_briefed import as_briefed
-from quoth.delivery.review.queue import proposal
+from quoth.delivery.review.queue import as_briefed, proposal
 from quoth.ledger.records import Memory
 from quoth.ledger.text import shortened, visible
 from quoth.memories import review

@@ -8,9 +8,8 @@ from fastapi import Response
 from quoth.access.context import Context
 from quoth.errors import Ambiguous, Invalid, NotFound
 from quoth.recall.why import ask
-from quoth.recall.why.choices import files_to_choose
 from quoth.recall.why.reasons import HOW, Reason
-from quoth.recall.why.targets import Files, Target, find_target
+from quoth.recall.why.targets import Files, Target, files_to_choose, find_target
 from quoth.server.web.guard import Offset, Visit, new_router
 from quoth.server.web.page import WebRequest
 
