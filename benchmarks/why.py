@@ -18,12 +18,11 @@ import tempfile
 import time
 from collections import defaultdict
 from contextlib import closing
-from functools import partial
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
 
 from harness import Bench, Report, interleave, once, texts
-from harness.histories import History, rows_of
+from harness.histories import History
 
 SETTINGS = '[recall]\nprofile = "off"\n[worker]\nenabled = {}\nidle_seconds = 5\n'
 ASK_EACH = """
@@ -47,13 +46,6 @@ def new_bench(folder):
     git(folder, "init", "-q", "-b", "main", bench.project)
     bench.configure(SETTINGS.format("false"))
     return bench
-
-
-def top_session(history, session):
-    """Codex gives a subagent a session of its own, which quoth keeps as part of its parent's."""
-    meta = next(rows_of(history.transcript(session))).get("payload", {})
-    is_subagent = isinstance(meta.get("source"), dict)
-    return (is_subagent and meta.get("forked_from_id")) or session
 
 
 def check_out(bench, repository):
@@ -84,8 +76,6 @@ def real_history(report, bench, history, repository):
     )
     share = sum(map(sum, right.values())) / len(asked)
     report.figure(f"{history.name}: a listed session first", share, at_least=0.9, note=note)
-    kin = [s in map(partial(top_session, history), listed[c]) for c, (s, _) in answers.items()]
-    report.figure(f"{history.name}: or its subagent listed", mean(kin))
 
     files = sorted({path for row in history.sessions.values() for path in row["files"]})
     files = [p for p in files if p.endswith((".go", ".py", ".rs")) and (bench.project / p).exists()]

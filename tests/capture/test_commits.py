@@ -74,6 +74,15 @@ def test_an_edit_by_the_shell_counts_and_git_names_the_files(project, memory, cl
     assert sorted(cli.json("sessions")[0]["files"]) == ["made_from_it.py", "tax.py"]
 
 
+def test_a_replacement_that_names_no_file_counts_for_the_next_commit_only(project, memory):
+    session = Claude(project, days_ago=1).user("Rename the package everywhere.")
+    session.shell("grep -rl shop . | xargs sed -i s/shop/store/g")
+    made = commit(project, "wip", session.time + 60, tax="1", menu="1")
+    later = commit(project, "wip", session.time + 120, tax="2", menu="2")
+    assert first(caught_up(memory, session), made) == (session.id, "edits", "likely")
+    assert first(memory, later)[2] == "possible"
+
+
 def test_a_colleagues_commit_is_no_sessions(project, memory):
     git(project, "config", "user.name", "test")
     session = at_work(project).shell('git commit -qm "fix tests"')

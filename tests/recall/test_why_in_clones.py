@@ -1,4 +1,4 @@
-"""`why` in partial clones, a bare repository's worktree, and submodules."""
+"""`why` in partial clones, a bare repository and its worktree, and submodules."""
 
 import pytest
 from basics import git, make_repo
@@ -49,6 +49,16 @@ def test_a_bare_repositorys_worktree(origin, tmp_path):
     git(tmp_path / "bare.git", "worktree", "add", "-q", str(tmp_path / "tree"))
     with opened(tmp_path / "tree") as memory:
         assert memory.why("tax.py:1")[0].commit == origin[1]
+
+
+def test_a_bare_repository_has_commits_and_no_lines(origin, tmp_path):
+    git(tmp_path, "clone", "-q", "--bare", str(origin[0]), "bare.git")
+    with opened(tmp_path / "bare.git") as memory:
+        assert memory.why("HEAD~1")[0].commit == origin[1]
+        assert memory.why("HEAD")[0].message == "Round"
+        assert [reason.message for reason in memory.why("tax.py")] == ["Round", "Set the rate"]
+        with pytest.raises(Invalid, match="name a commit"):
+            memory.why("tax.py:1")
 
 
 def test_a_submodules_file_is_asked_about_in_its_own_folder(origin, project, memory):

@@ -56,6 +56,7 @@ class Host:
     instruction_files: tuple[str, ...] = ("AGENTS.md",)  # in a project; the usual one first
     user_instruction_file = ""
     resume_command = ""  # reopens the session whose id fills the `{}`
+    subagents_are_sessions = False  # each has a session id of its own in the host
 
     def recent_folders(
         self, root: str, project_folders: Collection[str], since: float

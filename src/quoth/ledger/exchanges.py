@@ -56,6 +56,34 @@ def in_order(turns: Iterable[Turn]) -> list[Turn]:
     return ordered
 
 
+def with_subagents_in_place(turns: Iterable[Turn]) -> list[Turn]:
+    """One session's turns, with each subagent's at their time. Its file may have been read last."""
+    own: list[Turn] = []
+    delegated: list[Turn] = []
+    for turn in in_order(turns):
+        (delegated if "subagent" in turn.meta else own).append(turn)
+    delegated.sort(key=lambda turn: turn.time)
+    placed: list[Turn] = []
+    at = 0
+    for turn in own:
+        while placed and at < len(delegated) and delegated[at].time < turn.time:
+            placed.append(delegated[at])
+            at += 1
+        placed.append(turn)
+    return placed + delegated[at:]
+
+
+def tasks(turns: Iterable[Turn]) -> list[Exchange]:
+    """One subagent's turns, cut at each task that it was given."""
+    found: list[Exchange] = []
+    for turn in turns:
+        if found and (turn.kind != "program" or turn.data.get("notice")):
+            found[-1].turns.append(turn)
+        else:
+            found.append(Exchange(turn))
+    return found
+
+
 def exchanges(turns: Iterable[Turn]) -> list[Exchange]:
     """One session's turns, in order, cut at each prompt."""
     found: list[Exchange] = []

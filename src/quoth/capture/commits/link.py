@@ -8,6 +8,7 @@
 | `squashed` | wrote one of the commits, or the pull request, that were squashed into this one |
 | `edits` | changed the commit's files beforehand, and no other commit took those changes |
 | `nearby` | had lately spoken of its files or subject, or led to its parent; only possible |
+| `followed` | was given its hash, or began with its files, just after it; only possible |
 """
 
 from __future__ import annotations
@@ -31,6 +32,7 @@ _SQUASHED_EDITS_LAST = 14 * DAY
 _NEARBY_LASTS = DAY / 2
 _NEARBY_TURNS = 150
 _LEAST = 0.25
+_NAMED = 0.43
 _MOST_LINKS = 12
 _DISTINCT = 30  # characters of a subject that two commits seldom share by chance
 _PULL_NUMBER = r" \(#(\d+)\)$"
@@ -44,6 +46,7 @@ _WRITES = (
     r"\b(?:sed|perl) (?:-\w+ )*-\w*i\b(?:'[^']*'|\"[^\"]*\"|[^|;&\n])*"
     r"|\b(?:mv|rm|tee) [^|;&\n]*|\s>>? ?[\w./-]+"
 )
+_SWEEPS = r"(?:-exec|xargs) [^|;&\n]{0,40}\b(?:sed|perl) (?:-\w+ )*-\w*i\b"
 _EDGES = "\"'\n"
 
 
@@ -67,6 +70,7 @@ class Linker:
             signs += self._running(commit, known)
         signs += self._edits(commit, known, signs)
         if not any(score >= LIKELY for _, _, score in signs):
+            signs += self._swept(commit, known)
             signs += self._nearby(commit)
         best: dict[str, Link] = {}
         for step, how, score in sorted(signs, key=lambda sign: (-sign[2], -sign[0].time)):
@@ -177,30 +181,37 @@ class Linker:
             scored.append((last, "edits", min(score, most)))
         return scored
 
+    def _swept(self, commit: GitCommit, known: Known) -> Iterator[Sign]:
+        """A replacement over many files names none of them, so its moment has to tell."""
+        if not commit.files[1:] or self._is_anothers(commit):
+            return
+        for step in self.steps.between(commit.time - _LONGEST_COMMAND, commit.time):
+            if is_sweep(step) and not any(
+                self._last_taken(path, step.time, commit, known) > step.time
+                for path in commit.files[:40]
+            ):
+                yield step, "edits", LIKELY
+
     def _nearby(self, commit: GitCommit) -> Iterator[Sign]:
-        """For work that left no step: a person's own edits, or a subagent's that were not kept."""
+        """For work that left no step: a person's own edits, or a transcript that was not kept."""
         if self._is_anothers(commit) or len(commit.data["parents"]) > 1:
             return
-        names = {path.rpartition("/")[2].casefold() for path in commit.files[:40]}
-        words = set(re.findall(r"[^\W_]{4,}", commit.headline.casefold()))
         start, end = commit.time - _NEARBY_LASTS, commit.time + _LONGEST_COMMAND
-        sessions = self.steps.by_session(start, end)
-        followed = self._parents_session(commit) if sessions else None
-        for session, some in sessions.items():
-            before = [turn for turn in some if turn.time <= commit.time]
-            if not before:
-                continue
-            after = some[len(before) :]
-            # A step's time is that of its result, so this one was running at the commit.
-            running = [turn for turn in after[:1] if turn.kind == "tool"]
-            last = [*before, *running][-1]
-            text = "\n".join(turn.text for turn in [*before[-_NEARBY_TURNS:], *running]).casefold()
-            files, subject = _share_in(names, text), _share_in(words, text)
-            goes_on = session == followed
-            if files or subject >= 0.5 or goes_on:
-                fresh = 1 / (1 + max(commit.time - last.time, 0) / 3600)
-                score = 0.11 * fresh + 0.05 * files + 0.04 * subject + 0.04 * goes_on
-                yield last, "nearby", _LEAST + score
+        threads = self.steps.threads(start, end)
+        parents = self._parents_session(commit) if threads else None
+        for thread in threads:
+            before = [turn for turn in thread if turn.time <= commit.time]
+            after = thread[len(before) :]
+            if before:
+                # A step's time is that of its result, so this one was running at the commit.
+                before += [turn for turn in after[:1] if turn.kind == "tool"]
+                files, subject = _spoken_of(commit, before[-_NEARBY_TURNS:])
+                goes_on = before[-1].session == parents
+                if files or subject >= 0.5 or goes_on:
+                    fresh = 1 / (1 + max(commit.time - before[-1].time, 0) / 3600)
+                    score = 0.11 * fresh + 0.05 * files + 0.04 * subject + 0.04 * goes_on
+                    yield before[-1], "nearby", _LEAST + score
+            yield from _followed(commit, after, is_new=not before)
 
     def _parents_session(self, commit: GitCommit) -> str | None:
         """The session that led to the commit before, if the same person made both."""
@@ -236,6 +247,27 @@ class Linker:
     def _read_changed(self, session: str) -> set[str]:
         steps = turns.session_turns(self.ctx.db, self.steps.circles, session)
         return {path for step in steps for path in step.data.get("changed", ())}
+
+
+def _followed(commit: GitCommit, after: list[Turn], *, is_new: bool) -> Iterator[Sign]:
+    """A session that was told of the commit by its hash, or that began by looking at its files."""
+    for turn in after:
+        if turn.kind in ("user", "program") and commit.hash[:7] in turn.text:
+            yield turn, "followed", _NAMED - 0.01 * (turn.time - commit.time) / _LONGEST_COMMAND
+            return
+    if is_new and after:
+        files, subject = _spoken_of(commit, after[:_NEARBY_TURNS])
+        if files or subject >= 0.5:
+            soon = 1 / (1 + (after[0].time - commit.time) / 300)
+            yield after[0], "followed", _LEAST + 0.11 * soon + 0.05 * files + 0.04 * subject
+
+
+def _spoken_of(commit: GitCommit, some: Sequence[Turn]) -> tuple[float, float]:
+    """The shares of a commit's file names, and of its subject's words, that these turns hold."""
+    text = "\n".join(turn.text for turn in some).casefold()
+    names = {path.rpartition("/")[2].casefold() for path in commit.files[:40]}
+    words = set(re.findall(r"[^\W_]{4,}", commit.headline.casefold()))
+    return _share_in(names, text), _share_in(words, text)
 
 
 def _share_in(words: set[str], text: str) -> float:
@@ -298,14 +330,14 @@ class Steps:
                 if start <= step.time <= end and is_same_file(changed, path):
                     yield step
 
-    def by_session(self, start: float, end: float) -> dict[str | None, list[Turn]]:
-        """Every turn of a stretch of time, steps and words alike, in order."""
+    def threads(self, start: float, end: float) -> list[list[Turn]]:
+        """The steps and words of a stretch of time, in order, for each session and subagent."""
         said = [turn for number in day_numbers(start, end) for turn in self._said(number)]
         turns = [*self.between(start, end), *(turn for turn in said if start <= turn.time <= end)]
-        found: dict[str | None, list[Turn]] = {}
+        found: dict[tuple[str | None, str | None], list[Turn]] = {}
         for turn in sorted(turns, key=lambda turn: turn.seq):
-            found.setdefault(turn.session, []).append(turn)
-        return found
+            found.setdefault((turn.session, turn.meta.get("subagent")), []).append(turn)
+        return list(found.values())
 
     def any_between(self, start: float, end: float) -> bool:
         return any(day.steps for day in self._days(start, end))
@@ -333,6 +365,12 @@ def changed_by(step: Turn) -> list[str]:
         return []
     writing = " ".join(re.findall(_WRITES, step.data["command"]))
     return [path.removeprefix("./") for path in re.findall(r"[\w./-]{1,300}\.\w+", writing)]
+
+
+def is_sweep(step: Turn) -> bool:
+    """Whether it edited in place whatever files a search had found."""
+    command = step.data.get("command", "")
+    return step.data.get("outcome") != "denied" and bool(re.search(_SWEEPS, command))
 
 
 def day_numbers(start: float, end: float) -> range:

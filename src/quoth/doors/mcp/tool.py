@@ -135,7 +135,7 @@ def told(reason: Reason) -> Json:
         lines.append(f"[commit message by {safe(reason.author or '')}] {safe(message)}")
     shown = {"session": reason.session, "commit": reason.commit and reason.commit[:12]}
     link = reason.how and f"the session {HOW[reason.how]}"
-    more = {"sure": reason.sure, "link": link, "labels": reason.labels}
+    more = {"parent": reason.parent, "sure": reason.sure, "link": link, "labels": reason.labels}
     return {**shown, "time": to_iso(int(reason.time)), **filled(more), "text": "\n".join(lines)}
 
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 class Codex(Host):
     resume_command = "codex resume {}"
+    subagents_are_sessions = True
     readers = (("codex", "Codex"),)
     transcripts = ("CODEX_HOME", "~/.codex", "sessions")
     archive = "archived_sessions"

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 class GeminiCli(Host):
     other_names = ("gemini",)
     resume_command = "gemini --resume {}"
+    subagents_are_sessions = True
     readers = (("gemini-cli", "GeminiLines"), ("gemini-cli-json", "GeminiDocument"))
     other_files = r"^(?!.*/chats/)"  # its logs and scratch files
     transcripts = ("GEMINI_CLI_HOME", "~", ".gemini/tmp")

@@ -5,6 +5,7 @@ from quoth.hosts import Host
 
 class OpenCode(Host):
     resume_command = "opencode --session {}"
+    subagents_are_sessions = True
     readers = (("opencode", "OpenCode"),)
 
     def stubs(self, home: str, database: str | None, since: float) -> list[str]:

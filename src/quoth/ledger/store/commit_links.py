@@ -31,8 +31,13 @@ class Link:
         self.commit_id = commit_id
         self.session = session
         self.turn = turn
-        self.how = how  # `printed`, `message`, `ran`, `squashed`, `edits` or `nearby`
+        self.how = how  # as `capture/commits/link.py` lists them
         self.score = score
+
+    @property
+    def is_guess(self) -> bool:
+        """Whether it rests on what was spoken of, and on no step that changed anything."""
+        return self.how in ("nearby", "followed")
 
     @property
     def sure(self) -> str:
@@ -77,7 +82,7 @@ def of_sessions(db: Database, circles: Circles, sessions: Sequence[str]) -> dict
 
     Of a commit that was amended or rebased, this gives the default branch's copy, else the latest.
     """
-    rows = [row for row in _links(db, circles, "l.session", sessions) if row[0].how != "nearby"]
+    rows = [row for row in _links(db, circles, "l.session", sessions) if not row[0].is_guess]
     rows.sort(key=lambda row: row[2:])
     kept = {(link.session, change): (link, trunk) for link, change, trunk, _ in rows}
     chosen = list(kept.values())

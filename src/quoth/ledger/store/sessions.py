@@ -92,6 +92,13 @@ def with_transcript_id(db: Database, circles: Circles, id: str, limit: int) -> l
     return select(db, where, (pattern, limit))
 
 
+def of_subagent(db: Database, circles: Circles, id: str) -> list[Turn]:
+    """The turns of the subagent that has this id, in order."""
+    has_id, pattern = json_holds("meta", "subagent", id)
+    where = f"type = 'turn' AND status = 'live' AND {within(circles)} AND {has_id} ORDER BY seq"
+    return select(db, where, (pattern,))
+
+
 def with_letters(
     db: Database, circles: Circles, type: str, letters: str, limit: int
 ) -> list[Record]:

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from quoth.access.context import Context
 from quoth.errors import Invalid, NotFound
-from quoth.ledger.exchanges import Exchange, exchanges
+from quoth.ledger.exchanges import Exchange, exchanges, tasks, with_subagents_in_place
 from quoth.ledger.records import Memory
 from quoth.ledger.store import memories as stored_memories
 from quoth.ledger.store import sessions as stored_sessions
@@ -16,6 +16,7 @@ from quoth.ledger.text import counted
 from quoth.ledger.times import to_iso
 from quoth.memories import read
 from quoth.recall.sessions.listing import get_session, session_id
+from quoth.recall.sessions.session import Session, recap_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from typing import Any, NotRequired, TypedDict
 
     from quoth.ledger.records import Record, Turn
-    from quoth.recall.sessions.session import Session
 
     class Part(TypedDict):
         """A message, or with `steps`, so many tool steps in one line. `id` is the first's."""
@@ -77,7 +77,8 @@ def read_session(
 ) -> Page:
     """From the start, or the exchanges `after`, `before` or `around` a turn's.
 
-    `before` may be "end". `view` narrows the circles that are read.
+    `before` may be "end". `view` narrows the circles that are read. A subagent's id gives its
+    own work, in which each task opens an exchange.
     """
     if limit < 1:
         raise Invalid("A page holds at least one exchange.")
@@ -85,7 +86,11 @@ def read_session(
         raise Invalid("Give either `after` or `before`.")
     view = ctx.readable if view is None else view
     session = get_session(ctx, view, id)
-    every = exchanges(stored_turns.session_turns(ctx.db, view, session.id))
+    turns = stored_turns.session_turns(ctx.db, view, session.id)
+    if id != session.id and (own := [turn for turn in turns if turn.meta.get("subagent") == id]):
+        session, every = Session(id, recap_of(own)), tasks(own)
+    else:
+        every = exchanges(with_subagents_in_place(turns))
     if before:
         stop = len(every) if before == END else _place(every, read.get_record(ctx, before))
         return Page(session, every, max(stop - limit, 0), stop)
@@ -101,7 +106,8 @@ def exchange_of(ctx: Context, turn: Record) -> Page | None:
     if turn.type != "turn" or turn.status != "live" or not turn.session:
         return None
     view = ctx.readable
-    every = exchanges(stored_turns.session_turns(ctx.db, view, turn.session))
+    turns = stored_turns.session_turns(ctx.db, view, turn.session)
+    every = exchanges(with_subagents_in_place(turns))
     place = _place(every, turn)
     return Page(get_session(ctx, view, turn.session), every, place, place + 1)
 
@@ -116,7 +122,7 @@ def resolve(ctx: Context, given: str) -> Record | str:
         return read.get_record(ctx, given)
     except NotFound:
         if session := session_id(ctx, view, given):
-            return session
+            return session if session.startswith(given.strip()) else given  # else a subagent's
     turns = (
         stored_sessions.with_transcript_id(ctx.db, view, given, 2) if given.isprintable() else []
     )

@@ -76,7 +76,7 @@ def list_sessions(
 
 
 def session_id(ctx: Context, view: list[int], given: str) -> str | None:
-    """The session with this id, or the only one whose id starts so."""
+    """The session with this id, the only one whose id starts so, or this subagent's parent."""
     if not given.isprintable() or not (given := given.strip()):
         return None
     if stored_sessions.exists(ctx.db, view, given):
@@ -85,7 +85,9 @@ def session_id(ctx: Context, view: list[int], given: str) -> str | None:
     if len(found) > 1:
         lines = "".join(f"\n  {one.id}  {one.title[:60]}" for one in load(ctx, view, found))
         raise Ambiguous(f"{given!r} matches several sessions; type more of the id:{lines}")
-    return next(iter(found), None)
+    if found:
+        return found[0]
+    return next((turn.session for turn in stored_sessions.of_subagent(ctx.db, view, given)), None)
 
 
 def get_session(ctx: Context, view: list[int], given: str) -> Session:

@@ -7,7 +7,7 @@ from math import log
 
 from quoth.capture.checkpoint import excerpts
 from quoth.capture.commits.link import changed_by, is_same_file
-from quoth.ledger.exchanges import exchanges
+from quoth.ledger.exchanges import exchanges, tasks, with_subagents_in_place
 from quoth.ledger.store import commit_links, turns
 from quoth.recall.sessions import key_sentences as key
 from quoth.recall.sessions.session import says_little
@@ -21,12 +21,14 @@ if TYPE_CHECKING:
     from quoth.ledger.records import Turn
 
 ASKED, PROPOSED, REASON, TURNED_DOWN = "asked", "proposed", "reason", "turned down"
+DELEGATED, REPORTED = "delegated", "reported"
 _ASK_ROOM = 300
 _REASON_ROOM = 420
 _LOOK_BACK = 4  # exchanges, for the request that a "yes" goes back to
 _LAST_REPLIES = 40
 _SHORT_REPLY = 60
 _FIRST = 0.3
+_DELEGATES_WITHIN = 600  # seconds, from a parent's last turn to the task that it hands over
 _POINTS_BACK = r"(?i)[^`/\n]{0,90}\b(?:this|that|it|these|those|them)\W*"
 _EXPLAINS = (
     r"(?i)\b(?:because|so that|otherwise|root cause|the (?:issue|problem|bug|reason)|since)\b"
@@ -78,11 +80,11 @@ class Conversation:
     """One session, as the caller may read it."""
 
     def __init__(self, ctx: Context, circles: Sequence[int], session: str) -> None:
-        self.turns = turns.session_turns(ctx.db, circles, session)
+        self.turns = with_subagents_in_place(turns.session_turns(ctx.db, circles, session))
         self.exchanges = exchanges(self.turns)
         self.host = self.turns[0].meta.get("host") if self.turns else None
         self._places = {t.id: n for n, one in enumerate(self.exchanges) for t in one.turns}
-        self._seqs = {turn.id: turn.seq for turn in self.turns}
+        self._order = {turn.id: number for number, turn in enumerate(self.turns)}
         work = commit_links.of_sessions(ctx.db, circles, [session]).get(session)
         self._commits = work.commits if work else []
 
@@ -91,18 +93,18 @@ class Conversation:
 
         What an earlier commit took is left out, unless that was `squashed` into this one.
         """
-        last, end = self._places[turn], self._seqs[turn]
+        last, end = self._places[turn], self._order[turn]
         taken = [
-            seq
+            number
             for one in self._commits
-            if (seq := self._seqs.get(one.link.turn, end)) < end
+            if (number := self._order.get(one.link.turn, end)) < end
             and (one.merged or not squashed)
             and not set(one.commit.files).isdisjoint(focus.files)
         ]
-        start = max(taken, default=0)
+        start = max(taken, default=-1)
         scored: list[tuple[float, Exchange]] = []
         for exchange in self.exchanges[: last + 1]:
-            steps = [step for step in exchange.steps if start < step.seq <= end]
+            steps = [step for step in exchange.steps if start < self._order[step.id] <= end]
             if edits := [files for step in steps if (files := focus.changed_by(step))]:
                 size = len(set().union(*edits)) + log(len(edits))
                 lead = 0 if scored else _FIRST  # those after it are often its review
@@ -112,9 +114,31 @@ class Conversation:
             scored = [
                 (_said_of(one, focus) + 0.1 * place, one)
                 for place, one in enumerate(recent)
-                if one.turns[-1].seq > start
+                if self._order[one.turns[-1].id] > start
             ]
         return [exchange for _, exchange in sorted(scored, key=lambda pair: -pair[0])]
+
+    @property
+    def has_own_turns(self) -> bool:
+        """A host may start a session only to hand it to one subagent, as for a review."""
+        return any("subagent" not in turn.meta for turn in self.turns)
+
+    def holding(self, turn: str) -> Exchange:
+        return self.exchanges[self._places[turn]]
+
+    def task_of(self, turn: str) -> Exchange | None:
+        """The subagent's task in which a turn was taken, if a subagent took it."""
+        if not (subagent := self.turns[self._order[turn]].meta.get("subagent")):
+            return None
+        own = tasks(one for one in self.turns if one.meta.get("subagent") == subagent)
+        return next(task for task in own if any(one.id == turn for one in task.turns))
+
+    def delegating(self, task: Exchange) -> Exchange | None:
+        """The exchange in which the parent handed over a task, unless that part was not kept."""
+        first = task.turns[0]
+        exchange = self.holding(first.id)
+        own = [turn for turn in exchange.turns if "subagent" not in turn.meta]
+        return exchange if own and own[-1].time > first.time - _DELEGATES_WITHIN else None
 
     def quotes(self, exchange: Exchange, focus: Focus) -> list[Quote]:
         """What was asked, the reason that was given, and what was turned down."""
@@ -142,6 +166,15 @@ class Conversation:
         while first > max(last - _LOOK_BACK, 0) and _leans(self.exchanges[first]):
             first -= 1
         return self.exchanges[first : last + 1]
+
+
+def quotes_of_task(task: Exchange, focus: Focus) -> list[Quote]:
+    """What a subagent was told to do, and what it reported."""
+    given, replies = task.turns[0], [turn for turn in task.turns if turn.kind == "assistant"]
+    found = [Quote(REPORTED, one, _telling(one, focus, _REASON_ROOM)[1]) for one in replies[-1:]]
+    if given.kind == "program":
+        found.insert(0, Quote(DELEGATED, given, excerpts.request_of(given.text, _ASK_ROOM)[0]))
+    return [quote for quote in found if quote.text]
 
 
 def explanation_of(name: str, replies: Sequence[Turn]) -> tuple[Turn, Quote] | None:

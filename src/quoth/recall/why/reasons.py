@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from quoth.access.other_projects import mark_other_projects
 from quoth.capture.commits import clone
+from quoth.hosts import host_of
 from quoth.ledger.redaction import redact, redact_all
 from quoth.ledger.store import commit_links, commits, reads
 from quoth.ledger.store.screening import withhold
 from quoth.ledger.text import shortened
 from quoth.ledger.times import to_iso
-from quoth.recall.why.conversation import Conversation, Focus
+from quoth.recall.why.conversation import Conversation, Focus, quotes_of_task
 from quoth.system import git_history
 
 TYPE_CHECKING = False
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from typing import TypedDict
 
     from quoth.access.context import Context
-    from quoth.ledger.exchanges import Exchange
     from quoth.ledger.records import GitCommit
     from quoth.ledger.store.commit_links import Link
     from quoth.recall.why.conversation import Quote
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
     class ReasonJson(TypedDict):
         session: str | None
+        parent: str | None
         commit: str | None
         text: str
         sure: str | None
@@ -53,6 +54,7 @@ HOW = {
     "squashed": "wrote what was squashed into this commit",
     "edits": "changed these files before they were committed",
     "nearby": "was at work on the same subject",
+    "followed": "took up this change just after it was committed",
     "discussed": "spoke of this code, and is not known to have written it",
     "uncommitted": "changed this file",
 }
@@ -63,7 +65,8 @@ class Reason:
     """One session's part in a commit. With no `session`, the commit's message is all there is.
 
     With no `commit`, the change is not committed. `sure` is `certain`, `likely` or `possible`,
-    `how` a key of `HOW`, and `exchange` the id of the turn that opens the exchange.
+    `how` a key of `HOW`, and `exchange` the id of the turn that opens the exchange. Where
+    the session is a subagent's own, `parent` is the one that started it.
     """
 
     def __init__(self, record: GitCommit | None, link: Link | None = None) -> None:
@@ -72,6 +75,7 @@ class Reason:
         self.message = shortened(record.text, _MESSAGE_ROOM) if record else ""
         self.time = record.time if record else 0.0
         self.session = link.session if link else None
+        self.parent: str | None = None
         self.sure = link.sure if link else None
         self.how = link.how if link else None
         self.host: str | None = None
@@ -90,6 +94,7 @@ class Reason:
     def to_json(self) -> ReasonJson:
         return {
             "session": self.session,
+            "parent": self.parent,
             "commit": self.commit,
             "text": self.text,
             "sure": self.sure,
@@ -151,19 +156,30 @@ class Evidence:
         """A session's part, told from the `most` telling of its exchanges."""
         reason, conversation = Reason(commit, link), self.conversation(link.session)
         reason.host = conversation.host
-        chosen = self.exchanges(link, focus)[:most]
-        reason.exchange = chosen[0].turns[0].id if chosen else None
+        if task := conversation.task_of(link.turn):
+            chosen = list(filter(None, [conversation.delegating(task)]))
+            subagent = task.turns[0].meta["subagent"]
+            # One that only spoke of the change is named where its parent's transcript stops short.
+            is_named = not (link.is_guess and chosen) and conversation.has_own_turns
+            if is_named and host_of(reason.host or "").subagents_are_sessions:
+                reason.session, reason.parent = subagent, link.session
+        elif link.how == "followed":
+            chosen = [conversation.holding(link.turn)]
+        else:
+            chosen = conversation.producing(link.turn, focus, squashed=link.how == "squashed")
+            del chosen[most:]
+        reason.exchange = next((one.turns[0].id for one in [*chosen, task] if one), None)
         quotes: dict[str, Quote] = {}
         for exchange in sorted(chosen, key=lambda exchange: exchange.turns[0].seq):
             reason.time = reason.time or exchange.turns[0].time
             for quote in conversation.quotes(exchange, focus):
                 quotes.setdefault(quote.id + quote.role, quote)
         reason.quotes = list(quotes.values())
+        if task:
+            reason.time = reason.time or task.turns[0].time
+            reason.quotes += quotes_of_task(task, focus)
+            reason.quotes.sort(key=lambda quote: quote.time)
         return reason
-
-    def exchanges(self, link: Link, focus: Focus) -> list[Exchange]:
-        conversation = self.conversation(link.session)
-        return conversation.producing(link.turn, focus, squashed=link.how == "squashed")
 
     def conversation(self, session: str) -> Conversation:
         if session not in self._conversations:
@@ -184,4 +200,4 @@ class Evidence:
 
 
 def _is_shown(link: Link, best: Link) -> bool:
-    return link.how != "nearby" and best.sure != "possible"
+    return not link.is_guess and best.sure != "possible"

@@ -15,7 +15,7 @@ from quoth.memories.evidence import project_files
 from quoth.memories.evidence.recheck import folder_of
 from quoth.recall.sessions.listing import list_sessions
 from quoth.system import git_history
-from quoth.system.git import find_checkout
+from quoth.system.git import Checkout, find_checkout, read_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,6 +40,8 @@ class Files:
         checkout = find_checkout(self.root) if self.root else None
         # A project may be a plain folder that lies inside someone's repository.
         self.checkout = checkout if checkout and checkout.root == self.root else None
+        if self.root and not self.checkout and _is_bare(self.root):  # it has commits, but no files
+            self.checkout, self.root = Checkout(self.root, self.root), None
 
     def existing(self, given: str) -> str | None:
         """The path from the root of a file or folder named from the working folder, or the root."""
@@ -86,6 +88,10 @@ class Target:
         self.spans = spans or []
         self.symbol = symbol
         self.code = ""  # the text of those lines
+
+
+def _is_bare(folder: str) -> bool:
+    return bool(read_text(folder, "HEAD")) and os.path.isdir(os.path.join(folder, "objects"))
 
 
 def find_target(ctx: Context, files: Files, given: str) -> Target:

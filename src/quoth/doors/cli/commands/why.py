@@ -62,6 +62,7 @@ def told(reason: Reason) -> str:
     if not reason.session:
         return "\n".join([*lines, "No session is known to have led to it."])
     how = HOW[reason.how or ""]
-    lines.append(f"Session {reason.session} ({reason.host}) {how}. The link is {reason.sure}.")
+    whose = f"{reason.host}, a subagent of {reason.parent}" if reason.parent else reason.host
+    lines.append(f"Session {reason.session} ({whose}) {how}. The link is {reason.sure}.")
     lines += [marked(q.text, [q.role, q.speaker], q.time, q.id, now) for q in reason.quotes]
     return "\n".join(lines)
