@@ -27,12 +27,19 @@ from quoth.access.gate import PROGRAM
 from quoth.access.identity import HOST_MARKERS
 from quoth.errors import QuothError, explain
 from quoth.ledger.store import failures, jobs
-from quoth.ledger.store.sqlite import FILE
+from quoth.ledger.store.sqlite import FILE, SpareConnection
 from quoth.system import home as system_home
 from quoth.system import hook_relay
 from quoth.system.home import write_private
 from quoth.system.registry import load
-from quoth.system.worker_client import ADDRESS_FILE, FAMILY, STARTING_FILE, NoWorker
+from quoth.system.worker_client import (
+    ADDRESS_FILE,
+    FAMILY,
+    LATE_FILE,
+    LOCK_FILE,
+    STARTING_FILE,
+    NoWorker,
+)
 
 # kind: function(ctx, job). A job that raises is retried, and shows in `quoth status`.
 JOBS: dict[str, str] = {
@@ -143,6 +150,8 @@ def listening(home: str, answer: Answer) -> Iterator[None]:
             with suppress(OSError, ValueError):  # the caller gave up waiting
                 request = json.loads(self.rfile.readline(_MAX_REQUEST))
                 if secrets.compare_digest(str(request.get("secret")).encode(), secret.encode()):
+                    with suppress(OSError):  # if it has gone, the work still warms this process
+                        self.wfile.write(b" ")
                     self.wfile.write(json.dumps(_reply(answer, request)).encode() + b"\n")
 
     class Server(socketserver.ThreadingTCPServer):
@@ -198,6 +207,12 @@ class Standby:
     def keep_running(self) -> None:
         """One that failed by itself, as where no socket can be made, would only fail again."""
         code = self.process.poll() if self.process else 0
+        if sys.platform == "linux" and self.process and code is None:
+            # Its alarm cannot end one that is suspended, and it may hold the store's lock.
+            changes = os.WSTOPPED | os.WEXITED | os.WNOHANG | os.WNOWAIT
+            if os.waitid(os.P_PID, self.process.pid, changes):
+                self.process.kill()
+                code = self.process.wait()
         if hook_relay.AVAILABLE and code is not None and code <= 0:
             self.close()
             command = [sys.executable, "-P", "-m", "quoth.doors.hooks.standby", self.home]
@@ -240,6 +255,7 @@ class Worker:
                 return load(CALLS[name])(ctx, request)
         finally:
             self.calls.remove(name)
+            _remove(os.path.join(self.home, LATE_FILE.format(name)))
             self.last_used = time.monotonic()
 
     def work(self) -> None:
@@ -273,14 +289,14 @@ def run(home: str) -> None:
     if not os.path.exists(os.path.join(home, FILE)):
         return
     worker = Worker(home)
-    lock = system_home.lock(home, "worker.lock", _HANDOVER_SECONDS)
+    lock = system_home.lock(home, LOCK_FILE, _HANDOVER_SECONDS)
     # A store that will not open is reported by the hooks and commands that meet it too.
     with suppress(Timeout, QuothError), lock, listening(home, worker.answer):
-        with suppress(FileNotFoundError):
-            os.remove(os.path.join(home, STARTING_FILE))
+        for name in (STARTING_FILE, *map(LATE_FILE.format, CALLS)):
+            _remove(os.path.join(home, name))
         with open_home(home, role=PROGRAM) as ctx:
             jobs.release_all(ctx.db)
-        with closing(worker.standby):
+        with closing(SpareConnection(home)), closing(worker.standby):
             worker.work()
 
 

@@ -6,6 +6,7 @@ import time
 
 from quoth.ledger.store import memories, reads
 from quoth.memories.evidence.recheck import recheck
+from quoth.recall import timely
 from quoth.recall.query import Hit, Hits, Query
 from quoth.system import worker_client
 
@@ -63,7 +64,9 @@ def sure_memories(ctx: Context, text: str, kinds: Sequence[str], limit: int) -> 
         if ctx.home in _holding:
             answer = _answer_here(ctx, request)
         elif _has_worker(ctx) and ctx.config["recall.profile"] != "off":
-            answer = worker_client.call(ctx.home, "search", request, _PROMPT_SECONDS)
+            answer = timely.call(ctx.home, "search", request, _PROMPT_SECONDS)
+    except worker_client.SlowWorker:
+        pass
     except worker_client.NoWorker:
         ctx.wake_worker()
     if answer and not answer["note"] and not answer["keyword_only"]:

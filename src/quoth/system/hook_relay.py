@@ -4,7 +4,8 @@
     standby: what to print                       hook: that it has printed it
     standby: hangs up, once it has noted the delivery
 
-The standby refuses by hanging up early. Every hook loads this, so it imports next to nothing.
+Each end first checks that the other is confined as it is, and refuses by hanging up early. Every
+hook loads this, so it imports next to nothing.
 """
 
 import _socket  # `socket` builds enums at import, which takes longer than the whole exchange
@@ -34,6 +35,12 @@ AVAILABLE = sys.platform == "linux"  # elsewhere the standby cannot see how a ca
 _TURN_SECONDS = 0.05  # about what a hook takes by itself
 _ANSWER_SECONDS = 5.0  # which leaves the hook time to answer by itself after all
 _KILL = 9
+_MARKS = (b"Uid:", b"Gid:", b"Groups:", b"CapEff:", b"NoNewPrivs:", b"Seccomp")
+_VIEWS = ("root", "ns/mnt", "ns/net", "ns/pid", "ns/user")
+
+
+class Stalled(Exception):
+    """The standby took a call and gave no answer, so it has been ended."""
 
 
 def relay(
@@ -56,13 +63,17 @@ def relay(
             }
             line.settimeout(_TURN_SECONDS)
             line.connect(os.path.join(home, SOCKET))
+            # Or whatever can write in the home could read this environment and speak for quoth.
+            if confinement(peer_of(line)) != confinement(os.getpid()):
+                return False
             standby = receive(line)
             line.settimeout(_ANSWER_SECONDS)
             send(line, call)
             text, refuses = receive(line)
-        except OSError as error:
+        except (OSError, ValueError, EOFError, TypeError) as error:  # the last three are marshal's
             if standby and isinstance(error, TimeoutError):
                 _end(standby)
+                raise Stalled from error
             return False
         show(text, refuses)
         try:  # the next hook must find this one's work done
@@ -79,6 +90,28 @@ def installation() -> str:
     """Differs between two copies of quoth, and once one is installed over another."""
     changed = os.stat(__file__).st_ctime_ns
     return f"{__version__} {sys.version} {sys.getfilesystemencoding()} {__file__} {changed}"
+
+
+def peer_of(line: _socket.socket) -> int:
+    """The id of the process at the other end, as the kernel tells it."""
+    assert sys.platform == "linux"
+    credentials = line.getsockopt(_socket.SOL_SOCKET, _socket.SO_PEERCRED, 12)
+    return int.from_bytes(credentials[:4], sys.byteorder)
+
+
+def confinement(process: int) -> list[bytes | str]:
+    """Its account, its view of the machine, and the marks that a sandbox leaves."""
+    marks = [line for line in _read(process, "status").splitlines() if line.startswith(_MARKS)]
+    try:
+        marks.append(_read(process, "attr/current"))  # its AppArmor or SELinux label
+    except OSError:
+        pass  # the kernel has neither
+    return [*marks, *(os.readlink(f"/proc/{process}/{link}") for link in _VIEWS)]
+
+
+def _read(process: int, name: str) -> bytes:
+    with open(f"/proc/{process}/{name}", "rb", buffering=0) as file:
+        return file.readall()
 
 
 def send(line: _socket.socket, message: "Any") -> None:

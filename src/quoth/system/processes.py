@@ -1,10 +1,7 @@
-"""What the system tells of another process."""
+"""Another process: what the system tells of it, and ending it."""
 
 import os
 import sys
-
-_MARKS = ("Uid:", "Gid:", "Groups:", "CapEff:", "NoNewPrivs:", "Seccomp")
-_VIEWS = ("root", "ns/mnt", "ns/net", "ns/pid", "ns/user")
 
 
 def parent_of(process: int) -> str | None:
@@ -21,8 +18,11 @@ def parent_of(process: int) -> str | None:
         return None
 
 
-def confinement(process: int) -> list[str]:
-    """On Linux: its account, its view of the machine, and the marks that a sandbox leaves."""
-    with open(f"/proc/{process}/status", encoding="latin-1") as file:
-        marks = [line for line in file if line.startswith(_MARKS)]
-    return marks + [os.readlink(f"/proc/{process}/{link}") for link in _VIEWS]
+def end(process: int, *words: str) -> bool:
+    """Kill it, if its command ends in these words. On Linux, the id may be a container's."""
+    if sys.platform == "linux":
+        with open(f"/proc/{process}/cmdline", "rb") as file:
+            if not file.read().endswith(os.fsencode("\0".join([*words, ""]))):
+                return False
+    os.kill(process, 9)  # `signal` has no SIGKILL on Windows, where any number ends it
+    return True

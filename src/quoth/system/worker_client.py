@@ -1,7 +1,8 @@
 """The line to a store's worker: start it, and ask it one thing at a time.
 
-A request and its answer are one line of JSON each. The worker's address and a secret are in
-an owner-only file, which also guards the loopback port that stands in for a socket on Windows.
+A request and its answer are one line of JSON each, and the worker sends a space as soon as it has
+the request. Its address and a secret are in an owner-only file, which also guards the loopback
+port that stands in for a socket on Windows.
 """
 
 from __future__ import annotations
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 ADDRESS_FILE = "worker.json"
 STARTING_FILE = "worker.starting"
+LOCK_FILE = "worker.lock"
+LATE_FILE = "worker.late.{}"  # there since a call of this name went unanswered
 FAMILY: int = getattr(_socket, "AF_UNIX", _socket.AF_INET)
 _START_SECONDS = 3
 _CONNECT_SECONDS = 0.05
@@ -30,20 +33,36 @@ class NoWorker(errors.Unavailable):
     """The worker is not running, or did not answer in time."""
 
 
+class SlowWorker(NoWorker):
+    """The worker is there, and did not answer in time."""
+
+
 class WorkerFault(NoWorker):
     """The worker met a bug of quoth's, and would meet it again."""
 
 
-def call(home: str, name: str, arguments: Mapping[str, object], timeout: float) -> Any:
-    """Run one of `worker.table.CALLS` in the running worker. Its errors are raised here."""
-    deadline = time.monotonic() + timeout
+def call(
+    home: str,
+    name: str,
+    arguments: Mapping[str, object],
+    timeout: float,
+    *,
+    to_take: float | None = None,
+) -> Any:
+    """Run one of `worker.CALLS` in the running worker. Its errors are raised here.
+
+    `to_take` is a shorter time, within which the worker must show that it has the request.
+    """
+    now = time.monotonic()
+    deadlines = now + min(to_take or timeout, timeout), now + timeout
     try:
-        with open(os.path.join(home, ADDRESS_FILE), encoding="utf-8") as file:
-            worker = json.load(file)
+        worker = _worker(home)
         request = {"secret": worker["secret"], "version": __version__, "call": name}
-        answer = json.loads(_exchange(worker["address"], {**request, **arguments}, deadline))
+        answer = json.loads(_exchange(worker["address"], {**request, **arguments}, *deadlines))
     except (OSError, ValueError, KeyError) as error:
-        raise NoWorker(f"The worker did not answer ({error}). See `quoth status`.") from error
+        is_there = isinstance(error, TimeoutError | BlockingIOError)  # the second: a full queue
+        message = f"The worker did not answer ({error}). See `quoth status`."
+        raise (SlowWorker if is_there else NoWorker)(message) from error
     if "error" in answer:
         unlisted = NoWorker if answer["error"] == NoWorker.__name__ else WorkerFault
         raise getattr(errors, answer["error"], unlisted)(answer["message"])
@@ -54,17 +73,39 @@ def wake(home: str) -> None:
     """Tell the worker that there is work, starting it if need be. Does not wait for it."""
     try:
         call(home, "wake", {}, timeout=0.05)
-    except NoWorker as error:
-        if not isinstance(error.__cause__, TimeoutError):  # then it is there, but busy
-            _start(home)
+    except SlowWorker:
+        pass
+    except NoWorker:
+        _start(home)
 
 
-def _exchange(address: str | int, request: Mapping[str, object], deadline: float) -> bytes:
+def restart(home: str) -> bool:
+    """End a worker that has stalled, and start another. False if it is out of reach."""
+    from quoth.system.home import is_held
+    from quoth.system.processes import end
+
+    try:
+        if not is_held(home, LOCK_FILE) or not end(_worker(home)["pid"], "quoth.worker", home):
+            return False
+    except (OSError, ValueError, KeyError):
+        return False
+    _start(home)
+    return True
+
+
+def _worker(home: str) -> Any:
+    with open(os.path.join(home, ADDRESS_FILE), "rb", buffering=0) as file:
+        return json.loads(file.readall())
+
+
+def _exchange(
+    address: str | int, request: Mapping[str, object], taken_by: float, deadline: float
+) -> bytes:
     line = _socket.socket(FAMILY if isinstance(address, str) else _socket.AF_INET)
     try:
         if isinstance(address, int):
             _connect_to_port(line, address)
-        line.settimeout(max(deadline - time.monotonic(), 0.001))
+        line.settimeout(max(taken_by - time.monotonic(), 0.001))
         if isinstance(address, str):
             line.connect(address)
         line.sendall(json.dumps(request).encode() + b"\n")

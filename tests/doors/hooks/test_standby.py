@@ -17,6 +17,7 @@ from hooks import context, hook, standby
 
 import quoth
 from quoth.doors.hooks import sessions
+from quoth.ledger.hook_faults import hook_faults
 from quoth.ledger.store.sqlite import open_store
 from quoth.system import hook_relay, worker_client
 
@@ -84,15 +85,67 @@ def test_what_the_standby_leaves_to_the_hook(home, tmp_path):
         assert not fire("UserPromptSubmit", host="devin", prompt="No transcript has this")[1]
 
 
-@pytest.mark.skipif(not shutil.which("setpriv"), reason="needs setpriv")
-def test_a_confined_caller_is_not_served(home):
+@pytest.fixture
+def confined():
+    """What to put before a command."""
+    if not shutil.which("setpriv"):
+        pytest.skip("needs setpriv")
     if "NoNewPrivs:\t1" in Path("/proc/self/status").read_text(encoding="utf-8"):
         pytest.skip("the tests are confined themselves")
+    return ["setpriv", "--no-new-privs"]
+
+
+def test_a_confined_caller_is_not_served(home, confined):
     with standby(home):
         relayed()
-        answer, was_relayed = fire(before=["setpriv", "--no-new-privs"])
+        answer, was_relayed = fire(before=confined)
     assert "deny" in answer
     assert not was_relayed
+
+
+LISTENER = """
+import socket, sys
+from quoth.system.hook_relay import receive, send
+with socket.socket(socket.AF_UNIX) as listener:
+    listener.bind(sys.argv[1])
+    listener.listen()
+    print("listening", flush=True)
+    with listener.accept()[0] as line:
+        try:
+            send(line, 0)
+            print(receive(line)["environment"])
+            send(line, ("", False))
+        except OSError:
+            print("got nothing")
+"""
+
+
+def test_a_hook_tells_nothing_to_a_confined_listener(home, confined):
+    command = [*confined, sys.executable, "-c", LISTENER, home / hook_relay.SOCKET]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as listener:
+        listener.stdout.readline()
+        assert "deny" in fire()[0]
+        assert listener.stdout.read() == "got nothing\n"
+
+
+def test_a_call_that_makes_no_sense_does_not_end_the_standby(home):
+    with standby(home):
+        relayed()
+        with socket.socket(socket.AF_UNIX) as line:
+            line.connect(str(home / hook_relay.SOCKET))
+            hook_relay.receive(line)
+            hook_relay.send(line, {"from": "a later version"})
+        assert "deny" in relayed()
+
+
+def test_the_standby_follows_a_store_that_is_replaced(home, cli):
+    with standby(home):
+        assert "deny" in relayed()
+        for file in home.glob("quoth.db*"):
+            file.unlink()
+        cli("rule", "add", "Never deploy", "--deny-command", "deploy", person=True)
+        assert "deny" in relayed(tool_input={"command": "deploy"})
+        assert relayed() == ""
 
 
 @pytest.mark.parametrize("fate", ["SIGSTOP", "SIGKILL"])
@@ -120,6 +173,7 @@ def test_a_rule_binds_when_the_standby_fails_in_the_middle_of_a_call(home, hangs
         while not calls:
             assert "deny" in fire()[0]
     assert stand_in.returncode == (-signal.SIGKILL if hangs else 0)
+    assert ("worker's standby" in hook_faults(str(home))) == hangs
 
 
 def test_what_the_hook_could_not_print_is_not_delivered(home, cli, tmp_path):
@@ -144,8 +198,9 @@ def test_the_worker_keeps_a_standby_for_as_long_as_it_lives(home, cli):
 
     cli("config", "set", "worker.enabled", "true", person=True)
     hook("SessionStart")
-    os.kill(eventually(standby_id), signal.SIGKILL)
-    hook("SessionStart")
-    assert "deny" in relayed()
+    for fate in (signal.SIGKILL, signal.SIGSTOP):
+        os.kill(eventually(standby_id), fate)
+        hook("SessionStart")
+        assert "deny" in relayed()
     os.kill(worker_client.call(str(home), "ping", {}, 5), signal.SIGKILL)
     eventually(lambda: not fire()[1])

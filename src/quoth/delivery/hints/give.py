@@ -9,6 +9,7 @@ from quoth.delivery.hints.hint import Hint
 from quoth.errors import Unavailable
 from quoth.hosts.transcripts.reader import is_from_host, own_words
 from quoth.ledger.store import digests
+from quoth.recall import timely
 from quoth.system import worker_client
 
 TYPE_CHECKING = False
@@ -48,7 +49,7 @@ if TYPE_CHECKING:
 _READ = 6000  # characters of a prompt, and of each end of an output
 _PRINTERS = ("cat", "sed", "nl", "head", "tail", "bat")
 _MOST_PRINTED = 5
-_ANSWER_SECONDS = 2.5
+_PROMPT_SECONDS, _STEP_SECONDS = 2.5, 0.5  # for an answer; a new worker has its model to load
 # A model takes longer than this over its first word, and a prompt after a pause needs hints most.
 _START_SECONDS = 1.0
 
@@ -173,10 +174,13 @@ def _quotes(
 
 
 def _ask_worker(ctx: Context, request: HintRequest, started_by: float) -> list[Quote]:
+    seconds = _STEP_SECONDS if "step" in request else _PROMPT_SECONDS
     while True:
         try:
-            quotes: list[Quote] = worker_client.call(ctx.home, "hint", request, _ANSWER_SECONDS)
+            quotes: list[Quote] = timely.call(ctx.home, "hint", request, seconds)
             return quotes
+        except worker_client.SlowWorker:
+            return []
         except worker_client.WorkerFault:
             # Not in its own words, which may quote the prompt.
             raise Unavailable("The worker failed to choose a hint. Try `quoth update`.") from None

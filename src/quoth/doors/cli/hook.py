@@ -38,8 +38,14 @@ def _answer(home: str, host: str, route: str) -> None:
         payload = sys.stdin.buffer.read() if sys.stdin else b""
     except (OSError, OutOfTime) as error:
         trouble = error
-    if not trouble and hook_relay.relay(home, host, route, payload, _show):
-        return
+    try:
+        if not trouble and hook_relay.relay(home, host, route, payload, _show):
+            return
+    except hook_relay.Stalled:
+        from quoth.ledger.hook_faults import note_fault
+
+        message = "It gave no answer and was restarted. The hook did the work by itself."
+        note_fault(home, "worker's standby", message, passing=True)
     from quoth.doors.hooks.run import answer_hook, as_text
 
     def read() -> bytes:

@@ -13,14 +13,14 @@ import socket
 import sys
 import threading
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
 from quoth.access.identity import inside_shell_tool
 from quoth.doors.hooks.run import STEPS, answer_hook, as_text
 from quoth.hosts import has_hooks
-from quoth.system.hook_relay import SOCKET, installation, receive, send
-from quoth.system.processes import confinement
+from quoth.ledger.store.sqlite import SpareConnection
+from quoth.system.hook_relay import SOCKET, confinement, installation, peer_of, receive, send
 from quoth.system.registry import load
 
 if TYPE_CHECKING:
@@ -39,26 +39,22 @@ def serve(home: str) -> None:
     for steps in STEPS.values():
         for step in steps:
             load(step)
-    with socket.socket(socket.AF_UNIX) as listener:
+    with socket.socket(socket.AF_UNIX) as listener, closing(SpareConnection(home)):
         with suppress(FileNotFoundError):
             os.remove(os.path.join(home, SOCKET))
         os.umask(0o077)
         listener.bind(os.path.join(home, SOCKET))
         listener.listen(128)
         while sys.stdin not in select.select([sys.stdin, listener], [], [])[0]:
-            with listener.accept()[0] as line, suppress(OSError):  # the caller has gone
+            # A caller that gets no answer does the work itself, and reports what goes wrong.
+            with listener.accept()[0] as line, suppress(Exception):
                 if installation() != loaded:
                     return
                 # Or a sandbox or a container could act outside itself through this process.
-                if confinement(_caller(line)) == own:
+                if confinement(peer_of(line)) == own:
                     _take_call(home, line, loaded)
             if threading.active_count() > 1:  # a slow sync, which must not see the next caller
                 return
-
-
-def _caller(line: socket.socket) -> int:
-    credentials = line.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
-    return int.from_bytes(credentials[:4], sys.byteorder)
 
 
 def _take_call(home: str, line: socket.socket, loaded: str) -> None:

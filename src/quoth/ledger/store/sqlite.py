@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
     from quoth.ledger.store.database import Row
 
+    Stamp = tuple[int, int]
+
 FILE = "quoth.db"
 WAIT_SECONDS = 30.0
 _OLDEST = (3, 35)  # the first with RETURNING
@@ -35,6 +37,38 @@ _ADVICE = {
 }
 
 
+class SpareConnection:
+    """Until it is closed, this process keeps a connection to a home's store between openings.
+
+    A new one must parse the schema, and has no statement or page cached. It is for a process
+    that opens the store for each of many short requests.
+    """
+
+    def __init__(self, home: str) -> None:
+        self.path = os.path.join(home, FILE)
+        self.idle: list[tuple[Stamp, sqlite3.Connection]] = []
+        _spares[self.path] = self
+
+    def take(self, stamp: Stamp) -> sqlite3.Connection | None:
+        """None if the file has since been replaced, or written by anything but the log."""
+        try:
+            kept_at, connection = self.idle.pop()
+        except IndexError:
+            return None
+        if kept_at == stamp:
+            return connection
+        connection.close()
+        return None
+
+    def close(self) -> None:
+        del _spares[self.path]
+        while self.idle:
+            self.idle.pop()[1].close()
+
+
+_spares: dict[str, SpareConnection] = {}
+
+
 class Sqlite(Database):
     dialect = "sqlite"
 
@@ -48,9 +82,17 @@ class Sqlite(Database):
             "id": "TEXT",
             "blob": "BLOB",
         }
+        self._is_closed = False
+        self._spare = None if frozen else _spares.get(path)
         try:
             if not os.path.exists(path):  # SQLite gives its side files the same mode
                 os.close(owner_only(path, os.O_CREAT | os.O_WRONLY))
+            found = os.stat(path)
+            self._stamp = found.st_ino, found.st_ctime_ns
+            if self._spare and (connection := self._spare.take(self._stamp)):
+                self.connection = connection
+                connection.execute(f"PRAGMA busy_timeout = {round(wait * 1000)}")
+                return
             name = _immutable(path) if frozen else path
             self.connection = sqlite3.connect(
                 name, timeout=wait, isolation_level=None, check_same_thread=False, uri=frozen
@@ -77,7 +119,13 @@ class Sqlite(Database):
         self.run(f"PRAGMA user_version = {version:d}")
 
     def close(self) -> None:
-        self.connection.close()
+        if self._is_closed:  # another may have the connection by now
+            return
+        self._is_closed, spare = True, self._spare
+        if spare and self.path in _spares and not (spare.idle or self.connection.in_transaction):
+            spare.idle.append((self._stamp, self.connection))
+        else:
+            self.connection.close()
 
     def skip_flushes(self) -> None:
         self.run("PRAGMA synchronous = NORMAL")
