@@ -4,11 +4,13 @@
 
 Stored vectors are synthetic. Queries and new memories are embedded by the real default model.
 Requests leave on a fixed schedule and are timed from it, so a slow answer cannot hide the next.
+The filled database is kept in the cache, and keeps each run's writes. `--prepare` only fills it.
 """
 
 import argparse
 import http.client
 import json
+import os
 import random
 import statistics
 import sys
@@ -19,12 +21,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from harness import Report, texts
+from harness import Report, cache_folder, kept, texts
+from harness.stores import environment, store_name
 
 sys.path.append(str(Path(__file__).parent.parent / "tests" / "support"))
 
 from cluster import PROGRAMS, running_cluster
-from server_fill import fill
+from server_fill import fill, prewarm
 from serving import serving_process
 
 from quoth.server.service import Service
@@ -32,6 +35,7 @@ from quoth.server.service import Service
 CLIENTS = 50
 MIX = {"search": 40, "write": 30, "list": 15, "show": 15}
 WARM_SECONDS = 3
+SETTINGS = {"shared_buffers": "2GB", "max_wal_size": "8GB"}
 
 
 class Client:
@@ -117,11 +121,27 @@ def measure(report, replicas, agents, sentences, rate, seconds):
         report.figure(f"{what}, 95th percentile", p95, "ms", at_most=target, note=note)
 
 
+def filled_cluster(home, memories, agents, sentences):
+    """Its folder, which also holds `callers.json`."""
+
+    def make(folder):
+        folder.parent.chmod(0o755)  # PostgreSQL may run under another account
+        with (
+            running_cluster(folder, **SETTINGS, fsync="off") as cluster,
+            closing(Service(home, cluster.url)) as service,
+        ):
+            callers = fill(service, memories, agents, sentences)
+        (folder / "callers.json").write_text(json.dumps(callers), encoding="utf-8")
+
+    return kept(store_name(f"pg-{memories}", embedded=True), make)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--memories", type=int, default=50_000, help="a thousand for each agent")
     parser.add_argument("--rate", type=int, default=100, help="requests a second")
     parser.add_argument("--seconds", type=int, default=30)
+    parser.add_argument("--prepare", action="store_true")
     args = parser.parse_args()
     if not PROGRAMS:
         sys.exit("Set QUOTHTEST_POSTGRES to the bin folder of a PostgreSQL with pgvector.")
@@ -130,11 +150,13 @@ def main():
     with ExitStack() as stack:
         home = stack.enter_context(tempfile.TemporaryDirectory())
         Path(home, "config.toml").touch()  # every setting at its default
-        cluster = stack.enter_context(running_cluster(shared_buffers="2GB", max_wal_size="8GB"))
-        began = time.monotonic()
-        with closing(Service(home, cluster.url)) as service:
-            callers = fill(service, args.memories, agents, sentences)
-        report.figure("filling the database", time.monotonic() - began, "s")
+        os.environ["XDG_CACHE_HOME"] = environment(cache_folder(), home)["XDG_CACHE_HOME"]
+        folder = filled_cluster(home, args.memories, agents, sentences)
+        if args.prepare:
+            return 0
+        callers = json.loads((folder / "callers.json").read_text(encoding="utf-8"))
+        cluster = stack.enter_context(running_cluster(folder, **SETTINGS))
+        prewarm(cluster.url)
         log = stack.enter_context(Path(home, "log").open("w", encoding="utf-8"))
         replicas = [stack.enter_context(serving_process(home, cluster.url, log=log)) for _ in "ab"]
         measure(report, replicas, callers, sentences, args.rate, args.seconds)

@@ -3,6 +3,7 @@
 import time
 
 import numpy as np
+import psycopg
 
 from quoth.access import entities
 from quoth.access.entities import add_agent
@@ -42,6 +43,16 @@ def fill(service, memories, agents, sentences):
         db.run("VACUUM ANALYZE")
         db.run("CHECKPOINT")
     return list(zip(secrets, ids, strict=True))
+
+
+def prewarm(url):
+    """As in a database that has been running: all in the system's cache, and indexes in its own."""
+    with psycopg.connect(url, autocommit=True) as connection:
+        connection.execute("CREATE EXTENSION IF NOT EXISTS pg_prewarm")
+        connection.execute(
+            """SELECT pg_prewarm(oid, CASE relkind WHEN 'i' THEN 'buffer' ELSE 'read' END)
+            FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'i')"""
+        )
 
 
 def _add_agents(db, count):

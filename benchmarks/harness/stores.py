@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import shutil
 import subprocess
 import tempfile
@@ -13,6 +14,7 @@ from pathlib import Path
 from harness.data import texts, write_chats
 from harness.install import ROOT, cache_folder, fingerprint, installed, kept
 from harness.timing import Command
+from quoth.ledger.records import derive_id
 
 _PASSED_ON = ("HF_", "SSL_", "REQUESTS_CA", "LANG", "PATH")
 # The share of each kind in a filled store.
@@ -20,6 +22,7 @@ _KINDS = {"note": 40, "fact": 25, "decision": 15, "gotcha": 10, "lesson": 9, "to
 _SESSION_TURNS = 200
 _MOST_EMBEDDED = 10_000  # a larger store gets synthetic vectors
 _TABLES = ROOT / "src/quoth/ledger/store/migrations"
+_PROFILES = ROOT / "src/quoth/recall/profiles.py"
 _SYNTHETIC = Path(__file__).with_name("synthetic.py")
 _FILL = """
 import json, sys, quoth
@@ -88,7 +91,7 @@ class Bench:
 
 def filled(count: int, *, turns: int = 0, embedded: bool = False) -> AbstractContextManager[Bench]:
     """A fresh copy of a store with `count` memories. Its worker is off until you `configure`."""
-    return _copy_of(kept_store(count, turns=turns, embedded=embedded))
+    return copy_of(kept_store(count, turns=turns, embedded=embedded))
 
 
 def with_history(history: Path) -> AbstractContextManager[Bench]:
@@ -99,13 +102,13 @@ def with_history(history: Path) -> AbstractContextManager[Bench]:
         bench.configure("[worker]\nenabled = false\n")
         bench.run("ingest", history / "sessions", "--project", bench.project)
 
-    bench = Bench(kept(f"{history.name}-{fingerprint(_TABLES.rglob('*'))}", make))
+    bench = Bench(kept(store_name(history.name, embedded=False), make))
     bench.run("index")  # here and not in each copy, should the hints' digests have changed
-    return _copy_of(bench.home)
+    return copy_of(bench.home)
 
 
 @contextmanager
-def _copy_of(store: Path) -> Iterator[Bench]:
+def copy_of(store: Path) -> Iterator[Bench]:
     with tempfile.TemporaryDirectory(dir=cache_folder()) as folder:
         bench = Bench(Path(folder))
         shutil.copytree(store, bench.home)
@@ -133,10 +136,16 @@ def kept_store(count: int, *, turns: int = 0, embedded: bool = False) -> Path:
             bench.run("ingest", write_chats(bench.user / "chats", texts(turns), _SESSION_TURNS))
             shutil.rmtree(bench.user / "chats")
 
-    decisive = [*_TABLES.rglob("*")]
-    decisive += [ROOT / "src/quoth/recall/profiles.py"] * embedded
-    name = f"{count}-memories-{turns}-turns{'-embedded' * embedded}-{fingerprint(decisive)}"
-    return kept(name, make) / "store"
+    return kept(store_name(f"{count}-memories-{turns}-turns", embedded=embedded), make) / "store"
+
+
+def store_name(name: str, *, embedded: bool) -> str:
+    """For the cache. It changes with the tables, and with the default models if they matter."""
+    name = f"{name}-{fingerprint(_TABLES.rglob('*'))}"
+    if not embedded:
+        return name
+    models = re.findall(r'"[\w.-]+/[\w.-]+"', _PROFILES.read_text(encoding="utf-8"))
+    return f"{name}-{derive_id(*models)[:6]}"
 
 
 def _start_repository(folder: Path) -> None:

@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from urllib.parse import quote
 
 import psycopg
@@ -33,16 +33,19 @@ class Cluster:
 
 
 @contextmanager
-def running_cluster(**settings):
-    with tempfile.TemporaryDirectory(prefix="quoth-pg-") as folder:
+def running_cluster(kept=None, **settings):
+    """In a temporary folder, or in one that is `kept` and may hold a cluster already."""
+    with nullcontext(kept) if kept else tempfile.TemporaryDirectory(prefix="quoth-pg-") as folder:
         if _USER:
             shutil.chown(folder, _USER)
-        cluster = Cluster(folder, settings)
-        cluster.run("initdb", "-U", "quoth", "-A", "trust", "-E", "UTF8", "--locale=C.UTF-8", "-N")
+        cluster = Cluster(str(folder), settings)
+        if not os.path.exists(os.path.join(folder, "data")):
+            options = ["-A", "trust", "-E", "UTF8", "--locale=C.UTF-8", "-N"]
+            cluster.run("initdb", "-U", "quoth", *options)
         cluster.start()
         try:
             with psycopg.connect(cluster.url, autocommit=True) as connection:
-                connection.execute("CREATE EXTENSION vector")
+                connection.execute("CREATE EXTENSION IF NOT EXISTS vector")
             yield cluster
         finally:
             cluster.crash()

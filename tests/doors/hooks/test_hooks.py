@@ -130,9 +130,10 @@ def test_a_corrupt_store_blocks_nothing_and_is_reported(cli, home):
 
 @pytest.mark.sqlite_only
 @pytest.mark.parametrize("host", ["claude-code", "codex", "gemini-cli"])
-def test_required_mode_stops_the_prompt_only_when_memory_cannot_be_read(cli, home, host):
+def test_required_mode_stops_the_prompt_only_when_memory_cannot_be_read(cli, home, sql, host):
     required = {"QUOTH_REQUIRED": "1"}
     assert hook("UserPromptSubmit", host, prompt="yes", env=required) == {}
+    sql("PRAGMA wal_checkpoint(TRUNCATE)")  # or the log of a running standby still holds it all
     (home / "quoth.db").write_bytes(b"not a store" * 1000)
     answer = hook("UserPromptSubmit", host, prompt="yes", env=required)
     assert answer["decision"] == "block"
