@@ -5,12 +5,14 @@ import random
 import pytest
 from guilds import chat_file
 from hub import Hub, Office
+from transcripts import Claude
 
 from quoth.ledger.records import new_id
 from quoth.ledger.store import exchange
 from quoth.sharing.sync import client, receipts, wire
 
 OLD, NEW = "Staging is on port 7410", "Staging is on port 7420"
+ASKED = "Fix the staging job. Always use port 7410."
 LIVE = ("live", False)
 
 
@@ -176,3 +178,72 @@ def test_an_id_that_is_not_back_yet_is_not_for_a_colleague_to_keep(
     office.sync("ada", "ada2", "cy")
     for name in ("ada", "ada2", "cy"):
         assert office.states(name)[OLD] == LIVE
+
+
+@pytest.fixture
+def rule(office):
+    """One that Ada shared with the team, and that a restore has taken from the server."""
+    session = Claude(office.machines["ada"].project).user(ASKED).agent("The staging job is fixed.")
+    with office.as_person("ada") as ada:
+        ada.ingest([session.path])
+        [rule] = ada.list("rule")
+        ada.share(rule.id, scope="team")
+    office.sync("ada", "cy")
+    office.hub.restore()
+    return rule
+
+
+def bobs(office, scope, **changes):
+    """A record that Bob may send, with those changes."""
+    own = office.share("bob", NEW) if scope == "team" else office.machines["bob"].remember(NEW).id
+    office.sync("bob")
+    return held(office, "bob", own)[0] | changes
+
+
+def receipt_for(office, id):
+    with office.hub.as_("bob") as ctx:
+        return {id: receipts.Issuer(ctx.db).receipt(exchange.by_ids(ctx.db, [id])[id])}
+
+
+@pytest.mark.parametrize(("scope", "forgets_first"), [("team", True), ("private", False)])
+@pytest.mark.parametrize("back_from", ["ada", "cy"])
+def test_the_id_of_a_source_turn_is_not_for_a_colleague_to_keep(
+    office, rule, scope, forgets_first, back_from
+):
+    [turn] = rule.sources
+    record = bobs(office, scope, id=turn)
+    assert push(office, "bob", [record]) == {}
+    shown = receipt_for(office, turn)
+    if forgets_first:
+        assert push(office, "bob", [tombstone(office, "bob", turn, [])]) == {}
+    assert office.sync(back_from).refused == {}
+    assert turn in push(office, "bob", [record, tombstone(office, "bob", turn, [])], shown)
+    assert office.sync("cy", "ada2", "ada").refused == {}
+    for name in ("ada", "ada2", "cy"):
+        assert office.states(name)[rule.text] == LIVE
+    with office.as_person("ada") as ada:
+        assert len(ada.list("summary")) == 1
+    assert held(office, "ada", turn)[0]["text"] == ASKED
+
+
+def test_naming_a_colleagues_source_turn_does_not_keep_it_off_the_server(office, rule):
+    [turn] = rule.sources
+    record = bobs(office, "team", id=new_id(), sources=[turn])
+    assert push(office, "bob", [record]) == {}
+    shown = receipt_for(office, record["id"])
+    office.sync("cy", "ada")
+    assert record["id"] in push(office, "bob", [record], shown)
+    assert push(office, "ada", [held(office, "ada", turn)[0]]) == {}
+
+
+def test_deriving_from_a_colleagues_memory_gives_no_claim_to_it(office):
+    id = office.share("ada", OLD)
+    office.sync("ada", "bob")
+    record = bobs(office, "team", id=new_id(), sources=[id])
+    office.hub.back_up()
+    assert push(office, "bob", [record]) == {}
+    shown = receipt_for(office, record["id"])
+    office.hub.restore(office.hub.backups[1])
+    assert push(office, "bob", [record], shown) == {}
+    office.sync("cy")
+    assert office.states("cy")[OLD] == LIVE

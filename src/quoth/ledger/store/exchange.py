@@ -43,6 +43,16 @@ def referrers(db: Database, ids: Sequence[str]) -> list[tuple[str, str]]:
     return found
 
 
+def resting_on(db: Database, ids: Sequence[str]) -> list[Record]:
+    """The records that would be erased along with one of these ids. Proposals are left out."""
+    found = []
+    for start in range(0, len(ids), _BATCH):
+        some = ids[start : start + _BATCH]
+        derived = f"SELECT derived FROM derivations WHERE source IN ({marks(some)})"
+        found += select(db, f"id IN ({derived}) AND NOT {_IS_PROPOSAL}", [*some, _PROPOSES])
+    return found
+
+
 def page(
     db: Database, circles: Sequence[int], after: int, upto: int, limit: int, *, turns: bool
 ) -> list[Record]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from quoth.access.context import Context
 from quoth.access.off import not_said_while_off
@@ -17,10 +17,19 @@ from quoth.sharing.sync.permissions import (
     must_wait,
 )
 from quoth.sharing.sync.receipts import Issuer
-from quoth.sharing.sync.sender import NO_RIGHT, NOT_YOURS, TAKEN, Sender, owned_by
+from quoth.sharing.sync.sender import (
+    NO_RIGHT,
+    NOT_YOURS,
+    SOURCE_TAKEN,
+    TAKEN,
+    Sender,
+    owned_by,
+    rivals,
+    same_person,
+)
 
 _VOUCHED = "sync:vouched:"  # + the id of a tombstone that came back before its subject
-_RECLAIMED = "sync:reclaimed:"  # + an id that another author took while its record was away
+_RECLAIMED = "sync:reclaimed:"  # + an id that another took after a restore: its true author
 
 
 class Admission:
@@ -54,48 +63,90 @@ class Admission:
         claimants: dict[str, set[str]] = {}
         for id, author in exchange.referrers(db, ids):
             claimants.setdefault(id, set()).add(author)
-        entities = roster.facts_of(db, ids)
+        entities, contested, freed = roster.facts_of(db, ids), self._contested(new), False
         for record in records:
             if record.type == "event" or (self._accepted and self._accepted[-1].type == "event"):
                 self._store()  # statements are stored in batches, but an event needs all before it
             own, reason = self.sender.own, None
             if twin := stored.get(record.id):
                 is_readable = twin.author in own or self.sender.rights.may_read(twin.readers)
-                reason = None if is_readable else TAKEN
+                is_same = twin.type == record.type
+                reason = None if is_readable and is_same else TAKEN
             elif self._has_receipt(record):
+                freed |= self._reclaims_sources(record)
                 self._take_back(record)
             elif record.author not in own:
                 reason = NOT_YOURS
             elif record.id in entities or not claimants.get(record.id, set()) <= own:
                 reason = TAKEN
+            elif record.id in contested and self._loses_a_source(record):
+                reason = SOURCE_TAKEN
             elif not (reason := self._judge(record)):
                 self._accepted.append(record)
             if reason:
                 self.refused[record.id] = reason
         self._store()
+        if freed:
+            again = [r for r in records if self.refused.get(r.id) in (TAKEN, SOURCE_TAKEN)]
+            for record in again:
+                self.refused.pop(record.id, None)
+            self.admit(again)
+
+    def _contested(self, records: Sequence[Record]) -> set[str]:
+        """The ids of those with a source that someone other than the sender holds or names."""
+        db, ids = self.ctx.db, sorted({id for record in records for id in record.sources})
+        holders = [(id, source.author) for id, source in exchange.by_ids(db, ids).items()]
+        holders += exchange.referrers(db, ids)
+        others = {id for id, author in holders if author not in self.sender.own}
+        return {record.id for record in records if not others.isdisjoint(record.sources)}
+
+    def _loses_a_source(self, record: Record) -> bool:
+        """Whether it names an absent id that another named first, or one that another erased."""
+        stored = exchange.by_ids(self.ctx.db, record.sources)
+        absent = set(record.sources) - stored.keys()
+        return not record.forgotten and any(
+            (other.id in stored and other.forgotten) or not absent.isdisjoint(other.sources)
+            for other in rivals(self.ctx.db, record)
+        )
 
     def _has_receipt(self, record: Record) -> bool:
         receipt = self.receipts.get(record.id)
         if not receipt or not self.issuer:
             return False
+        # Whoever took an id got a receipt for that too, so an id changes hands only once.
+        db = self.ctx.db
+        owners = {local.get(db, _RECLAIMED + id) for id in (record.id, *record.sources)} - {None}
+        if owners and not owners <= same_person(db, record.author):
+            return False
         self._drop_false_tombstones([record])  # also those from earlier in this page
         return self.issuer.honours(record, receipt)
 
     def _reclaims(self, record: Record, twin: Record) -> bool:
-        """Drop a record that took this one's id after a restore. Returns whether there was one.
-
-        That one has a receipt too, so an id changes hands only once.
-        """
-        db, name = self.ctx.db, _RECLAIMED + record.id
-        if twin.author == record.author or local.get(db, name) or not self._has_receipt(record):
+        """Drop a record that took this one's id after a restore. Returns whether there was one."""
+        if twin.author == record.author or not self._has_receipt(record):
             return False
-        theirs = owned_by(db, roster.facts(db, twin.author).get("root", twin.author))
-        if record.author in theirs:
+        if record.author in same_person(self.ctx.db, twin.author):
             return False
-        events = [event for event in writes.events_on(db, twin.id) if event.author in theirs]
-        writes.drop(db, [twin, *events])
-        local.put(db, name, True)
+        self._evict(twin, [record.id], record.author)
         return True
+
+    def _reclaims_sources(self, record: Record) -> bool:
+        """The same for the ids of its sources, by which another could erase it."""
+        if not (self.issuer and self.issuer.gives_sources(record, self.receipts[record.id])):
+            return False
+        if self._accepted:
+            self._store()
+        found = rivals(self.ctx.db, record)
+        for other in found:
+            self._evict(other, {other.id, *other.sources} & set(record.sources), record.author)
+        return bool(found)
+
+    def _evict(self, other: Record, ids: Iterable[str], owner: str) -> None:
+        db, theirs = self.ctx.db, same_person(self.ctx.db, other.author)
+        events = [event for event in writes.events_on(db, other.id) if event.author in theirs]
+        writes.drop(db, [other, *events])
+        for id in ids:
+            local.put(db, _RECLAIMED + id, owner)
 
     def _take_back(self, record: Record) -> None:
         self._accepted.append(record)

@@ -2,7 +2,8 @@
 
 A server takes a record only from its author, who may have left or may never sync again. So it
 signs each record of a team that it stores or sends, and later takes it from whoever shows that.
-The envelope and the payload are signed apart, since forgetting erases the payload.
+The envelope and the payload are signed apart, since forgetting erases the payload. The first
+signature also says whether the ids of the record's sources were its author's alone.
 """
 
 from __future__ import annotations
@@ -17,6 +18,7 @@ from quoth.ledger.state import is_tombstone
 from quoth.ledger.store import exchange, local, writes
 from quoth.ledger.store.database import Database
 from quoth.sharing.sync import wire
+from quoth.sharing.sync.sender import rivals
 
 _HELD = "sync:receipt:"  # + a record's id, in a client's `store.local`: [client, receipt]
 _ISSUER = "sync:issuer"
@@ -32,13 +34,24 @@ class Issuer:
         self.id = self._signed("issuer")
 
     def receipt(self, record: Record) -> str:
-        envelope = {k: v for k, v in wire.encode(record).items() if k not in _NOT_ENVELOPE}
-        payload = [record.id, record.forgotten, record.text, record.data]
-        return f"{self._signed(envelope)}.{self._signed(payload)}"
+        own_sources = bool(record.sources) and not rivals(self.db, record)
+        return self._receipt(record, own_sources)
 
     def honours(self, record: Record, receipt: str) -> bool:
         """Whether this server stored that very record. An erased one needs its tombstone here."""
-        shown, due = receipt.encode(errors="replace"), self.receipt(record).encode()
+        return self._matches(record, receipt, False) or self.gives_sources(record, receipt)
+
+    def gives_sources(self, record: Record, receipt: str) -> bool:
+        """Whether it stored that record, and no one else then had the ids of its sources."""
+        return bool(record.sources) and self._matches(record, receipt, True)
+
+    def _receipt(self, record: Record, own_sources: bool) -> str:
+        envelope = {k: v for k, v in wire.encode(record).items() if k not in _NOT_ENVELOPE}
+        payload = [record.id, record.forgotten, record.text, record.data]
+        return f"{self._signed([envelope, own_sources])}.{self._signed(payload)}"
+
+    def _matches(self, record: Record, receipt: str, own_sources: bool) -> bool:
+        shown, due = receipt.encode(errors="replace"), self._receipt(record, own_sources).encode()
         if not record.forgotten:
             return hmac.compare_digest(shown, due)
         is_erased = any(map(is_tombstone, writes.events_on(self.db, record.id)))

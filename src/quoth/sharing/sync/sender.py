@@ -18,12 +18,31 @@ NO_SUBJECT = "what it is about is not here"
 NOT_BACK = "the team's memory that it erases is not here"
 NO_RIGHT = "the team no longer clears you for that project"
 TAKEN = "its id is in use"
+SOURCE_TAKEN = "someone else uses the id of what it comes from"
 
 
 def owned_by(db: Database, person: str) -> set[str]:
     """Every id of a person, and of all that they are root of."""
     selves = roster.aliases(db, [person])
     return roster.aliases(db, [*selves, *roster.having(db, "root", selves)])
+
+
+def same_person(db: Database, author: str) -> set[str]:
+    """Every id that writes for the person behind an author."""
+    return owned_by(db, roster.facts(db, author).get("root", author)) | {author}
+
+
+def rivals(db: Database, record: Record) -> list[Record]:
+    """Other people's records that have the id of one of its sources, or name one that is absent.
+
+    A source turn seldom leaves its machine, so its id is known to a team and used by no record.
+    """
+    if not record.sources or "proposes" in record.meta:
+        return []
+    own, stored = same_person(db, record.author), exchange.by_ids(db, record.sources)
+    unheld = [id for id in record.sources if id not in stored or stored[id].author not in own]
+    found = [*stored.values(), *exchange.resting_on(db, unheld)]
+    return [other for other in found if other.author not in own]
 
 
 class Sender:
