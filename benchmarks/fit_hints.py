@@ -32,6 +32,7 @@ from quoth.recall.hints.digests import digest
 from quoth.recall.hints.embedding import sentence_embedder
 from quoth.recall.hints.index import HintIndex
 from quoth.recall.hints.limits import AFTER_PROMPT, AT_PROMPT, AT_TOOL
+from quoth.recall.hints.pastes import Pastes
 from quoth.recall.hints.signals import Situation, signals
 
 VERDICTS = Path(__file__).with_name("hint_verdicts.tsv")
@@ -87,8 +88,11 @@ def play(history, by_meaning):
             embed = (
                 remembering(sentence_embedder(ctx, profiles.chosen(ctx))) if by_meaning else None
             )
-    cut = [exchange for turns in by_session.values() for exchange in exchanges(turns)]
-    waiting = sorted((digest(one, embed) for one in cut), key=lambda one: -one.time)
+    waiting = []
+    for cut in map(exchanges, by_session.values()):
+        pastes = Pastes(cut)
+        waiting += [digest(exchange, pastes, embed) for exchange in cut]
+    waiting.sort(key=lambda one: -one.time)
     turns = {turn.seq: turn for some in by_session.values() for turn in some}
     played, runs = Played(history, HintIndex(), [], [], []), []
     for prompt in history.prompts:
