@@ -3,7 +3,7 @@ import socket
 
 import pytest
 from hooks import context, hook
-from transcripts import chat
+from transcripts import Claude, chat
 
 from quoth.delivery.briefing.prompt import recall_for
 from quoth.system.settings import set_config
@@ -98,3 +98,13 @@ def test_a_worker_that_hangs_leaves_keywords(memory, home):
         address = {"address": silent.getsockname()[1], "secret": ""}
         (home / "worker.json").write_text(json.dumps(address), encoding="utf-8")
         assert EUR in context(hook("UserPromptSubmit", prompt=ASK))
+
+
+def test_an_agents_own_task_is_not_recalled_nor_reported_when_it_is_done(memory, project):
+    session = Claude(project).user("Go").todos(Convert_invoices_and_refunds_to_EUR="pending")
+    memory.ingest(session.agent("Paused.").path)
+    asked = "Convert invoices and refunds to EUR"
+    assert "[todo" not in context(hook("UserPromptSubmit", prompt=asked, session_id="other"))
+    assert "[todo" in context(hook("SessionStart", source="startup"))
+    memory.ingest(session.todos(Convert_invoices_and_refunds_to_EUR="completed").path)
+    assert hook("UserPromptSubmit", prompt="And the logo?") == {}

@@ -13,10 +13,16 @@ _WORDS = {
     "commit": r"\bcomm?it\w*|コミット|提交",
     "push": r"\bpush\w*|プッシュ",
 }
-# Things that are named after a chore, and are not one.
-_NAMESAKES = (
-    r"\b(?:pre|post)-(?:commit|push|release)\w*|committee"
-    r"|\b(?:commit|push) (?:hooks?|notifications?|events?)\b"
+# Words that speak of a chore, or are named after one, and do not ask for it.
+_NOT_ASKING = (
+    r"\b(?:create|open|make|raise|do|cut) the (?=\w)",  # these do ask, so the article goes first
+    r"\w[-_/](?:commit|push|release|pr)\w*|(?:commit|push|release|pr)s?[-_]\w|committee",
+    r"\b(?:commit|push) (?:hooks?|notifications?|events?|sha|hash|trailers?)\b",
+    r"\b(?:prs?|mrs?|pull requests?) (?:#?\d|comment|feedback|review|branch|is\b|was\b)",
+    r"\b(?:if (?:i|we)|when|i did|did not|didn't)\b[^,.;?]*|\d+ commits",
+    r"\b(?:committed|commited|committing|commiting|pushed|pushing|opened an? \w+)",
+    r"\b(?:the|this|that|these|those|my|your|our|other|each|every|which|both|no|on|of|after)"
+    r" (?!and |then )(?:[\w-]+ )?(?<!and )(?<!then )(?:commit|push|release|pr|mr|pull request)s?\b",
 )
 _COMMANDS = {
     "commit": ("git commit", "jj commit", "jj describe"),
@@ -33,10 +39,14 @@ _OTHER_TAG_USES = (
 )
 
 
-def chores_named(text: str) -> list[str]:
-    """The chores that some words speak of, the most particular first."""
-    lowered = re.sub(_NAMESAKES, "", text.lower())
-    return [chore for chore, words in _WORDS.items() if re.search(words, lowered)]
+def chores_asked(text: str) -> list[str]:
+    """The chores that some words ask for, the most particular first."""
+    lowered = text.lower()
+    if not (named := [chore for chore, words in _WORDS.items() if re.search(words, lowered)]):
+        return []
+    for words in _NOT_ASKING:
+        lowered = re.sub(words, "", lowered)
+    return [chore for chore in named if re.search(_WORDS[chore], lowered)]
 
 
 def may_be_chore(command: str) -> bool:

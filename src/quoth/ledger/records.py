@@ -114,6 +114,11 @@ class Record:
     def forgotten(self) -> bool:
         return self.status == "forgotten"
 
+    @property
+    def is_agents_task(self) -> bool:
+        """Copied from the agent's own task list. No one chose to keep it."""
+        return self.kind == "todo" and "by_code" in self.meta
+
     def to_json(self) -> dict[str, Any]:
         """The record as every door shows it."""
         return {

@@ -88,9 +88,35 @@ def test_it_comes_once_before_its_chore(habit):
     assert WISH in context(hook("UserPromptSubmit", prompt="commit it", session_id="other"))
 
 
-@pytest.mark.parametrize("thing", ["post-commit script", "commit hook", "committee page"])
-def test_a_namesake_of_its_chore_does_not_bring_it(habit, thing):
-    assert "asked in" not in context(hook("UserPromptSubmit", prompt=f"Repair the {thing}"))
+@pytest.mark.parametrize(
+    ("prompt", "comes"),
+    [
+        ("Repair post-commit", False),
+        ("Add a commit hook", False),
+        ("Restyle committee pages", False),
+        ("What broke in the last commit?", False),
+        ("I committed it, what now?", False),
+        ("What happens if I amend and commit twice?", False),
+        (f"Fix the logo and {WISH}", False),
+        ("Fix this and commit", True),
+        ("make the commit", True),
+        ("コミットして", True),
+    ],
+)
+def test_a_prompt_brings_it_only_by_asking_for_its_chore_without_it(habit, prompt, comes):
+    assert ("asked in" in context(hook("UserPromptSubmit", prompt=prompt))) == comes
+
+
+def test_remarks_in_its_words_are_no_repeats(history):
+    remarks = ("the test repo is open", "which test repo was it?", "my test repo broke")
+    assert history("create a test repo", *remarks) == {}
+
+
+def test_it_is_worded_with_what_most_of_its_repeats_add(history):
+    bare, full = "log a tracker ticket", "log a tracker ticket in project Atlas"
+    assert list(history(bare, f"{bare}, project Atlas", f"{bare}; for project Atlas", full)) == [
+        full
+    ]
 
 
 def test_one_key_makes_it_a_rule(habit, cli, memory):

@@ -35,6 +35,13 @@ def test_the_same_error_brings_up_what_followed(project, memory, host):
     assert reminder(REFUSED, host, session_id="another")
 
 
+def test_a_prompt_brings_it_up_only_with_its_error(project, memory):
+    memory.ingest([trap(project).path])
+    alike = "Does npm test need docker compose up for the db?"
+    assert "[experience" not in context(hook("UserPromptSubmit", prompt=alike))
+    assert "[experience" in context(hook("UserPromptSubmit", prompt=f"npm test: {REFUSED}"))
+
+
 def test_an_episode_may_span_checkpoints_and_is_kept_once(project, memory):
     session = Claude(project).shell("npm test", REFUSED, failed=True)
     memory.ingest([session.path])

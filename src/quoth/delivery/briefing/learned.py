@@ -111,8 +111,8 @@ def habits(ctx: Context, page: BriefingState) -> Section | None:
         for habit in every
         if habit.turn.id not in silenced and not (page.files and page.files.say(habit.text))
     ]
-    # An error with nothing known to get past it gives an agent nothing to act on.
-    fresh = [habit for habit in fresh if habit.kind != ERROR or habit.cure]
+    # Why a second try passed is not known: it may have run outside the host's sandbox.
+    fresh = [habit for habit in fresh if habit.kind != ERROR or habit.has_remedy]
     chosen = [
         habit
         for kind, most in _MOST.items()

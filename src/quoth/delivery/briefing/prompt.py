@@ -104,12 +104,21 @@ def recall_for(
     sure = sure_memories(ctx, said, RECALLED, MOST) if _has_subject(said) else []
     fresh = [m for m in sure if m.id not in (*seen, *recalled.ids) and short(m.id) not in beside]
     for memory in recheck(ctx, fresh):
-        if memory.kind == "experience" and memory.trust == "withdrawn":  # it has expired
-            continue
-        if keep(recalled.lines, memory_line(memory, now)):
+        if _bears_on(memory, said) and keep(recalled.lines, memory_line(memory, now)):
             recalled.ids.append(memory.id)
             recalled.first = recalled.first or memory.text
     return recalled
+
+
+def _bears_on(memory: Record, said: str) -> bool:
+    """What code drew from a transcript needs more than to be like the prompt."""
+    if memory.kind == "experience" and memory.trust == "withdrawn":  # it has expired
+        return False
+    if "signature" in memory.data:
+        from quoth.capture.experiences.matching import signature
+
+        return memory.data["signature"] in signature(said)
+    return not memory.is_agents_task
 
 
 def _has_subject(said: str) -> bool:
@@ -128,9 +137,13 @@ def _changes(ctx: Context, seen: list[str]) -> list[tuple[str, str, Record | Non
         record = standing.get(id)
         if not record:
             changes.append((id, "is no longer available", None))
-        elif record.status != "live" and (record.kind in RECALLED or record.forgotten):
+        elif record.status != "live" and (_was_relied_on(record) or record.forgotten):
             changes.append((id, f"was {record.status}", _live_tip(ctx, reach, record)))
     return changes[:_MOST_CHANGES]
+
+
+def _was_relied_on(record: Record) -> bool:
+    return record.kind in RECALLED and not record.is_agents_task
 
 
 def _live_tip(ctx: Context, reach: list[int], record: Record) -> Record | None:

@@ -62,9 +62,9 @@ def at_prompt(ctx: Context, prompt: str, room: int, transcript: str | None = Non
     if ctx.config["recall.prompts"]:
         # By the time its command runs, the agent has settled how it does a chore.
         if ctx.config["hints.chores"] and len(said) < 500:
-            from quoth.learning.chores import chores_named
+            from quoth.learning.chores import chores_asked
 
-            hint.add_chores(chores_named(said))
+            hint.add_chores(chores_asked(said), said)
         hint.add_quotes(_quotes(ctx, hint, transcript, prompt=said[:_READ]))
     elif any(ctx.config[f"hints.{occasion}"] for occasion in ("files", "commands", "errors")):
         hint.room = 0  # it only opens an exchange, for the hints at its tool calls

@@ -15,6 +15,7 @@ from quoth.ledger.store import hints, reads
 from quoth.ledger.store.circles import circle_of
 from quoth.ledger.store.hints import Given, Logged
 from quoth.ledger.store.screening import withhold_in
+from quoth.ledger.text import query_terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,8 +69,8 @@ class Hint:
                 self._memories.append(memory.id)
         return len(self._memories) > before
 
-    def add_chores(self, chores: Sequence[str]) -> None:
-        """How the user wants these done: memories that are bound to them, and habits."""
+    def add_chores(self, chores: Sequence[str], said: str = "") -> None:
+        """How the user wants these done: bound memories, and habits that add to what was `said`."""
         if not chores:
             return
         from quoth.delivery.hints.cued import about_chores
@@ -79,6 +80,7 @@ class Hint:
         self.add_memories(about_chores(self.ctx, self.view, chores), reason)
         known = {part.habit for part in self._given}
         found = [h for h in list_habits(self.ctx, self.view) if h.chore in chores]
+        found = [h for h in found if not set(query_terms(h.text)) <= set(query_terms(said))]
         silenced = muted(self.ctx.db, [habit.turn.id for habit in found])
         found = [h for h in found if h.id not in known and h.turn.id not in silenced]
         for habit in found[:_MOST_HABITS]:

@@ -35,6 +35,10 @@ class Worded:
         self.is_retry = len(cure) == 1 and cure[0].data["command"] == turn.data["command"]
 
     @property
+    def has_remedy(self) -> bool:
+        return bool(self.cure) and not self.is_retry
+
+    @property
     def tally(self) -> str:
         if self.kind == REQUEST:
             return f"asked in {self.sessions} sessions"

@@ -11,7 +11,7 @@ from itertools import combinations
 from math import log
 from typing import NamedTuple
 
-from quoth.learning.chores import chores_named
+from quoth.learning.chores import chores_asked
 from quoth.ledger.records import Turn
 from quoth.ledger.store.habits import REQUEST, Habit
 from quoth.ledger.text import Span, is_under_prohibition, passages
@@ -20,7 +20,9 @@ from quoth.recall.hints import terms
 from quoth.recall.hints.pastes import own_spans
 
 FEWEST_SESSIONS = 3
-_LEAST_SHARE = 0.02  # of the sessions; among hundreds, anything comes up three times
+# Among hundreds of sessions, anything comes up three times. So a habit needs this share of them
+# all, or of those that use its rarest word.
+_OF_ALL, _OF_ITS_SUBJECT = 0.04, 0.3
 
 _READ = 1500  # characters of a message; past that, it is mostly a task's description
 _LONGEST = 160
@@ -28,28 +30,32 @@ _MOST_WORDS = 10
 # The share of its weight that a habit's wording, and a repeat of it, must have in common.
 _OF_WORDING, _OF_REPEAT = 0.65, 0.3
 _NEARBY = 3
+_OF_ITS_CHORE = 0.2  # of the sessions that ask for a chore; fewer, and it is one kind of it
 _BREAK = re.compile(
     r"[,;，、；]\s*|\s+[-–—]\s+|\s+(?:and(?: then| also)?|then|but|und|puis|et|y|e|и)\s+|\n", re.I
 )
 _OPENER = re.compile(
     r"(?i)(?:\W|\d[.)]|(?:ok(?:ay)?|yes|yeah|yep|sure|great|cool|so|now|also|and|then|please|just"
-    r"|can (?:you|we)|could you|let'?s|go ahead and|(?:i'd like|i want) (?:you )?to)\b)*(?=[\w/`])"
+    r"|maybe|(?:can|could|should) (?:you|we)|(?:you|we) (?:can|could|should|need to)|let'?s"
+    r"|go ahead and|(?:remember|(?:i'd like|i want)(?: you)?) to)\b)*(?=[\w/`])"
 )
 _CLOSER = re.compile(r"(?i)(?: (?:too|then|now|please|again))?[ .!?。]*$")
 _PROHIBITS = re.compile(r"(?i)\b(?:not?|never|without|stop|avoid|nicht|kein\w*|pas|не)\b|n['’]?t\b")
 _LAST_OF_LIST = re.compile(r"(?i)\s(?:n?or|oder|noch|ou|ni|или|ни)\s")
 _ENGLISH = re.compile(r"(?i)\b(?:the|is|are|you|this|that|and|with|can|it|we|to)\b")
 _ASKS = re.compile(
-    r"(?i)(?:add|address|always|ask|avoid|bump|check|clean|commit|create|delete|don'?t|draft|ff"
-    r"|do(?! (?:we|you|i|they)\b)|follow|give|include|keep|log|make|never|no|open|prefer|push|put"
-    r"|rebase|remove|reply|resolve|respond|review|run|skip|spawn|split|squash|update|use|using"
-    r"|verify|write)\b"
+    r"(?i)(?:add|address|always|answer|ask|avoid|be|bump|check|clean|commit|create|delete|deploy"
+    r"|dispatch|do(?! (?:we|you|i|they)\b)|document|don'?t|draft|ensure|explain|ff|file|follow"
+    r"|format|give|include|keep|launch|leave|link|log|make|mention|never|no|only|open|post"
+    r"|prefer|push|put|rebase|remove|reply|resolve|respond|reuse|review|run|show|sign|skip|spawn"
+    r"|split|squash|stick|update|use|using|verify|wait|write)\b"
 )
 # An order for the moment. "Don't commit" would mislead at the next request for a commit.
 _FOR_NOW = re.compile(
     r"(?i)^do(?:n'?t| not) (?:commit|push|merge)(?: it| this| anything)?(?:$| but| and| until)"
-    r"|\b(?:yet|again|for now|current|two|three)\b"
+    r"|\b(?:yet|again|for now|current|two|three|\d+)\b"
 )
+_POINTS = re.compile(r"(?i)\b(?:now|some|more|here|these|those)\b")  # at the work in hand
 # A clause of only these words steers the work in hand, and tells nothing of how it is wanted.
 _STEERING = (
     "add address again ahead all another branch change changes check code comment comments commit"
@@ -77,7 +83,8 @@ def repeated_requests(said: Sequence[Turn]) -> list[Habit]:
     every = [clause for turn in said for clause in _clauses(turn)]
     holders = Counter(word for clause in every for word in set(clause.words))
     weights = {word: log(1 + len(every) / count) for word, count in holders.items()}
-    clauses = [clause for clause in every if not steering.issuperset(clause.words)]
+    # A question or a remark in the same words is no repeat of a request.
+    clauses = [c for c in every if _is_request(c, is_english) and not steering.issuperset(c.words)]
     by_pair: dict[tuple[int, int], set[int]] = defaultdict(set)
     for number, clause in enumerate(clauses):
         for pair in _pairs(clause.words, steering):
@@ -85,20 +92,25 @@ def repeated_requests(said: Sequence[Turn]) -> list[Habit]:
 
     groups = {}
     for number, clause in enumerate(clauses):
-        if _is_request(clause, is_english):
-            near = set().union(*(by_pair[pair] for pair in _pairs(clause.words, steering)))
-            groups[number] = {n for n in near if _are_alike(clause, clauses[n], weights)}
-    fewest = max(FEWEST_SESSIONS, _LEAST_SHARE * len({turn.session for turn in said}))
+        near = set().union(*(by_pair[pair] for pair in _pairs(clause.words, steering)))
+        groups[number] = {n for n in near if _are_alike(clause, clauses[n], weights)}
+    users = Counter(word for _, word in {(c.turn.session, w) for c in every for w in c.words})
+    often = _OF_ALL * len({turn.session for turn in said})
     kept: dict[int, list[_Clause]] = {}  # by the clause that words it
     taken: set[int] = set()
     for number in sorted(groups, key=lambda n: -_clarity(clauses, n, groups[n])):
         members = [clauses[n] for n in sorted(groups[number] - taken)]
+        rarest = min(users[word] for word in clauses[number].words)
+        fewest = max(FEWEST_SESSIONS, min(often, _OF_ITS_SUBJECT * rarest))
         if 2 * len(members) > len(groups[number]) and _recurs(members, fewest):
             taken |= groups[number]
             # "Delete stale branches" and "clean up stale branches" are one habit.
             twins = (n for n in kept if _end_alike(clauses[n], clauses[number]))
             kept.setdefault(next(twins, number), []).extend(members)
-    return [_habit(clauses[number], members) for number, members in kept.items()]
+    asking = Counter(
+        chore for _, chore in {(c.turn.session, one) for c in every for one in chores_asked(c.text)}
+    )
+    return [_habit(_fullest(clauses[n], members), members, asking) for n, members in kept.items()]
 
 
 def _recurs(members: list[_Clause], fewest: float) -> bool:
@@ -114,9 +126,23 @@ def _end_alike(one: _Clause, other: _Clause) -> bool:
     return one.forbids == other.forbids and one.words[-2:] == other.words[-2:]
 
 
-def _habit(wording: _Clause, members: list[_Clause]) -> Habit:
+def _fullest(wording: _Clause, members: list[_Clause]) -> _Clause:
+    """The repeat that also has what most of their messages add, such as which project to use."""
+    near = (m.turn.text[m.span[0] : m.span[1] + _LONGEST // 2] for m in members)
+    support = Counter(word for text in near for word in set(terms.words(text)))
+
+    def borne_out(clause: _Clause) -> float:
+        return sum(support[word] / len(members) - 0.45 for word in set(clause.words))
+
+    fuller = (m for m in members if borne_out(m) > borne_out(wording) + 0.2)
+    return max(fuller, key=borne_out, default=wording)
+
+
+def _habit(wording: _Clause, members: list[_Clause], asking: Counter[str]) -> Habit:
+    """`asking` has the number of sessions that asked for each chore."""
     repeats = {one.turn.session: (one.turn.id, one.span[0], one.turn.time) for one in members}
-    chore = "".join(chores_named(wording.text)[:1])
+    chores = [c for c in chores_asked(wording.text) if len(repeats) >= _OF_ITS_CHORE * asking[c]]
+    chore = "".join(chores[:1])
     return Habit(REQUEST, chore, len(repeats), wording.turn.id, wording.span, [*repeats.values()])
 
 
@@ -187,4 +213,5 @@ def _clarity(clauses: list[_Clause], number: int, group: set[int]) -> float:
     sessions = len({clauses[n].turn.session for n in group})
     support = Counter(word for n in group for word in set(clauses[n].words))
     borne_out = sum(support[word] / len(group) - 0.4 for word in set(clause.words))
+    borne_out -= len(_POINTS.findall(clause.text))
     return log(max(sessions, 1)) + 0.3 * borne_out + 0.1 * log(len(clause.text))
