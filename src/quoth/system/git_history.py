@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import time
 
 from quoth.errors import Invalid, Unavailable
 from quoth.system.git import find_checkout, is_commit, read_text, run_git
@@ -150,23 +151,35 @@ def has_changes(checkout: Checkout, path: str) -> bool:
 
 
 def blame(
-    checkout: Checkout, path: str, spans: Sequence[tuple[int, int]] = ()
+    checkout: Checkout,
+    path: str,
+    spans: Sequence[tuple[int, int]] = (),
+    deadline: float | None = None,
 ) -> list[Blamed] | None:
     """The lines of a file as it now stands, or those in `spans`. None if git cannot tell.
 
     A commit that only moved a line, or changed its spacing, is passed over. Raises as
-    `file_history` does.
+    `file_history` does, and TimeoutError at the `deadline`, a time of `time.monotonic`.
     """
+
+    def attempt(*more: str) -> str | None:
+        seconds = _SECONDS if deadline is None else deadline - time.monotonic()
+        arguments = (*_SETTINGS, "blame", *options, *more, "--", path)
+        text = run_git(checkout.root, *arguments, timeout=seconds)
+        if text is None and deadline is not None and time.monotonic() >= deadline:
+            raise TimeoutError
+        return text
+
     _require_own(checkout, path)
     options = ["--line-porcelain", "-w", "--no-textconv", *(f"-L{a},{b}" for a, b in spans)]
     options.append("--no-ignore-revs-file")  # the one that the settings name may be missing
     text = None
     if read_text(checkout.root, _IGNORED):
-        text = ask(checkout, "blame", *options, "-C", f"--ignore-revs-file={_IGNORED}", "--", path)
+        text = attempt("-C", f"--ignore-revs-file={_IGNORED}")
     if text is None:
-        text = ask(checkout, "blame", *options, "-C", "--", path)
+        text = attempt("-C")
     if text is None and _is_partial(checkout):  # finding a moved line needs other files' contents
-        text = ask(checkout, "blame", *options, "--", path)
+        text = attempt()
         if text is None and ask(checkout, "ls-files", "--", path):
             raise _not_fetched(path, "git blame")
     return None if text is None else [Blamed(*fields) for fields in re.findall(_BLAMED, text)]

@@ -6,9 +6,12 @@ import pytest
 from basics import needs
 from browsing import local_page, signed_in
 
+from quoth.server.web.views import why
+
 
 @pytest.fixture
-def entrance(home):
+def entrance(home, monkeypatch):
+    monkeypatch.setattr(why, "FIRST_ANSWER_SECONDS", 60)  # however busy the machine is
     with local_page(home) as entrance:
         yield entrance
 

@@ -11,6 +11,8 @@ from playwright.sync_api import expect
 from real_hosts import Shell
 from transcripts import Claude, Rollout
 
+from quoth.server.web.views import why
+
 MARKUP = '"></pre><img src=/planted onerror=alert(1)><script>alert(2)</script>'
 CAUSE = "The root cause is that `round_vat` rounded every line, so long invoices drifted by a cent."
 ANSWER = f"{CAUSE}\n\n```python\nif a < b:\n    total = 2**10 * 3**4\n```\n\n1. Fixed\n2. Tested"
@@ -124,6 +126,21 @@ def test_from_a_file_to_a_line_and_its_exchange(history, tab):
     tab.locator(".run", has_text="return round").click()
     tab.locator(".source.chosen a.id").click()
     expect(tab.get_by_role("heading", name="Round VAT once")).to_be_visible()
+
+
+def test_where_git_is_slow_the_lines_come_first_and_their_sources_follow(history, tab, monkeypatch):
+    monkeypatch.setattr(why, "FIRST_ANSWER_SECONDS", 0)
+    first = tab.goto("/why?what=tax.py:5").text()
+    assert "REDUCED = 7" in first and "Bread needs" not in first
+    expect(tab.locator(".source.chosen")).to_contain_text("Bread needs the reduced rate")
+    tab.keyboard.press("j")
+    expect(tab.locator(".source.chosen")).to_contain_text("Some invoices are a cent off")
+
+    tab.route("**/why?*wait=1*", lambda route: route.fulfill(body=""), times=1)
+    tab.reload()
+    expect(tab.locator(".sources")).to_contain_text("could not be loaded")
+    tab.get_by_role("link", name="Find what led to these lines").press("Enter")
+    expect(tab.locator(".source.chosen")).to_contain_text("Bread needs the reduced rate")
 
 
 def test_home_shows_the_work_and_a_hint_which_can_be_muted(history, person, project, tab):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import time
 from collections import Counter
 from itertools import islice
 
@@ -87,24 +88,33 @@ def why(ctx: Context, what: str, limit: int = DEFAULT_LIMIT) -> Reasons:
     return reasons
 
 
-def blame(ctx: Context, path: str, span: tuple[int, int] | None = None) -> list[Lines]:
+def blame(
+    ctx: Context, path: str, span: tuple[int, int] | None = None, seconds: float | None = None
+) -> list[Lines]:
     """A file's lines in runs, each with the commit and the exchange that it came from.
 
     `span` is the first and the last line, where not all are wanted. Both must be in the file.
+    Raises TimeoutError if it needs more than `seconds`.
     """
-    _catch_up(ctx)
+    deadline = None if seconds is None else time.monotonic() + seconds
+    if seconds is None:
+        _catch_up(ctx)
+    elif not follow.catch_up_here(ctx, seconds):
+        raise TimeoutError
     files = Files(ctx)
     path, evidence = path_of(files, path), Evidence(ctx, files.checkout)
     lines = files.lines(path)
     first, last = span or (1, len(lines))
     lines, spans = lines[first - 1 : last], [span] if span else []
-    blamed = git_history.blame(files.checkout, path, spans) if files.checkout else None
+    blamed = git_history.blame(files.checkout, path, spans, deadline) if files.checkout else None
     hashes = {line.number: line.commit for line in blamed or ()}
     found = evidence.commits(list(set(filter(None, hashes.values()))))
     links = evidence.links(list(found.values()))
     editors = [] if len(hashes) == len(lines) and all(hashes.values()) else _editors(evidence, path)
     runs: list[Lines] = []
     for hash, number, text in _blocks(lines, first, hashes):
+        if deadline is not None and time.monotonic() > deadline:
+            raise TimeoutError
         commit = found.get(hash or "")
         own = evidence.best_for(links.get(commit.id, []), path) if commit else editors
         focus = Focus([path], about=commit.headline if commit else "", names="\n".join(text))

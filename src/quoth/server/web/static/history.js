@@ -1,10 +1,10 @@
 // Conveniences for Home, Sessions and Why.
 
 // `j` and `k` walk through a view's sessions, prompts, files or lines.
-const steps = [...document.querySelectorAll("[data-step]")];
 let last = null;
-for (const step of steps) step.addEventListener("focusin", () => (last = step));
+document.addEventListener("focusin", (event) => (last = event.target.closest("[data-step]") ?? last));
 document.addEventListener("keydown", (event) => {
+  const steps = [...document.querySelectorAll("[data-step]")];
   const move = { j: 1, k: -1 }[event.key];
   if (!move || !steps.length || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.target.matches("input, textarea, select")) return;
@@ -26,6 +26,18 @@ for (const button of document.querySelectorAll("[data-copy]")) {
       said.textContent = "The browser did not allow that. It is selected below, for you to copy.";
     }
   });
+}
+
+// Where git is slow, a file's lines come first, and what led to them is fetched afterwards.
+const waiting = document.querySelector("[data-waiting]");
+if (waiting) {
+  const link = waiting.firstElementChild;
+  waiting.textContent = "Finding what led to these lines…";
+  document.querySelector(".wanted")?.scrollIntoView({ block: "nearest" });
+  const html = await fetch(link.href).then((answer) => answer.text()).catch(() => "");
+  const whole = new DOMParser().parseFromString(html, "text/html").querySelector(".blame");
+  if (whole) document.querySelector(".blame").replaceWith(whole);
+  else waiting.replaceChildren("That could not be loaded. ", link);
 }
 
 // Choosing a line of code lights up all that came with it, and brings its conversation alongside.

@@ -16,6 +16,7 @@ from quoth.server.web.page import WebRequest
 router = new_router()
 
 LINES = 60  # on a page. Each commit among them costs a reading of its session.
+FIRST_ANSWER_SECONDS = 0.05  # after which the lines are shown, and their sources follow
 _ABOVE = 4  # lines that are shown before those asked for
 
 
@@ -29,7 +30,9 @@ class Source:
 
 
 @router.get("/why")
-def why(page: Visit, project: str = "", what: str = "", start: Offset = 0) -> Response:
+def why(
+    page: Visit, project: str = "", what: str = "", start: Offset = 0, wait: bool = False
+) -> Response:
     ctx, chosen = page.in_project(project)
     shared = {"what": what.strip(), "how": HOW, **chosen}
     if not ctx:
@@ -41,7 +44,7 @@ def why(page: Visit, project: str = "", what: str = "", start: Offset = 0) -> Re
             reasons = ask.why(ctx, target.commit)
             return page.show("why_commit", commit=target.commit, reasons=reasons, **shared)
         if files.root and os.path.isfile(os.path.join(files.root, target.path)):
-            return _file(page, ctx, target, start, shared)
+            return _file(page, ctx, target, start, wait, shared)
     except (Ambiguous, Invalid, NotFound) as error:
         problem = str(error)
     choices = files_to_choose(ctx, what)
@@ -50,7 +53,12 @@ def why(page: Visit, project: str = "", what: str = "", start: Offset = 0) -> Re
 
 
 def _file(
-    page: WebRequest, ctx: Context, target: Target, start: int, shared: dict[str, object]
+    page: WebRequest,
+    ctx: Context,
+    target: Target,
+    start: int,
+    wait: bool,
+    shared: dict[str, object],
 ) -> Response:
     lines = Files(ctx).lines(target.path)
     if any("\0" in line for line in lines):
@@ -61,7 +69,12 @@ def _file(
     last = min(first + LINES - 1, len(lines))
     sources: dict[tuple[str | None, str | None], Source] = {}
     runs: list[tuple[ask.Lines, Source | None]] = []
-    for run in ask.blame(ctx, target.path, (first, last)) if lines else ():
+    is_whole, seconds = True, None if wait else FIRST_ANSWER_SECONDS
+    try:
+        blamed = ask.blame(ctx, target.path, (first, last), seconds) if lines else []
+    except TimeoutError:
+        is_whole, blamed = False, [ask.Lines(first, lines[first - 1 : last], None)]
+    for run in blamed:
         source = None
         if reason := run.reason:
             new = Source(len(sources) + 1, reason)
@@ -72,6 +85,7 @@ def _file(
         "why_file",
         target=target,
         runs=runs,
+        is_whole=is_whole,
         sources=list(sources.values()),
         first=first,
         last=last,
