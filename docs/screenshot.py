@@ -8,8 +8,7 @@ from browsing import local_page
 from playwright.sync_api import sync_playwright
 
 import quoth
-from quoth.doors.cli.commands.demo import SETTINGS
-from quoth.doors.cli.sample import INVOICE, write_sample
+from quoth.doors.cli.commands.demo import INVOICE, SETTINGS, write_sample
 
 with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
     home = Path(folder, "store")

@@ -8,7 +8,7 @@ from quoth.access import entities
 from quoth.access.context import Context, open_context
 from quoth.access.entities import add_agent, found_guild
 from quoth.access.gate import AGENT, PERSON
-from quoth.access.roster import agents, audit, rights
+from quoth.access.roster import agents, rights
 from quoth.memories import blocks, lifecycle, review
 from quoth.memories.forget import erase
 from quoth.memories.letters import mail
@@ -85,7 +85,7 @@ def test_another_person_runs_their_own_guild_and_sees_nothing_of_this_one(owner,
     blocks.set_block(bob, "user", "Bob")
     assert blocks.get_block(owner, "user").text == ""
     assert [agent["name"] for agent in agents.list_agents(bob)] == ["desk"]
-    assert "shop" not in str(audit.log(bob))
+    assert "shop" not in str(rights.log(bob))
     assert erase.preview(bob, text="quince").is_empty
     for attempt in (
         lambda: review.approve(bob, ours.id),

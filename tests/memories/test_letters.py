@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import quoth
-from quoth.memories.letters.post_file import Note, format_note, parse_note
+from quoth.memories.letters.mail import Note, format_note, parse_note
 
 HEADER = "from: audit\nto: shop\nseverity: action\nts: 2026-03-20T19:15+0800\n"
 NOTE = f"---\n{HEADER}---\n\nTotals differ\n"

@@ -7,7 +7,7 @@ import time
 import pytest
 from basics import eventually, files_holding
 
-from quoth.monitor import traces, wire
+from quoth.monitor import recorder, traces
 
 KEY = "an-ordinary-looking-credential"
 SECRET = "glpat-" + "a1B2" * 5
@@ -164,11 +164,13 @@ def test_a_taken_port_and_an_agent_are_refused(cli, endpoint):
 def test_the_responses_api_reads_like_chat():
     call = {"type": "function_call", "call_id": "c", "name": "ls", "arguments": "{}"}
     result = {"type": "function_call_output", "call_id": "c", "output": "a.txt"}
-    asked = wire.asked({"input": [{"role": "user", "content": "List"}, call, result]})
+    asked = recorder.request_messages(
+        {"input": [{"role": "user", "content": "List"}, call, result]}
+    )
     assert [message["role"] for message in asked] == ["user", "assistant", "tool"]
     done = json.dumps({"type": "response.output_item.done", "item": call})
-    assert wire.answered(f"event: done\r\ndata: {done}\r\n\r\n") == [asked[1]]
-    assert wire.answered(json.dumps({"output": [call]})) == [asked[1]]
+    assert recorder.answered(f"event: done\r\ndata: {done}\r\n\r\n") == [asked[1]]
+    assert recorder.answered(json.dumps({"output": [call]})) == [asked[1]]
 
 
 def test_forgetting_reaches_the_traces(client, home, cli):

@@ -5,8 +5,8 @@ from __future__ import annotations
 import time
 
 from quoth.access.identity import nameless_host
-from quoth.access.places import Place, upwards
 from quoth.access.projects import known_project
+from quoth.access.recognition import Place, upwards
 from quoth.errors import Forbidden
 from quoth.ledger.store import local, session_state
 from quoth.ledger.times import DAY

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 
-from quoth.access.places import Place, paths_of, sightings, slot, upwards, with_any
+from quoth.access.recognition import Place, paths_of, sightings, slot, upwards, with_any
 from quoth.ledger.store import roster
 from quoth.system.birth import folder_stamp, inode
 

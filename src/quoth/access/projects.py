@@ -12,24 +12,22 @@ from quoth.access import entities
 from quoth.access.entities import add_agent
 from quoth.access.gate import granted, merged_facts
 from quoth.access.off import SWITCH
-from quoth.access.places import (
+from quoth.access.recognition import (
     UNSEEN,
     Place,
     Sighting,
-    paths_of,
-    sighting_value,
-    sightings,
-    slot,
-    with_any,
-)
-from quoth.access.recognition import (
     first_seen,
     has_diverged,
     has_origin,
     is_same_folder,
+    paths_of,
     recognise,
+    sighting_value,
+    sightings,
+    slot,
     step_out_of_checkout,
     unchanged,
+    with_any,
 )
 from quoth.errors import StoreError
 from quoth.ledger.store import roster

@@ -12,9 +12,8 @@ from dataclasses import dataclass, field
 
 from quoth.access import entities
 from quoth.access.context import Context
-from quoth.access.places import Place, Sighting, sightings, slot, with_any
 from quoth.access.projects import agent_of, claim_path, create_project, known_project
-from quoth.access.recognition import first_seen
+from quoth.access.recognition import Place, Sighting, first_seen, sightings, slot, with_any
 from quoth.access.roster.projects import describe
 from quoth.capture.commits.follow import sort_commits
 from quoth.capture.queue import CURSOR

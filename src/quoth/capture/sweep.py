@@ -6,8 +6,8 @@ import os
 import time
 
 from quoth.access.gate import AGENT, PROGRAM
-from quoth.access.places import slot
 from quoth.access.projects import Place, known_project
+from quoth.access.recognition import slot
 from quoth.capture import queue
 from quoth.capture.queue import IDLE_SECONDS, SWEEP, is_behind
 from quoth.capture.read_files import Run

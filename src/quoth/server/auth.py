@@ -9,8 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from quoth.access.context import Context
-from quoth.access.roster.accounts import WRITE, verify_token
-from quoth.access.roster.remote_agents import acting_as
+from quoth.access.roster.accounts import WRITE, acting_as, verify_token
 from quoth.errors import Forbidden, QuothError, Unauthorized
 from quoth.ledger.store.tokens import Token
 from quoth.server.errors import Rate, answer_to

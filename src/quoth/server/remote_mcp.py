@@ -11,7 +11,7 @@ from starlette.types import Message, Receive, Scope, Send
 
 from quoth.access.context import Context
 from quoth.access.gate import AGENT
-from quoth.access.roster.remote_agents import acting_as
+from quoth.access.roster.accounts import acting_as
 from quoth.doors.mcp.server import Request, build_server
 from quoth.doors.mcp.tool import Tool
 from quoth.server.auth import require_write

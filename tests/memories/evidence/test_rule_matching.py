@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from quoth.access.projects import Place
-from quoth.memories.rules.matching import Call
+from quoth.memories.rules.enforce import Call
 
 
 def breaks(command, **check):

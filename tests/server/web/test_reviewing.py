@@ -6,7 +6,7 @@ from tabs import enter, key, notice, press
 
 from quoth.errors import Invalid
 from quoth.memories.forget import erase
-from quoth.memories.undo_review import undo_review
+from quoth.memories.review import undo_review
 
 
 def live(person):

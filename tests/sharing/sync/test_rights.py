@@ -7,7 +7,7 @@ from guilds import chat_file
 from hub import Office
 
 import quoth
-from quoth.access.roster import audit
+from quoth.access.roster import rights
 from quoth.memories import lifecycle, review
 from quoth.memories.forget.erase import forget
 from quoth.memories.read import describe
@@ -135,8 +135,8 @@ def test_he_reads_nothing_that_the_team_has_said_since(office, bobs):
     office.sync("ada", "bob")
     assert files_holding(office.machines["bob"].home, "quince") == []
     with office.hub.as_("bob") as bob:
-        assert "quince" not in str([describe(bob, bobs), audit.log(bob), *export_lines(bob)])
-        assert len(audit.log(bob, limit=2)) == 2
+        assert "quince" not in str([describe(bob, bobs), rights.log(bob), *export_lines(bob)])
+        assert len(rights.log(bob, limit=2)) == 2
     office.admit("bob")
     office.sync("bob")
     with office.as_person("bob") as bob:

@@ -9,9 +9,8 @@ from transcripts import Claude
 
 from quoth.access.context import open_home
 from quoth.access.gate import AGENT
-from quoth.access.roster.accounts import verify_token
-from quoth.access.roster.remote_agents import admit_agent
-from quoth.hermes.senders import context_for_sender
+from quoth.access.roster.accounts import admit_agent, verify_token
+from quoth.hermes.bridge import context_for_sender
 from quoth.memories.write import remember
 from quoth.system.settings import set_config
 

@@ -7,7 +7,7 @@ import os
 from quoth.access import entities
 from quoth.access.gate import AGENT
 from quoth.access.off import SWITCH, enclosing, is_off
-from quoth.access.places import Place, Sighting, paths_of, slot, with_any
+from quoth.access.recognition import Place, Sighting, paths_of, slot, with_any
 from quoth.access.roster.agents import find, members, require_manager
 from quoth.errors import Forbidden, Invalid, NotFound
 from quoth.ledger.records import short

@@ -9,7 +9,7 @@ import re
 
 from quoth.access.context import Context
 from quoth.access.gate import PERSON
-from quoth.access.roster.audit import pair_in_words
+from quoth.access.roster.rights import pair_in_words
 from quoth.access.scopes import scope_pair
 from quoth.errors import Invalid
 from quoth.ledger.records import SHORT, Memory, derive_id, short
@@ -17,8 +17,7 @@ from quoth.ledger.text import shortened, visible
 from quoth.memories import lifecycle, review, write
 from quoth.memories.evidence.recheck import recheck
 from quoth.memories.forget import erase
-from quoth.memories.forget.plan import is_statement
-from quoth.memories.forget.wording import Wording
+from quoth.memories.forget.plan import Wording, is_statement
 from quoth.memories.read import get_record, in_status
 
 USAGE = (

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from quoth.access import entities
 from quoth.access.context import Context
-from quoth.access.roster.audit import pair_in_words
+from quoth.access.roster.rights import pair_in_words
 from quoth.delivery.briefing.lines import ROOM, SHORT_ROOM, clip, memory_line, safe
 from quoth.ledger.records import Memory
 from quoth.ledger.redaction import redact

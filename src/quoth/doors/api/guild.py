@@ -6,8 +6,8 @@ from typing import Any
 
 from quoth.access.context import Context
 from quoth.access.roster import agents as roster_agents
-from quoth.access.roster import audit, rights
 from quoth.access.roster import projects as roster_projects
+from quoth.access.roster import rights
 from quoth.capture import ingest, split_project
 from quoth.doors.api.arguments import Several, listed
 from quoth.ledger.times import start_of
@@ -83,11 +83,11 @@ class GuildClient:
         plan = split_project.plan_split(ctx, folder, also=listed(also), since=start_of(since))
         return split_project.split(ctx, plan)
 
-    def access(self, id: str) -> audit.Readers:
+    def access(self, id: str) -> rights.Readers:
         """Who can read a memory, and why."""
         ctx = self._again()
-        return audit.readers_of(ctx, get_record(ctx, id))
+        return rights.readers_of(ctx, get_record(ctx, id))
 
     def log(self, limit: int = 50) -> list[Json]:
         """The audit trail, newest first."""
-        return audit.log(self._again(), limit=limit)
+        return rights.log(self._again(), limit=limit)

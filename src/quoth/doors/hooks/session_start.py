@@ -80,7 +80,7 @@ def _described(ctx: Context, reach: list[int], memory: Memory) -> str:
         return text + old
     if len(text) > _WHOLE or "check" in memory.data:
         return f"{memory.kind}; see `quoth pending` for all of it"
-    from quoth.access.roster.audit import pair_in_words  # few starts get this far
+    from quoth.access.roster.rights import pair_in_words  # few starts get this far
 
     whom = [f", for {pair_in_words(ctx.db, pair)}" for pair in memory.meta.get("shares", ())]
     what = " ".join([memory.kind, memory.data.get("label", "")]).strip()

@@ -30,8 +30,7 @@ from quoth.ledger.store import (
 from quoth.ledger.store.sqlite import FILE
 from quoth.memories.forget.plan import Plan
 from quoth.memories.forget.planner import preview
-from quoth.memories.forget.survivors import add_survivors
-from quoth.memories.forget.team_copies import kept_by_teams
+from quoth.memories.forget.survivors import add_survivors, kept_by_teams
 from quoth.memories.letters import board_folder
 from quoth.system.registry import load
 

@@ -14,10 +14,16 @@ from quoth.ledger.payloads import Evidence, Place
 from quoth.ledger.records import Event, Memory, Record, unpair
 from quoth.ledger.redaction import BLANK, MARK
 from quoth.ledger.store import erasure, roster, withheld
-from quoth.memories.forget.plan import Plan, Withheld, is_statement
-from quoth.memories.forget.survivors import add_survivors, repeats_of
-from quoth.memories.forget.team_copies import spare_team_copies
-from quoth.memories.forget.wording import Span, Wording, odd_words, texts_of
+from quoth.memories.forget.plan import (
+    Plan,
+    Span,
+    Withheld,
+    Wording,
+    is_statement,
+    odd_words,
+    texts_of,
+)
+from quoth.memories.forget.survivors import add_survivors, repeats_of, spare_team_copies
 from quoth.memories.letters import board_folder
 from quoth.memories.read import get_record
 

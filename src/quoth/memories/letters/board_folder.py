@@ -10,8 +10,16 @@ import os
 from quoth.access.gate import PERSON, Caller, readable_circles
 from quoth.errors import Invalid
 from quoth.ledger.store import letters, local, memories, reads, roster
-from quoth.memories.letters.mail import draft_post, is_post, sender_of
-from quoth.memories.letters.post_file import ARCHIVE, Note, format_note, note_stem, read_note
+from quoth.memories.letters.mail import (
+    ARCHIVE,
+    Note,
+    draft_post,
+    format_note,
+    is_post,
+    note_stem,
+    read_note,
+    sender_of,
+)
 from quoth.memories.write import store_memories
 from quoth.system.home import write_private
 

@@ -15,8 +15,7 @@ from quoth.ledger.store.turns import latest_turns
 from quoth.ledger.times import to_iso
 from quoth.memories.evidence.recheck import recheck
 from quoth.memories.read import list_memories
-from quoth.memories.rules.enforce import stops
-from quoth.memories.rules.matching import Call
+from quoth.memories.rules.enforce import Call, stops
 from quoth.memories.write import draft, store_memories
 from quoth.system import shell
 

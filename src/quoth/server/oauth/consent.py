@@ -18,7 +18,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from mcp.server.auth.provider import construct_redirect_uri
 
 from quoth.access.gate import PERSON
-from quoth.access.roster import remote_agents
+from quoth.access.roster import accounts
 from quoth.access.roster.accounts import (
     READ,
     WRITE,
@@ -253,8 +253,8 @@ async def ask(http: Request, service: Serving, request: str, secret: Secret = ""
             request=request,
             proof=person.id,
             account=account_name(db, person.person),
-            projects=remote_agents.own_projects(ctx),
-            cleared=remote_agents.cleared_projects(ctx, asking.client_name),
+            projects=accounts.own_projects(ctx),
+            cleared=accounts.cleared_projects(ctx, asking.client_name),
         )
 
     return await service.run(render)
@@ -285,7 +285,7 @@ async def answer(
             code, _ = create_token(
                 db,
                 ctx.guild,
-                agent=remote_agents.admit_agent(ctx, agent, set(project)),
+                agent=accounts.admit_agent(ctx, agent, set(project)),
                 scope=WRITE if scope == WRITE and WRITE in (asking.scopes or ()) else READ,
                 days=_CODE_SECONDS / DAY,
                 name=asking.client_name,

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from quoth.errors import Invalid
 from quoth.ledger.records import derive_id
-from quoth.memories.letters.mail import normal_topic
-from quoth.memories.letters.post_file import ARCHIVE, read_note
+from quoth.memories.letters.mail import ARCHIVE, normal_topic, read_note
 from quoth.sharing.importers.save import product
 from quoth.sharing.importers.source import Item, Items, Key, Skip, Source, existing
 

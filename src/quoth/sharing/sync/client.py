@@ -7,25 +7,28 @@ any point, or run beside another.
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from quoth.access.context import Context
 from quoth.access.gate import PERSON, load_caller, readable_circles
 from quoth.access.off import not_said_while_off
-from quoth.access.scopes import NAMES
+from quoth.access.projects import agent_of
+from quoth.access.scopes import NAMES, team_pairs
+from quoth.access.team_rights import TeamRights
 from quoth.errors import Invalid, QuothError
 from quoth.ledger.records import Record, derive_id, new_id, unpair
-from quoth.ledger.store import exchange, failures, local, reads, roster
+from quoth.ledger.store import exchange, failures, local, memories, reads, roster, writes
+from quoth.ledger.store.database import Database
 from quoth.memories.forget.erase import scrub_if_due
-from quoth.sharing.sync import receipts, refusals, wire
+from quoth.memories.write import draft, take_effect
+from quoth.sharing.sync import receipts, wire
 from quoth.sharing.sync.admission import store_arrivals
 from quoth.sharing.sync.erasure import drop_revoked, forget_sessions
-from quoth.sharing.sync.handoff import share_handoffs
 from quoth.sharing.sync.http import saved_remote
 from quoth.sharing.sync.kept_home import kept_home
-from quoth.sharing.sync.refusals import REFUSED, is_withdrawal
+from quoth.sharing.sync.sender import NO_RIGHT, NO_SUBJECT, NOT_BACK
 from quoth.sharing.sync.wire import PAGE_CHARACTERS, next_page, weight
 
 STATE = "sync"
@@ -33,6 +36,15 @@ LAST_SYNC = "sync:time"
 _START = {"serial": 0, "after": 0, "pushed": 0, "rights": "", "filter": ""}
 
 Post = Callable[[str, dict[str, Any]], Any]
+
+# Each + a record's id, in `store.local`.
+REFUSED = "sync:refused:"  # offered again, and reported
+WAITING = (
+    "sync:waiting:"  # a tombstone that is offered again in silence, until its subject is there
+)
+LOCAL_ONLY = "sync:local-only:"  # forgotten here, though the team keeps it
+
+_LAST = "sync:handoff:"
 
 
 @dataclass
@@ -57,15 +69,15 @@ def sync(ctx: Context, post: Post | None = None, *, unasked: bool = False) -> Sy
             pass
         # What has just arrived, a grant for one, may be what a refused record was waiting for.
         again = [REFUSED] if report.pulled or not unasked else []
-        again += [refusals.WAITING] if _cursor(ctx) != heard else []
-        for page in refusals.pages(ctx.db, again, skip=() if report.pulled else report.refused):
+        again += [WAITING] if _cursor(ctx) != heard else []
+        for page in pages(ctx.db, again, skip=() if report.pulled else report.refused):
             while _exchange(ctx, post, report, page):
                 page = []
     except QuothError as error:
         if ctx.config["sync.url"]:
             failures.note(ctx.db, failures.SYNC, str(error))
         raise
-    report.refused = refusals.give_up(ctx) | local.under(ctx.db, REFUSED)
+    report.refused = give_up(ctx) | local.under(ctx.db, REFUSED)
     with ctx.db:
         local.put(ctx.db, LAST_SYNC, time.time())
         failures.clear(ctx.db, failures.SYNC)
@@ -79,7 +91,7 @@ def start_afresh(ctx: Context) -> None:
     with ctx.db:
         for name in (STATE, LAST_SYNC):
             local.delete(ctx.db, name)
-        refusals.clear(ctx.db)
+        clear(ctx.db)
         failures.clear(ctx.db, failures.SYNC)
 
 
@@ -152,7 +164,7 @@ def _exchange(
         if level:  # what came from the server need not go back to it
             state["pushed"] = reads.last_seq(ctx.db)
         forgot = forget_sessions(ctx, added)
-        refused = refusals.note(ctx, records, reasons)
+        refused = note(ctx, records, reasons)
         receipts.keep(ctx.db, reply.get("issuer", ""), state["client"], reply.get("receipts", {}))
         for author, name in reply["colleagues"].items():
             local.put(ctx.db, NAMES + author, name)
@@ -191,7 +203,7 @@ class Outgoing:
     def __init__(self, ctx: Context, client: str = "") -> None:
         self.db = ctx.db
         self.client = client
-        self.local_only = local.under(ctx.db, refusals.LOCAL_ONLY)
+        self.local_only = local.under(ctx.db, LOCAL_ONLY)
         self.person = load_caller(ctx.db, PERSON, ctx.guild.person)
         self.send = ctx.config["sync.send"]
         held = roster.facts_of(ctx.db, self.person.keys)
@@ -232,3 +244,118 @@ class Outgoing:
             return self._leaves(subject, {})
         named = {record.subject, record.meta.get("target", "").rpartition(":")[2]}
         return bool(record.audience) and self.kept_home.isdisjoint(named)
+
+
+# What a client does about the records that a server turns down.
+#
+# Most stay here and are offered again. A change to a team's memory by someone who has lost the
+# right is final, or it would take effect by surprise when they came back.
+
+
+def note(ctx: Context, sent: Sequence[Record], reasons: Mapping[str, str]) -> dict[str, str]:
+    """Keep track of the server's verdicts on one page. Returns those to report."""
+    db, person = ctx.db, TeamRights(ctx).person
+    own = [record for record in sent if record.author in person.keys]
+    missed = {r.id: reasons[r.id] for r in own if _is_missed(r, reasons.get(r.id))}
+    waiting = {r.id: NOT_BACK for r in own if reasons.get(r.id) == NOT_BACK}
+    for prefix, now in ((REFUSED, missed), (WAITING, waiting)):
+        for id in local.under(db, prefix).keys() & {record.id for record in sent}:
+            local.delete(db, prefix + id)
+        for id, reason in now.items():
+            local.put(db, prefix + id, reason)
+    return missed
+
+
+def give_up(ctx: Context) -> dict[str, str]:
+    """Undo the changes that the person had no right to make. Returns the reason for each.
+
+    It waits until this copy knows of a revocation, since a restored server may only lack a grant.
+    What was forgotten cannot come back, and so stays forgotten on this machine alone.
+    """
+    db = ctx.db
+    ids = [id for id, reason in local.under(db, REFUSED).items() if reason == NO_RIGHT]
+    if not ids or not TeamRights(ctx).revoked:
+        return {}
+    with db:
+        events = list(exchange.by_ids(db, ids).values())
+        writes.drop(db, [event for event in events if event.kind != "forgotten"])
+        for tombstone in (event for event in events if event.kind == "forgotten"):
+            erased = [tombstone.subject or ""]
+            for id in erased:
+                erased += [derived.id for derived in exchange.erased_with(db, id)]
+            for id in (tombstone.id, *erased):
+                local.put(db, LOCAL_ONLY + id, True)
+        for id in ids:
+            local.delete(db, REFUSED + id)
+    return dict.fromkeys(ids, NO_RIGHT)
+
+
+def pages(db: Database, prefixes: Sequence[str], skip: Collection[str]) -> list[list[Record]]:
+    """The records to offer again, in order."""
+    records: list[Record] = []
+    for prefix in prefixes:
+        ids = [id for id in local.under(db, prefix) if id not in skip]
+        found = exchange.by_ids(db, ids)
+        for id in set(ids) - found.keys():  # dropped since
+            local.delete(db, prefix + id)
+        records += found.values()
+    return wire.in_pages(sorted(records, key=lambda record: record.seq))
+
+
+def clear(db: Database) -> None:
+    for prefix in (REFUSED, WAITING):
+        for id in local.under(db, prefix):
+            local.delete(db, prefix + id)
+
+
+def is_withdrawal(record: Record) -> bool:
+    """It takes back something that may have left before, and holds nothing that was said."""
+    if record.type != "event":
+        return False
+    target = record.meta.get("target", "")
+    stops = (target, record.text) == ("remember", "off") or target.startswith("forgot:")
+    return record.kind in ("forgotten", "unshared", "revoked") or (record.kind == "set" and stops)
+
+
+def _is_missed(record: Record, reason: str | None) -> bool:
+    """Nothing is lost by refusing an erased record, or the recall of what the server lacks."""
+    if not reason or record.forgotten:
+        return False
+    return not (reason in (NO_SUBJECT, NOT_BACK) and is_withdrawal(record))
+
+
+# With `sync.team_brief`, colleagues get the text of the person's latest checkpoint.
+
+
+def share_handoffs(ctx: Context) -> None:
+    """Each replaces the one before. The person's opt-in stands for their approval."""
+    if not ctx.config["sync.team_brief"]:
+        return
+    own = roster.facts_of(ctx.db, roster.having(ctx.db, "guild", [ctx.guild.id]))
+    for project in (id for id, facts in own.items() if facts["type"] == "project"):
+        there = ctx.replace(role=PERSON, project=project, place=None, session=None)
+        if there.remembering and (pairs := team_pairs(there)):
+            _share_latest(there.replace(agent=agent_of(ctx.db, ctx.guild, project)), pairs)
+
+
+def _share_latest(ctx: Context, pairs: list[str]) -> None:
+    for checkpoint in memories.newest_of_kind(ctx.db, ctx.searchable, "summary", "attended", 1):
+        id = derive_id("handoff", checkpoint.id)
+        if writes.known(ctx.db, [id]):
+            return
+        handoff = draft(
+            ctx,
+            checkpoint.text,
+            "summary",
+            trust="inferred",
+            id=id,
+            time=checkpoint.time,
+            audience=[*pairs, ctx.private],
+            subject=local.get(ctx.db, f"{_LAST}{ctx.project}"),
+            sources=[checkpoint.id],
+            meta={"by_code": True, "checkpoint": "team"},
+        )
+        with ctx.db:
+            writes.append(ctx.db, [handoff])
+            take_effect(ctx, handoff)
+            local.put(ctx.db, f"{_LAST}{ctx.project}", id)

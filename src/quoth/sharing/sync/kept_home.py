@@ -7,7 +7,7 @@ import os
 from quoth.access.context import Context
 from quoth.access.gate import refuse_agent
 from quoth.access.off import SWITCH, enclosing, is_off
-from quoth.access.places import paths_of, sightings
+from quoth.access.recognition import paths_of, sightings
 from quoth.access.roster.agents import members
 from quoth.access.roster.projects import find_project
 from quoth.ledger.store import roster

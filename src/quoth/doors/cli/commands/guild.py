@@ -8,7 +8,7 @@ from quoth.access.context import Context, open_home
 from quoth.access.entities import FOUNDER
 from quoth.access.identity import identify
 from quoth.access.projects import Place
-from quoth.access.roster import agents, audit, projects, rights
+from quoth.access.roster import agents, projects, rights
 from quoth.access.roster import guild as roster_guild
 from quoth.capture import split_project
 from quoth.doors.cli.command import ID, YES, Args, command, flag, opened, opened_guild, option
@@ -83,7 +83,7 @@ def whoami(args: Args) -> None:
 @command(ID)
 def access(args: Args) -> None:
     with opened_guild(args) as ctx:
-        found = audit.readers_of(ctx, get_record(ctx, args.id))
+        found = rights.readers_of(ctx, get_record(ctx, args.id))
     lines = [f"  {reader['type']} {reader['name']}: {reader['why']}" for reader in found["readers"]]
     say(args, found, "\n".join([f"For {'; '.join(found['audience'])}. Read by:", *lines]))
 
@@ -95,7 +95,7 @@ def access(args: Args) -> None:
 def log(args: Args) -> None:
     with opened_guild(args) as ctx:
         subject = get_record(ctx, args.id).id if args.id else None
-        found = audit.log(ctx, subject=subject, limit=args.n)
+        found = rights.log(ctx, subject=subject, limit=args.n)
     rows = [
         (
             e["time"][:19] + "Z",

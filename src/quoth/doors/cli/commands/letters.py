@@ -13,7 +13,7 @@ from quoth.ledger.records import short
 from quoth.ledger.times import ago
 from quoth.memories import blocks
 from quoth.memories.letters import board_folder, mail
-from quoth.memories.letters.post_file import EVERYONE, SEVERITIES
+from quoth.memories.letters.mail import EVERYONE, SEVERITIES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ import json
 import sys
 
 from quoth.access.context import Context
-from quoth.access.roster.audit import pair_in_words
+from quoth.access.roster.rights import pair_in_words
 from quoth.access.scopes import scope_pair
 from quoth.delivery.review import queue
 from quoth.doors.cli import terminal
@@ -16,7 +16,7 @@ from quoth.doors.cli.output import confirm, say, say_outcome, warn
 from quoth.errors import Invalid
 from quoth.ledger.records import Memory, short
 from quoth.ledger.text import visible
-from quoth.memories import curate as memories_curate
+from quoth.memories import review as memories_curate
 from quoth.memories import review as memories_review
 from quoth.memories.read import in_status
 

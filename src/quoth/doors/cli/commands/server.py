@@ -1,14 +1,17 @@
-"""Commands for a server's operator: serve, tokens, GitHub sign-in and the database."""
+"""Commands that serve: the local web page, and a server with its tokens, sign-in and database."""
 
 import gc
 import os
 import sys
+import threading
+import webbrowser
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
 from quoth.access import entities
 from quoth.access.entities import OWNER, Guild, accounts, add_agent
-from quoth.access.identity import inside_host
+from quoth.access.gate import PERSON
+from quoth.access.identity import identify, inside_host
 from quoth.access.roster import accounts as roster_accounts
 from quoth.access.roster.accounts import find_account, open_account
 from quoth.doors.cli.command import Args, command, flag, option
@@ -21,6 +24,7 @@ from quoth.ledger.store.pool import open_pool, postgres_url
 from quoth.ledger.times import to_iso
 from quoth.server.app import LOOPBACK, address_of, bind, web_server
 from quoth.server.service import Service
+from quoth.server.web.app import local_app, warm_up
 from quoth.system.home import find_home
 from quoth.system.installer import require_server_extra
 
@@ -170,7 +174,7 @@ def move(args: Args) -> None:
     """Tokens, vectors and clients' cursors stay valid. The SQLite file is left as it was."""
     require_operator()
     url, home = postgres_url(args.url), find_home()
-    from quoth.ledger.store.move import move_to_postgres
+    from quoth.ledger.store.postgres import move_to_postgres
 
     counts = move_to_postgres(home, url)
     said = (
@@ -203,3 +207,43 @@ def operating(args: Args) -> Iterator[Database]:
             yield db
         finally:
             pool.give_back(db)
+
+
+# The local web page.
+
+
+@command(
+    option("--port", type=int, default=0, metavar="N", help="by default, any free one"),
+    flag("--no-open", "print the link and open no browser"),
+)
+def ui(args: Args) -> None:
+    """It listens on loopback until Ctrl-C. Each link signs in one browser, once."""
+    if identify("cli") != PERSON:
+        raise Forbidden(
+            "Only a person can open the page. Ask the user to run `quoth ui` in their own terminal."
+        )
+    with bind(LOOPBACK, args.port) as listener:
+        app, entrance = local_app(home := find_home(None), address_of(listener))
+        threading.Thread(target=warm_up, args=[home], daemon=True).start()
+
+        def print_links() -> None:
+            with suppress(OSError):  # the terminal has closed
+                while True:
+                    link = entrance.new_link()
+                    say(args, {"url": link}, f"Open {link}\nEnter gives a new link; Ctrl-C stops.")
+                    sys.stdout.flush()
+                    # Unbuffered, so that this thread holds no lock when Python exits.
+                    if not os.read(sys.stdin.fileno(), 1024):
+                        return
+
+        threading.Thread(target=print_links, daemon=True).start()
+        if not args.no_open:  # a browser's launcher may not return
+            threading.Thread(
+                target=webbrowser.open, args=[entrance.new_link()], daemon=True
+            ).start()
+        try:
+            web_server(app).run([listener])
+        except KeyboardInterrupt:
+            pass
+        finally:
+            entrance.service.close()

@@ -1,8 +1,10 @@
-"""Commands that list sessions and hand one over, and how a conversation is printed."""
+"""Commands on what a session is told and what it did: the briefing, lists and hand-overs."""
 
 from __future__ import annotations
 
-from quoth.doors.cli.command import EVERYWHERE, Args, command, opened, option
+from quoth.delivery.briefing.brief import CAP, brief_now
+from quoth.delivery.briefing.sections import handoff_lines, handoffs
+from quoth.doors.cli.command import EVERYWHERE, Args, command, flag, opened, option
 from quoth.doors.cli.output import plain, say, styled, warn
 from quoth.ledger.records import short
 from quoth.ledger.text import counted
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 
     from quoth.recall.sessions.conversation import Part
     from quoth.recall.sessions.session import Session
+
 
 _HOST = option("--host", metavar="H", help="such as claude-code or codex")
 _BRANCH = option("--branch", metavar="B", help="worked on this branch")
@@ -131,3 +134,22 @@ def _turning(session: str, page: dict[str, Any]) -> list[str]:
         if id
     ]
     return ["", *lines] if lines else []
+
+
+# The command that prints the briefing.
+
+
+@command(
+    option("--max", type=int, default=CAP, metavar="N", help="at most this many bytes"),
+    option("--host", metavar="NAME", help="leave out only what this host's instruction files say"),
+    flag("--team", "instead, where colleagues left off"),
+)
+def brief(args: Args) -> None:
+    """It is what the next session here would open with."""
+    with opened(args) as ctx:
+        if args.team:
+            found = handoffs(ctx)
+            return say(args, [memory.to_json() for memory in found], handoff_lines(found))
+        briefing = brief_now(ctx, args.max, host=args.host)
+    off = "This project is not remembered. `quoth project on` switches it on."
+    return say(args, briefing.to_json(), briefing.text or off)

@@ -1,4 +1,4 @@
-"""Commands that show the store's state and settings."""
+"""Commands on the store's state, settings and health."""
 
 from __future__ import annotations
 
@@ -6,11 +6,14 @@ import json
 
 from quoth.access.gate import refuse_agent
 from quoth.access.identity import identify
-from quoth.doors.cli.command import EVERYWHERE, Args, command, opened, option
+from quoth.doors.cli.command import EVERYWHERE, Args, command, flag, opened, option
 from quoth.doors.cli.output import plain, say, say_table, styled
+from quoth.doors.health import doctor as health_doctor
 from quoth.doors.health import status as health_status
+from quoth.doors.health.doctor import examine, use_salvage
 from quoth.doors.health.status import FAULT, NOTE, OK
 from quoth.errors import Invalid, StoreError
+from quoth.ledger.text import counted
 from quoth.system.home import find_home
 from quoth.system.settings import DEFAULTS, SETTINGS, load_config, set_config
 
@@ -93,3 +96,51 @@ def _change(args: Args, value: object) -> None:
     change(args.name, value)
     now = load_config(find_home()).get(args.name)
     say(args, {args.name: now}, f"{args.name} = {json.dumps(now)}")
+
+
+# The doctor and heal commands.
+
+
+@command(flag("--use-salvage", "replace a damaged store with what can be read from it"))
+def doctor(args: Args) -> int:
+    """It exits 1 on any fault. A damaged store is never overwritten."""
+    if args.use_salvage:
+        return _use_salvage(args)
+    findings = examine(find_home(), lambda: opened(args))
+    faults = sum(finding.level == FAULT for finding in findings)
+    if not args.json:
+        for finding in findings:
+            say_finding(finding)
+    data = {"ok": not faults, "findings": [finding.to_json() for finding in findings]}
+    say(args, data, f"{counted(faults, 'fault')}." if faults else "No faults.")
+    return int(bool(faults))
+
+
+def _use_salvage(args: Args) -> int:
+    refuse_agent(identify("cli"), "replace the store")
+    saved, kept = use_salvage(find_home())
+    line = (
+        f"The store now holds {saved.memories:,} memories and {saved.turns:,} turns. The damaged "
+        f"file is kept as {kept}. Restart any running host. "
+        "`quoth backfill summaries` reads their transcripts again."
+    )
+    say(args, {**saved._asdict(), "damaged": kept}, line)
+    return 0
+
+
+@command(flag("--force", "also retry what has used up its attempts, and let missing files go"))
+def heal(args: Args) -> int:
+    """It exits 1 if something still fails."""
+    with opened(args) as ctx:
+        outcome = health_doctor.heal(ctx, force=args.force)
+    if not args.json:
+        for problem in outcome.problems:
+            say_finding(problem)
+    counts = {
+        "mended": outcome.mended,
+        "past hook faults cleared": outcome.cleared,
+        "still failing": len(outcome.problems),
+    }
+    line = "; ".join(f"{what}: {count}" for what, count in counts.items() if count)
+    say(args, outcome.to_json(), f"{line.capitalize() or 'Nothing to heal'}.")
+    return int(bool(outcome.problems))

@@ -15,7 +15,7 @@ from quoth.ledger.payloads import Anchor
 from quoth.ledger.records import derive_id
 from quoth.memories.evidence import facts, project_files
 from quoth.memories.evidence.anchors.outline import Outline, outline
-from quoth.memories.evidence.key_paths import format_of
+from quoth.memories.evidence.facts import format_of
 from quoth.system.git import find_checkout, head_commit, is_commit, run_git
 
 _MAX_CANDIDATES = 200

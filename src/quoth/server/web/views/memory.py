@@ -7,7 +7,7 @@ from fastapi import Form, Response
 from fastapi.responses import RedirectResponse
 
 from quoth.access.context import Context
-from quoth.access.roster import audit
+from quoth.access.roster import rights
 from quoth.access.scopes import team_pairs
 from quoth.errors import Invalid, NotFound
 from quoth.ledger.records import Memory
@@ -45,9 +45,9 @@ def memory(page: Visit, id: str, find: str = "") -> Response:
         memory=record,
         about=describe(ctx, record.id),
         lineage=browsing.lineage(ctx, record),
-        access=audit.readers_of(ctx, record),
+        access=rights.readers_of(ctx, record),
         in_team=bool(team_pairs(ctx.replace(project=record.project))),
-        events=audit.log(ctx, subject=record.id),
+        events=rights.log(ctx, subject=record.id),
     )
 
 

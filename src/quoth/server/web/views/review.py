@@ -11,7 +11,7 @@ from quoth.ledger.text import shortened, visible
 from quoth.memories import review
 from quoth.memories.browsing import get_memories
 from quoth.memories.read import describe, get_memory
-from quoth.memories.undo_review import decision_on, undo_review
+from quoth.memories.review import decision_on, undo_review
 from quoth.server.web.guard import Field, Visit, new_router
 from quoth.server.web.page import render
 
