@@ -1,26 +1,37 @@
 """Every feature through every door that offers it, in a small store and a large one.
 
-    python benchmarks/features.py [FEATURE]...
+    python benchmarks/features.py [--history NAME_OR_FOLDER [--git REPOSITORY]] [FEATURE]...
+
+The stores hold 1,000 and 100,000 memories. With `--history`, they hold its last 25 sessions, and
+all of it ten times over, and the features are those that read sessions.
 
 Settings are the defaults, and most vectors are synthetic. The command line is timed as a whole
 process, and the other doors once they are open. A peak is that of the door's own process.
 """
 
+import argparse
 import json
 import re
 import shlex
 import sys
 from contextlib import ExitStack
 from itertools import count
+from pathlib import Path
 from statistics import median
 from string import Template
 
-from features_table import FEATURES, Feature
+from features_table import FEATURES, OF_GIT, OF_HISTORY, Feature
 from harness import Bench, Command, Report, filled, once, texts, transcripts
+from harness.data import unpacked
 from harness.doors import Mcp, Python, Rest, Web
+from harness.histories import History
+from harness.long_history import repeated
+from harness.stores import git
 
 SMALL, LARGE, ROUNDS = 1000, 100_000, 5
 DOORS = {"cli": "command", "python": "Python", "mcp": "MCP", "rest": "REST", "web": "web page"}
+DOORS |= {"hook": "hook"}
+FEW_SESSIONS, TIMES = 25, 10
 # A feature grows with the store if it takes this many times as long, and this much longer.
 GROWTH, NOISE_MS = 2, 5
 _NEIGHBOUR = """
@@ -33,14 +44,11 @@ with quoth.open(folder) as other, quoth.open() as own:
 
 
 class Store:
-    """A store with all its doors open."""
+    """A store with all its doors open. `own` has the values of each name, to be taken in turn."""
 
-    def __init__(self, bench: Bench, stack: ExitStack) -> None:
-        sessions = transcripts() / "claude-code/-experiments-worktrees"
-        bench.run("ingest", sessions, "--project", bench.project)
-        bench.script(_NEIGHBOUR)
+    def __init__(self, bench: Bench, stack: ExitStack, own: dict[str, list[str]]) -> None:
         bench.warm()
-        self.bench, self.numbers = bench, count()
+        self.bench, self.numbers, self.own = bench, count(), own
         self.project = json.loads(bench.run("status", "--json"))["project_id"]
         self.helper = stack.enter_context(Python.of(bench))
         doors = {"python": Python.of(bench), "mcp": Mcp(bench.command("mcp"))}
@@ -51,7 +59,11 @@ class Store:
     def ask(self, door: str, request: str | tuple, sentence: str) -> tuple[float, float]:
         """Milliseconds and peak megabytes."""
         template = Template(json.dumps(shlex.split(request) if door == "cli" else request))
-        request = json.loads(template.substitute(self._values(template, sentence)))
+        values = self._values(template, sentence)
+        escaped = {name: json.dumps(str(value))[1:-1] for name, value in values.items()}
+        request = json.loads(template.substitute(escaped))
+        if door == "hook":
+            return once(self.bench.hook("claude-code", request[0], **request[1]))
         if door == "cli":
             return once(self._as_person(*request))
         self.doors[door].peak_mb()
@@ -66,6 +78,7 @@ class Store:
         text, wanted = f"{' '.join(words)} in case {number}", template.get_identifiers()
         values = {"text": text, "query": " ".join(words[:8]), "other": "neighbour"}
         values |= {"project": self.project, "file": self.bench.user / f"file-{number}"}
+        values |= {"number": number, **{n: all[number % len(all)] for n, all in self.own.items()}}
         if "id" in wanted:
             values["id"] = id = self.helper.text_of(f"agent.remember({text!r}).id")
         if "seal" in wanted:
@@ -92,13 +105,55 @@ def measure(report: Report, stores: list[Store], name: str, feature: Feature) ->
         report.figure(f"{name}, {label}", large, "ms", at_most=limit, note=note)
 
 
+def with_memories(stack: ExitStack) -> list[Store]:
+    stores, sessions = [], transcripts() / "claude-code/-experiments-worktrees"
+    for size in (SMALL, LARGE):
+        bench = stack.enter_context(filled(size, embedded=True))
+        bench.run("ingest", sessions, "--project", bench.project)
+        bench.script(_NEIGHBOUR)
+        stores.append(Store(bench, stack, {}))
+    return stores
+
+
+def with_sessions(stack: ExitStack, history: History, repository: Path | None) -> list[Store]:
+    """Both are asked about the sessions that both hold."""
+    every = [id for id, row in history.sessions.items() if row["host"] == "claude-code"]
+    few = [id for id in every if any(p.session == id for p in history.prompts)][-FEW_SESSIONS:]
+    benches = [
+        stack.enter_context(repeated(history, sessions, times, repository))
+        for sessions, times in ((few, 1), (every, TIMES))
+    ]
+    rows, project = [history.sessions[id] for id in few], benches[0].project
+    own = {
+        "session": few,
+        "prompt": [prompt.text for prompt in history.prompts if prompt.session in few],
+        "output": [c.output for prompt in history.prompts for c in prompt.calls if c.failed],
+        "path": [path for row in rows for path in row["files"]],
+    }
+    if repository:
+        trunk = set(git(project, "rev-list", "HEAD").split())
+        own["commit"] = [commit for row in rows for commit in row["commits"] if commit in trunk]
+        own["path"] = [path for path in own["path"] if (project / path).is_file()]
+    return [Store(bench, stack, own) for bench in benches]
+
+
 def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("features", nargs="*", metavar="FEATURE")
+    parser.add_argument("--history", metavar="NAME_OR_FOLDER")
+    parser.add_argument("--git", type=Path, metavar="REPOSITORY", help="a clone, for `why`")
+    args = parser.parse_args()
     with ExitStack() as stack:
-        benches = [stack.enter_context(filled(size, embedded=True)) for size in (SMALL, LARGE)]
-        stores = [Store(bench, stack) for bench in benches]
-        report = Report(f"Every feature with {LARGE:,} memories, against its time with {SMALL:,}")
-        for name in sys.argv[1:] or FEATURES:
-            measure(report, stores, name, FEATURES[name])
+        if args.history:
+            stores = with_sessions(stack, History(unpacked(args.history)), args.git)
+            table = {name: f for name, f in OF_HISTORY.items() if args.git or name not in OF_GIT}
+            title = f"on {TIMES} times the history, against its time on {FEW_SESSIONS} sessions"
+        else:
+            stores, table = with_memories(stack), FEATURES
+            title = f"with {LARGE:,} memories, against its time with {SMALL:,}"
+        report = Report(f"Every feature {title}")
+        for name in args.features or table:
+            measure(report, stores, name, table[name])
     return report.finish()
 
 

@@ -2,7 +2,8 @@
 
 `$text` is a new sentence and `$query` some words of one. `$id` is a new memory and `$seal` that
 of forgetting it; `$proposal` is one that waits, with `$text` for its words. `$other` is an agent,
-and `$file` a path.
+and `$file` a path. On a history, `$session`, `$commit`, `$path`, `$prompt` and `$output` are
+its own.
 """
 
 from typing import NamedTuple
@@ -14,6 +15,7 @@ class Feature(NamedTuple):
     mcp: tuple = ()
     rest: tuple = ()
     web: tuple = ()
+    hook: tuple = ()  # an event of Claude Code, and its fields
     grows: str = ""  # why it may take longer in a larger store
     whole: bool = False  # it goes through the whole store, so it is run once
 
@@ -143,6 +145,81 @@ FEATURES = {
         rest=("POST /api/forget", _ID | {"seal": "$seal"}),
         web=("POST /forget", _ID | {"seal": "$seal"}),
         grows="searches all text and rewrites the files",
+        whole=True,
+    ),
+}
+
+_WHAT = "?project=$project&what="
+_RANKS = "ranks the sentences of up to 10,000 exchanges"
+
+
+def _why(what: str) -> Feature:
+    return Feature(
+        f"why {what}",
+        f"agent.why('{what}')",
+        ("why", {"what": what}),
+        (f"GET /api/why?what={what}",),
+        (f"GET /why{_WHAT}{what}",),
+    )
+
+
+# These need the history's repository.
+OF_GIT = {"why COMMIT": _why("$commit"), "why PATH": _why("$path"), "why LINE": _why("$path:9")}
+
+OF_HISTORY = {
+    "brief": FEATURES["brief"]._replace(
+        web=("GET /briefing?project=$project",),
+        hook=("SessionStart", {"session_id": "s$number", "source": "startup"}),
+    ),
+    "hint at a prompt": Feature(hook=("UserPromptSubmit", {"prompt": "$prompt"}), grows=_RANKS),
+    "hint at a file": Feature(
+        hook=("PreToolUse", {"tool_name": "Read", "tool_input": {"file_path": "$path"}}),
+        grows=_RANKS,
+    ),
+    "hint at an error": Feature(
+        hook=("PostToolUseFailure", {"tool_name": "Bash", "error": "$output"}), grows=_RANKS
+    ),
+    "hint at a chore": Feature(
+        hook=("PreToolUse", {"tool_name": "Bash", "tool_input": {"command": "git commit"}})
+    ),
+    "sessions": Feature(
+        "sessions",
+        "agent.sessions()",
+        ("sessions",),
+        ("GET /api/sessions",),
+        ("GET /sessions?project=$project",),
+    ),
+    "sessions of a file": Feature(
+        "sessions -n 3 --file $path",
+        "agent.sessions(limit=3, file='$path')",
+        rest=("GET /api/sessions?limit=3&file=$path",),
+    ),
+    "show a session": Feature(
+        "show $session",
+        "agent.show('$session')",
+        ("get", {"id": "$session"}),
+        ("GET /api/sessions/$session",),
+        ("GET /session?project=$project&id=$session",),
+    ),
+    "resume": Feature("resume", "agent.resume()", ("resume",), ("GET /api/resume",)),
+    "resume a session": Feature(
+        "resume $session",
+        "agent.resume('$session')",
+        ("resume", {"session": "$session"}),
+        ("GET /api/resume?session=$session",),
+    ),
+    **OF_GIT,
+    "hints": Feature("hints", "agent.hints()"),
+    "habits": Feature("habits", "agent.habits()", grows="a longer history has more of them"),
+    "home": Feature(web=("GET /?project=$project",)),
+    **{name: FEATURES[name] for name in ("deep search", "status", "stats")},
+    "distillation's estimate": Feature(
+        "backfill distil --estimate", grows="cuts every session's excerpts", whole=True
+    ),
+    "forget a session": Feature(
+        "forget --session $session --yes",
+        "person.forget(session='$session')",
+        grows="rewrites the files",
         whole=True,
     ),
 }

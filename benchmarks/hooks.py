@@ -1,6 +1,6 @@
 """Hooks and everyday commands as whole processes, against a bare Python start.
 
-    python benchmarks/hooks.py [--full | --history FOLDER]
+    python benchmarks/hooks.py [--full | --memories N | --history NAME_OR_FOLDER]
 
 With the settings that users get: the default models, an embedded store and a warm worker. Most
 vectors are synthetic. `--full` adds a million memories. `--history` times only the hooks, on a
@@ -16,13 +16,14 @@ import sys
 from pathlib import Path
 
 from harness import Bench, Command, Report, filled, interleave, session_rows, texts, with_history
+from harness.data import unpacked
 from harness.histories import Call, History
+from harness.timing import Timing
 
-START_AND_COMMANDS, OTHER_HOOKS, PEAK_MB = 5, 3.5, 40
-STARTS = {"session start": START_AND_COMMANDS, "prompt": 8, "search, by meaning": None}
+COMMANDS, OTHER_HOOKS, PEAK_MB = 5, 1.5, 40
+STARTS = {"session start": 2.5, "prompt": 8, "search, by meaning": None}
 SESSIONS, TURNS, ROUNDS = 5, 40, 15
-# The prompt's target is half of what deja was once measured to take: 86 ms, where a start took 8.
-REAL_TOOLS, REAL_STARTS, REAL_ROUNDS = 1.5, {"session start": 2.5, "prompt": 5.4}, 41
+REAL_STARTS, REAL_ROUNDS = {"session start": 2.5, "prompt": None}, 41  # `deja.py` has the prompt's
 PAUSE_SECONDS = 0.05  # as a model's thinking does, it lets the worker finish what a hook left it
 
 
@@ -75,7 +76,7 @@ def measure(count: int) -> int:
     with filled(count, embedded=True) as bench:
         timed_hooks = hooks(bench, past_sessions(bench))
         bench.warm()
-        timings = interleave(timed_hooks | commands(bench), ROUNDS)
+        timings = interleave(timed_hooks | commands(bench), ROUNDS, pause=PAUSE_SECONDS)
         remember = bench.command("remember", "Previews for branch {n} use port 7410")
         search = bench.command("search", "port for previews {n}", expect="7410")
         timings |= interleave({"remember": remember, "search, by meaning": search}, ROUNDS)
@@ -84,7 +85,7 @@ def measure(count: int) -> int:
         timings |= interleave({"search, by keyword": search}, ROUNDS)
     report = Report(f"Hooks and commands, {count:,} memories")
     for name, timing in timings.items():
-        starts = STARTS.get(name, OTHER_HOOKS if name in timed_hooks else START_AND_COMMANDS)
+        starts = STARTS.get(name, OTHER_HOOKS if name in timed_hooks else COMMANDS)
         report.process(name, timing, starts=starts, mb=PEAK_MB)
     return report.finish()
 
@@ -117,7 +118,7 @@ def real_hooks(bench: Bench, history: History) -> dict[str, Command]:
         "prompt": hook("UserPromptSubmit", [{"prompt": prompt.text} for prompt in prompts]),
         "before a read": before("Read"),
         "before an edit": before("Edit", "Write"),
-        "before a search": before("Grep", "Glob"),
+        "before a search": before("Grep"),
         "before a command": before("Bash"),
         "after a command": hook("PostToolUse", passed),
         "after a failed command": hook("PostToolUseFailure", failed),
@@ -125,25 +126,35 @@ def real_hooks(bench: Bench, history: History) -> dict[str, Command]:
     }
 
 
+def require_hints(bench: Bench) -> None:
+    require_no_failures(bench)
+    if not json.loads(bench.run("hints", "--json")):
+        sys.exit("No hint was given, so these times mean nothing.")
+
+
+def report_hooks(report: Report, timings: dict[str, Timing]) -> None:
+    for name, timing in timings.items():
+        report.process(name, timing, starts=REAL_STARTS.get(name, OTHER_HOOKS))
+
+
 def measure_history(folder: Path) -> int:
     with with_history(folder) as bench:
         timed_hooks = real_hooks(bench, History(folder))
         bench.warm()
         timings = interleave(timed_hooks, REAL_ROUNDS, pause=PAUSE_SECONDS)
-        require_no_failures(bench)
-        if not json.loads(bench.run("hints", "--json")):
-            sys.exit("No hint was given, so these times mean nothing.")
-    report = Report(f"Hooks on the history {folder.name}")
-    for name, timing in timings.items():
-        report.process(name, timing, starts=REAL_STARTS.get(name, REAL_TOOLS))
+        require_hints(bench)
+    report_hooks(report := Report(f"Hooks on the history {folder.name}"), timings)
     return report.finish()
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--full", action="store_true")
-    parser.add_argument("--history", type=Path, metavar="FOLDER")
+    parser.add_argument("--history", metavar="NAME_OR_FOLDER")
+    parser.add_argument("--memories", type=int, metavar="N", help="only a store of this size")
     args = parser.parse_args()
     if args.history:
-        sys.exit(measure_history(args.history.resolve()))
+        sys.exit(measure_history(unpacked(args.history)))
+    if args.memories:
+        sys.exit(measure(args.memories))
     sys.exit(max(map(measure, [1000, 100_000, *[1_000_000] * args.full])))

@@ -6,7 +6,6 @@ the cache; `daimon`, `mempalace` or `mining` runs that part alone. quoth has its
 """
 
 import json
-import os
 import shutil
 import sys
 from pathlib import Path
@@ -14,7 +13,6 @@ from statistics import median
 
 from harness import (
     Bench,
-    Command,
     Report,
     filled,
     installed,
@@ -28,6 +26,7 @@ from harness import (
     transcripts,
 )
 from harness.doors import Python
+from harness.peer import Peer, go_offline
 from huggingface_hub import hf_hub_download
 
 ITEMS, EACH_SESSION, TURNS = 2500, 25, 5882
@@ -68,19 +67,6 @@ from quoth.system import worker_client
 worker_client.call(os.environ["QUOTH_HOME"], "stop", {}, 5)
 FileLock(os.path.join(os.environ["QUOTH_HOME"], "worker.lock")).acquire()
 """
-
-
-class Peer:
-    def __init__(self, setting: str, home: Path, cwd: Path) -> None:
-        self.root, self.cwd = Path(os.environ[setting]), str(cwd)
-        (programs := home / "bin").mkdir(parents=True)
-        (programs / "git").symlink_to(shutil.which("git"))
-        self.env = {"HOME": str(home), "PATH": f"{self.root / 'bin'}:{programs}"}
-        self.env["ANONYMIZED_TELEMETRY"] = "False"
-
-    def command(self, program: str, *words: object, stdin: str = "", expect: str = "") -> Command:
-        argv = [str(self.root / "bin" / program), *map(str, words)]
-        return Command(argv, self.env, self.cwd, stdin, expect)
 
 
 def mempalace_at(home: Path) -> Peer:
@@ -202,14 +188,15 @@ def mining(bench: Bench) -> int:
     return report.finish()
 
 
+def prepare() -> None:
+    installed()
+    kept("mempalace-model", _download)
+    kept_store(ITEMS, embedded=True)
+    kept_store(0, turns=TURNS, embedded=True)
+
+
 def main() -> int:
-    if "--offline" not in sys.argv:  # fetch every model, then start again with no network
-        installed()
-        kept("mempalace-model", _download)
-        kept_store(ITEMS, embedded=True)
-        kept_store(0, turns=TURNS, embedded=True)
-        offline = ["unshare", "--net", *["--map-root-user"] * bool(os.geteuid())]
-        os.execvp("unshare", [*offline, sys.executable, *sys.argv, "--offline"])
+    go_offline(prepare)
     kept("mempalace-drawers", _fill_palace)
     if "--prepare" in sys.argv:
         return 0

@@ -128,7 +128,8 @@ class Rest(Server):
         self.agent = json.loads(bench.run("status", "--json"))["agent"]
 
     def call(self, request: str, body: dict | None = None) -> float:
-        return super().call(request, json=body, params={"agent": self.agent})
+        joint = "&" if "?" in request else "?"
+        return super().call(f"{request}{joint}agent={self.agent}", json=body)
 
 
 class Web(Server):

@@ -10,11 +10,11 @@ _PEAK_UNIT = 1 << 20 if sys.platform == "darwin" else 1 << 10
 
 
 def run(name: str, command: dict, number: str) -> tuple[float, float, float]:
-    argv = [word.replace("{n}", number) for word in command["argv"]]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     if command["at_terminal"]:
         pipes["stdin"] = os.openpty()[1]
     stdin = command["stdin"] if isinstance(command["stdin"], str) else command["stdin"][int(number)]
+    argv = [word.replace("{n}", number).replace("{stdin}", stdin) for word in command["argv"]]
     time.sleep(float(sys.argv[2]))
     started = time.perf_counter()
     child = subprocess.Popen(argv, env=command["env"], cwd=command["cwd"], **pipes)

@@ -50,9 +50,9 @@ def environment(user: Path, home: Path) -> dict[str, str]:
 class Bench:
     """A store, a user's home and a git repository that is the store's one project."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, project: Path | None = None) -> None:
         self.home, self.user = folder / "store", folder / "user"
-        self.project = kept("project", _start_repository)
+        self.project = project or kept("project", start_repository)
         self.user.mkdir(exist_ok=True)
         self.python, self.quoth = str(installed() / "python"), str(installed() / "quoth")
         self.env = environment(self.user, self.home)
@@ -96,7 +96,10 @@ def filled(count: int, *, turns: int = 0, embedded: bool = False) -> AbstractCon
 
 def with_history(history: Path) -> AbstractContextManager[Bench]:
     """The same for a store that has read and embedded a real history, which it does once."""
+    return copy_of(kept_history(history))
 
+
+def kept_history(history: Path) -> Path:
     def make(folder: Path) -> None:
         bench = Bench(folder)
         bench.configure("[worker]\nenabled = false\n")
@@ -104,13 +107,13 @@ def with_history(history: Path) -> AbstractContextManager[Bench]:
 
     bench = Bench(kept(store_name(history.name, embedded=False), make))
     bench.run("index")  # here and not in each copy, should the hints' digests have changed
-    return copy_of(bench.home)
+    return bench.home
 
 
 @contextmanager
-def copy_of(store: Path) -> Iterator[Bench]:
+def copy_of(store: Path, project: Path | None = None) -> Iterator[Bench]:
     with tempfile.TemporaryDirectory(dir=cache_folder()) as folder:
-        bench = Bench(Path(folder))
+        bench = Bench(Path(folder), project)
         shutil.copytree(store, bench.home)
         os.sync()
         try:
@@ -148,8 +151,21 @@ def store_name(name: str, *, embedded: bool) -> str:
     return f"{name}-{derive_id(*models)[:6]}"
 
 
-def _start_repository(folder: Path) -> None:
-    subprocess.run(["git", "init", "-q", "-b", "main", folder], check=True)
+def git(folder: Path | str, *words: object, stdin: str | None = None) -> str:
+    command = ["git", "-C", str(folder), *map(str, words)]
+    done = subprocess.run(command, check=True, capture_output=True, encoding="utf-8", input=stdin)
+    return done.stdout.strip()
+
+
+def start_repository(folder: Path) -> None:
+    git(folder, "init", "-q", "-b", "main")
+
+
+def check_out(project: Path, repository: Path) -> None:
+    """Give an empty repository the default branch of another, without copying its objects."""
+    objects = git(repository, "rev-parse", "--path-format=absolute", "--git-path", "objects")
+    (project / ".git/objects/info/alternates").write_text(f"{objects}\n", encoding="utf-8")
+    git(project, "reset", "-q", "--hard", git(repository, "rev-parse", "HEAD"))
 
 
 def _batches(count: int) -> Iterator[str]:

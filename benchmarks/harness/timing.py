@@ -16,7 +16,7 @@ class Command(NamedTuple):
     argv: list[str]
     env: dict[str, str]
     cwd: str
-    stdin: str | list[str] = ""  # a list has one for each round
+    stdin: str | list[str] = ""  # a list has one for each round; in a word, it is `{stdin}`
     expect: str = ""  # must be in its output, so that a quick failure is not timed as a success
     at_terminal: bool = False  # as a person runs it
 
