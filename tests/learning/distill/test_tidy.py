@@ -165,3 +165,43 @@ def test_forgetting_a_merged_duplicate_leaves_the_lesson(model, project, memory,
     cli("tidy")
     person.forget(old)
     assert [found.text for found in person.list("decision")] == ["Plans stay on this machine."]
+
+
+def test_what_still_holds_of_a_reversed_lesson_stays(model, project, memory, person, cli):
+    old = learn(memory, project, "Cache on. Keys are lower case.", 9, chores=["release"])
+    later = learn(memory, project, "Cache off.", 2, "Turn the cache off.")
+    model.usual = {"reversed": [{"id": old, "by": later, "keep": "Keys are lower case."}]}
+    cli("tidy")
+    rest, _ = sorted(memory.list("decision"), key=lambda found: found.time)
+    assert (rest.text, rest.trust) == ("Keys are lower case.", "inferred")
+    assert rest.data["cues"]["chores"] == ["release"] and rest.evidence
+    assert statuses(memory, old) == ["superseded"] and len(model.prompts) == 1
+    person.forget(later)  # the model worded it with that one before its eyes
+    assert "Keys are lower case." not in [found.text for found in person.list("decision")]
+
+
+def test_a_model_rewords_no_words_of_a_person(model, project, memory, person, cli):
+    theirs = learn(memory, project, "We bill in EUR, monthly.", 9, said="We bill in EUR, monthly.")
+    later = learn(memory, project, "Bills are weekly.", 2)
+    model.usual = {"reversed": [{"id": theirs, "by": later, "keep": "We bill in EUR."}]}
+    cli("tidy")
+    assert {found.id for found in memory.list("decision")} == {theirs, later}
+    assert [found.meta["proposes"]["target"] for found in person.list(status="pending")] == [theirs]
+
+
+def test_a_new_lesson_is_shown_beside_the_old_one_on_its_subject(model, project, memory, cli):
+    def keep(days_ago, texts):
+        memory.ingest([(session := Claude(project, days_ago=days_ago).user("Points.")).path])
+        points = [{"kind": "decision", "text": text} for text in texts]
+        memory.consolidate(json.dumps({"memories": points}), session.id)
+
+    old, new = "Start the ferry kiosk with kiosk.sh.", "The ferry kiosk starts with `make kiosk`."
+    keep(9, [old])
+    for batch in range(3):  # more than fit on a page
+        keep(8 - batch, [f"Start with point{batch}x{n}. " + "It is so. " * 30 for n in range(25)])
+    model.usual = {}
+    cli("tidy")
+    keep(1, [new])
+    cli("tidy")
+    groups = [re.findall(r"\): (.*)", group) for group in model.prompts[-1].split("\n\n")]
+    assert [old, new] in groups and sum(map(len, groups)) < 75
