@@ -56,12 +56,12 @@ def may_be_chore(command: str) -> bool:
 
 def chores_run(command: str) -> list[str]:
     """The chores that a shell line carries out."""
-    from quoth.system import shell, shell_programs  # a prompt's hook does without them
+    from quoth.system import shell  # a prompt's hook does without them
 
     found = []
     for each in shell.commands(command):
         program, *given = each.run or [""]
-        options, operands = shell_programs.arguments(program, given)
+        options, operands = shell.arguments(program, given)
         line = " ".join([program, *operands, ""])
         makes_no_tag = line == "git tag " or any(name in _OTHER_TAG_USES for name, _ in options)
         if not (line.startswith("git tag ") and makes_no_tag):

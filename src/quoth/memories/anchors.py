@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from quoth.access.policy import may_change
-from quoth.access.team_rights import require_team_right
+from quoth.access.policy import may_change, require_team_right
 from quoth.errors import Invalid
 from quoth.ledger.records import Recheck, short
 from quoth.ledger.store import memories, roster, writes

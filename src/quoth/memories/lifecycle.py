@@ -5,9 +5,8 @@ What an agent may not do itself becomes a proposal, which is returned in the mem
 
 from __future__ import annotations
 
-from quoth.access.policy import may_change
+from quoth.access.policy import may_change, require_team_right
 from quoth.access.scopes import correction_place
-from quoth.access.team_rights import require_team_right
 from quoth.errors import Forbidden
 from quoth.ledger.records import Recheck, short
 from quoth.ledger.store import memories as stored_memories

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from quoth.access.team_rights import TeamRights
+from quoth.access.policy import TeamRights
 from quoth.errors import Ambiguous, Invalid, NotFound
 from quoth.ledger import state
 from quoth.ledger.kinds import KINDS, OPEN_WORK

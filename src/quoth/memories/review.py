@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from quoth.access.context import Context
-from quoth.access.policy import require_say
+from quoth.access.policy import require_say, require_team_right
 from quoth.access.scopes import NOT_FOR_TEAMS, is_for_teams, scope_pair
-from quoth.access.team_rights import require_team_right
 from quoth.errors import Forbidden, Invalid
 from quoth.ledger import state
 from quoth.ledger.kinds import CURATED

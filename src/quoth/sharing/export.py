@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from quoth.access import entities
 from quoth.access.context import Context
-from quoth.access.team_rights import TeamRights
+from quoth.access.policy import TeamRights
 from quoth.errors import Invalid
 from quoth.ledger.kinds import KINDS
 from quoth.ledger.records import Memory, short

@@ -12,7 +12,7 @@ from quoth.memories import lifecycle, review
 from quoth.memories.forget.erase import forget
 from quoth.memories.read import describe
 from quoth.sharing.export import export_lines
-from quoth.sharing.sync.sender import NO_RIGHT
+from quoth.sharing.sync.permissions import NO_RIGHT
 from quoth.system.settings import set_config
 
 PORT, RULE = "Staging is on port 7410", "Always use port 7410 for previews."

@@ -5,7 +5,7 @@ from __future__ import annotations
 from quoth.access import entities
 from quoth.access.entities import estates_of
 from quoth.access.gate import AGENT, PERSON, granted, load_caller
-from quoth.access.policy import is_root
+from quoth.access.policy import TeamRights, is_root
 from quoth.access.roster.agents import (
     describe_agent,
     facts_about,
@@ -14,7 +14,6 @@ from quoth.access.roster.agents import (
     members,
     set_everywhere,
 )
-from quoth.access.team_rights import TeamRights
 from quoth.errors import Forbidden, Invalid, NotFound
 from quoth.ledger.records import PUBLIC, short, unpair
 from quoth.ledger.store import reads, roster

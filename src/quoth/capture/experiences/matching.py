@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from quoth.system import shell, shell_programs
+from quoth.system import shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ def matching(experiences: Iterable[Memory], command: str, output: str) -> Memory
 
 def only_looks(words: list[str]) -> bool:
     if words[0] == "git":
-        operands = shell_programs.arguments("git", words[1:])[1]
+        operands = shell.arguments("git", words[1:])[1]
         return not operands or operands[0] in _GIT_LOOKS
-    is_looker = words[0] in _LOOKERS and not shell_programs.written(words)
+    is_looker = words[0] in _LOOKERS and not shell.written(words)
     return is_looker or words[-1] in ("--help", "--version", "-h")

@@ -12,12 +12,16 @@ from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 from quoth.access.context import Context
 from quoth.delivery.briefing.lines import safe
 from quoth.errors import Invalid
-from quoth.ledger.records import GitCommit, Memory, Record, short
+from quoth.ledger.exchanges import Exchange
+from quoth.ledger.records import GitCommit, Memory, Record, Turn, short
 from quoth.ledger.text import shortened
-from quoth.ledger.times import to_iso
+from quoth.ledger.times import in_local_zone, to_iso
 from quoth.memories.evidence.recheck import recheck
 from quoth.recall.passages import SNIPPET
 from quoth.recall.query import Hit
+from quoth.recall.sessions.conversation import Page, in_one_line
+from quoth.recall.sessions.key_sentences import conclusion_of, gist
+from quoth.recall.sessions.session import Session
 from quoth.recall.why.reasons import HOW, Reason
 
 Json = dict[str, Any]
@@ -30,6 +34,9 @@ _OUTCOMES = {
     "pending": "This waits for the user's review; they know it as {id}.",
     "rejected": "Not stored: the user has rejected this before.",
 }
+
+_FILES, _COMMITS = 5, 3
+_PROMPT, _ANSWER = 400, 600
 
 
 @dataclass(frozen=True)
@@ -147,3 +154,43 @@ def outcome(memory: Memory) -> Json:
 
 def filled(fields: Json) -> Json:
     return {name: value for name, value in fields.items() if value}
+
+
+# Sessions and exchanges as the tools return them: short, since a model pays for every word.
+
+
+def session_row(session: Session) -> Json:
+    start, end = (f"{in_local_zone(time):%a %Y-%m-%d %H:%M}" for time in session.active)
+    commits = [f"{hash[:8]} {subject}" for hash, subject in session.subjects.items()]
+    shown = ("id", "host", "branch", "title", "outcome", "pull_request", "merged", "automated")
+    return filled(
+        {name: getattr(session, name) for name in shown}
+        | {"from": start, "to": end, "files": session.files[-_FILES:]}
+        | {"more_files": len(session.files[:-_FILES]), "commits": commits[-_COMMITS:]}
+        | {"more_commits": len(commits[:-_COMMITS])}
+    )
+
+
+def page_of(page: Page) -> Json:
+    """`before` and `after` are what to give for the pages on either side."""
+    return filled(
+        {"exchanges": [exchange_rows(exchange) for exchange in page.exchanges]}
+        | {"first": page.first, "total": page.total, "before": page.earlier, "after": page.later}
+    )
+
+
+def exchange_rows(exchange: Exchange, shown: str = "") -> list[Json]:
+    """The prompt, the steps in one line, and the answer. The turn `shown` is not repeated."""
+
+    def said(turn: Turn, text: str) -> Json:
+        row = {"id": turn.id, "speaker": turn.kind, "text": "" if turn.id == shown else text}
+        return filled(row | {"excerpt": turn.id != shown and text != turn.text})
+
+    rows = []
+    if prompt := exchange.prompt:
+        rows.append(said(prompt, shortened(prompt.text, _PROMPT)))
+    if exchange.steps:
+        rows.append({"steps": in_one_line(exchange.steps)})
+    if answer := conclusion_of(exchange):
+        rows.append(said(answer, gist(answer.text, _ANSWER)))
+    return rows

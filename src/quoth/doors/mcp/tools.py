@@ -13,7 +13,6 @@ from quoth.access.context import Context
 from quoth.access.roster import agents
 from quoth.delivery import resume as handover
 from quoth.delivery.briefing.brief import brief_now
-from quoth.doors.mcp import conversations
 from quoth.doors.mcp import tool as mcp_tool
 from quoth.doors.mcp.tool import (
     OUTCOME,
@@ -23,9 +22,12 @@ from quoth.doors.mcp.tool import (
     Json,
     Tool,
     excerpt,
+    exchange_rows,
     filled,
     listed,
     outcome,
+    page_of,
+    session_row,
     shape,
     tool,
 )
@@ -96,12 +98,12 @@ def get(ctx: Context, id: str, offset: Offset = 0, after: str = "", before: str 
     if isinstance(record, str) or after or before:
         of = record if isinstance(record, str) else record.session or id
         found = conversation.read_session(ctx, of, after=after, before=before, limit=_EXCHANGES)
-        return conversations.session_row(found.session) | conversations.page_of(found)
+        return session_row(found.session) | page_of(found)
     page = excerpt(record, offset, PAGE)
     if offset:
         return page
     if around := conversation.exchange_of(ctx, record):
-        page["exchange"] = conversations.exchange_rows(around.exchanges[0], record.id)
+        page["exchange"] = exchange_rows(around.exchanges[0], record.id)
     whole = read.describe(ctx, record.id)
     quotes = [{"speaker": e["speaker"], "quote": e["quote"][:PAGE]} for e in whole["evidence"]]
     events = [f"{e['time']} {e['kind']} {e['text']}".strip() for e in whole["history"][-20:]]
@@ -115,7 +117,7 @@ def sessions(
 ) -> Json:
     """Past sessions, newest first. `when`: Tuesday, last week, a date."""
     found = list_sessions(ctx, when, limit=limit + 1, host=host, branch=branch, file=file)
-    rows = list(map(conversations.session_row, found[:limit]))
+    rows = list(map(session_row, found[:limit]))
     return {"results": rows, **filled({"more": len(found) > limit})}
 
 

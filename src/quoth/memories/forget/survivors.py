@@ -6,8 +6,7 @@ import copy
 from collections.abc import Callable, Iterable, Iterator
 
 from quoth.access.context import Context
-from quoth.access.policy import governs, is_root
-from quoth.access.team_rights import TeamRights, is_shared_store, require_team_right
+from quoth.access.policy import TeamRights, governs, is_root, is_shared_store, require_team_right
 from quoth.ledger import state
 from quoth.ledger.blanking import fold
 from quoth.ledger.payloads import Data, Meta

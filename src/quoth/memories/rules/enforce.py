@@ -10,7 +10,7 @@ from functools import cached_property
 from quoth.access.other_projects import mark_other_projects
 from quoth.access.scopes import mark_colleagues
 from quoth.ledger.store.memories import binding_rules
-from quoth.system import counters, shell, shell_programs
+from quoth.system import counters, shell
 from quoth.system.git import find_checkout
 
 TYPE_CHECKING = False
@@ -134,7 +134,7 @@ class Call:
         paths = [os.path.join(self.folder, path) for path in self.edited]
         for command in self._commands:
             outputs = [(word, "") for word in command.outputs]
-            for word, name in outputs + shell_programs.written(command.run):
+            for word, name in outputs + shell.written(command.run):
                 path = shell.path_from(command.folder, word)
                 if not path.startswith(shell.UNKNOWN):
                     is_folder = name and (word.endswith("/") or os.path.isdir(path))
@@ -172,8 +172,8 @@ def _has_parts(words: list[str], wanted: list[str]) -> bool:
     """The same program and first operands, and the wanted options wherever they stand."""
     if words[0] != wanted[0]:
         return False
-    options, operands = shell_programs.arguments(words[0], words[1:])
-    wanted_options, first = shell_programs.arguments(words[0], wanted[1:])
+    options, operands = shell.arguments(words[0], words[1:])
+    wanted_options, first = shell.arguments(words[0], wanted[1:])
     return (
         len(operands) >= len(first)
         and all(map(_same_word, operands, first))

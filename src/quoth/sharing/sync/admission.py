@@ -9,24 +9,22 @@ from quoth.access.off import not_said_while_off
 from quoth.ledger.records import Memory, Record, pair
 from quoth.ledger.store import exchange, local, roster, writes
 from quoth.sharing.sync.permissions import (
+    NO_RIGHT,
+    NOT_YOURS,
+    SOURCE_TAKEN,
+    TAKEN,
+    Sender,
     judge_event,
     judge_lone_tombstone,
     judge_roster_event,
     judge_statement,
     lacks_team_right,
     must_wait,
-)
-from quoth.sharing.sync.receipts import Issuer
-from quoth.sharing.sync.sender import (
-    NO_RIGHT,
-    NOT_YOURS,
-    SOURCE_TAKEN,
-    TAKEN,
-    Sender,
     owned_by,
     rivals,
     same_person,
 )
+from quoth.sharing.sync.receipts import Issuer
 
 _VOUCHED = "sync:vouched:"  # + the id of a tombstone that came back before its subject
 _RECLAIMED = "sync:reclaimed:"  # + an id that another took after a restore: its true author

@@ -14,9 +14,9 @@ from typing import Any
 from quoth.access.context import Context
 from quoth.access.gate import PERSON, load_caller, readable_circles
 from quoth.access.off import not_said_while_off
+from quoth.access.policy import TeamRights
 from quoth.access.projects import agent_of
 from quoth.access.scopes import NAMES, team_pairs
-from quoth.access.team_rights import TeamRights
 from quoth.errors import Invalid, QuothError
 from quoth.ledger.records import Record, derive_id, new_id, unpair
 from quoth.ledger.store import exchange, failures, local, memories, reads, roster, writes
@@ -28,7 +28,7 @@ from quoth.sharing.sync.admission import store_arrivals
 from quoth.sharing.sync.erasure import drop_revoked, forget_sessions
 from quoth.sharing.sync.http import saved_remote
 from quoth.sharing.sync.kept_home import kept_home
-from quoth.sharing.sync.sender import NO_RIGHT, NO_SUBJECT, NOT_BACK
+from quoth.sharing.sync.permissions import NO_RIGHT, NO_SUBJECT, NOT_BACK
 from quoth.sharing.sync.wire import PAGE_CHARACTERS, next_page, weight
 
 STATE = "sync"

@@ -18,7 +18,7 @@ from quoth.ledger.state import is_tombstone
 from quoth.ledger.store import exchange, local, writes
 from quoth.ledger.store.database import Database
 from quoth.sharing.sync import wire
-from quoth.sharing.sync.sender import rivals
+from quoth.sharing.sync.permissions import rivals
 
 _HELD = "sync:receipt:"  # + a record's id, in a client's `store.local`: [client, receipt]
 _ISSUER = "sync:issuer"

@@ -6,8 +6,8 @@ from typing import Any
 
 from quoth.access.context import Context
 from quoth.access.gate import AGENT, readable_circles
+from quoth.access.policy import TeamRights
 from quoth.access.scopes import mark_colleagues
-from quoth.access.team_rights import TeamRights
 from quoth.errors import Forbidden, Invalid
 from quoth.ledger.records import Record, derive_id
 from quoth.ledger.store import exchange, local, reads, roster, writes

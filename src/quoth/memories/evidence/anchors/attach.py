@@ -6,8 +6,7 @@ import os
 import re
 import time
 
-from quoth.access.policy import may_change
-from quoth.access.team_rights import has_lapsed
+from quoth.access.policy import has_lapsed, may_change
 from quoth.errors import Invalid
 from quoth.ledger.kinds import ABOUT_CODE
 from quoth.ledger.store import writes
