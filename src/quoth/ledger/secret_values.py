@@ -8,8 +8,7 @@ from __future__ import annotations
 
 import re
 
-from quoth.ledger.redaction import BLANK, MARK, is_random
-from quoth.ledger.secrets import NAMES
+from quoth.ledger.redaction import BLANK, MARK, NAMES, is_random
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

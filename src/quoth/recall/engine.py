@@ -18,13 +18,12 @@ from quoth.recall import exchanges, filters, language, profiles, semantic
 from quoth.recall.dates import RELATIVE_WORDS, span_named, zone_at
 from quoth.recall.embed_backlog import embed_pending
 from quoth.recall.embedding import Embedder
-from quoth.recall.exact import exactness
 from quoth.recall.exchanges import ExchangeRanking
 from quoth.recall.index import Rows, SearchIndex, index_of
 from quoth.recall.keyword_only import weighted_stems
 from quoth.recall.passages import best_passage, snippet
 from quoth.recall.query import Query
-from quoth.recall.ranking import DATE, Ranking, crowding, match
+from quoth.recall.ranking import DATE, Ranking, crowding, exactness, match
 from quoth.recall.rerank import (
     GOOD,
     RELATED,

@@ -19,8 +19,7 @@ from quoth.memories.forget.erase import scrub_if_due
 from quoth.memories.write import draft, store_memories
 from quoth.sharing.importers.run import ImportReport, Options
 from quoth.sharing.sync import wire
-from quoth.sharing.sync.admission import Admission, store_arrivals
-from quoth.sharing.sync.erasure import forget_sessions
+from quoth.sharing.sync.admission import Admission, forget_sessions, store_arrivals
 from quoth.sharing.sync.link_ids import link, link_twins
 
 _BATCH = 2000

@@ -24,8 +24,7 @@ from quoth.ledger.store.database import Database
 from quoth.memories.forget.erase import scrub_if_due
 from quoth.memories.write import draft, take_effect
 from quoth.sharing.sync import receipts, wire
-from quoth.sharing.sync.admission import store_arrivals
-from quoth.sharing.sync.erasure import drop_revoked, forget_sessions
+from quoth.sharing.sync.admission import drop_revoked, forget_sessions, store_arrivals
 from quoth.sharing.sync.http import saved_remote
 from quoth.sharing.sync.kept_home import kept_home
 from quoth.sharing.sync.permissions import NO_RIGHT, NO_SUBJECT, NOT_BACK

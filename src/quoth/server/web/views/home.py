@@ -14,7 +14,7 @@ from quoth.learning.habits import manage
 from quoth.learning.habits.read import list_habits
 from quoth.memories import browsing
 from quoth.recall.profiles import index_state
-from quoth.recall.sessions.progress import in_progress
+from quoth.recall.sessions.listing import in_progress
 from quoth.server.web.guard import Field, Offset, Visit, new_router
 
 router = new_router()

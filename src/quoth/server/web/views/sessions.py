@@ -28,8 +28,7 @@ from quoth.recall.sessions.conversation import (
     read_session,
     step_ids,
 )
-from quoth.recall.sessions.listing import list_sessions
-from quoth.recall.sessions.progress import is_finished
+from quoth.recall.sessions.listing import is_finished, list_sessions
 from quoth.recall.sessions.session import Session
 from quoth.server.web import text
 from quoth.server.web.guard import Offset, Visit, new_router
