@@ -9,7 +9,7 @@ from basics import git, make_repo, needs
 from folders import clone, hold_session, known, note, notes, plain, said, set_origin, the_person
 
 import quoth
-from quoth.system.birth import folder_stamp
+from quoth.system.birth import folder_fingerprint
 
 BOILERPLATE, ACME, GLOBEX = (f"https://example.com/{n}" for n in ("boilerplate", "acme", "globex"))
 
@@ -21,7 +21,7 @@ def template(tmp_path):
 
 @pytest.fixture
 def births(tmp_path):
-    needs(folder_stamp(str(tmp_path)), "a file system that tells when a folder was made")
+    needs(folder_fingerprint(str(tmp_path)), "a file system that tells when a folder was made")
 
 
 @pytest.mark.parametrize("seen_after_change", [True, False])

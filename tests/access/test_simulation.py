@@ -24,7 +24,7 @@ from quoth.capture.ingest import backfill, find_past
 from quoth.capture.queue import read_pending
 from quoth.sharing.backup import backup, restore
 from quoth.sharing.importers.run import Options, import_
-from quoth.system.birth import folder_stamp
+from quoth.system.birth import folder_fingerprint
 
 # In 8 and 15, folders take turns at one path, and one comes back to it.
 SEEDS = sorted({8, 15, *range(int(os.environ.get("QUOTHTEST_SEEDS", "2")))})
@@ -215,7 +215,7 @@ class World:
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_nothing_crosses_a_project_is_stored_while_off_or_is_lost(tmp_path, seed):
-    needs(folder_stamp(str(tmp_path)), "a file system that tells when a folder was made")
+    needs(folder_fingerprint(str(tmp_path)), "a file system that tells when a folder was made")
     world = World(tmp_path, seed, has_backups=not os.environ.get("QUOTHTEST_DATABASE"))
     for _ in range(STEPS):
         world.step()

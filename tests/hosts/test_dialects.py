@@ -55,9 +55,9 @@ def test_a_reply_takes_text_whole_and_counts_as_the_host_does():
     ],
 )
 def test_a_host_that_cannot_ask_denies(host, event, verdict):
-    moment = read(host, event)
-    reply = dialect_of(host).reply_to(moment)
+    hook_event = read(host, event)
+    reply = dialect_of(host).reply_to(hook_event)
     reply.ask("It is Friday")
-    answer = json.dumps(dialect_of(host).render(moment, reply))
+    answer = json.dumps(dialect_of(host).render(hook_event, reply))
     assert f'"{verdict}"' in answer
     assert "It is Friday" in answer

@@ -10,7 +10,7 @@ import os
 
 from quoth.access.recognition import Place, paths_of, sightings, slot, upwards, with_any
 from quoth.ledger.store import roster
-from quoth.system.birth import folder_stamp, inode
+from quoth.system.birth import folder_fingerprint, inode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -114,7 +114,7 @@ def _at(db: Database, guild: Guild, folder: str) -> Iterable[tuple[str, float]]:
             yield project, FOREVER
             continue
         for one in sightings(guild, project, facts):
-            if one.folder and one.folder == folder_stamp(folder):
+            if one.folder and one.folder == folder_fingerprint(folder):
                 yield project, FOREVER
             elif one.path == folder:
                 yield project, one.until

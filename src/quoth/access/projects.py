@@ -79,7 +79,7 @@ def claim_path(db: Database, guild: Guild, project: str, place: Place) -> None:
     here, since = slot("path", guild, place.path), time.time()
     is_new = not sightings(guild, project, roster.facts(db, project))
     was_seen = False
-    marks = [m for m in (place.folder_stamp.partition(":")[0], place.git_stamp) if m]
+    marks = [m for m in (place.folder_fingerprint.partition(":")[0], place.git_fingerprint) if m]
     slots = [slot("mark", guild, mark) for mark in marks]
     for id, facts in with_any(db, guild, [here, *slots]).items():
         for seen in sightings(guild, id, facts):
@@ -87,7 +87,7 @@ def claim_path(db: Database, guild: Guild, project: str, place: Place) -> None:
             is_it = is_same_folder(seen, place)
             was_seen = was_seen or is_it
             if id == project and (is_here or is_it):
-                if is_it or not seen.stamped:
+                if is_it or not seen.has_fingerprints:
                     since = min(since, first_seen(db, guild, seen))
                 if not is_here and not (seen.current and _is_still_there(seen)):
                     _leave(db, guild, seen, seen.until or time.time())
@@ -96,7 +96,7 @@ def claim_path(db: Database, guild: Guild, project: str, place: Place) -> None:
                 if SWITCH not in roster.facts(db, project):
                     copy_switches(db, guild, id, project)  # off stays with the folder
             elif is_here:
-                _leave(db, guild, seen, time.time(), keep_stamps=True)
+                _leave(db, guild, seen, time.time(), keep_fingerprints=True)
                 if is_new and facts.get(SWITCH) == "off":  # the place stays off
                     entities.set_fact(db, project, SWITCH, "off", guild.person)
     if place.exists and not was_seen:
@@ -128,13 +128,13 @@ def copy_switches(db: Database, guild: Guild, source: str, into: str) -> None:
 
 
 def _leave(
-    db: Database, guild: Guild, seen: Sighting, until: float, *, keep_stamps: bool = False
+    db: Database, guild: Guild, seen: Sighting, until: float, *, keep_fingerprints: bool = False
 ) -> None:
     seen.since, left = first_seen(db, guild, seen), slot("left", guild, seen.path)
     if seen.current and (earlier := roster.facts(db, seen.project).get(left)):
         before = Sighting(seen.project, seen.path, earlier)
         seen.left_before = [before.until, *before.left_before][:_RETURNS]
-    value = seen.ended(until, keep_stamps=keep_stamps)
+    value = seen.ended(until, keep_fingerprints=keep_fingerprints)
     entities.set_fact(db, seen.project, left, value, guild.person)
     if seen.current:
         entities.set_fact(db, seen.project, slot("path", guild, seen.path), "", guild.person)
@@ -146,17 +146,17 @@ def _end_others_at_birth(db: Database, guild: Guild, place: Place) -> None:
     for id, facts in with_any(db, guild, [left]).items():
         seen = Sighting(id, place.path, facts[left], current=False)
         if seen.since < born < seen.until:
-            _leave(db, guild, seen, born, keep_stamps=True)
+            _leave(db, guild, seen, born, keep_fingerprints=True)
 
 
 def _is_still_there(seen: Sighting) -> bool:
     """As when one folder is mounted at two paths."""
-    return bool(seen.folder) and Place(seen.path).folder_stamp == seen.folder
+    return bool(seen.folder) and Place(seen.path).folder_fingerprint == seen.folder
 
 
 def _was_merged(seen: Sighting, facts: dict[str, str], place: Place) -> bool:
     """Whether version 0.1.0 had taken this very repository for that project."""
-    return not seen.stamped and f"url:{place.url}" in facts
+    return not seen.has_fingerprints and f"url:{place.url}" in facts
 
 
 def _part_from_clones(db: Database, guild: Guild, project: str, place: Place) -> None:

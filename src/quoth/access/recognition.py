@@ -9,7 +9,7 @@ A project's facts hold its *sightings*, one for each path on each machine:
 |---|---|
 | `path:MACHINE:PATH` | A sighting: it is there now |
 | `left:MACHINE:PATH` | A sighting that has ended |
-| `mark:MACHINE:NUMBER` | An inode or a repository's stamp, to find a sighting after a move |
+| `mark:MACHINE:NUMBER` | An inode or a repository's fingerprint, to find it after a move |
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ from functools import cached_property
 
 from quoth.ledger.records import derive_id
 from quoth.ledger.store import roster
-from quoth.system.birth import birth, folder_stamp, inode
+from quoth.system.birth import birth, folder_fingerprint, inode
 from quoth.system.git import Checkout, find_checkout, head_commit, normal_url, run_git
 
 TYPE_CHECKING = False
@@ -61,24 +61,24 @@ class Place:
         return os.path.isdir(self.path)
 
     @property
-    def folder_stamp(self) -> str:
-        return folder_stamp(self.path)
+    def folder_fingerprint(self) -> str:
+        return folder_fingerprint(self.path)
 
     @property
-    def git_stamp(self) -> str:
-        return git_stamp(self.checkout.common) if self.checkout else ""
+    def git_fingerprint(self) -> str:
+        return git_fingerprint(self.checkout.common) if self.checkout else ""
 
     @property
     def born(self) -> float:
         """When its repository, or else its folder, was made. 0 if that is not known."""
-        return int(self.git_stamp or birth(self.path) or 0) / 1e9
+        return int(self.git_fingerprint or birth(self.path) or 0) / 1e9
 
     @cached_property
     def root_commit(self) -> str | None:
         return self.checkout.root_commit() if self.checkout else None
 
 
-def git_stamp(common: str) -> str:
+def git_fingerprint(common: str) -> str:
     """Tells one `git init` or clone from the next, whatever happens to its branches.
 
     It is the time of a file that git writes once, which a move to another disk keeps too.
@@ -89,14 +89,14 @@ def git_stamp(common: str) -> str:
         return str(birth(common) or 1)
 
 
-def url_stamp(url: str | None) -> str:
+def url_digest(url: str | None) -> str:
     return derive_id(url) if url else ""
 
 
 class Sighting:
     """A project at a path, with the signs that it had there.
 
-    One from version 0.1.0, or of a folder that was never seen, is not `stamped`.
+    One from version 0.1.0, or of a folder that was never seen, has no fingerprints.
     """
 
     def __init__(self, project: str, path: str, value: str, *, current: bool = True) -> None:
@@ -104,8 +104,8 @@ class Sighting:
         self.path = path
         self.value = value
         self.current = current
-        self.stamped = value.count("|") >= 5
-        parts = value.split("|") if self.stamped else [""] * 6
+        self.has_fingerprints = value.count("|") >= 5
+        parts = value.split("|") if self.has_fingerprints else [""] * 6
         self.folder, self.git, self.url = parts[:3]
         self.has_history = bool(parts[3])
         self.since, self.until = float(parts[4] or 0), float(parts[5] or 0)
@@ -115,20 +115,21 @@ class Sighting:
         """Its repository, if that is still at the path."""
         for common in (os.path.join(self.path, ".git"), self.path):
             if os.path.isfile(os.path.join(common, "HEAD")):
-                is_it = not self.stamped or self.git == git_stamp(common)
+                is_it = not self.has_fingerprints or self.git == git_fingerprint(common)
                 return Checkout(self.path, common) if is_it else None
         return None
 
-    def ended(self, until: float, *, keep_stamps: bool) -> str:
-        """Its value once it has left. With its stamps, it can be known again elsewhere."""
-        stamps = f"{self.folder}|{self.git}|{self.url}" if keep_stamps else "||"
+    def ended(self, until: float, *, keep_fingerprints: bool) -> str:
+        """Its value once it has left. With its fingerprints, it can be known again elsewhere."""
+        fingerprints = f"{self.folder}|{self.git}|{self.url}" if keep_fingerprints else "||"
         times = "|".join(f"{time:.3f}" for time in (self.since, until, *self.left_before))
-        return f"{stamps}||{times}"
+        return f"{fingerprints}||{times}"
 
 
 def sighting_value(place: Place, since: float) -> str:
     history = "y" if place.root_commit else ""
-    return f"{place.folder_stamp}|{place.git_stamp}|{url_stamp(place.url)}|{history}|{since:.3f}|"
+    fingerprints = f"{place.folder_fingerprint}|{place.git_fingerprint}|{url_digest(place.url)}"
+    return f"{fingerprints}|{history}|{since:.3f}|"
 
 
 def slot(kind: str, guild: Guild, name: object = "") -> str:
@@ -175,12 +176,12 @@ def unchanged(db: Database, guild: Guild, place: Place) -> str | None:
         seen = Sighting(project, place.path, facts[here])
         if not place.checkout:
             same = not place.exists or (
-                seen.stamped and (seen.folder, seen.git) == (place.folder_stamp, "")
+                seen.has_fingerprints and (seen.folder, seen.git) == (place.folder_fingerprint, "")
             )
             if same and (not place.url or f"url:{place.url}" in facts):
                 return project
         elif (
-            (seen.git, seen.url) == (place.git_stamp, url_stamp(place.url))
+            (seen.git, seen.url) == (place.git_fingerprint, url_digest(place.url))
             and (seen.has_history or not head_commit(place.checkout))
             and not has_diverged(db, guild, project, facts, place)
         ):
@@ -192,7 +193,7 @@ def recognise(db: Database, guild: Guild, place: Place) -> str | None:
     """By the strongest sign first: the very folder, its path, its origin, its history."""
     if not place.checkout and (place.url or not place.exists):
         return _by_record(db, guild, place)
-    marks = [slot("mark", guild, mark) for mark in (inode(place.path), place.git_stamp)]
+    marks = [slot("mark", guild, mark) for mark in (inode(place.path), place.git_fingerprint)]
     found = with_any(db, guild, [slot("path", guild, place.path), *marks])
     seen = [one for id, facts in found.items() for one in sightings(guild, id, facts)]
     here = [one for one in seen if one.current and one.path == place.path]
@@ -205,17 +206,17 @@ def recognise(db: Database, guild: Guild, place: Place) -> str | None:
 
 def is_same_folder(seen: Sighting, place: Place) -> bool:
     """Whether the place is what was seen, where it was or after a move."""
-    same_folder = bool(seen.folder) and seen.folder == place.folder_stamp
-    if not seen.git or not place.git_stamp:
+    same_folder = bool(seen.folder) and seen.folder == place.folder_fingerprint
+    if not seen.git or not place.git_fingerprint:
         return same_folder
-    if seen.git != place.git_stamp:
+    if seen.git != place.git_fingerprint:
         return False
     if same_folder or (seen.path == place.path and not seen.folder):
         return True
-    # A copy has the stamp too. It took the original's place if it kept its origin and its name.
+    # A copy has the fingerprint too. It replaced the original if it kept its origin and its name.
     named = not seen.folder or os.path.basename(seen.path) == os.path.basename(place.path)
     vacated = seen.path == place.path or not seen.checkout()
-    return named and vacated and seen.url == url_stamp(place.url)
+    return named and vacated and seen.url == url_digest(place.url)
 
 
 def has_diverged(
@@ -263,7 +264,7 @@ def step_out_of_checkout(db: Database, guild: Guild, place: Place) -> None:
         for one in sightings(guild, project, facts):
             if one.folder:
                 folder = inodes.get(one.folder.partition(":")[0])
-                is_plain = not one.git and folder and folder_stamp(folder) == one.folder
+                is_plain = not one.git and folder and folder_fingerprint(folder) == one.folder
             else:
                 is_plain = one.current and one.path in between and one.value != UNSEEN
                 is_plain = is_plain and not _was_repository(facts)
@@ -285,16 +286,16 @@ def project_then(db: Database, guild: Guild, place: Place, when: float) -> str |
 
 
 def _carries_on(db: Database, guild: Guild, seen: Sighting, place: Place) -> bool:
-    """At the same path, where the stamps are missing or differ: whether the rest agrees."""
+    """At the same path, where the fingerprints are missing or differ: whether the rest agrees."""
     facts = roster.facts(db, seen.project)
     commits, urls = roster.targets(facts, "commit:"), roster.targets(facts, "url:")
     if seen.git and place.checkout:
-        # An archive keeps whole seconds. Otherwise the stamp's file was edited where it stands.
-        is_unpacked = place.git_stamp == seen.git[:-9] + "0" * 9
-        is_it = is_unpacked or (bool(seen.folder) and seen.folder == place.folder_stamp)
+        # An archive keeps whole seconds. Otherwise the fingerprint's file was edited in place.
+        is_unpacked = place.git_fingerprint == seen.git[:-9] + "0" * 9
+        is_it = is_unpacked or (bool(seen.folder) and seen.folder == place.folder_fingerprint)
         return is_it and not (seen.url or place.url) and _holds_any(place, commits)
-    if seen.stamped:  # some file systems give out new inodes at each mount
-        births = {seen.folder.partition(":")[2], place.folder_stamp.partition(":")[2]}
+    if seen.has_fingerprints:  # some file systems give out new inodes at each mount
+        births = {seen.folder.partition(":")[2], place.folder_fingerprint.partition(":")[2]}
         return "" in births or len(births) == 1
     unseen, since = seen.value == UNSEEN, first_seen(db, guild, seen)
     if not place.checkout and (unseen or not _was_repository(facts)):
@@ -320,7 +321,7 @@ def _by_history(db: Database, guild: Guild, place: Place) -> str | None:
     slots = [f"commit:{place.root_commit}"] if place.root_commit else []
     for project, facts in with_any(db, guild, slots).items():
         seen = sightings(guild, project, facts)
-        is_elsewhere = any(one.stamped or os.path.exists(one.path) for one in seen)
+        is_elsewhere = any(one.has_fingerprints or os.path.exists(one.path) for one in seen)
         if not is_elsewhere and not roster.targets(facts, "url:"):
             return project
     return None
@@ -349,7 +350,7 @@ def _by_record(db: Database, guild: Guild, place: Place) -> str | None:
 
 def _is_origin_elsewhere(guild: Guild, facts: Facts, url: str | None) -> bool:
     return bool(url) and any(
-        Sighting("", name, value).url == url_stamp(url)
+        Sighting("", name, value).url == url_digest(url)
         for name, value in facts.items()
         if name.startswith("path:") and not name.startswith(slot("path", guild))
     )

@@ -111,12 +111,12 @@ def cursor_of(ctx: Context, path: str) -> Cursor:
 
 def is_behind(ctx: Context, path: str) -> bool:
     """Whether a file has changed since it was last read, or its session lacks a checkpoint."""
-    stamp = stamp_of(path)
+    stat = size_and_mtime(path)
     cursor = cursor_of(ctx, path)
-    return bool(cursor.get("unsettled") or (stamp and stamp[0] and stamp != cursor.get("stamp")))
+    return bool(cursor.get("unsettled") or (stat and stat[0] and stat != cursor.get("stamp")))
 
 
-def stamp_of(path: str) -> list[int] | None:
+def size_and_mtime(path: str) -> list[int] | None:
     try:
         found = os.stat(path)
     except (OSError, ValueError):

@@ -9,7 +9,7 @@ import time
 from quoth.access.off import overlaps, registered_at
 from quoth.capture import status
 from quoth.capture.checkpoint.write import checkpoint_sessions
-from quoth.capture.queue import CURSOR, cursor_of, is_inside, is_skipped, stamp_of
+from quoth.capture.queue import CURSOR, cursor_of, is_inside, is_skipped, size_and_mtime
 from quoth.capture.reconcile import note_rewind, reconcile, withdraw_rewound
 from quoth.capture.status import note_unread
 from quoth.capture.store_turns import label, store_turns, to_turns
@@ -91,8 +91,8 @@ class Run:
         if not path.isascii() and "?" in label(path.replace("?", "")):
             self.report.failed[label(path)] = "Its name is not UTF-8. Rename it."
             return True
-        stamp, cursor, finished = stamp_of(path), self._cursor(routing, path), True
-        changed = stamp != cursor.get("stamp") and (stamp or self.asked)
+        stat, cursor, finished = size_and_mtime(path), self._cursor(routing, path), True
+        changed = stat != cursor.get("stamp") and (stat or self.asked)
         try:
             if changed:
                 finished = self._read(routing, path, cursor)
@@ -108,9 +108,9 @@ class Run:
             self._settle.setdefault(ctx, {}).update(dict.fromkeys(cursor["unsettled"]))
         # A model's reading of a file must not make the real one seem done.
         if (changed or due) and routing.trusts(path):
-            self._cursors[path] = cursor | {"stamp": stamp if finished else None}
-        self.report.files += bool(stamp) and path not in self.report.skipped
-        self.report.bytes += stamp[0] if stamp else 0
+            self._cursors[path] = cursor | {"stamp": stat if finished else None}
+        self.report.files += bool(stat) and path not in self.report.skipped
+        self.report.bytes += stat[0] if stat else 0
         self.on_progress(self.report.bytes)
         if len(self._cursors) >= _BATCH_FILES:
             self.flush()

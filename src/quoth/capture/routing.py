@@ -71,8 +71,8 @@ class Routing:
 
     def former_project(self, place: Place, path: str) -> str | None:
         """The project that had the folder when a transcript was written, if it has left since."""
-        stamp = queue.stamp_of(path)
-        return project_then(self.ctx.db, self.ctx.guild, place, stamp[1] / 1e9) if stamp else None
+        stat = queue.size_and_mtime(path)
+        return project_then(self.ctx.db, self.ctx.guild, place, stat[1] / 1e9) if stat else None
 
     def off_stretches(
         self, ctx: Context, path: str, state: ReaderState, *, asked: bool
@@ -93,8 +93,8 @@ class Routing:
             return off
         # A session that began while off has nothing older of its own, whatever its rows say.
         # That is only inferred from the file, so it yields to a user who hands the file in.
-        born, stamp = birth(path), queue.stamp_of(path)
-        began = born / 1e9 if born and stamp and born <= stamp[1] else FOREVER
+        born, stat = birth(path), queue.size_and_mtime(path)
+        began = born / 1e9 if born and stat and born <= stat[1] else FOREVER
         return [(-FOREVER if start <= began < end else start, end) for start, end in off]
 
     def _at(self, place: Place) -> Context:

@@ -218,19 +218,19 @@ def _entity(ctx: Context, type: str, address: str, name: str, **facts: str) -> s
 
 def _agent(ctx: Context, address: str, name: str) -> str:
     """It has no `project` fact, which would make it the workspace's own agent."""
-    seat = derive_id(address, ctx.project)
-    if agent := _agent_for(ctx, seat):
+    sender_id = derive_id(address, ctx.project)
+    if agent := _agent_for(ctx, sender_id):
         return agent
     with ctx.db:
-        if not (agent := _agent_for(ctx, seat)):
-            agent = add_agent(ctx.db, ctx.guild, _label(name), seat=seat)
+        if not (agent := _agent_for(ctx, sender_id)):
+            agent = add_agent(ctx.db, ctx.guild, _label(name), sender_id=sender_id)
             clearance = f"clearance:{ctx.project}"
             entities.change(ctx.db, agent, "granted", ctx.guild.person, target=clearance)
     return agent
 
 
-def _agent_for(ctx: Context, seat: str) -> str | None:
-    agents = roster.facts_of(ctx.db, roster.having(ctx.db, "seat", [seat]))
+def _agent_for(ctx: Context, sender_id: str) -> str | None:
+    agents = roster.facts_of(ctx.db, roster.having(ctx.db, "seat", [sender_id]))
     return min((id for id, facts in agents.items() if "retired" not in facts), default=None)
 
 

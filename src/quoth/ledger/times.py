@@ -27,28 +27,28 @@ def to_iso(seconds: float) -> str:
 def from_iso(text: str, zone: tzinfo | None = UTC) -> float:
     """Seconds since the epoch. A time with no offset is in `zone`, where None is this machine's."""
     try:
-        moment = datetime.fromisoformat(text.strip().upper())
-        if not 1 < moment.year < 9999:  # stands for "never", and might not convert back
+        when = datetime.fromisoformat(text.strip().upper())
+        if not 1 < when.year < 9999:  # stands for "never", and might not convert back
             raise ValueError
-        return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).timestamp()
+        return (when if when.tzinfo else when.replace(tzinfo=zone)).timestamp()
     except (ValueError, OSError):  # Windows knows no local time before 1970
         raise Invalid(f"{text!r} is not a time. Write it like 2026-03-20T11:15:00Z.") from None
 
 
-def start_of(moment: When) -> float | None:
+def start_of(when: When) -> float | None:
     """Seconds for a time that a person gave, as for `--since`. A bare date is its midnight."""
-    if moment is None or isinstance(moment, int | float):
-        return moment
-    return from_iso(moment if isinstance(moment, str) else moment.isoformat(), zone=None)
+    if when is None or isinstance(when, int | float):
+        return when
+    return from_iso(when if isinstance(when, str) else when.isoformat(), zone=None)
 
 
-def end_of(moment: When) -> float | None:
+def end_of(when: When) -> float | None:
     """The same for `--until`: a bare date includes its whole day, however long that day is."""
-    seconds = start_of(moment)
-    if moment is None or seconds is None:
+    seconds = start_of(when)
+    if when is None or seconds is None:
         return None
-    if not isinstance(moment, int | float) and len(str(moment).strip()) <= len("2026-03-20"):
-        next_day = datetime.fromisoformat(str(moment).strip()) + timedelta(days=1)
+    if not isinstance(when, int | float) and len(str(when).strip()) <= len("2026-03-20"):
+        next_day = datetime.fromisoformat(str(when).strip()) + timedelta(days=1)
         seconds = next_day.timestamp() - 0.001
     return round(seconds, 3)  # as records' times are
 

@@ -49,10 +49,10 @@ def span_named(query: str, now: float, latest: float, zone: tzinfo | None = None
     """
     text = " ".join(query.lower().split())
     try:
-        newest, moment = (datetime.fromtimestamp(at, zone) for at in (min(now, latest), now))
+        newest, current = (datetime.fromtimestamp(at, zone) for at in (min(now, latest), now))
         if days := _on_the_calendar(text, newest.date()):
             return _midnight(days[0], zone), _midnight(days[1], zone)
-        return _counted_back(text, moment)
+        return _counted_back(text, current)
     except (ValueError, OverflowError, OSError):  # such as 31 February
         return None
 
@@ -79,12 +79,14 @@ def _on_the_calendar(text: str, today: date) -> tuple[date, date] | None:
     return None
 
 
-def _counted_back(text: str, moment: datetime) -> Span | None:
-    now, today, weekday = moment.timestamp(), moment.date(), moment.weekday()
+def _counted_back(text: str, current: datetime) -> Span | None:
+    now, today, weekday = current.timestamp(), current.date(), current.weekday()
 
     def days(back: int, length: int = 1) -> Span:
         start = today - back * _ONE_DAY
-        return _midnight(start, moment.tzinfo), _midnight(start + length * _ONE_DAY, moment.tzinfo)
+        return _midnight(start, current.tzinfo), _midnight(
+            start + length * _ONE_DAY, current.tzinfo
+        )
 
     if found := re.search(rf"\b{_COUNT} {_UNIT} ago\b", text):
         unit = _UNITS[found[2]]

@@ -58,8 +58,8 @@ def allowed(ctx: Context, view: Sequence[int], index: SearchIndex, query: Query)
     return mask & index.present
 
 
-def _status(ctx: Context, memory: Record, moment: float) -> str:
-    state.apply_events(memory, [e for e in writes.events_on(ctx.db, memory.id) if e.time <= moment])
+def _status(ctx: Context, memory: Record, at: float) -> str:
+    state.apply_events(memory, [e for e in writes.events_on(ctx.db, memory.id) if e.time <= at])
     return memory.status
 
 

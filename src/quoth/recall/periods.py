@@ -15,11 +15,11 @@ if TYPE_CHECKING:
 _UNITS = {"h": DAY / 24, "d": DAY, "w": 7 * DAY}
 
 
-def period(moment: When) -> tuple[float | None, float | None]:
+def period(when: When) -> tuple[float | None, float | None]:
     """Its first and last instant: "Tuesday", "last week", "3d" and "2026-03-20" are all periods."""
-    if not isinstance(moment, str) or re.match(r"\s*\d{4}", moment):
-        return start_of(moment), end_of(moment)
-    words, now = moment.strip().lower(), time.time()
+    if not isinstance(when, str) or re.match(r"\s*\d{4}", when):
+        return start_of(when), end_of(when)
+    words, now = when.strip().lower(), time.time()
     if found := re.fullmatch(r"(\d{1,3}) ?([hdw])", words):
         return now - int(found[1]) * _UNITS[found[2]], now
     from quoth.recall.dates import span_named  # its patterns take a while to compile
@@ -28,15 +28,15 @@ def period(moment: When) -> tuple[float | None, float | None]:
         if span := span_named(lead + words, now, now):
             return span[0], span[1] - 0.001
     raise Invalid(
-        f"{moment!r} is not a time. Write it like 2026-03-20, Tuesday, yesterday or '3 days ago'."
+        f"{when!r} is not a time. Write it like 2026-03-20, Tuesday, yesterday or '3 days ago'."
     )
 
 
-def earliest(moment: When) -> float | None:
-    return period(moment)[0]
+def earliest(when: When) -> float | None:
+    return period(when)[0]
 
 
-def latest(moment: When) -> float | None:
+def latest(when: When) -> float | None:
     """Where `3d` is the last three days as a start, as an end it is three days ago."""
-    is_age = isinstance(moment, str) and re.fullmatch(r"\d{1,3} ?[hdw]", moment.strip().lower())
-    return period(moment)[0 if is_age else 1]
+    is_age = isinstance(when, str) and re.fullmatch(r"\d{1,3} ?[hdw]", when.strip().lower())
+    return period(when)[0 if is_age else 1]

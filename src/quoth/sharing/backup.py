@@ -34,7 +34,7 @@ def backup(ctx: Context, path: str | os.PathLike[str] | None = None) -> str:
     if not path:
         make_home(target)
     if os.path.isdir(target):
-        target = os.path.join(target, f"quoth-{_stamp()}.db")
+        target = os.path.join(target, f"quoth-{_timestamp()}.db")
     if os.path.exists(target):
         raise Invalid(f"{target} exists, and a backup never overwrites. Choose another name.")
     ctx.db.copy_to(target)
@@ -115,14 +115,14 @@ def _check(source: Path) -> None:
 
 
 def _set_aside(store: str) -> str:
-    aside = f"{store}.damaged-{_stamp()}"
+    aside = f"{store}.damaged-{_timestamp()}"
     for suffix in ("", "-wal", "-shm"):
         if os.path.exists(store + suffix):
             os.rename(store + suffix, aside + suffix)
     return aside
 
 
-def _stamp() -> str:
+def _timestamp() -> str:
     return f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
 
 

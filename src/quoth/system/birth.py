@@ -1,4 +1,4 @@
-"""When a file was made, and a stamp that knows a folder again after it is renamed."""
+"""When a file was made, and a fingerprint that knows a folder again after it is renamed."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ def birth(path: str) -> int | None:
         return None
 
 
-def folder_stamp(path: str) -> str:
+def folder_fingerprint(path: str) -> str:
     """`inode:birth`, or empty if unknown. An inode alone is given to the very next folder."""
     born = birth(path)
     return f"{inode(path)}:{born}" if born and born > 0 else ""

@@ -208,7 +208,7 @@ def test_a_missing_transcript_is_reported_until_it_turns_up(cli, project, tmp_pa
     assert RULE in cli("list")
 
 
-def broken_step(ctx, moment, reply):
+def broken_step(ctx, hook_event, reply):
     raise ValueError("codename Marzipan")
 
 

@@ -45,7 +45,7 @@ _RETRY_SECONDS = 600
 RECENT = 500  # only so many of a project's latest commits are searched by meaning
 _LONGEST = 8000
 _MOST_FILES = 300
-_MOST_TWINS = 20
+_MOST_DUPLICATES = 20
 # What programs add to a message: who signed it, ids for their own use, and their own name.
 _TRAILER = (
     r"(?im)\n[ \t]*(?:[a-z-]+-by: .*|[a-z]+(?:-[a-z]+)+: \S+|\W*Generated with \[.*|-{5,})[ \t]*$"
@@ -55,7 +55,7 @@ _TRAILER = (
 class State(TypedDict, total=False):
     """How far one clone has been followed."""
 
-    stamp: str  # of its refs
+    fingerprint: str  # of its refs
     shallow: str
     tips: list[str]  # all that these reach is listed
     trunk: list[str]
@@ -86,27 +86,29 @@ class Clone:
             self._save({"after": after})
 
     def is_due(self) -> bool:
-        stamp, state = _stamp(self.common), self.state
-        if stamp == state.get("stamp"):
+        fingerprint, state = _refs_fingerprint(self.common), self.state
+        if fingerprint == state.get("fingerprint"):
             is_resting = 0 <= time.time() - state.get("failed", 0) < _RETRY_SECONDS
             if is_resting or not ("after" in state or state.get("busy")):
                 return False
-        return bool(stamp and self._site)
+        return bool(fingerprint and self._site)
 
     def advance(self, *, backlog: bool) -> bool:
         """Do the next slice of work, if there is one."""
         if not self.is_due() or not self._site:
             return False
-        stamp, state = _stamp(self.common), self.state
+        fingerprint, state = _refs_fingerprint(self.common), self.state
         ctx, checkout = self._site
         try:
-            if stamp != state.get("stamp") or "after" in state:
-                self._look(ctx, checkout, stamp)
+            if fingerprint != state.get("fingerprint") or "after" in state:
+                self._look(ctx, checkout, fingerprint)
                 return True
             worked = self._work(ctx, checkout, backlog)
         except Unavailable as error:
             failures.note(ctx.db, self.name, str(error), {"project": ctx.project})
-            self._save({"stamp": stamp, "failed": time.time(), "after": state.get("after", 0)})
+            self._save(
+                {"fingerprint": fingerprint, "failed": time.time(), "after": state.get("after", 0)}
+            )
             return False
         failures.clear(ctx.db, self.name)
         return worked
@@ -126,12 +128,12 @@ class Clone:
         agent = agent_of(base.db, base.guild, project)
         return ctx.replace(agent=agent, person=base.guild.person), place.checkout
 
-    def _look(self, ctx: Context, checkout: Checkout, stamp: str) -> None:
+    def _look(self, ctx: Context, checkout: Checkout, fingerprint: str) -> None:
         """List the commits that are new, and mark those that new steps may have led to."""
         state, project = self.state, ctx.project or ""
         refs = git_history.branch_tips(checkout)
         if refs is None:  # there is no git here, or it takes this for no repository
-            self._save({"stamp": stamp, "busy": False}, "after")
+            self._save({"fingerprint": fingerprint, "busy": False}, "after")
             return
         shallow = derive_id(project, *git_history.shallow_commits(checkout))
         if state.get("shallow") != shallow:  # it is new, or has been deepened
@@ -154,7 +156,12 @@ class Clone:
             looks: State = {"looked": time.time()}
             if trunk != state.get("trunk"):
                 looks["merged_after"] = state.get("looked", 0)
-            done: State = {"stamp": stamp, "shallow": shallow, "tips": tips, "trunk": trunk}
+            done: State = {
+                "fingerprint": fingerprint,
+                "shallow": shallow,
+                "tips": tips,
+                "trunk": trunk,
+            }
             self._save(done | looks | {"busy": True}, "after", "failed")
 
     def _work(self, ctx: Context, checkout: Checkout, backlog: bool) -> bool:
@@ -255,7 +262,7 @@ def _work_tree(repository: Checkout) -> str | None:
     return next(filter(os.path.isdir, folders[1:]), None)
 
 
-def _stamp(common: str) -> str:
+def _refs_fingerprint(common: str) -> str:
     """What changes whenever a ref does, or nothing for a folder that is no repository.
 
     Git renames a new file over a ref, which changes the time of the folder that holds it.
@@ -331,16 +338,16 @@ def store_messages(ctx: Context, checkout: Checkout, listed: Sequence[Known]) ->
 def keep_forgotten(ctx: Context, circles: Sequence[int], commit: GitCommit) -> str | None:
     """Erase from a rewritten commit what was forgotten of the original. Returns their change."""
     same_time = commits.authored_between(ctx.db, ctx.project or "", commit.time, commit.time)
-    others = {one.id: one for one in same_time[:_MOST_TWINS] if one.id != commit.id}
+    others = {one.id: one for one in same_time[:_MOST_DUPLICATES] if one.id != commit.id}
     change = None
-    for twin in commits.records(ctx.db, circles, list(others)).values():
-        if twin.forgotten:  # nothing is left to compare but its time
-            commit.text, commit.sources = "", (twin.id,)
+    for earlier in commits.records(ctx.db, circles, list(others)).values():
+        if earlier.forgotten:  # nothing is left to compare but its time
+            commit.text, commit.sources = "", (earlier.id,)
             return None
-        if _is_rewrite(commit, twin):
-            change = others[twin.id].change
-            if writes.events_on(ctx.db, twin.id):
-                commit.text = twin.text
+        if _is_rewrite(commit, earlier):
+            change = others[earlier.id].change
+            if writes.events_on(ctx.db, earlier.id):
+                commit.text = earlier.text
     return change
 
 

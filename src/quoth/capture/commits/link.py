@@ -89,8 +89,10 @@ class Linker:
                 yield step, "printed", 1.0 if _made_at(step, commit.time) else 0.94
         headlines = {commit.headline}
         if family[1:]:
-            twins = commits.records(self.ctx.db, self.steps.circles, [one.id for one in family])
-            headlines |= {twin.headline for twin in twins.values()}
+            duplicates = commits.records(
+                self.ctx.db, self.steps.circles, [one.id for one in family]
+            )
+            headlines |= {duplicate.headline for duplicate in duplicates.values()}
         for headline in headlines:
             for step in self.steps.writing(headline):
                 if _made_at(step, commit.time):
@@ -274,8 +276,8 @@ def _share_in(words: set[str], text: str) -> float:
     return sum(word in text for word in words) / (len(words) or 1)
 
 
-def _made_at(step: Turn, moment: float) -> bool:
-    return -SLACK <= step.time - moment <= _LONGEST_COMMAND
+def _made_at(step: Turn, at: float) -> bool:
+    return -SLACK <= step.time - at <= _LONGEST_COMMAND
 
 
 # A project's tool steps, arranged for finding those that led to a commit.

@@ -72,7 +72,7 @@ class Section:
 class BriefingState:
     """What the sections of one briefing share.
 
-    `reach` is the gate's answer, taken once. `view` is the part of it that is this project's:
+    `searchable` is the gate's answer, taken once. `view` is the part of it that is this project's:
     another one's sessions, rules and blocks are not the agent's own, though it may read them.
     """
 
@@ -80,8 +80,8 @@ class BriefingState:
         self.cap = cap
         self.ctx = ctx
         self.now = time.time()
-        self.reach = ctx.searchable
-        self.view = own_view(ctx, self.reach) if ctx.project else self.reach
+        self.searchable = ctx.searchable
+        self.view = own_view(ctx, self.searchable) if ctx.project else self.searchable
         self.caught_up = caught_up
         self.offered: set[str] = set()
         self._worded: set[tuple[object, ...]] = set()

@@ -145,7 +145,7 @@ def pinned(ctx: Context, page: BriefingState) -> Section:
 
 
 def open_work(ctx: Context, page: BriefingState) -> Section | None:
-    found = stored_memories.latest(ctx.db, page.reach, OPEN_WORK, _WORK_CANDIDATES)
+    found = stored_memories.latest(ctx.db, page.searchable, OPEN_WORK, _WORK_CANDIDATES)
     if not found:
         return None
     last = next(iter(last_sessions(page)), None)
@@ -176,7 +176,7 @@ def open_work(ctx: Context, page: BriefingState) -> Section | None:
         room=SHORT_ROOM,
     )
     offered = sum(memory.id in page.offered for memory in found)
-    total = stored_memories.count(ctx.db, page.reach, OPEN_WORK)
+    total = stored_memories.count(ctx.db, page.searchable, OPEN_WORK)
     return Section("Open work", items, more=total - offered, hint="quoth due")
 
 
@@ -204,14 +204,14 @@ def _section(
     limit: int,
     priority: float,
 ) -> Section:
-    found = stored_memories.latest(ctx.db, page.reach, kinds, _KNOWLEDGE_CANDIDATES)
+    found = stored_memories.latest(ctx.db, page.searchable, kinds, _KNOWLEDGE_CANDIDATES)
     fresh = [memory for memory in found if memory.id not in page.offered]
     fresh.sort(key=lambda m: -(m.time + (m.importance + m.is_persons_words) * _POINT_WORTH))
     items = page.items(first + fresh[:limit], priority, room=SHORT_ROOM)
     total = (
         len(found)
         if len(found) < _KNOWLEDGE_CANDIDATES
-        else stored_memories.count(ctx.db, page.reach, kinds)
+        else stored_memories.count(ctx.db, page.searchable, kinds)
     )
     offered = sum(memory.id in page.offered for memory in found)
     return Section(title, items, more=total - offered, hint="quoth search")

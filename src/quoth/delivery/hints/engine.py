@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from quoth.access.context import Context
-from quoth.capture.queue import cursor_of, stamp_of
+from quoth.capture.queue import cursor_of, size_and_mtime
 from quoth.capture.sweep import read_now
 from quoth.delivery.hints import context
 from quoth.delivery.hints.mutes import muted
@@ -102,7 +102,7 @@ def _situation(ctx: Context, request: HintRequest) -> Situation:
 
 def _lags(ctx: Context, path: str, prompt_bytes: int) -> bool:
     """Whether the store lacks the last exchange, as when an interruption fired no hook."""
-    now, read = stamp_of(path), cursor_of(ctx, path).get("stamp") or [0]
+    now, read = size_and_mtime(path), cursor_of(ctx, path).get("stamp") or [0]
     return bool(now and now[0] - read[0] > 2 * prompt_bytes + _PROMPT_ROW)
 
 

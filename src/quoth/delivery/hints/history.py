@@ -63,7 +63,7 @@ def over_time(
 
 
 def _follows(hint: GivenHint, turns: list[Turn]) -> Turn:
-    """A host may stamp a prompt just before its hook runs, or just after."""
+    """A host may date a prompt just before its hook runs, or just after."""
     time = from_iso(hint["time"])
     prompts = list(filter(opens_exchange, turns)) if hint["trigger"] == "prompt" else []
     if prompts:

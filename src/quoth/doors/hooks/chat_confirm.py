@@ -16,7 +16,7 @@ from quoth.hosts.transcripts.reader import Message
 from quoth.ledger.store import session_state
 from quoth.ledger.store.session_state import AWAITED, DONE
 
-_EARLIER_SECONDS = 120  # a host may stamp a message before its hooks have all run
+_EARLIER_SECONDS = 120  # a host may date a message before its hooks have all run
 _LAG_SECONDS = 1.0
 
 

@@ -114,13 +114,13 @@ class QuothProvider(MemoryProvider):  # type: ignore[misc]
             "steps": [],
         }
 
-    def _save(self, messages: list[Json], moment: str) -> None:
+    def _save(self, messages: list[Json], trigger: str) -> None:
         """Store all that is unsaved. What fails to be stored goes again with the next."""
         with self.lock:
             begun = list(self.unsaved)
             exchanges = [e | {"steps": _steps(e, list(messages))} for e in begun]
             for origin, theirs in _by_origin(exchanges) or [(self.origin, [])]:
-                details = {"origin": origin, "exchanges": theirs, "moment": moment}
+                details = {"origin": origin, "exchanges": theirs, "moment": trigger}
                 if self._try("capture", _WRITE_SECONDS, **details) is None:
                     return
             for exchange, sent in zip(begun, exchanges, strict=True):

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any, TypedDict
 
-    from quoth.hosts.transcripts.reader import ReaderState, Row, Stamp
+    from quoth.hosts.transcripts.reader import Position, ReaderState, Row
     from quoth.ledger.payloads import Data, TaskChange
 
     class _Subject(TypedDict):
@@ -131,7 +131,7 @@ class ClaudeCode(JsonLines):
         if subtype == "away_summary":
             self._note(row)
             text = row["content"].removesuffix("(disable recaps in /config)")
-            yield aside("recap", text, _stamp(row))
+            yield aside("recap", text, _position(row))
         elif subtype not in _IGNORED_NOTICES:
             self.unread(f"system {subtype}")
 
@@ -168,7 +168,7 @@ class ClaudeCode(JsonLines):
                 self.wait(block["id"], {**block, "timestamp": row.get("timestamp")})
         if text := text_of(content):
             from_host = row["message"].get("model") == "<synthetic>" or row.get("isApiErrorMessage")
-            yield Message("program" if from_host else "assistant", text, **_stamp(row))
+            yield Message("program" if from_host else "assistant", text, **_position(row))
 
     def _handed_over(self, row: Row) -> Iterator[Message]:
         if self.state.get("queued"):
@@ -179,12 +179,12 @@ class ClaudeCode(JsonLines):
         """The calls that still had no result when the user's next prompt came."""
         for call in self.abandoned():
             name, given = call["name"], call.get("input") or {}
-            stamp = _stamp({"uuid": call["id"], "timestamp": call["timestamp"]})
-            yield from tool_step(name, outcome="", **_subject(name, given), **stamp)
+            position = _position({"uuid": call["id"], "timestamp": call["timestamp"]})
+            yield from tool_step(name, outcome="", **_subject(name, given), **position)
             if name == "AskUserQuestion":
-                yield from self._questions({}, given, {}, stamp)
+                yield from self._questions({}, given, {}, position)
             elif name == "ExitPlanMode":
-                yield _plan(given, {}, "", stamp)
+                yield _plan(given, {}, "", position)
 
     def _blocks(self, content: Any) -> list[Row]:
         blocks = [{"type": "text", "text": content}] if isinstance(content, str) else list(content)
@@ -200,7 +200,7 @@ class ClaudeCode(JsonLines):
             yield from self._result(row, result, f".{number}" if number else "")
         texts = [block["text"] for block in blocks if block["type"] == "text"]
         if any(text.startswith("[Request interrupted by user") for text in texts):
-            yield interruption(**_stamp(row, ".stop"))
+            yield interruption(**_position(row, ".stop"))
             texts = [text for text in texts if not text.startswith("[Request interrupted by")]
         if not texts or row.get("isMeta"):  # such as a skill's body
             return
@@ -221,26 +221,30 @@ class ClaudeCode(JsonLines):
             yield from found
 
     def _prompt(self, row: Row, *texts: str, suffix: str = "") -> Iterator[Message]:
-        stamp, by_human = _stamp(row, suffix), self._by_human(row)
+        position, by_human = _position(row, suffix), self._by_human(row)
         first = texts[0].lstrip()
         if first.startswith(("<command-name>", "<command-message>")):
             # A command's arguments are the user's; what it expands to is not.
             name, arguments = _inside(first, "command-name"), _inside(first, "command-args")
             if name:
                 speaker = "user" if by_human else "program"
-                yield Message(speaker, f"{name} {arguments}", data={"slash": True}, **stamp)
+                yield Message(speaker, f"{name} {arguments}", data={"slash": True}, **position)
         elif first.startswith("<bash-input>"):
-            yield from tool_step("shell", command=_inside(first, "bash-input"), outcome="", **stamp)
+            yield from tool_step(
+                "shell", command=_inside(first, "bash-input"), outcome="", **position
+            )
         elif row.get("isCompactSummary") or first.startswith(_SUMMARY):
             text = "\n".join(texts).strip()
-            yield aside("summary", text.partition("\n")[2] or text, stamp)  # less the host's line
+            yield aside(
+                "summary", text.partition("\n")[2] or text, position
+            )  # less the host's line
         elif is_from_host(first) or row.get("planContent"):
             data: Data = {"plan": True} if first.startswith("Implement the") else {"notice": True}
-            yield Message("program", "\n".join(texts), data=data, **stamp)
+            yield Message("program", "\n".join(texts), data=data, **position)
         elif text := "\n".join(filter(None, map(own_words, texts))):
             typed = by_human and _confirmed(row)
             speaker = "user" if typed or (by_human and not is_wrapped(text)) else "program"
-            yield Message(speaker, text, typed=typed, **stamp)
+            yield Message(speaker, text, typed=typed, **position)
 
     def _by_human(self, row: Row) -> bool:
         origin = row.get("origin") or {}
@@ -275,23 +279,25 @@ class ClaudeCode(JsonLines):
             outcome="denied" if refused else "failed" if failed else "" if unfinished else "ok",
             changed=[path] if name in _EDITS and path else (),
             tasks=_tasks(name, given, output),
-            **_stamp(row, suffix),
+            **_position(row, suffix),
         )
-        stamp, details = _stamp(row, suffix), row.get("toolUseResult")
+        position, details = _position(row, suffix), row.get("toolUseResult")
         details = details if isinstance(details, dict) else {}
         if name == "AskUserQuestion" and not failed and "answers" not in details:
             self.unread("answer to AskUserQuestion")
         if name == "AskUserQuestion" and (refused or not failed):
-            yield from self._questions(row, given, details, stamp)
+            yield from self._questions(row, given, details, position)
         elif name == "ExitPlanMode":
-            yield _plan(given, details, output, stamp)
+            yield _plan(given, details, output, position)
         elif name in _EDITS and not failed and re.search(_MEMORY_FILE, _slashed(path)):
-            yield aside("memory", _written(given), suffixed(stamp, "memory"))
+            yield aside("memory", _written(given), suffixed(position, "memory"))
         if refused and _OBJECTION in output:
             said = output.partition(_OBJECTION)[2].partition("\n\nNote: The user's next")[0]
             yield from self._prompt({**row, "promptSource": None}, said, suffix=f"{suffix}.said")
 
-    def _questions(self, row: Row, given: Row, details: Row, stamp: Stamp) -> Iterator[Message]:
+    def _questions(
+        self, row: Row, given: Row, details: Row, position: Position
+    ) -> Iterator[Message]:
         speaker = "user" if self._by_human({**row, "promptSource": None}) else "program"
         answers, notes = details.get("answers") or {}, details.get("annotations") or {}
         for number, question in enumerate(given.get("questions") or ()):
@@ -299,7 +305,9 @@ class ClaudeCode(JsonLines):
             answer = answers.get(asked) or []
             said = [answer] if isinstance(answer, str) else list(answer)
             said.append(notes.get(asked, {}).get("notes") or "")
-            yield from question_and_answer(question, said, suffixed(stamp, f"q{number}"), speaker)
+            yield from question_and_answer(
+                question, said, suffixed(position, f"q{number}"), speaker
+            )
 
 
 def _subject(name: str, given: Row) -> _Subject:
@@ -310,13 +318,13 @@ def _subject(name: str, given: Row) -> _Subject:
     }
 
 
-def _plan(given: Row, details: Row, output: str, stamp: Stamp) -> Message:
+def _plan(given: Row, details: Row, output: str, position: Position) -> Message:
     """A bare refusal says nothing: the host also writes one to start on the plan afresh."""
     approved = output.startswith("User has approved")
     return aside(
         "plan",
         str(details.get("plan") or given.get("plan") or ""),  # the user may have edited it
-        suffixed(stamp, "plan"),
+        suffixed(position, "plan"),
         approved=approved if approved or _OBJECTION in output else None,
     )
 
@@ -326,7 +334,7 @@ def _written(given: Row) -> str:
     return "\n\n".join(filter(None, (e.get("content") or e.get("new_string") for e in edits)))
 
 
-def _stamp(row: Row, suffix: str = "") -> Stamp:
+def _position(row: Row, suffix: str = "") -> Position:
     return {"id": row.get("uuid") and row["uuid"] + suffix, "time": time_of(row.get("timestamp"))}
 
 

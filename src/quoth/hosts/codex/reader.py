@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from quoth.hosts.transcripts.reader import Reader, ReaderState, Row, Stamp
+    from quoth.hosts.transcripts.reader import Position, Reader, ReaderState, Row
     from quoth.ledger.payloads import Data
 
     class _State(ReaderState, total=False):
@@ -152,15 +152,15 @@ class Codex(JsonLines):
         elif type == "item_completed":
             yield from self._completed(event["item"], time)
         elif type == "user_message":
-            yield from self._prompt(event["message"], self._stamp(time))
+            yield from self._prompt(event["message"], self._position(time))
         elif type == "agent_message":
-            yield Message("assistant", event["message"], **self._stamp(time))
+            yield Message("assistant", event["message"], **self._position(time))
         elif type == "exec_command_end":
             yield from self._command(event, event["call_id"], time)
         elif type == "patch_apply_end":
             yield from self._patch(event, event["call_id"], event.get("success", True), time)
         elif type == "turn_aborted":
-            yield interruption(**self._stamp(time))
+            yield interruption(**self._position(time))
         elif type == "web_search_end":
             yield from tool_step(
                 "web_search", arguments=event, outcome="", id=event["call_id"], time=time
@@ -181,9 +181,14 @@ class Codex(JsonLines):
     def _summary(self, text: str, time: float | None) -> Iterator[Message]:
         """It is empty where the vendor's server compacts, since the summary is then encrypted."""
         turn = self.state.get("turn")
-        stamp: Stamp = {"id": turn and f"{turn}.{self.state.get('count')}.summary", "time": time}
+        position: Position = {
+            "id": turn and f"{turn}.{self.state.get('count')}.summary",
+            "time": time,
+        }
         if text:
-            yield aside("summary", text.partition("\n")[2] if is_from_host(text) else text, stamp)
+            yield aside(
+                "summary", text.partition("\n")[2] if is_from_host(text) else text, position
+            )
 
     def _records(self, *kinds: str) -> None:
         self.state["recorded"] = sorted({*self.state.get("recorded", ()), *kinds})
@@ -192,10 +197,10 @@ class Codex(JsonLines):
         type = item["type"]
         if type == "UserMessage":
             self._records("commands", "patches", "mcp")
-            yield from self._prompt(text_of(item["content"]), self._stamp(time, item.get("id")))
+            yield from self._prompt(text_of(item["content"]), self._position(time, item.get("id")))
         elif type == "AgentMessage":
             yield Message(
-                "assistant", text_of(item["content"]), **self._stamp(time, item.get("id"))
+                "assistant", text_of(item["content"]), **self._position(time, item.get("id"))
             )
         elif type == "CommandExecution":
             yield from self._command(item, item["id"], time)
@@ -219,13 +224,13 @@ class Codex(JsonLines):
         elif type not in _IGNORED_COMPLETED_ITEMS:
             self.unread(f"item {type}")
 
-    def _prompt(self, text: str, stamp: Stamp) -> Iterator[Message]:
+    def _prompt(self, text: str, position: Position) -> Iterator[Message]:
         state = self.state
         planned, state["planned"] = state.get("planned"), False
-        if stamp["time"]:
-            note_prompt(state, str(state.get("line")), stamp["time"])
+        if position["time"]:
+            note_prompt(state, str(state.get("line")), position["time"])
         if re.match(_AUTOMATION, text):
-            yield Message("program", text, **stamp)
+            yield Message("program", text, **position)
             return
         if _REQUEST in text:  # an editor lists its open files first
             text = text.partition(_REQUEST)[2]
@@ -237,7 +242,7 @@ class Codex(JsonLines):
             data: Data = {"plan": True} if plan else {}
             if planned and text == _APPROVAL:
                 data, typed = {"answer": "chosen", "approved": True}, False
-            yield Message("user" if human else "program", text, typed=typed, data=data, **stamp)
+            yield Message("user" if human else "program", text, typed=typed, data=data, **position)
 
     def _command(self, event: Row, id: str, time: float | None) -> Iterator[Message]:
         if event.get("source") != "user_shell":
@@ -295,10 +300,10 @@ class Codex(JsonLines):
 
     def _answered(self, call: Row, output: str, time: float | None) -> Iterator[Message]:
         state = self.state
-        stamp: Stamp = {"id": call["call_id"], "time": time}
+        position: Position = {"id": call["call_id"], "time": time}
         if call["name"] == "exec":
             script = call.get("input") or ""
-            yield from scripts.steps_of(script, output, stamp, state.get("recorded", ()))
+            yield from scripts.steps_of(script, output, position, state.get("recorded", ()))
             return
         yield from self._output(call, output, time)
         if call["name"] == "request_user_input":
@@ -307,7 +312,7 @@ class Codex(JsonLines):
             for number, question in enumerate(_object(call["arguments"]).get("questions") or ()):
                 given = answers.get(question.get("id"), {}).get("answers") or ()
                 said = [a.removeprefix("user_note: ") for a in given if a != "None of the above"]
-                at = suffixed(stamp, f"q{number}")
+                at = suffixed(position, f"q{number}")
                 yield from question_and_answer(question, said, at, speaker)
 
     def _output(self, call: Row, output: str, time: float | None) -> Iterator[Message]:
@@ -343,7 +348,7 @@ class Codex(JsonLines):
             time=time,
         )
 
-    def _stamp(self, time: float | None, id: str | None = None) -> Stamp:
+    def _position(self, time: float | None, id: str | None = None) -> Position:
         """Old events have no id, but their turn has one that survives a fork."""
         state = self.state
         state.update({"count": state.get("count", 0) + 1, "heard": True})

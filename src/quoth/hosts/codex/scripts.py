@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Container, Iterator
 
-    from quoth.hosts.transcripts.reader import Message, Stamp
+    from quoth.hosts.transcripts.reader import Message, Position
 
 _STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
 # Strings and comments are matched too, so that nothing inside one is taken for code.
@@ -24,7 +24,9 @@ _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 _SHELLS = ("exec_command", "shell_command", "shell")
 
 
-def steps_of(script: str, output: str, stamp: Stamp, recorded: Container[str]) -> Iterator[Message]:
+def steps_of(
+    script: str, output: str, position: Position, recorded: Container[str]
+) -> Iterator[Message]:
     """A step for each call. `recorded` has `commands`, `patches` or `mcp` if events give those.
 
     A script prints what it likes, so an outcome is known only where it printed the exit code.
@@ -37,10 +39,10 @@ def steps_of(script: str, output: str, stamp: Stamp, recorded: Container[str]) -
         results = _results(body)
         for number, command in enumerate(commands):
             outcome, printed = results[number] if len(results) == len(commands) else ("", body)
-            at = suffixed(stamp, f"command{number}")
+            at = suffixed(position, f"command{number}")
             yield from tool_step("shell", command=command, output=printed, outcome=outcome, **at)
         if not commands:  # it computes them, so the script is all that there is to keep
-            at = suffixed(stamp, "script")
+            at = suffixed(position, "script")
             yield from tool_step("exec", command=script, output=body, outcome="", **at)
     if "patches" not in recorded and "apply_patch" in tools:
         patches = "\n".join(_value(token["string"]) for token in tokens if token["string"])
@@ -49,12 +51,12 @@ def steps_of(script: str, output: str, stamp: Stamp, recorded: Container[str]) -
             changed=patched_paths(patches),
             output=body,
             outcome="failed" if head.startswith("Script failed") else "ok",
-            **suffixed(stamp, "patch"),
+            **suffixed(position, "patch"),
         )
     for tool in dict.fromkeys(tools):
         has_event = tool.startswith("mcp__") and "mcp" in recorded
         if not has_event and tool not in (*_SHELLS, "apply_patch", "write_stdin"):
-            yield from tool_step(tool, outcome="", **suffixed(stamp, tool))
+            yield from tool_step(tool, outcome="", **suffixed(position, tool))
 
 
 def _results(output: str) -> list[tuple[str, str]]:

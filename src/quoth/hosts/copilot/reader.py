@@ -20,7 +20,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
-    from quoth.hosts.transcripts.reader import ReaderState, Row, Stamp
+    from quoth.hosts.transcripts.reader import Position, ReaderState, Row
 
     class _State(ReaderState, total=False):
         opening: bool  # the CLI has started, and not yet said whether a person is there
@@ -73,45 +73,45 @@ class Copilot(JsonLines):
             self.wait(_FIRST_PROMPT, row)
             return
         state["subagent"] = row.get("agentId")
-        for message in self._row(type, row, row["data"], _stamp(row)):
+        for message in self._row(type, row, row["data"], _position(row)):
             state["latest"] = message.time or state.get("latest", 0)
             yield message
 
-    def _row(self, type: str, row: Row, data: Row, stamp: Stamp) -> Iterable[Message]:
+    def _row(self, type: str, row: Row, data: Row, position: Position) -> Iterable[Message]:
         match type:
             case "user.message":
-                return self._prompt(data, stamp)
+                return self._prompt(data, position)
             case "assistant.message":
-                return [Message("assistant", data.get("content") or "", **stamp)]
+                return [Message("assistant", data.get("content") or "", **position)]
             case "session.task_complete":
-                return [Message("assistant", data.get("summary") or "", **stamp)]
+                return [Message("assistant", data.get("summary") or "", **position)]
             case "tool.execution_start" | "tool.user_requested":
                 self.wait(data["toolCallId"], data)
             case "tool.execution_complete":
-                return self._step(data, stamp)
+                return self._step(data, position)
             case "human_response.recorded":
-                return self._response(data, stamp)
+                return self._response(data, position)
             case "session.compaction_complete":
-                return [aside("summary", data.get("summaryContent") or "", stamp)]
+                return [aside("summary", data.get("summaryContent") or "", position)]
             case "abort":
-                return [interruption(**stamp)]
-            case "session.info" if data.get("infoType") == "rewind" and stamp["time"]:
+                return [interruption(**position)]
+            case "session.info" if data.get("infoType") == "rewind" and position["time"]:
                 # What was rewound is gone from the file: it lay between the last row and this.
-                return [rewind(self.state["latest"] + _TICK, stamp["time"])]
+                return [rewind(self.state["latest"] + _TICK, position["time"])]
             case "session.start" | "session.resume" | "session.context_changed":
-                self._note_place(type, data, stamp)
+                self._note_place(type, data, position)
             case "system.message":
                 pass
             case _ if type not in _IGNORED_ROWS and not type.startswith(_IGNORED_FAMILIES):
                 self.unknown(row)
         return ()
 
-    def _note_place(self, type: str, data: Row, stamp: Stamp) -> None:
+    def _note_place(self, type: str, data: Row, position: Position) -> None:
         state, context = self.state, data.get("context") or data
         state["folder"] = state.get("folder") or context.get("cwd")
         state["branch"] = context.get("branch") or state.get("branch")
         if type == "session.start":
-            state["session"], state["latest"] = str(data["sessionId"]), stamp["time"] or 0
+            state["session"], state["latest"] = str(data["sessionId"]), position["time"] or 0
             state["automated"] = state["attended"] = False
         if type != "session.context_changed":
             state["opening"] = "vscodeVersion" not in data
@@ -128,7 +128,7 @@ class Copilot(JsonLines):
             self.state["opening"] = False
             yield from self.read(row)
 
-    def _prompt(self, data: Row, stamp: Stamp) -> list[Message]:
+    def _prompt(self, data: Row, position: Position) -> list[Message]:
         """`content` is what the user sees of it. What a skill expands to is in another field."""
         state, text = self.state, own_words(data["content"])
         by_program = (
@@ -140,12 +140,12 @@ class Copilot(JsonLines):
         )
         is_command = data["content"] not in (data.get("transformedContent") or data["content"])
         if by_program or (is_command and not text.startswith("/")):  # as `/review` words it
-            return [Message("program", text, **stamp)]
+            return [Message("program", text, **position)]
         if is_command:
-            return [Message("user", text, data={"slash": True}, **stamp)]
-        return [Message("user", text, typed=bool(state.get("attended")), **stamp)]
+            return [Message("user", text, data={"slash": True}, **position)]
+        return [Message("user", text, typed=bool(state.get("attended")), **position)]
 
-    def _step(self, data: Row, stamp: Stamp) -> list[Message]:
+    def _step(self, data: Row, position: Position) -> list[Message]:
         if not (call := self.waited(data["toolCallId"])):
             return []
         name, arguments = call["toolName"], call.get("arguments")
@@ -169,29 +169,29 @@ class Copilot(JsonLines):
             output=output,
             changed=paths if action == "edit" else (),
             tasks=task_list(given.get("todoList"), "title"),
-            **stamp,
+            **position,
         )
 
-    def _response(self, data: Row, stamp: Stamp) -> Iterator[Message]:
+    def _response(self, data: Row, position: Position) -> Iterator[Message]:
         response = data["response"]
         speaker = "user" if data["actor"] == "human_response" else "program"
         match response["responseKind"]:
             case "ask_user":
-                yield from _form(response, stamp, speaker)
+                yield from _form(response, position, speaker)
             case "user_input":
                 options = [{"label": choice} for choice in response.get("choices") or ()]
                 question = {"question": response["question"], "options": options}
-                yield from question_and_answer(question, [response["answer"]], stamp, speaker)
+                yield from question_and_answer(question, [response["answer"]], position, speaker)
             case "exit_plan_mode":
                 plan = response.get("planContent") or response["summary"]
                 approved = response["approved"] if speaker == "user" else None
-                yield aside("plan", plan, stamp, approved=approved)
-                yield Message(speaker, response.get("feedback") or "", **suffixed(stamp, "said"))
+                yield aside("plan", plan, position, approved=approved)
+                yield Message(speaker, response.get("feedback") or "", **suffixed(position, "said"))
             case kind:
                 self.unread(f"response {kind}")
 
 
-def _form(response: Row, stamp: Stamp, speaker: str) -> Iterator[Message]:
+def _form(response: Row, position: Position, speaker: str) -> Iterator[Message]:
     """Each field of the agent's form, as a question of its own."""
     for number, (name, field) in enumerate(response["requestedSchema"]["properties"].items()):
         labels, value = _labels(field), response["content"].get(name)
@@ -199,7 +199,7 @@ def _form(response: Row, stamp: Stamp, speaker: str) -> Iterator[Message]:
         answers = [labels.get(text, text) for text in map(_as_text, values)]
         asked = f"{response['message']}\n{field.get('description') or field.get('title') or name}"
         question = {"question": asked, "options": [{"label": x} for x in labels.values()]}
-        yield from question_and_answer(question, answers, suffixed(stamp, f"q{number}"), speaker)
+        yield from question_and_answer(question, answers, suffixed(position, f"q{number}"), speaker)
 
 
 def _labels(field: Row) -> dict[str, str]:
@@ -219,5 +219,5 @@ def _as_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value)
 
 
-def _stamp(row: Row) -> Stamp:
+def _position(row: Row) -> Position:
     return {"id": row.get("id"), "time": time_of(row.get("timestamp"))}

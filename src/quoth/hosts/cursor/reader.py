@@ -82,11 +82,11 @@ def _time(text: str) -> float | None:
     if not (found := re.search(_TIME, text)):
         return None
     try:
-        moment = datetime.strptime(found[1], "%b %d, %Y, %I:%M %p").replace(tzinfo=UTC)
+        written = datetime.strptime(found[1], "%b %d, %Y, %I:%M %p").replace(tzinfo=UTC)
     except ValueError:
         return None
     offset = timedelta(hours=int(found[3] or 0), minutes=int(found[4] or 0))
-    return (moment + offset if found[2] == "-" else moment - offset).timestamp()
+    return (written + offset if found[2] == "-" else written - offset).timestamp()
 
 
 def _slug(path: str) -> str:

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from quoth.hosts.transcripts.reader import ReaderState, Row, Stamp
+    from quoth.hosts.transcripts.reader import Position, ReaderState, Row
     from quoth.ledger.payloads import Data
 
     class _State(ReaderState, total=False):
@@ -189,7 +189,7 @@ def _messages(reader: Reader, row: Row) -> Iterator[Message]:
     texts = [part["text"] for part in parts if part.get("text") and not part.get("thought")]
     for name in {name for part in parts for name in part} - _PARTS:
         reader.unread(f"part {name}")
-    stamp: Stamp = {"id": row.get("id"), "time": time_of(row.get("timestamp"))}
+    position: Position = {"id": row.get("id"), "time": time_of(row.get("timestamp"))}
     if row["type"] == "user":
         text = "\n".join(filter(None, map(own_words, texts))).partition(_ATTACHED)[0]
         if text and not text.startswith(_HOSTS_WORDING):
@@ -198,17 +198,17 @@ def _messages(reader: Reader, row: Row) -> Iterator[Message]:
                 state["attended"] = not state["automated"]
             human = not (state.get("subagent") or state.get("automated") or is_wrapped(text))
             if ran := re.match(_SHELL, text):  # the user's `!command`, with all that it printed
-                yield from tool_step("shell", command=ran[1], outcome="", **stamp)
+                yield from tool_step("shell", command=ran[1], outcome="", **position)
             else:
                 expanded = text.startswith("/") and "displayContent" in row
                 data: Data = {"slash": True} if expanded else {}
-                yield Message("user" if human else "program", text, data=data, **stamp)
+                yield Message("user" if human else "program", text, data=data, **position)
     elif row["type"] == "gemini":
         if texts:
-            yield Message("assistant", "".join(texts), **stamp)
+            yield Message("assistant", "".join(texts), **position)
         for call in row.get("toolCalls") or ():
             if call.get("status") in _OUTCOMES:
-                time = time_of(call.get("timestamp")) or stamp["time"]
+                time = time_of(call.get("timestamp")) or position["time"]
                 yield from _step(call, time)
                 yield from _words_in(reader, call, {"id": call.get("id"), "time": time})
             elif call.get("status") not in _UNFINISHED:
@@ -217,7 +217,7 @@ def _messages(reader: Reader, row: Row) -> Iterator[Message]:
         raise ValueError("a message of an unknown type")
 
 
-def _words_in(reader: Reader, call: Row, stamp: Stamp) -> Iterator[Message]:
+def _words_in(reader: Reader, call: Row, position: Position) -> Iterator[Message]:
     """The questions, answers, plan or note that a finished call holds."""
     name, given, worked = call["name"], call.get("args") or {}, call["status"] == "success"
     path = str(given.get("file_path")).replace("\\", "/")
@@ -229,12 +229,12 @@ def _words_in(reader: Reader, call: Row, stamp: Stamp) -> Iterator[Message]:
         for number, question in enumerate(given.get("questions") or ()):
             if question.get("type") == "yesno":
                 question = {**question, "options": [{"label": "Yes"}, {"label": "No"}]}
-            said, at = [answers.get(str(number), "")], suffixed(stamp, f"q{number}")
+            said, at = [answers.get(str(number), "")], suffixed(position, f"q{number}")
             yield from question_and_answer(question, said, at, speaker)
     elif name == "save_memory" and worked:
-        yield aside("memory", given.get("fact") or "", suffixed(stamp, "memory"))
+        yield aside("memory", given.get("fact") or "", suffixed(position, "memory"))
     elif worked and (own := re.search(r"/\.gemini/tmp/.*/(memory|plans)/", path)):
-        yield aside("plan" if own[1] == "plans" else "memory", written, suffixed(stamp, own[1]))
+        yield aside("plan" if own[1] == "plans" else "memory", written, suffixed(position, own[1]))
 
 
 def _output(call: Row) -> str:

@@ -21,7 +21,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from quoth.hosts.transcripts.reader import ReaderState, Row, Stamp
+    from quoth.hosts.transcripts.reader import Position, ReaderState, Row
 
     class _State(ReaderState, total=False):
         read: dict[str, int]  # how far each session has been read
@@ -110,8 +110,8 @@ class OpenCode(Reader):
                     state["automated"] = "agents" not in row
             counts = state.get("unread", {})
             for number, part in enumerate(_parts(db, table, id, role, row)):
-                stamp: Stamp = {"id": f"{id}.{number}", "time": created / 1000}
-                yield from self._part(role, part, stamp, is_summary=row.get("summary") is True)
+                position: Position = {"id": f"{id}.{number}", "time": created / 1000}
+                yield from self._part(role, part, position, is_summary=row.get("summary") is True)
             if created == read.get(session):  # each read begins with the last row of the one before
                 state["unread"] = counts
             read[session] = created
@@ -127,41 +127,43 @@ class OpenCode(Reader):
                 later = [created for created in left.values() if created > since]
                 yield rewind(since, min(later, default=time.time()))
 
-    def _part(self, role: str, part: Row, stamp: Stamp, *, is_summary: bool) -> Iterator[Message]:
+    def _part(
+        self, role: str, part: Row, position: Position, *, is_summary: bool
+    ) -> Iterator[Message]:
         type, text = part.get("type", "text"), part.get("text", "")
         if type == "tool":
-            yield from _step(part, stamp)
-            yield from self._questions(part, stamp)
+            yield from _step(part, position)
+            yield from self._questions(part, position)
         elif type == "shell":  # the user's `!command`
             outcome = "" if part.get("exit") is None else "failed" if part["exit"] else "ok"
             output = (part.get("output") or {}).get("output", "")
             yield from tool_step(
-                "shell", command=part["command"], outcome=outcome, output=output, **stamp
+                "shell", command=part["command"], outcome=outcome, output=output, **position
             )
         elif type == "compaction" and isinstance(part.get("summary"), str):
-            yield aside("summary", part["summary"], stamp)
+            yield aside("summary", part["summary"], position)
         elif type != "text":
             if type not in _BOOKKEEPING:
                 self.unread(f"part {type}")
         elif is_summary:
-            yield aside("summary", text, stamp)
+            yield aside("summary", text, position)
         elif role == "assistant":
-            yield Message(role, text, **stamp)
+            yield Message(role, text, **position)
         elif part.get("synthetic") or self._answerer == "program":
-            yield Message("program", text, **stamp)
+            yield Message("program", text, **position)
         elif command := self._commands.typed_for(text):
-            yield Message("user", command, data={"slash": True}, **suffixed(stamp, "command"))
-            yield Message("program", text, data={"notice": True}, **stamp)
+            yield Message("user", command, data={"slash": True}, **suffixed(position, "command"))
+            yield Message("program", text, data={"notice": True}, **position)
         else:
-            yield Message("user", text, **stamp)
+            yield Message("user", text, **position)
 
-    def _questions(self, part: Row, stamp: Stamp) -> Iterator[Message]:
+    def _questions(self, part: Row, position: Position) -> Iterator[Message]:
         state = part["state"]
         if "question" in (part.get("tool"), part.get("name")) and state["status"] == "completed":
             answers = (state.get("metadata") or {}).get("answers") or []
             for number, question in enumerate(state["input"]["questions"]):
                 said = answers[number] if number < len(answers) else []
-                at = suffixed(stamp, f"q{number}")
+                at = suffixed(position, f"q{number}")
                 yield from question_and_answer(question, said, at, self._answerer)
 
     @property
@@ -182,7 +184,7 @@ def _parts(db: sqlite3.Connection, table: str, message: str, role: str, row: Row
     return [json.loads(data) for (data,) in rows]
 
 
-def _step(part: Row, stamp: Stamp) -> list[Message]:
+def _step(part: Row, position: Position) -> list[Message]:
     name, state = part.get("tool") or part["name"], part["state"]
     given = state["input"] if isinstance(state.get("input"), dict) else {}
     path = given.get("filePath") or given.get("path")
@@ -198,7 +200,7 @@ def _step(part: Row, stamp: Stamp) -> list[Message]:
         or (error if isinstance(error, str) else error.get("message", "")),
         changed=[path] if path and name in _EDITS else patched_paths(given.get("patchText", "")),
         tasks=task_list(given.get("todos"), "content"),
-        **stamp,
+        **position,
     )
 
 

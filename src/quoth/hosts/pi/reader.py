@@ -27,7 +27,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
-    from quoth.hosts.transcripts.reader import ReaderState, Row, Stamp
+    from quoth.hosts.transcripts.reader import Position, ReaderState, Row
     from quoth.hosts.transcripts.templates import Template
 
     class _State(ReaderState, total=False):
@@ -55,17 +55,17 @@ class Pi(JsonLines):
         if type == "session":
             state["session"], state["folder"], state["leaf"] = str(row["id"]), row["cwd"], None
             return
-        stamp = _stamp(row)
+        position = _position(row)
         if self.offset == state["offset"]:  # not a row that is read again for its tool calls
             leaf, state["leaf"] = state.get("leaf"), row.get("id")
             if row.get("parentId") != leaf:
-                yield from self._rewind(row.get("parentId"), stamp["time"])
+                yield from self._rewind(row.get("parentId"), position["time"])
         if type == "message":
-            yield from self._message(row["message"], stamp)
+            yield from self._message(row["message"], position)
         elif type in ("compaction", "branch_summary"):
-            yield aside("summary", row["summary"], stamp)
+            yield aside("summary", row["summary"], position)
         elif type == "custom_message":
-            yield Message("program", text_of(row["content"]), data={"notice": True}, **stamp)
+            yield Message("program", text_of(row["content"]), data={"notice": True}, **position)
         elif type == "custom" and row.get("customType") == _INPUT:
             self.wait(_INPUT, row["data"])
         elif type not in _BOOKKEEPING:
@@ -81,37 +81,37 @@ class Pi(JsonLines):
                     return [rewind(since, until)] if since and until else []
         return []
 
-    def _message(self, message: Row, stamp: Stamp) -> Iterable[Message]:
+    def _message(self, message: Row, position: Position) -> Iterable[Message]:
         match message["role"]:
             case "user":
-                return self._prompt(text_of(message["content"]), stamp)
+                return self._prompt(text_of(message["content"]), position)
             case "assistant":
-                return self._reply(message, stamp)
+                return self._reply(message, position)
             case "toolResult":
-                return self._result(message, stamp)
+                return self._result(message, position)
             case "bashExecution":
-                return _shell_escape(message, stamp)
+                return _shell_escape(message, position)
             case "custom" | "hookMessage":
                 text = text_of(message["content"])
-                return [Message("program", text, data={"notice": True}, **stamp)]
+                return [Message("program", text, data={"notice": True}, **position)]
             case role if role != "system":
                 self.unread(f"message {role}")
         return ()
 
-    def _prompt(self, text: str, stamp: Stamp) -> list[Message]:
+    def _prompt(self, text: str, position: Position) -> list[Message]:
         if not (sent := self.waited(_INPUT)):  # it ran without quoth's extension
             self.state["automated"] = False
             if command := command_for(text, self._templates):
-                return [Message("user", command, data={"slash": True}, **stamp)]
+                return [Message("user", command, data={"slash": True}, **position)]
             text = own_words(text)
-            return [Message("program" if is_wrapped(text) else "user", text, **stamp)]
+            return [Message("program" if is_wrapped(text) else "user", text, **position)]
         by_person = sent["by"] == "person"
         self.state["attended"] = by_person or self.state.get("attended", False)
         self.state["automated"] = not self.state["attended"]
         speaker, text = "user" if by_person else "program", sent.get("typed", text)
         if "typed" in sent and text.startswith("/"):  # what it expanded to is not the user's
-            return [Message(speaker, text, data={"slash": True}, **stamp)]
-        return [Message(speaker, text, typed=by_person, **stamp)]
+            return [Message(speaker, text, data={"slash": True}, **position)]
+        return [Message(speaker, text, typed=by_person, **position)]
 
     @cached_property
     def _templates(self) -> list[Template]:
@@ -121,26 +121,26 @@ class Pi(JsonLines):
         patterns = (os.path.join(escape(place), "prompts", "*.md") for place in places)
         return [template_at(path) for pattern in patterns for path in glob(pattern)]
 
-    def _reply(self, message: Row, stamp: Stamp) -> Iterator[Message]:
+    def _reply(self, message: Row, position: Position) -> Iterator[Message]:
         for block in message["content"]:
             if block["type"] == "toolCall":
                 self.wait(block["id"], block)
             elif block["type"] not in _BLOCKS:
                 self.unread(f"block {block['type']}")
-        yield Message("assistant", text_of(message["content"]), **stamp)
+        yield Message("assistant", text_of(message["content"]), **position)
         if message.get("stopReason") == "aborted":
-            yield interruption(**suffixed(stamp, "stop"))
+            yield interruption(**suffixed(position, "stop"))
 
-    def _result(self, message: Row, stamp: Stamp) -> Iterator[Message]:
+    def _result(self, message: Row, position: Position) -> Iterator[Message]:
         for number, call in enumerate((message.get("nestedCalls") or {}).get("calls", ())):
             outcome = {"ok": "ok", "error": "failed"}.get(call["status"], "")
-            yield from _step(call, outcome, call.get("error", ""), suffixed(stamp, str(number)))
+            yield from _step(call, outcome, call.get("error", ""), suffixed(position, str(number)))
         if call := self.waited(message["toolCallId"]):
             output = without_own_output(text_of(message["content"]))
-            yield from _step(call, "failed" if message.get("isError") else "ok", output, stamp)
+            yield from _step(call, "failed" if message.get("isError") else "ok", output, position)
 
 
-def _step(call: Row, outcome: str, output: str, stamp: Stamp) -> list[Message]:
+def _step(call: Row, outcome: str, output: str, position: Position) -> list[Message]:
     given, action = call.get("arguments") or {}, DIALECT.actions.get(call["name"])
     path = given.get("path")
     return tool_step(
@@ -151,21 +151,21 @@ def _step(call: Row, outcome: str, output: str, stamp: Stamp) -> list[Message]:
         arguments=given,
         output=output,
         changed=[path] if path and action == "edit" else (),
-        **stamp,
+        **position,
     )
 
 
-def _shell_escape(message: Row, stamp: Stamp) -> list[Message]:
+def _shell_escape(message: Row, position: Position) -> list[Message]:
     if message.get("excludeFromContext"):  # with `!!`, the user kept it from the model
         return []
     code = message.get("exitCode")
     outcome = "" if code is None else "failed" if code else "ok"
     return tool_step(
-        "shell", outcome=outcome, command=message["command"], output=message["output"], **stamp
+        "shell", outcome=outcome, command=message["command"], output=message["output"], **position
     )
 
 
-def _stamp(row: Row) -> Stamp:
+def _position(row: Row) -> Position:
     """An entry's id is short. With its time, it names the same entry in a fork's copy too."""
     id = row.get("id") and f"{row['id']}@{row['timestamp']}"
     return {"id": id, "time": time_of(row.get("timestamp"))}

@@ -8,17 +8,17 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
-    from quoth.hosts.transcripts.reader import Row, Stamp
+    from quoth.hosts.transcripts.reader import Position, Row
     from quoth.ledger.payloads import Aside, Data
 
 
-def suffixed(stamp: Stamp, suffix: str) -> Stamp:
-    """The stamp of a further message from the same row."""
-    return {"id": stamp["id"] and f"{stamp['id']}.{suffix}", "time": stamp["time"]}
+def suffixed(position: Position, suffix: str) -> Position:
+    """The position of a further message from the same row."""
+    return {"id": position["id"] and f"{position['id']}.{suffix}", "time": position["time"]}
 
 
 def question_and_answer(
-    question: Row, answers: Iterable[str], stamp: Stamp, speaker: str = "user"
+    question: Row, answers: Iterable[str], position: Position, speaker: str = "user"
 ) -> Iterator[Message]:
     """The agent's question with its options, then what was chosen, then what was typed.
 
@@ -30,7 +30,7 @@ def question_and_answer(
     lines = [str(question.get("question", ""))]
     for label, option in zip(labels, options, strict=True):
         lines.append(f"- {label}: {option.get('description') or ''}".removesuffix(": "))
-    yield Message("assistant", "\n".join(lines), data={"question": True}, **stamp)
+    yield Message("assistant", "\n".join(lines), data={"question": True}, **position)
     chosen: list[str] = []
     typed: list[str] = []
     for answer in answers:
@@ -40,10 +40,10 @@ def question_and_answer(
             typed.append(rest)
     if chosen:
         text = ", ".join(chosen)
-        yield Message(speaker, text, data={"answer": "chosen"}, **suffixed(stamp, "chosen"))
+        yield Message(speaker, text, data={"answer": "chosen"}, **suffixed(position, "chosen"))
     if typed:
         text = "\n\n".join(typed)
-        yield Message(speaker, text, data={"answer": "typed"}, **suffixed(stamp, "typed"))
+        yield Message(speaker, text, data={"answer": "typed"}, **suffixed(position, "typed"))
 
 
 def _allows_several(question: Row) -> bool:
@@ -62,12 +62,12 @@ def _leading_labels(answer: str, labels: list[str], several: bool) -> tuple[list
     return picked, answer
 
 
-def aside(kind: Aside, text: str, stamp: Stamp, *, approved: bool | None = None) -> Message:
+def aside(kind: Aside, text: str, position: Position, *, approved: bool | None = None) -> Message:
     """What the agent wrote that is not its reply. `approved` is None if the host does not say."""
     data: Data = {"aside": kind}
     if approved is not None:
         data["approved"] = approved
-    return Message("assistant", text, data=data, **stamp)
+    return Message("assistant", text, data=data, **position)
 
 
 def rewind(since: float, until: float) -> Message:

@@ -47,7 +47,7 @@ if TYPE_CHECKING:
         spoke: bool
         unknown: bool
 
-    class Stamp(TypedDict):
+    class Position(TypedDict):
         """The arguments that place a `Message`."""
 
         id: str | None

@@ -63,13 +63,13 @@ def records(db: Database, seqs: Iterable[int]) -> dict[int, Record]:
     return {record.seq: record for record in select(db, f"seq IN ({numbers(seqs)})")}
 
 
-def changed_since(db: Database, circles: Circles, moment: float) -> list[Record]:
+def changed_since(db: Database, circles: Circles, at: float) -> list[Record]:
     """The memories of before a moment that something has happened to since."""
     return select(
         db,
         f"""id IN (SELECT subject FROM records WHERE subject > '' AND type = 'event' AND time > ?)
         AND type = 'memory' AND time <= ? AND circle + 0 IN ({numbers(circles)})""",
-        (moment, moment),
+        (at, at),
     )
 
 

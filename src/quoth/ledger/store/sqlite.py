@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from quoth.ledger.store.database import Row
 
-    Stamp = tuple[int, int]
+    FileIdentity = tuple[int, int]
 
 FILE = "quoth.db"
 WAIT_SECONDS = 30.0
@@ -46,16 +46,16 @@ class SpareConnection:
 
     def __init__(self, home: str) -> None:
         self.path = os.path.join(home, FILE)
-        self.idle: list[tuple[Stamp, sqlite3.Connection]] = []
+        self.idle: list[tuple[FileIdentity, sqlite3.Connection]] = []
         _spares[self.path] = self
 
-    def take(self, stamp: Stamp) -> sqlite3.Connection | None:
+    def take(self, identity: FileIdentity) -> sqlite3.Connection | None:
         """None if the file has since been replaced, or written by anything but the log."""
         try:
             kept_at, connection = self.idle.pop()
         except IndexError:
             return None
-        if kept_at == stamp:
+        if kept_at == identity:
             return connection
         connection.close()
         return None
@@ -88,8 +88,8 @@ class Sqlite(Database):
             if not os.path.exists(path):  # SQLite gives its side files the same mode
                 os.close(owner_only(path, os.O_CREAT | os.O_WRONLY))
             found = os.stat(path)
-            self._stamp = found.st_ino, found.st_ctime_ns
-            if self._spare and (connection := self._spare.take(self._stamp)):
+            self._identity = found.st_ino, found.st_ctime_ns
+            if self._spare and (connection := self._spare.take(self._identity)):
                 self.connection = connection
                 connection.execute(f"PRAGMA busy_timeout = {round(wait * 1000)}")
                 return
@@ -123,7 +123,7 @@ class Sqlite(Database):
             return
         self._is_closed, spare = True, self._spare
         if spare and self.path in _spares and not (spare.idle or self.connection.in_transaction):
-            spare.idle.append((self._stamp, self.connection))
+            spare.idle.append((self._identity, self.connection))
         else:
             self.connection.close()
 

@@ -271,11 +271,11 @@ class RecheckCache:
     def get(self, key: str) -> Any:
         """The answer kept under a key, or None if there is none or its files have changed."""
         answer, watched = self._entries.get(key, (None, {}))
-        return answer if all(self._stamp(p) == stamp for p, stamp in watched.items()) else None
+        return answer if all(self._stat(p) == stat for p, stat in watched.items()) else None
 
     def put(self, key: str, answer: Any, paths: Sequence[str]) -> None:
-        watched = {path: self._stamp(path) for path in paths}
-        if not any(stamp and stamp[0] > self._opened - _TICK_NS for stamp in watched.values()):
+        watched = {path: self._stat(path) for path in paths}
+        if not any(stat and stat[0] > self._opened - _TICK_NS for stat in watched.values()):
             self._entries.pop(key, None)
             self._entries[key] = (answer, watched)
             self._changed = True
@@ -290,7 +290,7 @@ class RecheckCache:
         except OSError:
             pass  # a read-only home is only slower
 
-    def _stamp(self, path: str) -> list[int]:
+    def _stat(self, path: str) -> list[int]:
         if path not in self._seen:
             try:
                 stat = os.stat(os.path.join(self.root, path))

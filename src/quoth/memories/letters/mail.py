@@ -47,7 +47,7 @@ def send(ctx: Context, agent: str, text: str) -> Memory:
     ends = [pair(end) for end in (ctx.agent, to) if end]
     letter = draft(ctx, text, "letter", audience=ends, meta={"to": to})
     with ctx.db:
-        return _unread_twin(ctx, letter, to) or store_memories(ctx, [letter], merge=False)[0]
+        return _unread_duplicate(ctx, letter, to) or store_memories(ctx, [letter], merge=False)[0]
 
 
 def post(
@@ -180,7 +180,7 @@ def _mark(ctx: Context, letters: Iterable[Memory], action: str) -> None:
                 writes.add_event(ctx.db, letter.id, action, ctx.caller.id, target=ctx.estate)
 
 
-def _unread_twin(ctx: Context, letter: Memory, to: str) -> Memory | None:
+def _unread_duplicate(ctx: Context, letter: Memory, to: str) -> Memory | None:
     """The same letter, still waiting. Once it has been read, sending it again is news."""
     for other in memories.same_text(ctx.db, ctx.readable, letter.text):
         same = (other.author, other.meta.get("to"), other.status) == (letter.author, to, "live")
@@ -262,8 +262,8 @@ def parse_note(text: str) -> Note:
 
 
 def format_note(note: Note) -> str:
-    stamp = in_local_zone(note.time).strftime("%Y-%m-%dT%H:%M%z")
-    values = (" ".join(value.split()) for value in (note.sender, note.to, note.severity, stamp))
+    timestamp = in_local_zone(note.time).strftime("%Y-%m-%dT%H:%M%z")
+    values = (" ".join(value.split()) for value in (note.sender, note.to, note.severity, timestamp))
     header = "".join(f"{name}: {value}\n" for name, value in zip(_FIELDS, values, strict=True))
     return f"---\n{header}---\n\n{note.text}\n"
 

@@ -60,8 +60,8 @@ def diff(old: str, new: str) -> Markup:
     return Markup().join(parts)
 
 
-def when(moment: float | str) -> Markup:
-    seconds = from_iso(moment) if isinstance(moment, str) else moment
+def when(at: float | str) -> Markup:
+    seconds = from_iso(at) if isinstance(at, str) else at
     age = ago(seconds, time.time())
     return Markup('<time datetime="{}">{}</time>').format(to_iso(round(seconds)), age)
 

@@ -13,7 +13,7 @@ from quoth.sharing.importers.source import (
     Tables,
     each,
     existing,
-    moment,
+    parse_time,
 )
 
 _KINDS = {
@@ -71,7 +71,7 @@ class _Store:
         if origin == _ITS_OWN:
             return Skip("claude-mem's own observer session")
         epoch = row.get("created_at_epoch")
-        created = epoch / 1000 if epoch else moment(row["created_at"], 0)
+        created = epoch / 1000 if epoch else parse_time(row["created_at"], 0)
         id = _session_id(row, "content") or _session_id(row, "memory")
         session = self.sessions.get(id, (id, None))[0]
         # Row numbers start at 1 in every database; the time tells two machines' rows apart.

@@ -21,7 +21,7 @@ from quoth.sharing.importers.source import (
     Source,
     each,
     existing,
-    moment,
+    parse_time,
     read_json,
     read_lines,
 )
@@ -134,7 +134,7 @@ class _Project:
     def checkpoint(self, path: Path) -> Items:
         found = read_json(path)
         session = str(found["session_id"])
-        time = moment(found.get("created"), path.stat().st_mtime)
+        time = parse_time(found.get("created"), path.stat().st_mtime)
         topic = (found.get("working_context") or {}).get("active_topic")
         entries = [("summary", "topic", topic)] if topic else []
         for (section, name), kind in _LISTS.items():
@@ -147,7 +147,7 @@ class _Project:
             id = row.get("id") or f"{session}:{position}"
             if id not in self.seen:  # an item is repeated in each checkpoint that carries it
                 self.seen.add(id)
-                item = self.item(id, kind, row, moment(row.get("first_seen"), time))
+                item = self.item(id, kind, row, parse_time(row.get("first_seen"), time))
                 item.session = row.get("origin_session") or row.get("carried_from") or session
                 item.data["branch"] = found.get("git_branch")
                 yield self.screened(item, id)
@@ -166,7 +166,7 @@ class _Project:
             item.replaces = (self.slug, self.replaced[id])
         if (event := self.latest.get(id)) and not _status(event).startswith(_STILL_LIVE):
             word, _, successor = _status(event).partition(":")
-            item.status, item.ended = "closed", moment(event.get("ts"), time)
+            item.status, item.ended = "closed", parse_time(event.get("ts"), time)
             item.claims["resolution"] = event.get("note")
             if word == "superseded-by" and successor:
                 item.status, item.successor = "superseded", (self.slug, successor)
@@ -194,7 +194,7 @@ class _Project:
             if not row.get("item_ref") and row.get("note") and _status(row) != "cleared":
                 at_once[row["ts"]] += 1
                 key = (self.slug, row["ts"], at_once[row["ts"]])
-                item = Item(key, "note", row["note"], moment(row["ts"], 0), self.origin)
+                item = Item(key, "note", row["note"], parse_time(row["ts"], 0), self.origin)
                 if row.get("kind") == "handoff":
                     item.kind, item.data["tags"] = "todo", ["handoff"]
                     item.status = "live" if row is handoffs[-1] else "closed"
@@ -211,14 +211,14 @@ class _Project:
         text = f"{said['subject']}: {said['verdict']}"
         text = text if kind == "rule" else f"Tried and rejected: {text}"
         key = (self.slug, said["refutation_id"])
-        item = Item(key, kind, text, moment(rows[0]["ts"], 0), self.origin, mutable=True)
+        item = Item(key, kind, text, parse_time(rows[0]["ts"], 0), self.origin, mutable=True)
         item.claims = {name: said.get(name) for name in ("scope", "evidence", "authority")}
         human = [row for row in rows if row.get("authority") != "agent"]
         ratified = _holds(human, ("ratified", "activated"), ())
         item.status = "live" if ratified else "pending"
         overturned = rows[-1]["event"] == "overturned"
         if overturned:
-            item.status, item.ended = "closed", moment(rows[-1]["ts"], 0)
+            item.status, item.ended = "closed", parse_time(rows[-1]["ts"], 0)
         if {text_key(said["subject"]), text_key(said["verdict"])} & self.banned:
             yield FORGOTTEN
         else:

@@ -21,7 +21,7 @@ from quoth.sharing.importers.source import (
     each,
     elements,
     existing,
-    moment,
+    parse_time,
     read_chunks,
 )
 
@@ -98,7 +98,7 @@ class _Store:
             scope = "owner" if chat in self.own_chats else f"chat:{chat}"
         else:
             raise ValueError(scope_type)
-        created = moment(row["created_at"], time.time())
+        created = parse_time(row["created_at"], time.time())
         item = Item(key, _KINDS.get(kind, "note"), text, created, self.origin(row), scope)
         item.data["tags"] = [kind] if kind not in ("statement", item.kind) else []
         item.claims = {"trust": row.get("epistemic_status"), "subject": row.get("subject_key")}
@@ -113,11 +113,11 @@ class _Store:
             old.status, old.ended = "superseded", new.time
             old.successor, new.replaces = new.key, old.key
         item.status, item.pinned = _STATES[row["state"]], bool(row.get("pinned"))
-        item.ended = moment(row.get("updated_at"), item.time)
+        item.ended = parse_time(row.get("updated_at"), item.time)
         if until := row.get("valid_until"):
             item.claims["valid_until"] = until
-            if moment(until, 0) <= time.time():
-                item.status, item.ended = "closed", moment(until, 0)
+            if parse_time(until, 0) <= time.time():
+                item.status, item.ended = "closed", parse_time(until, 0)
         if row["state"] == "superseded" and row["id"] in self.successors:
             item.status, item.successor = "superseded", (self.successors[row["id"]], 0)
         current = ("WHERE entry_id = ? AND entry_revision = ?", row["id"], row["current_revision"])

@@ -24,7 +24,7 @@ from quoth.sharing.importers.source import (
     existing,
     fetch,
     is_url,
-    moment,
+    parse_time,
     read_json,
 )
 
@@ -120,11 +120,11 @@ class _Agent:
         yield from each(messages, self.message, "message")
 
     def item(self, key: tuple[Any, ...], kind: str, text: str, row: Row) -> Item:
-        at = moment(row.get("created_at"), self.undated)
+        at = parse_time(row.get("created_at"), self.undated)
         return Item((self.id, *key), kind, text, at, self.origin)
 
     def block(self, row: Row) -> Items:
-        at = moment(row.get("updated_at") or row.get("created_at"), self.undated)
+        at = parse_time(row.get("updated_at") or row.get("created_at"), self.undated)
         yield block(self.id, row["label"], row["value"], at, "owner-project", self.origin)
 
     def passage(self, row: Row) -> Items:

@@ -20,7 +20,7 @@ from quoth.memories.write import draft, store_memories
 from quoth.sharing.importers.run import ImportReport, Options
 from quoth.sharing.sync import wire
 from quoth.sharing.sync.admission import Admission, forget_sessions, store_arrivals
-from quoth.sharing.sync.link_ids import link, link_twins
+from quoth.sharing.sync.link_ids import link, link_duplicates
 
 _BATCH = 2000
 _MAX_LINE = 64 << 20
@@ -74,7 +74,7 @@ def _import(
         options.progress(read := read + len(batch))
     if ctx.role != AGENT:
         with ctx.db:
-            link_twins(ctx)
+            link_duplicates(ctx)
             forget_sessions(ctx, marks)
 
 

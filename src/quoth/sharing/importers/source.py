@@ -98,7 +98,7 @@ def existing(source: str, *inside: str) -> Path:
     return next((path / name for name in inside if (path / name).exists()), path)
 
 
-def moment(text: str | None, otherwise: float) -> float:
+def parse_time(text: str | None, otherwise: float) -> float:
     return from_iso(text) if text else otherwise
 
 

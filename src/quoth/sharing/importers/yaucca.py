@@ -20,7 +20,7 @@ from quoth.sharing.importers.source import (
     existing,
     fetch,
     is_url,
-    moment,
+    parse_time,
     read_chunks,
 )
 
@@ -72,7 +72,7 @@ def _source(blocks: Iterable[Row], passages: Callable[[], Iterable[Row]]) -> Sou
 
 
 def _block(row: Row) -> Items:
-    updated = moment(row.get("updated_at"), time.time())
+    updated = parse_time(row.get("updated_at"), time.time())
     yield block("", row["label"], row["value"], updated, "owner")
 
 
@@ -83,7 +83,7 @@ def _passage(row: Row) -> Items:
     project = about.get("project") or next(iter(tagged), None)
 
     def item(kind: str, text: str, *part: int) -> Item:
-        created = moment(row.get("created_at"), time.time())
+        created = parse_time(row.get("created_at"), time.time())
         origin, scope = (Origin(str(project)), "agent") if project else (None, "guild")
         return Item((row["id"], *part), kind, text, created, origin, scope, about.get("session_id"))
 

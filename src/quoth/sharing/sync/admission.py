@@ -69,9 +69,11 @@ class Admission:
             if record.type == "event" or (self._accepted and self._accepted[-1].type == "event"):
                 self._store()  # statements are stored in batches, but an event needs all before it
             own, reason = self.sender.own, None
-            if twin := stored.get(record.id):
-                is_readable = twin.author in own or self.sender.rights.may_read(twin.readers)
-                is_same = twin.type == record.type
+            if existing := stored.get(record.id):
+                is_readable = existing.author in own or self.sender.rights.may_read(
+                    existing.readers
+                )
+                is_same = existing.type == record.type
                 reason = None if is_readable and is_same else TAKEN
             elif self._has_receipt(record):
                 freed |= self._reclaims_sources(record)
@@ -122,13 +124,13 @@ class Admission:
         self._drop_false_tombstones([record])  # also those from earlier in this page
         return self.issuer.honours(record, receipt)
 
-    def _reclaims(self, record: Record, twin: Record) -> bool:
+    def _reclaims(self, record: Record, existing: Record) -> bool:
         """Drop a record that took this one's id after a restore. Returns whether there was one."""
-        if twin.author == record.author or not self._has_receipt(record):
+        if existing.author == record.author or not self._has_receipt(record):
             return False
-        if record.author in same_person(self.ctx.db, twin.author):
+        if record.author in same_person(self.ctx.db, existing.author):
             return False
-        self._evict(twin, [record.id], record.author)
+        self._evict(existing, [record.id], record.author)
         return True
 
     def _reclaims_sources(self, record: Record) -> bool:

@@ -35,7 +35,7 @@ def sync_when_due(ctx: Context) -> bool:
     if fresh and not is_behind(ctx):
         return False
     try:
-        report = sync(ctx, unasked=True)
+        report = sync(ctx, automatic=True)
     except QuothError:
         return False  # `sync` has noted it
     return bool(report.pushed or report.pulled)
@@ -58,7 +58,7 @@ def sync_within(ctx: Context, seconds: float = NEWS_SECONDS, *, has_answered: bo
 
     def run() -> None:
         with open_home(ctx.home, role=PROGRAM) as own:
-            sync(own, unasked=True)
+            sync(own, automatic=True)
 
     with noting_failure(ctx):
         adopt_environment(ctx)

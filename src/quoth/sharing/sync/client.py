@@ -54,10 +54,10 @@ class SyncReport:
     refused: dict[str, str] = field(default_factory=dict)
 
 
-def sync(ctx: Context, post: Post | None = None, *, unasked: bool = False) -> SyncReport:
+def sync(ctx: Context, post: Post | None = None, *, automatic: bool = False) -> SyncReport:
     """Exchange records until both sides are level. A failure is also noted for `quoth status`.
 
-    An `unasked` one offers refused records again only after news, and lets the worker scrub.
+    An `automatic` one offers refused records again only after news, and lets the worker scrub.
     """
     report = SyncReport()
     try:
@@ -67,7 +67,7 @@ def sync(ctx: Context, post: Post | None = None, *, unasked: bool = False) -> Sy
         while _exchange(ctx, post, report):
             pass
         # What has just arrived, a grant for one, may be what a refused record was waiting for.
-        again = [REFUSED] if report.pulled or not unasked else []
+        again = [REFUSED] if report.pulled or not automatic else []
         again += [WAITING] if _cursor(ctx) != heard else []
         for page in pages(ctx.db, again, skip=() if report.pulled else report.refused):
             while _exchange(ctx, post, report, page):
@@ -80,7 +80,7 @@ def sync(ctx: Context, post: Post | None = None, *, unasked: bool = False) -> Sy
     with ctx.db:
         local.put(ctx.db, LAST_SYNC, time.time())
         failures.clear(ctx.db, failures.SYNC)
-    if not (unasked and ctx.config["worker.enabled"]):
+    if not (automatic and ctx.config["worker.enabled"]):
         scrub_if_due(ctx)
     return report
 

@@ -12,7 +12,7 @@ def link(ctx: Context, own: str, other: str) -> None:
         entities.change(ctx.db, own, "linked", ctx.person or ctx.guild.person, target=other)
 
 
-def link_twins(ctx: Context) -> None:
+def link_duplicates(ctx: Context) -> None:
     """Make one project of those that are the same repository, with one agent."""
     guilds = roster.aliases(ctx.db, [ctx.guild.id])
     members = roster.facts_of(ctx.db, roster.having(ctx.db, "guild", guilds))

@@ -13,7 +13,7 @@ from quoth.ledger.records import Record, derive_id
 from quoth.ledger.store import exchange, local, reads, roster, writes
 from quoth.sharing.sync import wire
 from quoth.sharing.sync.admission import Admission
-from quoth.sharing.sync.link_ids import link, link_twins
+from quoth.sharing.sync.link_ids import link, link_duplicates
 from quoth.sharing.sync.receipts import Issuer
 from quoth.sharing.sync.wire import Exchange, next_page
 
@@ -66,7 +66,7 @@ def _take(ctx: Context, request: Exchange) -> dict[str, str]:
         admission = Admission(ctx.replace(), request["receipts"])
         admission.admit(records)
         if any(record.type == "event" and record.audience for record in admission.added):
-            link_twins(ctx)
+            link_duplicates(ctx)
         _spread_tombstones(ctx, admission.added)
     return refused | admission.refused
 

@@ -267,8 +267,8 @@ def write_sample(folder: Path) -> tuple[Path, list[str]]:
                 when = start + _STEP_SECONDS * number
                 for part, (type, said) in enumerate(_play(project, when, step, str(number))):
                     row = {"type": type, "uuid": f"{name}-{number}-{part}", **shared}
-                    stamp = {"timestamp": to_iso(when + 2 * part)}
-                    print(json.dumps({**row, **stamp, "message": {"content": said}}), file=file)
+                    timestamp = {"timestamp": to_iso(when + 2 * part)}
+                    print(json.dumps({**row, **timestamp, "message": {"content": said}}), file=file)
     return project, paths
 
 
