@@ -129,3 +129,9 @@ def test_a_memory_is_recalled_at_the_prompt_that_calls_for_it(talk, person):
     prompt = "Why does the celadon glaze crack above cone six?"
     assert not talk(**ADA).ask("recall", prompt=prompt)
     assert "The celadon glaze cracks" in talk().ask("recall", prompt=prompt)
+
+
+def test_a_sender_who_returns_has_the_same_agent(talk, sql):
+    talk(**ADA).says("Hello")
+    talk(**ADA).says("Hello again", id="2")
+    assert len(sql("SELECT DISTINCT author FROM records WHERE type = 'turn'")) == 1

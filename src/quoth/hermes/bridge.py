@@ -223,7 +223,7 @@ def _agent(ctx: Context, address: str, name: str) -> str:
         return agent
     with ctx.db:
         if not (agent := _agent_for(ctx, sender_id)):
-            agent = add_agent(ctx.db, ctx.guild, _label(name), sender_id=sender_id)
+            agent = add_agent(ctx.db, ctx.guild, _label(name), seat=sender_id)
             clearance = f"clearance:{ctx.project}"
             entities.change(ctx.db, agent, "granted", ctx.guild.person, target=clearance)
     return agent
