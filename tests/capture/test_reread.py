@@ -27,7 +27,7 @@ def older():
             patch.setattr(claude.ClaudeCode, "version", 0)
             patch.setattr(codex.Codex, "version", 0)
             patch.setattr(claude, "question_and_answer", lambda *_: ())
-            patch.setattr(claude.rewinds, "note_prompt", lambda *_: ())
+            patch.setattr(claude, "note_prompt", lambda *_: ())
             patch.setattr(codex, "is_from_host", lambda _: False)
             patch.setattr(instructions, "is_plain", lambda *_: True)
             patch.setattr(instructions, "typed_spans", lambda text: [(0, len(text))])

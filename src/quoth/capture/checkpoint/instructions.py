@@ -10,10 +10,10 @@ import re
 
 from quoth.access.other_projects import own_view
 from quoth.access.scopes import without_colleagues
+from quoth.capture.checkpoint.plain_speech import is_plain
 from quoth.capture.checkpoint.rule_wording import (
     LONGEST,
     is_lasting,
-    is_plain,
     may_be_lasting,
     without_opener,
 )

@@ -25,7 +25,7 @@ _LONGEST_REMARK = 400  # before or after a paste
 # The wording with which people hand over a text that is not theirs, as patterns for lower case.
 #
 # No list of phrases is whole, so nothing that grants authority may rest on one of these failing to
-# match: see `capture.checkpoint.rule_wording`.
+# match: see `capture.checkpoint.plain_speech`.
 # Kinds of text that someone else writes.
 TEXTS = (
     r"(?:e-?mail|mail|message|post|article|blog|tweet|thread|comment|review|feedback|finding|reply"
