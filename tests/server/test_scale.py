@@ -1,5 +1,6 @@
 from contextlib import closing
 
+import numpy as np
 import pytest
 from basics import eventually, needs
 from cluster import PROGRAMS, running_cluster
@@ -66,9 +67,8 @@ def test_a_server_moves_from_sqlite_to_postgres(postgres, home, cli):
     assert "empty" in cli.fails("database", "move", postgres)
     with closing(open_postgres(postgres)) as db:
         assert [(r.seq, r.to_json()) for r in reads.everything(db, range(99))] == before
-        [(_, _, cosine)] = vectors.table_of(db).cosines(
-            7, range(99), "memory", b"\x03\xfc", ([], False)
-        )
+        packed = vectors.table_of(db).cosines(7, range(99), "memory", b"\x03\xfc", ([], False))
+        [(_, _, cosine)] = np.frombuffer(packed, vectors.PASSAGE).tolist()
         assert cosine == pytest.approx(1)
     with serving(home, postgres) as server:
         client = server.client(secret)

@@ -6,7 +6,6 @@ Every operation takes one. Doors get theirs from `open_context`.
 from __future__ import annotations
 
 import os
-from functools import cached_property
 
 from quoth.access import entities
 from quoth.access.entities import estates_of, local_guild
@@ -26,6 +25,7 @@ from quoth.system.settings import load_config
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from functools import cached_property
     from typing import Any
 
     from quoth.access.entities import Guild
@@ -35,6 +35,20 @@ if TYPE_CHECKING:
     from quoth.system.settings import Config
 
     Path = str | os.PathLike[str]
+else:
+
+    class cached_property:
+        """Python 3.11's has one lock for all instances, so a server's requests would queue."""
+
+        def __init__(self, compute):
+            self.compute = compute
+
+        def __get__(self, instance, owner):
+            if instance is None:
+                return self
+            value = vars(instance)[self.compute.__name__] = self.compute(instance)
+            return value
+
 
 JOINED = "sync:joined"  # in `store.local`: when a sandbox settled whose it is
 

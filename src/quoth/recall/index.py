@@ -92,12 +92,11 @@ class SearchIndex:
         if table.compares:
             are_few = bool(allowed.sum() < len(self) / 2)
             only = self.columns["entry"][allowed == are_few].tolist(), are_few
-            found: Any = np.array(
-                table.cosines(space, self.circles, self.type, query.tobytes(), only)
-            )
-            ids, parts, cosines = found.reshape(-1, 3).T
-            rows, here = self.locate(ids.astype(np.int64))
-            return rows, parts[here].astype(np.int16), cosines[here].astype(np.float32)
+            packed = table.cosines(space, self.circles, self.type, query.tobytes(), only)
+            found = np.frombuffer(packed, store_vectors.PASSAGE)
+            rows, here = self.locate(found["entry"].astype(np.int64))
+            found = found[here]
+            return rows, found["part"].astype(np.int16), found["cosine"].astype(np.float32)
         blocks = self._blocks[space][1]
         import simsimd  # here, since search by keyword must work without it
 

@@ -2,6 +2,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 
+import numpy as np
 import pytest
 from basics import eventually
 
@@ -95,7 +96,8 @@ def test_vectors_are_compared_within_the_circles_and_the_space(connect):
     table = vectors.table_of(db)
     table.add(1, [(1, 0, b"\x03\x04"), (2, 0, b"\xff\0"), (3, 0, b"\0\0"), (4, 0, b"\x01\0")])
     table.add(2, [(1, 0, b"\x01\x01\x01")])
-    found = table.cosines(1, [1], "memory", b"\x7f\0", ([], False))
+    packed = table.cosines(1, [1], "memory", b"\x7f\0", ([], False))
+    found = np.frombuffer(packed, vectors.PASSAGE).tolist()
     assert found == [(1, 0, pytest.approx(0.6)), (3, 0, 0), (2, 0, -1)]
 
 

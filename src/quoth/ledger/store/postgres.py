@@ -3,12 +3,15 @@
 import itertools
 import os
 import re
+import selectors
+import time
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import lru_cache
 from itertools import groupby
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import psycopg
 from psycopg.adapt import Buffer, Loader
@@ -50,6 +53,9 @@ _SETTINGS = {
 _BEGIN = """BEGIN ISOLATION LEVEL READ COMMITTED;
     SELECT pg_advisory_xact_lock(hashtext('quoth'), hashtext(current_schema()))"""
 _MOST_PREPARED = 8  # parameters. A longer list is planned for the tables as they now are
+# Lists of numbers for which one plan suits all: of primary keys, or that no index can serve.
+_LISTS = re.compile(r"(?<= )(seq|id|circle \+ 0) IN \((\d[\d,]*)\)")
+_TRUSTED_SECONDS = 2  # a connection that was used this lately is not tried before it is lent
 _LOCK = "hashtext(?), hashtext(current_schema())"
 # What SQLite means by these words: text in byte order, and numbers of 64 bits.
 _AS_IN_SQLITE = {"TEXT": 'TEXT COLLATE "C"', "INTEGER": "BIGINT", "REAL": "DOUBLE PRECISION"}
@@ -76,9 +82,8 @@ class Postgres(Database):
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         try:
-            sql = _numbered(sql) if parameters else sql
             prepare = None if len(parameters) <= _MOST_PREPARED else False
-            cursor = self.connection.execute(sql, parameters, prepare=prepare)
+            cursor = self.connection.execute(*_with_arrays(sql, parameters), prepare=prepare)
             return cursor.fetchall() if cursor.rownumber is not None else []
         except psycopg.Error as error:
             raise failure(error) from error
@@ -153,11 +158,12 @@ class PostgresPool:
 
     def __init__(self, url: str, size: int) -> None:
         open_postgres(url).close()
+        self._used: WeakKeyDictionary[Connection, float] = WeakKeyDictionary()
         self._pool: ConnectionPool[Connection] = ConnectionPool(
             url,
             kwargs=_OPTIONS,
             configure=_configure,
-            check=ConnectionPool.check_connection,
+            check=self._check,
             min_size=2,
             max_size=size,
             timeout=5,
@@ -173,7 +179,16 @@ class PostgresPool:
 
     def give_back(self, db: Database) -> None:
         assert isinstance(db, Postgres)
+        self._used[db.connection] = time.monotonic()
         self._pool.putconn(db.connection)
+
+    def _check(self, connection: Connection) -> None:
+        """A server that hangs up leaves something to read, and looking costs no round trip."""
+        is_fresh = time.monotonic() - self._used.get(connection, 0) < _TRUSTED_SECONDS
+        with selectors.DefaultSelector() as waiting:
+            waiting.register(connection, selectors.EVENT_READ)
+            if waiting.select(0) or not is_fresh:
+                ConnectionPool.check_connection(connection)
 
     def close(self) -> None:
         self._pool.close()
@@ -228,6 +243,18 @@ def _configure(connection: Connection) -> None:
     connection.adapters.register_dumper(str, _Text)
     connection.adapters.register_loader("numeric", _Number)
     connection.execute("".join(f"SET {name} = '{value}';" for name, value in _SETTINGS.items()))
+
+
+def _with_arrays(sql: str, parameters: Sequence[Any]) -> tuple[str, list[Any]]:
+    """Written-out lists become parameters, or each statement would be new, and planned anew."""
+    values = list(parameters)
+
+    def bound(found: re.Match[str]) -> str:
+        values.append(f"{{{found[2]}}}")
+        return f"{found[1]} = ANY(${len(values)}::bigint[])"
+
+    sql = _LISTS.sub(bound, sql)
+    return _numbered(sql) if parameters else sql, values
 
 
 @lru_cache(maxsize=512)
@@ -299,16 +326,25 @@ class Vectors:
 
     def cosines(
         self, space: int, circles: Sequence[int], type: str, query: bytes, only: Entries
-    ) -> list[Row]:
+    ) -> bytes:
+        """The nearest passages, packed as `vectors.PASSAGE`, since rows are slow to send."""
         ids, are_wanted = only
         test = "EXISTS" if are_wanted else "NOT EXISTS"
-        return self.db.rows(
-            f"""SELECT entry, part, COALESCE(NULLIF(1 - (vector <=> ?::halfvec), 'NaN'), 0)
-            FROM vectors WHERE circle IN ({numbers(circles)}) AND type = ? AND space = ?
-            AND {test} (SELECT 1 FROM unnest(?::bigint[]) AS named (id) WHERE named.id = entry)
-            ORDER BY 3 DESC LIMIT {_NEAREST}""",
-            (_written(query), type, space, f"{{{','.join(map(str, ids))}}}"),
+        packed: bytes | None = self.db.value(
+            f"""SELECT string_agg(int8send(entry) || int8send(part) || float8send(cosine), '')
+            FROM (
+                SELECT entry, part, COALESCE(NULLIF(1 - (vector <=> ?::halfvec), 'NaN'), 0) cosine
+                FROM vectors WHERE circle = ANY(?::bigint[]) AND type = ? AND space = ?
+                AND {test} (SELECT 1 FROM unnest(?::bigint[]) AS named (id) WHERE named.id = entry)
+                ORDER BY 3 DESC LIMIT {_NEAREST}
+            ) AS nearest""",
+            (_written(query), _array(circles), type, space, _array(ids)),
         )
+        return packed or b""
+
+
+def _array(values: Iterable[int]) -> str:
+    return f"{{{','.join(map(str, values))}}}"
 
 
 def _written(vector: bytes) -> str:

@@ -41,12 +41,12 @@ def by_prefix(db: Database, circles: Circles, prefix: str, limit: int = 10) -> l
 
 
 def by_ids(db: Database, circles: Circles, ids: Sequence[str]) -> list[Record]:
-    found = select(db, f"id IN ({marks(ids)}) AND {within(circles)}", ids)
+    found = select(db, f"id IN ({marks(ids)}) AND {within(circles)}", ids) if ids else []
     return sorted(found, key=lambda record: ids.index(record.id))
 
 
 def by_seqs(db: Database, circles: Circles, seqs: Sequence[int]) -> dict[int, Record]:
-    found = select(db, f"seq IN ({numbers(seqs)}) AND {within(circles)}")
+    found = select(db, f"seq IN ({numbers(seqs)}) AND {within(circles)}") if seqs else []
     return {record.seq: record for record in found}
 
 

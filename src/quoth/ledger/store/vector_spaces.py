@@ -149,9 +149,14 @@ def _high(db: Database, space: int) -> int:
 
 
 def _open_ranges(db: Database, space: int, type: str) -> list[Row]:
-    high = _high(db, space)  # read first: a gap opened meanwhile is then covered, not missed
-    sql = "SELECT low, high FROM gaps WHERE space = ? AND type = ? AND low < ?"
-    return [(high, _NO_END), *db.rows(sql, (space, type, high))]
+    """One statement, so that a gap opened meanwhile is not missed."""
+    return db.rows(
+        f"""SELECT high, {_NO_END}
+        FROM (SELECT COALESCE(MAX(high), 0) AS high FROM spaces WHERE id = ?) AS done
+        WHERE high < (SELECT MAX(id) FROM entries)
+        UNION ALL SELECT low, high FROM gaps WHERE space = ? AND type = ?""",
+        (space, space, type),
+    )
 
 
 def _within(circles: Sequence[int] | None) -> str:
