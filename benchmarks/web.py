@@ -26,7 +26,8 @@ from statistics import median
 import httpx
 from harness import Bench, Report, filled, once, transcripts
 from harness.histories import History
-from why import check_out, new_bench
+from harness.stores import check_out
+from why import new_bench
 
 ROUNDS = 7
 SAMPLE = 30  # sessions, files, commits or prompts of a history
@@ -87,7 +88,7 @@ def signed_in(bench: Bench) -> Iterator[tuple[httpx.Client, int]]:
 
 def replay(bench: Bench, history: History, repository: Path) -> None:
     """Store the history, and send some of its prompts through the hook, so that there are hints."""
-    check_out(bench, repository)
+    check_out(bench.project, repository)
     bench.run("ingest", history.folder / "sessions", "--project", bench.project)
     bench.run("index")
     for prompt in history.prompts[-SAMPLE:]:

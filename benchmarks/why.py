@@ -23,6 +23,7 @@ from statistics import median
 
 from harness import Bench, Report, interleave, once, texts
 from harness.histories import History
+from harness.stores import check_out, git
 
 SETTINGS = '[recall]\nprofile = "off"\n[worker]\nenabled = {}\nidle_seconds = 5\n'
 ASK_EACH = """
@@ -34,12 +35,6 @@ print(json.dumps([(first.session, first.sure) for first in firsts]))
 LINES = 15
 
 
-def git(folder, *words, stdin=None):
-    command = ["git", "-C", str(folder), *map(str, words)]
-    done = subprocess.run(command, check=True, capture_output=True, encoding="utf-8", input=stdin)
-    return done.stdout.strip()
-
-
 def new_bench(folder):
     bench = Bench(Path(folder))
     bench.project = Path(folder, "project")
@@ -48,14 +43,8 @@ def new_bench(folder):
     return bench
 
 
-def check_out(bench, repository):
-    objects = git(repository, "rev-parse", "--path-format=absolute", "--git-path", "objects")
-    (bench.project / ".git/objects/info/alternates").write_text(f"{objects}\n", encoding="utf-8")
-    git(bench.project, "reset", "-q", "--hard", git(repository, "rev-parse", "HEAD"))
-
-
 def real_history(report, bench, history, repository):
-    check_out(bench, repository)
+    check_out(bench.project, repository)
     bench.run("ingest", history.folder / "sessions", "--project", bench.project)
     report.figure(f"{history.name}: read and link", once(bench.command("index"))[0], "ms")
 

@@ -64,6 +64,7 @@ class Finder:
         self.probes: list[semantic.Probe] = []
         self.judge: Judge | None = None
         self.note: str | None = None
+        self._holding: dict[str, list[int]] = {}  # by type, the circles that have any
         self.by_exchange = False  # settled once the turns are ranked
         self.now = time.time() if query.as_of is None else query.as_of
         text = query.text
@@ -185,11 +186,13 @@ class Finder:
         self, type: str, probes: list[semantic.Probe], *, checkpoints: bool = False
     ) -> Ranking | None:
         ctx, text = self.ctx, self.query.text
-        if not entries.holding(ctx.db, self.view, type):
+        if type not in self._holding:
+            self._holding[type] = entries.holding(ctx.db, self.view, type)
+        if not (circles := self._holding[type]):
             return None
         if probes and type != "commit":  # a search does not wait for commits to be embedded
             self._catch_up(type)
-        index = index_of(ctx, self.view, type, [probe.space for probe in probes])
+        index = index_of(ctx, circles, type, [probe.space for probe in probes])
         allowed = filters.allowed(ctx, self.view, index, self.query)
         if type == "memory":
             is_checkpoint = index.among("kind", ["checkpoint"])

@@ -199,10 +199,9 @@ _sizes: dict[object, int] = {}
 _lock = threading.Lock()
 
 
-def index_of(ctx: Context, view: Sequence[int], type: str, spaces: Sequence[int]) -> SearchIndex:
-    """The turns or memories in these circles, with these spaces' vectors."""
-    circles = tuple(entries.holding(ctx.db, view, type))
-    key = (ctx.home, ctx.db.dialect, ctx.guild.machine, type, circles)
+def index_of(ctx: Context, circles: Sequence[int], type: str, spaces: Sequence[int]) -> SearchIndex:
+    """The turns or memories in these circles, which all hold some, with these spaces' vectors."""
+    key = (ctx.home, ctx.db.dialect, ctx.guild.machine, type, tuple(circles))
     with _lock:
         index = _held.setdefault(key, SearchIndex(circles, type))
         _held.move_to_end(key)

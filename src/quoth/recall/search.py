@@ -55,7 +55,7 @@ def similar(ctx: Context, text: str, *, limit: int = 3) -> list[Memory]:
 def sure_memories(ctx: Context, text: str, kinds: Sequence[str], limit: int) -> list[Record]:
     """The memories worth showing unasked. It never waits for a worker or a model to start."""
     view = ctx.searchable
-    if not memories.any_live(ctx.db, view, kinds):
+    if not memories.any_kept(ctx.db, view, kinds):
         return []
     query = Query(text, kinds=kinds, limit=limit, purpose="prompt")
     request: SearchRequest = {"view": view, "query": vars(query)}

@@ -49,8 +49,9 @@ def test_it_is_waited_for_once_and_used_again_when_it_answers(suspended, home, m
     assert "stopped answering" not in context(hook("SessionStart"))
 
 
-def test_one_that_stays_silent_is_replaced_and_reported(suspended, home):
+def test_one_that_stays_silent_is_replaced_and_reported(suspended, home, cli):
     assert hint() == ""
+    assert "It does not answer" in cli("status")
     os.utime(home / "worker.late.hint", (time.time() - 90,) * 2)
     hint()
     eventually(lambda: CAUSE in hint())

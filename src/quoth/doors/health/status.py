@@ -94,6 +94,12 @@ def queue(ctx: Context, report: HealthReport) -> None:
     try:
         pid = worker_client.call(ctx.home, "ping", {}, timeout=0.2)
         report.add("worker", pid, f"running (process {pid})")
+    except worker_client.SlowWorker:
+        report.add("worker", None, "running, but not answering")
+        late = worker_client.LATE_FILE.format("")
+        if any(name.startswith(late) for name in os.listdir(ctx.home)):
+            fix = "If that lasts a minute, the next hook restarts it."
+            report.problem("worker", "It does not answer, so hooks give fewer hints.", fix, NOTE)
     except worker_client.NoWorker:
         rest = "starts when there is work" if ctx.config["worker.enabled"] else "switched off"
         report.add("worker", None, f"not running ({rest})")

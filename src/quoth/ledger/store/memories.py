@@ -59,12 +59,15 @@ def latest(db: Database, circles: Circles, kinds: Sequence[str], limit: int) -> 
     return reads.latest(db, circles, where, [(kind,) for kind in kinds], limit)
 
 
-def any_live(db: Database, circles: Circles, kinds: Sequence[str]) -> bool:
+def any_kept(db: Database, circles: Circles, kinds: Sequence[str]) -> bool:
+    """Whether any is live that is not just a task from an agent's own list."""
+    by_code, pattern = json_holds("meta", "by_code")
     return bool(
         db.rows(
             f"""SELECT 1 FROM records WHERE type = 'memory' AND circle IN ({numbers(circles)})
-            AND status = 'live' AND kind IN ({marks(kinds)}) LIMIT 1""",
-            kinds,
+            AND status = 'live' AND kind IN ({marks(kinds)})
+            AND NOT (kind = 'todo' AND {by_code}) LIMIT 1""",
+            (*kinds, pattern),
         )
     )
 

@@ -327,7 +327,7 @@ class Vectors:
     def cosines(
         self, space: int, circles: Sequence[int], type: str, query: bytes, only: Entries
     ) -> bytes:
-        """The nearest passages, packed as `vectors.PASSAGE`, since rows are slow to send."""
+        """Packed, since a thousand rows take longer to send and read than to find."""
         ids, are_wanted = only
         test = "EXISTS" if are_wanted else "NOT EXISTS"
         packed: bytes | None = self.db.value(

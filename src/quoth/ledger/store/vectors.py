@@ -45,8 +45,8 @@ class Blobs:
 
     def cosines(
         self, space: int, circles: Sequence[int], type: str, query: bytes, only: Entries
-    ) -> list[Row]:
-        """(entry, part, cosine) for the passages that `only` lets by, or the nearest of them."""
+    ) -> bytes:
+        """A packed PASSAGE for each that `only` lets by, or for the nearest of them."""
         raise NotImplementedError
 
     def added(
