@@ -3,9 +3,9 @@
 import json
 
 import pytest
+from hermes_bridge import Conversation, profile_on
 
 from quoth.errors import Forbidden
-from quoth.hermes.bridge import answer
 
 ADA = {
     "platform": "telegram",
@@ -14,37 +14,12 @@ ADA = {
     "chat_id": "11",
     "chat_type": "dm",
 }
-FIELDS = ("user_id", "user_id_alt", "user_name", "chat_id", "chat_name", "chat_type")
-FIELDS += ("thread_id", "gateway_session_key")
-
-
-class Conversation:
-    def __init__(self, profile, workspace, **origin):
-        self.profile = str(profile)
-        self.origin = dict.fromkeys(FIELDS, "") | {"platform": "cli", "primary": True}
-        self.origin |= {"workspace": str(workspace), **origin}
-
-    def ask(self, action, **details):
-        return answer(
-            self.profile, {"action": action, "session": "s", "origin": self.origin, **details}
-        )
-
-    def says(self, said, id="1", steps=(), reply="Noted."):
-        exchange = {"id": id, "session": "s", "time": 1.7e9, "said": said, "reply": reply}
-        return self.ask("capture", exchanges=[exchange | {"steps": list(steps)}], moment="idle")
-
-    def tool(self, name, **arguments):
-        return self.ask("call", name=f"quoth_{name}", arguments=arguments)
-
-    def heard(self):
-        return [(t["speaker"], t["text"]) for t in self.tool("recent_turns")["results"]]
 
 
 @pytest.fixture
 def talk(tmp_path, project, home, monkeypatch):
     """Conversations with a profile whose store is the test's own."""
-    (profile := tmp_path / "profile").mkdir()
-    (profile / "quoth").symlink_to(home)
+    profile = profile_on(home, tmp_path)
     return lambda workspace=project, **origin: Conversation(profile, workspace, **origin)
 
 

@@ -9,10 +9,13 @@ import re
 from collections.abc import Callable
 from contextlib import contextmanager
 from html import unescape
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from browsing import local_page, signed_in
 from guilds import in_process
+from hermes_bridge import Conversation, profile_on
 from hooks import hook
 from mcp_support import connected
 from serving import serving
@@ -22,6 +25,7 @@ from quoth.access.context import open_home
 from quoth.access.gate import PERSON
 from quoth.access.roster.agents import find_agent
 from quoth.doors.mcp.stdio import local_server
+from quoth.system.settings import load_config, set_config
 
 WORD = "quince"  # in every text that the tests store
 DOORS = {}
@@ -175,4 +179,27 @@ def page(home, agent):
                 "sessions": lambda: visitor.read("/sessions", project=id),
             },
             by_id={},
+        )
+
+
+@door
+def hermes(home, agent):
+    """The owner at Hermes's terminal, in the agent's project."""
+    if not (folder := folder_of(home, agent)):
+        yield Door({}, {}, {})
+        return
+    set_config(str(home), "review", load_config(str(home))["review"])  # or Hermes would choose
+    with TemporaryDirectory() as scratch:
+        owner = Conversation(profile_on(home, Path(scratch)), folder)
+        yield Door(
+            complete={"search": lambda: owner.tool("search", query=WORD, deep=True, limit=50)},
+            partial={
+                "briefing": lambda: owner.ask("brief"),
+                "prompt": lambda: owner.ask("recall", prompt=f"What do we know about the {WORD}?"),
+                "recent_turns": owner.heard,
+            },
+            by_id={"get": refusal_or(lambda id: owner.tool("get", id=id))},
+            set_block=refusal_or(
+                lambda label, text: owner.tool("set_block", label=label, text=text)
+            ),
         )

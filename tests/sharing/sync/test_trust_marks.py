@@ -7,6 +7,7 @@ import pytest
 from browsing import local_page, signed_in
 from fleet import level
 from guilds import in_process
+from hermes_bridge import Conversation, profile_on
 from hooks import context, hook
 from mcp_support import connected
 from serving import serving
@@ -78,8 +79,18 @@ def test_the_page(marked, team):
             assert sorted(re.findall(r'class="trust (\w+)"', html)) == sorted(marked.values())
 
 
-def test_hooks(marked):
-    briefing = context(hook("SessionStart", source="startup"))
+def assert_briefed(briefing, marked):
     words = dict(reversed(found) for found in re.findall(r", ([a-z ]+), just now, (\w+)", briefing))
     worded = {"withdrawn": "no longer true", "colleague": "colleague"}
     assert words == {id[:8]: worded[mark] for id, mark in marked.items()}
+
+
+def test_hooks(marked):
+    assert_briefed(context(hook("SessionStart", source="startup")), marked)
+
+
+def test_hermes(marked, team, tmp_path):
+    owner = Conversation(profile_on(team[1].home, tmp_path), team[1].project)
+    assert marks(owner.tool("search", query="quince")["results"]) == marked
+    assert marks(owner.tool("get", id=id) for id in marked) == marked
+    assert_briefed(owner.ask("brief"), marked)
