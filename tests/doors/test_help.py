@@ -14,6 +14,7 @@ def listed(text):
 def test_the_front_page_is_short_and_speaks_of_projects_and_memories(cli):
     text = cli("--help")
     assert len(text.splitlines()) <= 35
+    assert len(TOPICS[DAILY]) <= 12
     assert max(map(len, text.splitlines())) <= 80
     assert listed(text) == [*TOPICS[DAILY], *(topic for topic in TITLES if topic != DAILY)]
     assert not re.search(r"guild|estate|charter|steward|\bkeys?\b", text)
