@@ -1,6 +1,7 @@
 """What is declared in one table is not contradicted anywhere else."""
 
 import inspect
+from pathlib import Path
 from typing import get_args
 
 import pytest
@@ -12,6 +13,7 @@ from quoth.doors.hooks import run
 from quoth.doors.mcp import tools
 from quoth.learning.distill.backends import BACKENDS
 from quoth.ledger import kinds, payloads
+from quoth.ledger.store import migrations, rows
 from quoth.recall.query import FILTERS, Query
 from quoth.server.service import SERVER_CHORES
 from quoth.sharing.importers import FORMATS
@@ -66,3 +68,9 @@ def test_mcp_offers_the_kinds_that_an_agent_may_write():
 def test_every_declared_field_is_checked_on_arrival():
     assert payloads.Meta.__annotations__.keys() - {"reused"} == validation.META.keys()
     assert payloads.Data.__annotations__.keys() == validation.DATA.keys()
+
+
+@pytest.mark.parametrize("condition", [rows.HAS_CUES, rows.MAY_COMMIT])
+def test_a_partial_index_is_spelled_as_its_condition_is(condition):
+    files = Path(migrations.__file__).parent.rglob("*.sql")
+    assert any(condition in file.read_text(encoding="utf-8") for file in files)

@@ -9,7 +9,7 @@ from __future__ import annotations
 from quoth.ledger.records import derive_id
 from quoth.ledger.store.database import containing, marks
 from quoth.ledger.store.reads import within
-from quoth.ledger.store.rows import json_holds, json_mentions, select
+from quoth.ledger.store.rows import MAY_COMMIT, json_holds, json_mentions, select
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 # Both are spelled as in the migration, so that its partial indexes apply.
 _STEP = "type = 'turn' AND kind = 'tool'"
-_COMMITTING = f"{_STEP} AND (data LIKE '%git %commit%' OR data LIKE '%gh pr %')"
+_COMMITTING = f"{_STEP} AND {MAY_COMMIT}"
 _BATCH = 500
 
 

@@ -7,7 +7,7 @@ import json
 from quoth.ledger.records import derive_id
 from quoth.ledger.store import local
 from quoth.ledger.store.database import numbers
-from quoth.ledger.store.rows import json_mentions, select
+from quoth.ledger.store.rows import json_holds, select
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -80,8 +80,8 @@ def strongest(db: Database, circles: Sequence[int]) -> list[Habit]:
 
 def failed_steps(db: Database, circle: int, limit: int) -> list[Turn]:
     """The latest tool steps that ended in an error, newest first."""
-    mentions, pattern = json_mentions("data", '"error":')
-    where = f"circle = ? AND type = 'turn' AND kind = 'tool' AND status = 'live' AND {mentions}"
+    failed, pattern = json_holds("data", "error")
+    where = f"circle = ? AND type = 'turn' AND kind = 'tool' AND status = 'live' AND {failed}"
     return select(db, f"{where} ORDER BY time DESC LIMIT ?", (circle, pattern, limit))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from quoth.ledger.records import Memory
 from quoth.ledger.store import reads
 from quoth.ledger.store.database import marks, numbers
-from quoth.ledger.store.rows import json_mentions, select
+from quoth.ledger.store.rows import HAS_CUES, json_mentions, select
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,8 +16,6 @@ if TYPE_CHECKING:
 
 SUBAGENT = " subagent"  # after its session's id, since it has a context of its own
 BRIEFING = "briefing"  # the occasion of a habit that opened a session
-# Spelled as in the migration, so that its partial index applies.
-_CUED = """type <> 'turn' AND (data LIKE '%"anchors":%' OR data LIKE '%"cues":%')"""
 _COLUMNS = "record, habit, span_start, span_end, reason, characters"
 
 
@@ -131,7 +129,7 @@ def cued(db: Database, circles: Sequence[int], fragment: str) -> list[Memory]:
     mentions, pattern = json_mentions("data", fragment)
     ids = db.column(
         f"""SELECT CASE type WHEN 'event' THEN subject ELSE id END FROM records
-        WHERE circle IN ({numbers(circles)}) AND {_CUED} AND {mentions}
+        WHERE circle IN ({numbers(circles)}) AND {HAS_CUES} AND {mentions}
         ORDER BY seq DESC LIMIT 200""",
         (pattern,),
     )

@@ -8,8 +8,7 @@ from __future__ import annotations
 from quoth.ledger.blanking import blank, change_record, find, fold
 from quoth.ledger.redaction import blank_secrets
 from quoth.ledger.store import derived, local, withheld
-from quoth.ledger.store.database import containing
-from quoth.ledger.store.rows import digest, select, to_text
+from quoth.ledger.store.rows import digest, payload_holds, select, to_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,9 +26,8 @@ def learn_secrets(db: Database, session: str, secrets: Collection[str]) -> None:
     withheld.expire(db)
     withheld.add(db, withheld.of_session(session), secrets, secret=True)
     for secret in secrets:
-        in_json = to_text({"name": secret})[len('{"name":"') : -len('"}')]
-        where = "session = ? AND (text LIKE ? ESCAPE '!' OR data LIKE ? ESCAPE '!')"
-        for record in select(db, where, (session, containing(secret), containing(in_json))):
+        holds, patterns = payload_holds(secret)
+        for record in select(db, f"session = ? AND {holds}", (session, *patterns)):
             _rewrite(db, record, _without(secret))
 
 

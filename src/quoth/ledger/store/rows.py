@@ -87,6 +87,12 @@ def from_row(row: Row) -> Record:
     return record
 
 
+# Every condition on how JSON is spelled is here, beside the code that writes it. These two repeat
+# their partial indexes in the migrations word for word, or no database would use those.
+HAS_CUES = """type <> 'turn' AND (data LIKE '%"anchors":%' OR data LIKE '%"cues":%')"""
+MAY_COMMIT = "(data LIKE '%git %commit%' OR data LIKE '%gh pr %')"
+
+
 def json_holds(column: str, key: str, value: str | None = None) -> tuple[str, str]:
     """An SQL condition and its parameter: the JSON in a column has this key, with this text.
 
@@ -99,3 +105,9 @@ def json_holds(column: str, key: str, value: str | None = None) -> tuple[str, st
 def json_mentions(column: str, fragment: str) -> tuple[str, str]:
     """The same for a piece of text anywhere in the JSON, in any case."""
     return f"LOWER({column}) LIKE ? ESCAPE '!'", containing(fragment.lower())
+
+
+def payload_holds(text: str) -> tuple[str, tuple[str, str]]:
+    """An SQL condition and its parameters: a record's text, or a string in its data, has this."""
+    condition = "(text LIKE ? ESCAPE '!' OR data LIKE ? ESCAPE '!')"
+    return condition, (containing(text), containing(_encode(text)[1:-1]))

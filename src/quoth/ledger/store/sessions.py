@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from quoth.ledger.store.database import containing, marks
+from quoth.ledger.store.database import marks
 from quoth.ledger.store.reads import latest, within
-from quoth.ledger.store.rows import json_holds, select
+from quoth.ledger.store.rows import json_holds, payload_holds, select
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -103,12 +103,9 @@ def with_letters(
     db: Database, circles: Circles, type: str, letters: str, limit: int
 ) -> list[Record]:
     """The newest records whose text or data holds these letters. The caller looks closer."""
-    return select(
-        db,
-        f"""type = ? AND {within(circles)}
-        AND (text LIKE ? ESCAPE '!' OR data LIKE ? ESCAPE '!') ORDER BY seq DESC LIMIT ?""",
-        (type, *[containing(letters)] * 2, limit),
-    )
+    holds, patterns = payload_holds(letters)
+    where = f"type = ? AND {within(circles)} AND {holds} ORDER BY seq DESC LIMIT ?"
+    return select(db, where, (type, *patterns, limit))
 
 
 def latest_prompts(db: Database, circle: int, limit: int) -> list[Turn]:
