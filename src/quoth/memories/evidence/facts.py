@@ -9,12 +9,12 @@ from difflib import get_close_matches
 from typing import Any
 
 from quoth.errors import Invalid
+from quoth.ledger.payloads import FileFact
 from quoth.ledger.redaction import MARK, redact
 from quoth.memories.evidence import project_files
 from quoth.system import jsonc
 from quoth.system.git import run_git
 
-Claim = dict[str, str]
 MAX_VALUE = 300
 _SECRET_KEY = r"""(?ix) (passw(or)?d|passphrase|secret|token|credentials?|(api|private|access).?key)
     ["']?\s*[:=]"""
@@ -26,12 +26,12 @@ _MAX_VALUES = 200_000  # YAML aliases can make a small file endless
 
 def establish(
     root: str, path: str, *, key: str = "", value: str | None = None, line: str = ""
-) -> Claim:
+) -> FileFact:
     """The claim, if the file bears it out. With no `value`, it is whatever the file has."""
     if bool(key.strip()) == bool(line.strip()):
         raise Invalid("A fact is either a key, such as engines.node, or a line. Give one of them.")
     if line.strip():
-        claim = {"path": path, "line": " ".join(line.split())}
+        claim: FileFact = {"path": path, "line": " ".join(line.split())}
     else:
         claim = {"path": path, "key": key.strip()}
         claim["value"] = _value(root, claim) or ""
@@ -49,13 +49,13 @@ def establish(
     return claim
 
 
-def wording(claim: Claim) -> str:
+def wording(claim: FileFact) -> str:
     if "line" in claim:
         return f"`{claim['path']}` has the line `{claim['line']}`"
     return f"`{claim['path']}` `{claim['key']}` is `{claim['value']}`"
 
 
-def objection(root: str, claim: Claim) -> str | None:
+def objection(root: str, claim: FileFact) -> str | None:
     """What the file says instead, or None while the claim holds."""
     if project_files.read(root, claim["path"]) is None:
         return "the file is gone"
@@ -79,7 +79,7 @@ def _content(root: str, path: str) -> bytes:
     return project_files.read(root, path) or b""
 
 
-def _value(root: str, claim: Claim) -> str | None:
+def _value(root: str, claim: FileFact) -> str | None:
     data = parse(claim["path"], _content(root, claim["path"]))
     value: Any = value_at(data, claim["key"])
     if value is MISSING:

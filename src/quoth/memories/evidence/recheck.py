@@ -26,12 +26,13 @@ from quoth.system.home import write_private
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Callable, Iterable, Sequence
     from typing import Any, TypeVar
 
     from quoth.access.context import Context
     from quoth.ledger.payloads import Anchor, AnchorState, FileFact, RuleCheck
     from quoth.ledger.records import Event, Record
+    from quoth.memories.evidence.anchors.compare import Finding, Inspection
 
     R = TypeVar("R", bound=Record)
 
@@ -159,7 +160,7 @@ def _has_merged(ctx: Context, project: str | None, branch: str, made: float) -> 
 
 
 def _check_fact(check: Recheck, site: _Site | None, memory: Record) -> None:
-    found = site and site.inspect(memory.id, "fact", memory.data["fact"])
+    found = site and site.inspect_fact(memory.id, memory.data["fact"])
     if not found:
         check.labels.append(UNCHECKED)
     elif found["objection"]:
@@ -169,7 +170,7 @@ def _check_fact(check: Recheck, site: _Site | None, memory: Record) -> None:
 
 def _check_anchors(check: Recheck, site: _Site, anchors: list[Anchor]) -> None:
     for anchor in anchors:
-        found: AnchorState | None = site.inspect(anchor["id"], "anchor", anchor)
+        found: AnchorState | None = site.inspect_anchor(anchor)
         found = found or {"state": UNCHECKED}
         now: AnchorState = {
             "path": anchor["path"],
@@ -207,10 +208,17 @@ class _Site:
         self.cache = RecheckCache(home, root)
         self._branches: dict[str, bool | None] = {}
 
-    def inspect(self, key: str, what: str, claim: Anchor | FileFact) -> Any:
+    def inspect_fact(self, id: str, fact: FileFact) -> Any:
+        return self._cached(id, lambda: self._inspection.fact(fact))
+
+    def inspect_anchor(self, anchor: Anchor) -> Any:
+        return self._cached(anchor["id"], lambda: self._inspection.anchor(anchor))
+
+    def _cached(self, key: str, inspect: Callable[[], Finding]) -> Any:
+        """None if it is not cached and there is no time left to look."""
         found = self.cache.get(key)
         if found is None and time.monotonic() < self.deadline:
-            found, watched = getattr(self._inspection, what)(claim)
+            found, watched = inspect()
             self.cache.put(key, found, watched)
         return found
 
@@ -235,7 +243,7 @@ class _Site:
         return merged
 
     @cached_property
-    def _inspection(self) -> Any:
+    def _inspection(self) -> Inspection:
         from quoth.memories.evidence.anchors.compare import Inspection
 
         return Inspection(self.root)

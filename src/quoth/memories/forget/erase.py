@@ -32,16 +32,12 @@ from quoth.memories.forget.plan import Plan
 from quoth.memories.forget.planner import preview
 from quoth.memories.forget.survivors import add_survivors, kept_by_teams
 from quoth.memories.letters import board_folder
-from quoth.system.registry import load
 
 __all__ = ["Plan", "allow", "erase", "forget", "out_of_reach", "preview", "scrub", "scrub_if_due"]
 
 _EXPENDABLE = ("traces", "checks")  # folders of the home that may hold anything that was said
 _FORGOT = "forgot:"
 _SLICE = 1500
-# function(ctx, plan), for the packages that may not be imported from here. A derived table needs
-# no step: `ledger.store.derived` tells it.
-_AFTERWARDS = ("quoth.capture.after_forgetting:mend_capture",)
 
 
 def forget(ctx: Context, *, seal: str | None = None, **what: Any) -> dict[str, Any]:
@@ -58,6 +54,8 @@ def erase(
     off, the same request finishes it.
     A hook is in a `hurry`, and leaves the rewriting of the files to the worker if there is one.
     """
+    from quoth.capture.after_forgetting import mend_capture  # which sync's hooks need not load
+
     ctx.caller.require_person("forget")
     if seal is not None and seal != plan.seal:
         raise Invalid("What would be erased has changed since the preview. Look at it again.")
@@ -71,8 +69,7 @@ def erase(
     for start in range(_SLICE, len(waiting), _SLICE):
         time.sleep(erasure.PAUSE_SECONDS)
         writes.append(ctx.db, waiting[start : start + _SLICE])
-    for step in _AFTERWARDS:
-        load(step)(ctx, plan)
+    mend_capture(ctx, plan)  # a derived table needs no such step: `ledger.store.derived` tells it
     if waiting[_SLICE:]:
         time.sleep(erasure.PAUSE_SECONDS)
     clean = (hurry and ctx.config["worker.enabled"]) or scrub(ctx)

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Any
 
 from quoth.errors import Invalid
-from quoth.ledger.payloads import Anchor
+from quoth.ledger.payloads import Anchor, FileFact
 from quoth.ledger.records import derive_id
 from quoth.memories.evidence import facts, project_files
 from quoth.memories.evidence.anchors.outline import Outline, outline
@@ -199,7 +199,7 @@ class Inspection:
             watched += self._in_git("logs/HEAD")
         return found, watched
 
-    def fact(self, claim: facts.Claim) -> Finding:
+    def fact(self, claim: FileFact) -> Finding:
         try:
             objection = facts.objection(self.tree.root, claim)
         except Invalid:
