@@ -45,7 +45,7 @@ def test_a_subagent_with_a_session_of_its_own_is_named_with_the_request_behind_i
         ("delegated", TASK),
         ("reported", "Each line is now rounded, because the tax office does so."),
     ]
-    shown = cli.json("show", child.id)
+    shown = cli.json("show", child.id[:8])
     assert (shown["id"], shown["exchanges"][0][0]["text"]) == (child.id, TASK)
     assert [one["id"] for one in cli.json("sessions") if made in one["commits"]] == [parent.id]
 

@@ -37,6 +37,17 @@ class Exchange:
         return [t for t in self.turns if t.kind == "assistant" and "subagent" not in t.meta]
 
 
+class Task(Exchange):
+    """A subagent's exchange, whose prompt is the task that it was given."""
+
+    @property
+    def prompt(self) -> Turn | None:
+        return self.turns[0] if self.turns[0].kind == "program" else None
+
+    def _agents(self) -> list[Turn]:
+        return [turn for turn in self.turns if turn.kind == "assistant"]
+
+
 def opens_exchange(turn: Turn) -> bool:
     """The user's message does, and so does a program's prompt that stands in for one."""
     if "subagent" in turn.meta or turn.data.get("notice") or turn.data.get("interrupted"):
@@ -80,7 +91,7 @@ def tasks(turns: Iterable[Turn]) -> list[Exchange]:
         if found and (turn.kind != "program" or turn.data.get("notice")):
             found[-1].turns.append(turn)
         else:
-            found.append(Exchange(turn))
+            found.append(Task(turn))
     return found
 
 

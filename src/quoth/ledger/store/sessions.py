@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from quoth.ledger.store.database import marks
 from quoth.ledger.store.reads import latest, within
-from quoth.ledger.store.rows import json_holds, payload_holds, select
+from quoth.ledger.store.rows import json_holds, json_mentions, payload_holds, select
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -92,11 +92,11 @@ def with_transcript_id(db: Database, circles: Circles, id: str, limit: int) -> l
     return select(db, where, (pattern, limit))
 
 
-def of_subagent(db: Database, circles: Circles, id: str) -> list[Turn]:
-    """The turns of the subagent that has this id, in order."""
-    has_id, pattern = json_holds("meta", "subagent", id)
-    where = f"type = 'turn' AND status = 'live' AND {within(circles)} AND {has_id} ORDER BY seq"
-    return select(db, where, (pattern,))
+def subagents(db: Database, circles: Circles, start: str) -> dict[str, str]:
+    """The session of each subagent whose id starts so."""
+    mentions, pattern = json_mentions("meta", f'"subagent":"{start}')
+    where = f"type = 'turn' AND status = 'live' AND {within(circles)} AND {mentions} LIMIT 5000"
+    return {turn.meta["subagent"]: turn.session for turn in select(db, where, (pattern,))}
 
 
 def with_letters(

@@ -87,8 +87,10 @@ def read_session(
     view = ctx.readable if view is None else view
     session = get_session(ctx, view, id)
     turns = stored_turns.session_turns(ctx.db, view, session.id)
-    if id != session.id and (own := [turn for turn in turns if turn.meta.get("subagent") == id]):
-        session, every = Session(id, recap_of(own)), tasks(own)
+    own = [turn for turn in turns if turn.meta.get("subagent", "").startswith(id)]
+    named = set() if session.id.startswith(id) else {turn.meta["subagent"] for turn in own}
+    if len(named) == 1:
+        session, every = Session(named.pop(), recap_of(own)), tasks(own)
     else:
         every = exchanges(with_subagents_in_place(turns))
     if before:

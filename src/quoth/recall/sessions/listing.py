@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 LIMIT = 20
 _EVERY = 1_000_000
 _CHOICES = 6
+_SUBAGENT_START = 8  # the fewest characters of its id that name a subagent
 _TURNS_BACK = 200
 
 _ERRAND = r"(?i)\W*(?:(?:all )?done\W+)?(?:successfully )?(?:committed|pushed|amended)\b"
@@ -91,12 +92,12 @@ def session_id(ctx: Context, view: list[int], given: str) -> str | None:
     if stored_sessions.exists(ctx.db, view, given):
         return given
     found = stored_sessions.starting_with(ctx.db, view, given, _CHOICES)
+    if not found and len(given) >= _SUBAGENT_START:
+        found = list(set(stored_sessions.subagents(ctx.db, view, given).values()))
     if len(found) > 1:
         lines = "".join(f"\n  {one.id}  {one.title[:60]}" for one in load(ctx, view, found))
         raise Ambiguous(f"{given!r} matches several sessions; type more of the id:{lines}")
-    if found:
-        return found[0]
-    return next((turn.session for turn in stored_sessions.of_subagent(ctx.db, view, given)), None)
+    return next(iter(found), None)
 
 
 def get_session(ctx: Context, view: list[int], given: str) -> Session:

@@ -170,9 +170,9 @@ class Conversation:
 
 def quotes_of_task(task: Exchange, focus: Focus) -> list[Quote]:
     """What a subagent was told to do, and what it reported."""
-    given, replies = task.turns[0], [turn for turn in task.turns if turn.kind == "assistant"]
-    found = [Quote(REPORTED, one, _telling(one, focus, _REASON_ROOM)[1]) for one in replies[-1:]]
-    if given.kind == "program":
+    replies = task.replies[-1:]
+    found = [Quote(REPORTED, one, _telling(one, focus, _REASON_ROOM)[1]) for one in replies]
+    if given := task.prompt:
         found.insert(0, Quote(DELEGATED, given, excerpts.request_of(given.text, _ASK_ROOM)[0]))
     return [quote for quote in found if quote.text]
 
