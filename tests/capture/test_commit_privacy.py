@@ -101,3 +101,17 @@ def test_a_forgotten_branch_is_left_nowhere_even_by_a_restore(project, cli, home
     assert files_holding(home, "initech") == []
     restore(None, PERSON, str(tmp_path / "before.db"))
     assert files_holding(home, "initech") == []
+
+
+@pytest.mark.parametrize("amended", [False, True])
+def test_why_reads_no_message_from_git_that_was_written_while_off(project, cli, amended):
+    commit(project, "Round up", time.time() - 100, tax="1")
+    cli("project", "off", person=True)
+    (project / "tax.py").write_text("2", encoding="utf-8")
+    git(project, "commit", "-qam", "Round as Zurich Re wants", *(["--amend"] if amended else []))
+    cli("project", "on", person=True)
+    with the_person(project) as person:
+        for asked in ("HEAD", "tax.py", "tax.py:1"):
+            reasons = person.why(asked)
+            assert reasons[0].commit == git(project, "rev-parse", "HEAD")
+            assert "Zurich" not in str([reason.to_json() for reason in reasons])

@@ -246,6 +246,7 @@ class EventMeta(TypedDict, total=False):
     span: Span
     field: str  # of `data`, when a tombstone blanks the span `within` that field's strings
     within: Span
+    authored: int  # on a commit's tombstone: its time, by which other machines find it
     said: Place  # where the user said it again
     facts: dict[str, str]
 

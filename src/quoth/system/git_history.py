@@ -24,7 +24,7 @@ _SETTINGS = (
     *("-c", "core.quotePath=false", "--literal-pathspecs"),
 )
 _PLAIN = ("--no-color", "--no-notes", "--no-ext-diff", "--no-textconv", "--encoding=UTF-8")
-_FIELDS = "--format=%x00%x00%H %at %P%x00%aN%x00%B"
+_FIELDS = "--format=%x00%x00%H %at %ct %P%x00%aN%x00%B"
 _BLAMED = r"(?m)^([0-9a-f]{40,64}) (\d+) (\d+).*\n(?:.*\n)*?filename (.*)\n\t(.*)"
 _IGNORED = ".git-blame-ignore-revs"
 
@@ -33,8 +33,10 @@ class Logged:
     """A commit as git gives it. A merge lists no files."""
 
     def __init__(self, header: str, author: str, message: str, files: list[str]) -> None:
-        self.hash, authored, *self.parents = header.split()
+        self.hash, authored, committed, *parents = header.split(" ")
+        self.parents = list(filter(None, parents))
         self.authored = float(authored) if authored.isdigit() else 0.0
+        self.committed = float(committed) if committed.isdigit() else 0.0
         self.author = author
         self.message = message
         self.files = files

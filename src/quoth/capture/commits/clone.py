@@ -12,14 +12,15 @@ from typing import TypedDict
 
 from quoth.access.context import Context
 from quoth.access.gate import PROGRAM
-from quoth.access.off import overlaps, stretches
+from quoth.access.off import Stretch, overlaps, stretches
 from quoth.access.projects import Place, agent_of, known_project
-from quoth.capture.commits import merges
+from quoth.capture.commits import forgotten, merges
 from quoth.capture.commits.link import SLACK, Linker
 from quoth.errors import Unavailable
 from quoth.ledger.records import GitCommit, derive_id
-from quoth.ledger.redaction import redact
-from quoth.ledger.store import commit_links, commits, failures, local, memories, writes
+from quoth.ledger.redaction import redact, redact_all
+from quoth.ledger.store import commit_links, commits, failures, local, memories, reads, writes
+from quoth.ledger.store.screening import withhold
 from quoth.ledger.times import DAY
 from quoth.memories.evidence import branches
 from quoth.system import git_history
@@ -285,7 +286,7 @@ def _refs_fingerprint(common: str) -> str:
 # From commits in git to records in the ledger.
 
 
-def to_record(ctx: Context, logged: Logged) -> GitCommit:
+def _to_record(ctx: Context, logged: Logged) -> GitCommit:
     """The record of a commit in the context's project. It is redacted only when it is stored."""
     text = re.sub(_TRAILER, "", logged.message.strip())
     text = re.sub(r"\n{3,}", "\n\n", text).strip()
@@ -312,30 +313,49 @@ def store_messages(ctx: Context, checkout: Checkout, listed: Sequence[Known]) ->
     """Read listed commits, given newest first, and store them in one short transaction."""
     logged = git_history.read_commits(checkout, [one.hash for one in listed])
     off = stretches(ctx.db, ctx.guild, ctx.project, ctx.place)
-    committed = {one.hash: one.committed for one in listed}
-    records = [
-        to_record(ctx, one)
-        for one in logged
-        # An amend may bring new words under the old date. Git counts in whole seconds.
-        if not any(overlaps(off, at, at + 1) for at in (one.authored, committed[one.hash]))
-    ]
+    records = [_to_record(ctx, one) for one in logged if not _made_while(off, one)]
     later = commits.newer_than(ctx.db, ctx.project or "", listed[0].committed, RECENT)
     for record in records[: RECENT - later]:
         record.meta["recent"] = True
     circles = ctx.searchable
     changes: dict[str, str] = {}
+    first_seen = []
     for at, record in enumerate(records):
-        change = keep_forgotten(ctx, circles, record)
+        if not (change := _keep_forgotten(ctx, circles, record)):
+            first_seen.append(record)
         beside = (changes[other.id] for other in records[:at] if _is_rewrite(record, other))
         changes[record.id] = change or next(beside, record.id)
     with ctx.db:
-        writes.append(ctx.db, records)
         for record in records:
             commits.set_read(ctx.db, record.id, record.time, changes[record.id])
+        forgotten.erase_before_storing(ctx.db, first_seen)
+        writes.append(ctx.db, records)
         commits.remove_listed(ctx.db, [one.id for one in listed])  # pruned, or made while off
 
 
-def keep_forgotten(ctx: Context, circles: Sequence[int], commit: GitCommit) -> str | None:
+def read_unstored(ctx: Context, checkout: Checkout, hashes: Sequence[str]) -> list[GitCommit]:
+    """Commits straight from git, with no more of each message than the store would have kept."""
+    if not (logged := git_history.read_commits(checkout, hashes)):
+        return []
+    db, found = ctx.db, [_to_record(ctx, one) for one in logged]
+    off = stretches(db, ctx.guild, ctx.project, ctx.place)
+    erased, circles = forgotten.forgotten_times(db, ctx.project or ""), ctx.searchable
+    stored = reads.texts(db, [commit.id for commit in found])
+    for commit, one in zip(found, logged, strict=True):
+        commit.text, commit.data = redact(commit.text), redact_all(commit.data)
+        is_erased = not _keep_forgotten(ctx, circles, commit) and commit.time in erased
+        if is_erased or _made_while(off, one) or stored.get(commit.id, commit.text) != commit.text:
+            commit.text = ""
+    withhold(db, found)
+    return found
+
+
+def _made_while(off: Sequence[Stretch], commit: Logged) -> bool:
+    """An amend may bring new words under the old date. Git counts in whole seconds."""
+    return any(overlaps(off, at, at + 1) for at in (commit.authored, commit.committed))
+
+
+def _keep_forgotten(ctx: Context, circles: Sequence[int], commit: GitCommit) -> str | None:
     """Erase from a rewritten commit what was forgotten of the original. Returns their change."""
     same_time = commits.authored_between(ctx.db, ctx.project or "", commit.time, commit.time)
     others = {one.id: one for one in same_time[:_MOST_DUPLICATES] if one.id != commit.id}

@@ -12,6 +12,7 @@ from contextlib import suppress
 from quoth.access.context import Context
 from quoth.access.projects import agent_of, paths_of
 from quoth.capture.commits.clone import Clone
+from quoth.capture.commits.forgotten import add_tombstone
 from quoth.errors import StoreError
 from quoth.ledger.payloads import Meta
 from quoth.ledger.records import pair
@@ -136,7 +137,5 @@ def _read_again(ctx: Context, project: str, others: list[str]) -> None:
 
 
 def _erase_in(ctx: Context, project: str, hash: str, meta: Meta) -> None:
-    db, id = ctx.db, commits.id_of(project, hash)
-    if not any(e.kind == "forgotten" and e.meta == meta for e in writes.events_on(db, id)):
-        audience = [pair(agent_of(db, ctx.guild, project), project)]
-        writes.add_event(db, id, "forgotten", ctx.guild.person, audience=audience, **meta)
+    audience = pair(agent_of(ctx.db, ctx.guild, project), project)
+    add_tombstone(ctx.db, commits.id_of(project, hash), ctx.guild.person, audience, meta)

@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Sequence
 
-    from quoth.ledger.records import GitCommit, Turn
+    from quoth.ledger.records import Event, GitCommit, Turn
     from quoth.ledger.store.database import Database, Row
     from quoth.ledger.store.reads import Circles
 
@@ -125,6 +125,14 @@ def records(db: Database, circles: Circles, ids: Sequence[str]) -> dict[str, Git
         for some in _batches(ids)
         for commit in select(db, f"id IN ({marks(some)}) AND {within(circles)}", some)
     }
+
+
+def tombstones(db: Database) -> list[Event]:
+    """Those that a person made for commits, on any machine."""
+    is_commits, pattern = json_holds("meta", "authored")
+    return select(
+        db, f"type = 'event' AND kind = 'forgotten' AND {is_commits} ORDER BY seq", (pattern,)
+    )
 
 
 def by_hash(db: Database, circles: Circles, start: str) -> list[GitCommit]:

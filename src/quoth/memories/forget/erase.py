@@ -170,8 +170,12 @@ def _copies(ctx: Context) -> list[str]:
 def tombstones(ctx: Context, plan: Plan) -> list[Event]:
     """Each has an audience of its own, so that it travels even where its subject does not."""
     now = time.time()
+    named = [*plan.records.values(), *exchange.by_ids(ctx.db, sorted(plan.blanked)).values()]
+    authored = {record.id: int(record.time) for record in named if record.type == "commit"}
 
     def tombstone(subject: str, audience: tuple[str, ...], **meta: Unpack[Meta]) -> Event:
+        if subject in authored:
+            meta["authored"] = authored[subject]
         return Event(
             id=new_id(),
             kind="forgotten",

@@ -5,13 +5,10 @@ from __future__ import annotations
 from quoth.access.other_projects import mark_other_projects
 from quoth.capture.commits import clone
 from quoth.hosts import host_of
-from quoth.ledger.redaction import redact, redact_all
-from quoth.ledger.store import commit_links, commits, reads
-from quoth.ledger.store.screening import withhold
+from quoth.ledger.store import commit_links, commits
 from quoth.ledger.text import shortened
 from quoth.ledger.times import to_iso
 from quoth.recall.why.conversation import Conversation, Focus, quotes_of_task
-from quoth.system import git_history
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -129,19 +126,14 @@ class Evidence:
         self._conversations: dict[str, Conversation] = {}
 
     def commits(self, hashes: Sequence[str]) -> dict[str, GitCommit]:
-        """By hash: from the store, else from git. One that was forgotten has no message."""
+        """By hash: from the store, else from git. One forgotten or made while off has no text."""
         db = self.ctx.db
         stored = (one for hash in hashes for one in commits.by_hash(db, self.circles, hash))
         found = {commit.hash: commit for commit in stored}
         mark_other_projects(self.ctx, found.values())
         missing = [hash for hash in hashes if hash not in found]
-        for logged in git_history.read_commits(self.checkout, missing) if self.checkout else ():
-            commit = found[logged.hash] = clone.to_record(self.ctx, logged)
-            commit.text, commit.data = redact(commit.text), redact_all(commit.data)
-            clone.keep_forgotten(self.ctx, self.circles, commit)
-            if reads.texts(db, [commit.id]).get(commit.id, commit.text) != commit.text:
-                commit.text = ""
-            withhold(db, [commit])
+        if self.checkout:
+            found |= {c.hash: c for c in clone.read_unstored(self.ctx, self.checkout, missing)}
         return found
 
     def links(self, found: Sequence[GitCommit]) -> dict[str, list[Link]]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from quoth.access.context import Context
 from quoth.access.gate import PERSON, load_caller
 from quoth.access.off import not_said_while_off
+from quoth.capture.commits.forgotten import erase_for_arrivals
 from quoth.ledger.records import Memory, Record, pair
 from quoth.ledger.store import circles, erasure, exchange, local, reads, roster, writes
 from quoth.memories.forget.erase import Plan, tombstones
@@ -208,7 +209,9 @@ def store_arrivals(ctx: Context, records: Sequence[Record]) -> list[Record]:
     for record in records:
         # An event lies in its subject's circle. Until the subject is here, it is the person's.
         record.readers = record.audience or (pair(ctx.person or ctx.guild.person),)
-    return writes.append(ctx.db, records) if records else []
+    added = writes.append(ctx.db, records) if records else []
+    erase_for_arrivals(ctx.db, added)
+    return added
 
 
 # What must leave this copy once records have arrived.

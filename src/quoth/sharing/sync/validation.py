@@ -115,6 +115,7 @@ META: Fields = {
     "span": _is_span,
     "field": is_word,
     "within": _is_span,
+    "authored": lambda value: type(value) is int and 0 <= value < 2**53,
     "kept_from": _is_id,
     "said": _object("turn", "span", turn=_is_id, span=_is_span),
     "facts": _is_facts,
