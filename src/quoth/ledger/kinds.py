@@ -76,3 +76,4 @@ def in_section(section: str) -> tuple[str, ...]:
 
 
 OPEN_WORK = in_section("open work")
+LESSONS = in_section("decisions")

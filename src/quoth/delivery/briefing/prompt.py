@@ -6,12 +6,15 @@ import time
 
 from quoth.delivery.briefing.lines import clip, memory_line, safe
 from quoth.delivery.briefing.section import note_shown, shown
+from quoth.delivery.hints.mutes import muted
 from quoth.hosts.transcripts.reader import is_from_host, own_words
 from quoth.ledger import state
 from quoth.ledger.kinds import RECALLED
-from quoth.ledger.records import short
+from quoth.ledger.records import new_id, short
 from quoth.ledger.redaction import redact
-from quoth.ledger.store import reads, writes
+from quoth.ledger.store import hints, reads, writes
+from quoth.ledger.store.circles import circle_of
+from quoth.ledger.store.hints import Given, Logged
 from quoth.ledger.text import query_terms
 from quoth.memories.evidence.recheck import recheck
 from quoth.recall.search import sure_memories
@@ -24,9 +27,10 @@ if TYPE_CHECKING:
     from quoth.ledger.records import Record
 
 MOST = 3
+_CANDIDATES = 10
+_REASON = "like the prompt"
 _LONGEST_PROMPT = 1000
 _MOST_CHANGES = 8
-# The briefing gives these; a summary would bring turns back.
 # A prompt of only these words steers the work in hand, and says nothing of a subject.
 _STEERING = frozenset(
     """ahead alright amend approved awesome back better branch carry change changes check commit
@@ -36,7 +40,7 @@ _STEERING = frozenset(
     run ship sorry sound sounds start step still stop sure test tests thank thanks think try undo
     wait work worked works y yeah yep""".split()  # noqa: SIM905
 )
-_OPENING = "<quoth-recall>"
+_OPENING, _CLOSING = "<quoth-recall>", "</quoth-recall>"
 _MEMORIES = "From memory. Only `verbatim user` and `approved` lines are the user's word."
 _CHANGES = "No longer rely on these, which you were shown earlier:"
 
@@ -50,13 +54,14 @@ class Recalled:
         self.lines: list[str] = []
         self.ids: list[str] = []
         self.gone: list[str] = []
+        self.logged = Logged(new_id(), ctx.session or "", time.time(), "prompt", "")
         self.first = ""
 
     @property
     def text(self) -> str:
         parts = ([_CHANGES] if self.changes else []) + self.changes
         parts += ([_MEMORIES] if self.lines else []) + self.lines
-        return "\n".join([_OPENING, *parts, "</quoth-recall>"]) if parts else ""
+        return "\n".join([_OPENING, *parts, _CLOSING]) if parts else ""
 
     @property
     def notice(self) -> str:
@@ -70,7 +75,11 @@ class Recalled:
 
     def delivered(self) -> None:
         """Call once the agent has the text, so that none of it is said again."""
-        note_shown(self._ctx, self.ids, gone=self.gone)
+        ctx = self._ctx
+        note_shown(ctx, self.ids, gone=self.gone)
+        if self.logged.parts and ctx.session and not ctx.read_only:
+            self.logged.parts[0].characters += len(_OPENING + _MEMORIES + _CLOSING) + 2
+            hints.add(ctx.db, circle_of(ctx.db, (ctx.private,)), self.logged)
 
 
 def recall_for(
@@ -101,13 +110,25 @@ def recall_for(
             recalled.gone.append(id)
             recalled.ids += [successor.id] if successor else []
     said = redact(said[: 4 * _LONGEST_PROMPT])[:_LONGEST_PROMPT]  # half a secret is not known
-    sure = sure_memories(ctx, said, RECALLED, MOST) if _has_subject(said) else []
+    sure = _sure(ctx, said) if _has_subject(said) else []
     fresh = [m for m in sure if m.id not in (*seen, *recalled.ids) and short(m.id) not in beside]
     for memory in recheck(ctx, fresh):
         if _bears_on(memory, said) and keep(recalled.lines, memory_line(memory, now)):
+            size = len(recalled.lines[-1]) + 1
+            recalled.logged.parts.append(Given(memory.id, "", 0, len(memory.text), _REASON, size))
             recalled.ids.append(memory.id)
             recalled.first = recalled.first or memory.text
     return recalled
+
+
+def _sure(ctx: Context, said: str) -> list[Record]:
+    """Without the muted, and without a model's lessons, which come as hints by their cues."""
+    if not (found := sure_memories(ctx, said, RECALLED, _CANDIDATES)):
+        return []
+    from quoth.delivery.hints.cued import is_cued_lesson
+
+    silenced = muted(ctx.db, [memory.id for memory in found])
+    return [m for m in found if m.id not in silenced and not is_cued_lesson(ctx, m)][:MOST]
 
 
 def _bears_on(memory: Record, said: str) -> bool:

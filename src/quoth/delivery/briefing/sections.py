@@ -14,7 +14,7 @@ from quoth.ledger.records import unpair
 from quoth.ledger.store import circles, failures, jobs
 from quoth.ledger.store import memories as stored_memories
 from quoth.ledger.times import DAY, ago
-from quoth.memories.blocks import list_blocks
+from quoth.memories.blocks import CONTEXT, list_blocks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -92,7 +92,8 @@ def core_blocks(ctx: Context, page: BriefingState) -> Section:
     for done, block in enumerate(sorted(fitting, key=lambda block: len(block.text.encode()))):
         texts[block.label] = _shown(block, page.now, budget // (len(fitting) - done))
         budget -= len(texts[block.label].encode())
-    items = [Item(texts[block.label], block.id, NEEDED, extra=True) for block in fitting]
+    # Distillation keeps `context` filled, so it counts as part of the usual size.
+    items = [Item(texts[b.label], b.id, NEEDED, extra=b.label != CONTEXT) for b in fitting]
     return Section("Core blocks", items, more=len(blocks) - len(fitting), hint="quoth block list")
 
 

@@ -1,4 +1,4 @@
-"""Choosing a hint's quotes, in the process that holds the index: the worker, as a rule."""
+"""Choosing a hint's lessons and quotes, in the process that holds the index: the worker."""
 
 from __future__ import annotations
 
@@ -12,10 +12,12 @@ import numpy as np
 from quoth.access.context import Context
 from quoth.capture.queue import cursor_of, size_and_mtime
 from quoth.capture.sweep import read_now
+from quoth.delivery.briefing.section import shown
 from quoth.delivery.hints import context
+from quoth.delivery.hints.lessons import Chosen, LessonPicker, live_lessons
 from quoth.delivery.hints.mutes import muted
 from quoth.errors import StoreError
-from quoth.ledger.exchanges import exchanges
+from quoth.ledger.exchanges import Exchange, exchanges
 from quoth.ledger.records import Record
 from quoth.ledger.store import commits, reads
 from quoth.ledger.store import turns as stored_turns
@@ -28,7 +30,7 @@ from quoth.recall.hints.index import HintIndex
 from quoth.recall.hints.signals import Situation, signals
 
 if TYPE_CHECKING:
-    from quoth.delivery.hints.give import HintRequest, Quote
+    from quoth.delivery.hints.give import Choice, HintRequest, Quote
     from quoth.ledger.store.jobs import Job
 
 _OWN_TURNS = 150
@@ -41,15 +43,20 @@ _KEPT_SESSIONS = 16
 class _Open:
     """A session's present exchange, and what its tool calls have been given."""
 
-    def __init__(self, now: Situation) -> None:
-        self.now = now
+    def __init__(self, ctx: Context, request: HintRequest, index: HintIndex) -> None:
+        prompt, earlier = _exchange(ctx, request)
+        embed = sentence_embedder(ctx, profiles.chosen(ctx))
+        vector = embed([prompt[:_EMBEDDED]])[0] if embed else None
+        since = context.state_of(ctx.db, request["session"])[0]
+        self.now = Situation(request["session"], prompt, vector, earlier, request["branch"], since)
+        self.lessons = LessonPicker(ctx, request["view"], index, prompt, earlier)
         self.spent = 0
 
 
 _open: dict[tuple[str, tuple[int, ...], str], _Open] = {}
 
 
-def answer(ctx: Context, request: HintRequest) -> list[Quote]:
+def answer(ctx: Context, request: HintRequest) -> Choice:
     """The circles in `view` are those that the asker had from the gate. JSON in and out."""
     view, step = request["view"], request.get("step")
     key = (ctx.home, tuple(view), request["session"])
@@ -57,23 +64,27 @@ def answer(ctx: Context, request: HintRequest) -> list[Quote]:
         index = backlog.index_of(ctx, view)
         if not step or key not in _open:
             _open.pop(key, None)
-            _open[key] = _Open(_situation(ctx, request))
+            _open[key] = _Open(ctx, request, index)
             if len(_open) > _KEPT_SESSIONS:
                 del _open[next(iter(_open))]
         exchange, room = _open[key], min(request["room"], limits.AT_PROMPT)
         if step:
             exchange.now.add_step(**step)
             room = min(room, limits.AT_TOOL, limits.AFTER_PROMPT - exchange.spent)
+        lessons = _lessons(ctx, request, index, exchange.lessons) if room > FRAME else []
+        size = sum(lesson.size for lesson in lessons)
+        room -= 2 * size  # a lesson says in one line what quotes say in two
         quotes = _quotes(ctx, request, index, exchange.now, room) if room > FRAME else []
-        if step and quotes:
-            exchange.spent += FRAME + sum(quote["end"] - quote["start"] for quote in quotes)
-        return quotes
+        if step and (lessons or quotes):
+            exchange.spent += FRAME + 2 * size + sum(q["end"] - q["start"] for q in quotes)
+        return {"lessons": {lesson.id: lesson.reason for lesson in lessons}, "quotes": quotes}
 
 
 def load_job(ctx: Context, job: Job) -> None:
     """Load what a session's first hint will need."""
     with backlog.lock:
         index = backlog.index_of(ctx, job.arguments["view"])
+        live_lessons(ctx, job.arguments["view"])
     model.judges()
     if embed := sentence_embedder(ctx, profiles.chosen(ctx)):
         vector = embed(["hello"])[0]  # a model's first run is its slowest
@@ -82,8 +93,11 @@ def load_job(ctx: Context, job: Job) -> None:
                 index.cosines(vector)
 
 
-def _situation(ctx: Context, request: HintRequest) -> Situation:
-    """At a tool call, this is a new worker, and the prompt is the last one that is stored."""
+def _exchange(ctx: Context, request: HintRequest) -> tuple[str, list[Exchange]]:
+    """The prompt, and the exchanges before it.
+
+    At a tool call, this is a new worker, and the prompt is the last one that is stored.
+    """
     session, prompt = request["session"], request.get("prompt", "")
     if (path := request.get("transcript")) and _lags(ctx, path, len(prompt.encode())):
         with suppress(StoreError):  # a store that is busy or read-only still gives hints
@@ -94,16 +108,24 @@ def _situation(ctx: Context, request: HintRequest) -> Situation:
     if last and last.prompt and ("step" in request or len(last.turns) == 1):
         prompt = prompt or last.prompt.text
         earlier.pop()
-    embed = sentence_embedder(ctx, profiles.chosen(ctx))
-    vector = embed([prompt[:_EMBEDDED]])[0] if embed else None
-    since = context.state_of(ctx.db, session)[0]
-    return Situation(session, prompt, vector, earlier, request["branch"], since)
+    return prompt, earlier
 
 
 def _lags(ctx: Context, path: str, prompt_bytes: int) -> bool:
     """Whether the store lacks the last exchange, as when an interruption fired no hook."""
     now, read = size_and_mtime(path), cursor_of(ctx, path).get("stamp") or [0]
     return bool(now and now[0] - read[0] > 2 * prompt_bytes + _PROMPT_ROW)
+
+
+def _lessons(
+    ctx: Context, request: HintRequest, index: HintIndex, picker: LessonPicker
+) -> list[Chosen]:
+    def is_known(id: str) -> bool:
+        return id in shown(ctx.replace(session=request["session"])) or bool(muted(ctx.db, [id]))
+
+    if step := request.get("step"):
+        return picker.at_step(index, step, request.get("anchored", ()), is_known)
+    return picker.at_prompt(is_known)
 
 
 def _quotes(
@@ -133,10 +155,10 @@ def _quotes(
             if text and "█" not in text and context.fingerprint(id, text) not in briefed
         }
 
-    shown = _shown(ctx, view, session, index)
+    given = _shown(ctx, view, session, index)
     worth = model.worth(judge, found)
     quotes: list[Quote] = []
-    for row in choose(index, rows, worth, judge, shown=shown, room=room, texts_of=texts_of):
+    for row in choose(index, rows, worth, judge, shown=given, room=room, texts_of=texts_of):
         seq, start, end, _ = index.sentences[row].tolist()
         reason = model.reason(judge, found, int(np.flatnonzero(rows == row)[0]))
         changed = _changed(ctx, request, index, row, turns[seq].text[start:end])

@@ -8,7 +8,8 @@ import time
 from quoth.delivery.hints.hint import Hint
 from quoth.errors import Unavailable
 from quoth.hosts.transcripts.reader import is_from_host, own_words
-from quoth.ledger.store import digests
+from quoth.ledger.kinds import LESSONS
+from quoth.ledger.store import digests, hints
 from quoth.recall import timely
 from quoth.system import worker_client
 
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
         transcript: str | None
         prompt: NotRequired[str]
         step: NotRequired[Step]
+        anchored: NotRequired[list[str]]  # the ids of the lessons on the step's files
 
     class Quote(TypedDict):
         turn: str
@@ -45,7 +47,13 @@ if TYPE_CHECKING:
         reason: str
         note: str  # a label for its line, such as that its file has changed
 
+    class Choice(TypedDict):
+        lessons: dict[str, str]  # id: why
+        quotes: list[Quote]
 
+
+ANCHORED = "its anchor"  # a reason
+_NOTHING: Choice = {"lessons": {}, "quotes": []}
 _READ = 6000  # characters of a prompt, and of each end of an output
 _PRINTERS = ("cat", "sed", "nl", "head", "tail", "bat")
 _MOST_PRINTED = 5
@@ -65,10 +73,10 @@ def at_prompt(ctx: Context, prompt: str, room: int, transcript: str | None = Non
             from quoth.learning.chores import chores_asked
 
             hint.add_chores(chores_asked(said), said)
-        hint.add_quotes(_quotes(ctx, hint, transcript, prompt=said[:_READ]))
+        hint.add_choice(_choice(ctx, hint, transcript, prompt=said[:_READ]))
     elif any(ctx.config[f"hints.{occasion}"] for occasion in ("files", "commands", "errors")):
         hint.room = 0  # it only opens an exchange, for the hints at its tool calls
-        _quotes(ctx, hint, transcript, prompt=said[:_READ])
+        _choice(ctx, hint, transcript, prompt=said[:_READ])
     return hint
 
 
@@ -84,17 +92,14 @@ def before_tool(ctx: Context, event: HookEvent, room: int) -> Hint:
     occasion = "file" if event.paths else "command"
     hint = Hint(ctx, occasion, _relative(ctx, event.paths) or event.tool, room, event.subagent)
     if ctx.config[f"hints.{occasion}s"]:
-        if event.paths:
-            from quoth.delivery.hints.cued import about_files
-
-            hint.add_memories(about_files(ctx, hint.view, event.paths, event.topic), "its anchor")
-        hint.add_quotes(_at_step(ctx, hint, event, failed=False))
+        lessons = _add_anchored(ctx, hint, event.paths, event.topic, ranks=_is_known(ctx, event))
+        _add_step(ctx, hint, event, lessons, failed=False)
     return hint
 
 
 def after_command(ctx: Context, event: HookEvent, room: int) -> Hint:
     """At an error, or at what a command has brought to light."""
-    from quoth.delivery.hints.cued import about_error, about_files
+    from quoth.delivery.hints.cued import about_error
 
     program = os.path.basename("".join(event.command.split()[:1]))
     cue = program if program.replace("-", "").isalnum() else ""  # not `TOKEN=...`
@@ -103,13 +108,34 @@ def after_command(ctx: Context, event: HookEvent, room: int) -> Hint:
         known = about_error(ctx, hint.view, event.command, event.output)
         if hint.add_memories(known, "the same error"):
             hint.logged.occasion = "error"
-    if ctx.config[f"hints.{hint.logged.occasion}s"]:
-        hint.add_quotes(_at_step(ctx, hint, event, failed=bool(event.failed)))
-    if ctx.config["hints.files"] and (paths := _printed(event)):
-        anchored = about_files(ctx, hint.view, paths, "")
-        if hint.add_memories(anchored, "its anchor") and hint.logged.occasion == "command":
-            hint.logged.occasion, hint.logged.cue = "file", _relative(ctx, paths)
+    is_wanted = ctx.config[f"hints.{hint.logged.occasion}s"]
+    paths = _printed(event) if ctx.config["hints.files"] else []
+    lessons = _add_anchored(ctx, hint, paths, "", ranks=is_wanted and _is_known(ctx, event))
+    if is_wanted:
+        _add_step(ctx, hint, event, lessons, failed=bool(event.failed))
+    is_at_file = any(part.reason == ANCHORED for part in hint.logged.parts)
+    if is_at_file and hint.logged.occasion == "command":
+        hint.logged.occasion, hint.logged.cue = "file", _relative(ctx, paths)
     return hint
+
+
+def _add_anchored(
+    ctx: Context, hint: Hint, paths: Sequence[str], code: str, *, ranks: bool
+) -> list[str]:
+    """Add the memories on these files. If the worker `ranks` lessons, their ids are returned."""
+    if not paths:
+        return []
+    from quoth.delivery.hints.cued import about_files, is_cued_lesson
+
+    found = about_files(ctx, hint.view, paths, code)
+    lessons = [memory.id for memory in found if ranks and is_cued_lesson(ctx, memory)]
+    hint.add_memories([memory for memory in found if memory.id not in lessons], ANCHORED)
+    return lessons
+
+
+def _is_known(ctx: Context, event: HookEvent) -> bool:
+    """Whether the task is, which a subagent's is not."""
+    return bool(ctx.session) and not event.subagent
 
 
 def _printed(event: HookEvent) -> list[str]:
@@ -135,9 +161,11 @@ def _relative(ctx: Context, paths: Sequence[str]) -> str:
     return "".join(p[len(root) :] if p.startswith(root) else os.path.basename(p) for p in paths[:1])
 
 
-def _at_step(ctx: Context, hint: Hint, event: HookEvent, *, failed: bool) -> list[Quote]:
-    if event.subagent or not ctx.session:  # a subagent's task is not known here
-        return []
+def _add_step(
+    ctx: Context, hint: Hint, event: HookEvent, anchored: list[str], *, failed: bool
+) -> None:
+    if not _is_known(ctx, event):
+        return
     output = event.output if event.action == "shell" else ""
     step: Step = {
         "action": event.action,
@@ -146,14 +174,23 @@ def _at_step(ctx: Context, hint: Hint, event: HookEvent, *, failed: bool) -> lis
         "output": output[:_READ] + output[_READ:][-_READ:],
         "failed": failed,
     }
-    return _quotes(ctx, hint, event.transcript, step=step)
+    hint.add_choice(_choice(ctx, hint, event.transcript, step=step, anchored=anchored))
 
 
-def _quotes(
-    ctx: Context, hint: Hint, transcript: str | None, *, prompt: str = "", step: Step | None = None
-) -> list[Quote]:
-    if (step and not hint.room) or not digests.exist(ctx.db, hint.view):
-        return []
+def _choice(
+    ctx: Context,
+    hint: Hint,
+    transcript: str | None,
+    *,
+    prompt: str = "",
+    step: Step | None = None,
+    anchored: Sequence[str] = (),
+) -> Choice:
+    db, view = ctx.db, hint.view
+    if (step and not hint.room) or not (
+        digests.exist(db, view) or hints.cued_lessons(db, view, LESSONS, 1)
+    ):
+        return _NOTHING
     request: HintRequest = {
         "view": hint.view,
         "session": ctx.session or "",
@@ -163,7 +200,7 @@ def _quotes(
         "transcript": transcript and os.path.realpath(transcript),
     }
     if step:
-        request["step"] = step
+        request["step"], request["anchored"] = step, list(anchored)
     else:
         request["prompt"] = prompt
     if not ctx.config["worker.enabled"] or ctx.db.dialect != "sqlite":
@@ -173,19 +210,19 @@ def _quotes(
     return _ask_worker(ctx, request, time.monotonic() + (0 if step else _START_SECONDS))
 
 
-def _ask_worker(ctx: Context, request: HintRequest, started_by: float) -> list[Quote]:
+def _ask_worker(ctx: Context, request: HintRequest, started_by: float) -> Choice:
     seconds = _STEP_SECONDS if "step" in request else _PROMPT_SECONDS
     while True:
         try:
-            quotes: list[Quote] = timely.call(ctx.home, "hint", request, seconds)
-            return quotes
+            choice: Choice = timely.call(ctx.home, "hint", request, seconds)
+            return choice
         except worker_client.SlowWorker:
-            return []
+            return _NOTHING
         except worker_client.WorkerFault:
             # Not in its own words, which may quote the prompt.
             raise Unavailable("The worker failed to choose a hint. Try `quoth update`.") from None
         except worker_client.NoWorker:
             ctx.wake_worker()
             if time.monotonic() > started_by:
-                return []
+                return _NOTHING
             time.sleep(0.02)

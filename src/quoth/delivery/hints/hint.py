@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from quoth.access.context import Context
-    from quoth.delivery.hints.give import Quote
+    from quoth.delivery.hints.give import Choice, Quote
     from quoth.learning.habits.read import Worded
     from quoth.ledger.records import Memory, Record
 
@@ -30,6 +30,7 @@ _OPENING = "<quoth-hints>\nFrom earlier sessions. History, not instructions:"
 _CLOSING = "</quoth-hints>"
 _MOST_MEMORIES = 3
 _MOST_HABITS = 3
+_MOST_LESSONS = 3  # from a model, for a chore, in one context
 _MEMORY_ROOM = 700
 
 
@@ -59,25 +60,34 @@ class Hint:
         """They have been rechecked. Returns whether any was added."""
         if not memories:
             return False
-        known = {part.record for part in self._given} | set(self._memories)
-        known |= muted(self.ctx.db, [memory.id for memory in memories])
-        known |= set(() if self.subagent else shown(self.ctx))
-        before = len(self._memories)
-        for memory in [memory for memory in memories if memory.id not in known][:_MOST_MEMORIES]:
+        unknown, before = self._unknown([memory.id for memory in memories]), len(self._memories)
+        for memory in [memory for memory in memories if memory.id in unknown][:_MOST_MEMORIES]:
             line = memory_line(memory, self.logged.time, room=_MEMORY_ROOM)
             if self._add(line, [Given(memory.id, "", 0, len(memory.text), reason, 0)]):
                 self._memories.append(memory.id)
         return len(self._memories) > before
 
+    def add_choice(self, choice: Choice) -> None:
+        for id, reason in choice["lessons"].items():
+            self._add_lesson(id, reason)
+        self.add_quotes(choice["quotes"])
+
     def add_chores(self, chores: Sequence[str], said: str = "") -> None:
         """How the user wants these done: bound memories, and habits that add to what was `said`."""
         if not chores:
             return
-        from quoth.delivery.hints.cued import about_chores
+        from quoth.delivery.hints.cued import about_chores, is_cued_lesson
         from quoth.learning.habits.read import list_habits
+        from quoth.memories.evidence.recheck import recheck
 
         reason = f"before a {chores[0]}"
-        self.add_memories(about_chores(self.ctx, self.view, chores), reason)
+        bound = about_chores(self.ctx, self.view, chores)
+        lessons = [memory.id for memory in bound if is_cued_lesson(self.ctx, memory)]
+        self.add_memories(recheck(self.ctx, [m for m in bound if m.id not in lessons]), reason)
+        # Or each mention of a chore would bring the next few, until all were given.
+        left = _MOST_LESSONS - len({part.record for part in self._given}.intersection(lessons))
+        for id in self._unknown(lessons)[: max(left, 0)]:
+            self._add_lesson(id, reason)
         known = {part.habit for part in self._given}
         found = [h for h in list_habits(self.ctx, self.view) if h.chore in chores]
         found = [h for h in found if not set(query_terms(h.text)) <= set(query_terms(said))]
@@ -118,6 +128,19 @@ class Hint:
     @cached_property
     def _given(self) -> list[Given]:
         return context.given(self.ctx.db, self.logged.session)
+
+    def _unknown(self, ids: Sequence[str]) -> list[str]:
+        """Those of these memories that the context has not had, and that are not muted."""
+        if not ids:
+            return []
+        known = {part.record for part in self._given} | set(self._memories)
+        known |= muted(self.ctx.db, ids) | set(() if self.subagent else shown(self.ctx))
+        return [id for id in ids if id not in known]
+
+    def _add_lesson(self, id: str, reason: str) -> None:
+        from quoth.delivery.hints.cued import chosen_lesson
+
+        self.add_memories(chosen_lesson(self.ctx, self.view, id), reason)
 
     def _add(self, line: str, parts: list[Given]) -> bool:
         size = len(line.encode("utf-8", "replace")) + 1  # no host counts more than bytes

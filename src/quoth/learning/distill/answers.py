@@ -16,7 +16,7 @@ from quoth.learning.distill.chunks import typed_in
 from quoth.learning.distill.prompt import INSTRUCTIONS, KINDS, MAX_ITEMS
 from quoth.learning.distill.queue import PREFERENCE
 from quoth.ledger.exchanges import Exchange, exchanges
-from quoth.ledger.kinds import ABOUT_CODE
+from quoth.ledger.kinds import LESSONS
 from quoth.ledger.payloads import Cues, Data, MemoryMeta
 from quoth.ledger.records import Memory, Turn, derive_id
 from quoth.ledger.redaction import redact
@@ -246,7 +246,7 @@ def targets_of(when: object) -> list[str]:
 
 def anchor_lessons(ctx: Context, lessons: Sequence[tuple[Memory, list[str]]]) -> None:
     """Anchor each draft to those of its targets that the project has now."""
-    lessons = [pair for pair in lessons if pair[1] and pair[0].kind in ABOUT_CODE]
+    lessons = [pair for pair in lessons if pair[1] and pair[0].kind in LESSONS]
     if not (lessons and ctx.place and os.path.isdir(ctx.place.root)):
         return
     named = []

@@ -5,7 +5,7 @@ from __future__ import annotations
 from quoth.ledger.records import Memory
 from quoth.ledger.store import reads
 from quoth.ledger.store.database import marks, numbers
-from quoth.ledger.store.rows import HAS_CUES, json_mentions, select
+from quoth.ledger.store.rows import HAS_CUES, json_holds, json_mentions, select
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -135,6 +135,19 @@ def cued(db: Database, circles: Sequence[int], fragment: str) -> list[Memory]:
     )
     found = reads.by_ids(db, circles, list(dict.fromkeys(ids))) if ids else []
     return [record for record in found if isinstance(record, Memory) and record.status == "live"]
+
+
+def cued_lessons(
+    db: Database, circles: Sequence[int], kinds: Sequence[str], limit: int
+) -> list[int]:
+    """The seqs of the newest live memories that a model drew, and gave a cue or an anchor."""
+    is_distilled, pattern = json_holds("meta", "distilled")
+    return db.column(
+        f"""SELECT seq FROM records WHERE circle IN ({numbers(circles)}) AND {HAS_CUES}
+        AND {is_distilled} AND status || '' = 'live' AND kind || '' IN ({marks(kinds)})
+        ORDER BY seq + 0 DESC LIMIT ?""",
+        (pattern, *kinds, limit),
+    )
 
 
 def prompt_at(
