@@ -22,7 +22,7 @@ def hook_path():
 def asked(home, learn, monkeypatch):
     """The names of the calls that the worker gets."""
 
-    def call(_, name, arguments, timeout):
+    def call(_, name, arguments, timeout, to_take=None):
         names.append(name)
         return worker.answer({"call": name, "version": worker_client.__version__, **arguments})
 
