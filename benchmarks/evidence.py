@@ -25,8 +25,8 @@ with quoth.open(as_person=True) as memory:
 LEARN = f"""
 import quoth
 from quoth.access.context import open_context
-from quoth.capture.intake import capture_messages
-from quoth.capture.tools import tool_step
+from quoth.capture.store_turns import capture_messages
+from quoth.hosts.transcripts.tool_steps import tool_step
 with open_context("python") as ctx:
     for n in range({EXPERIENCES}):
         name = "tool" + "".join(chr(97 + int(digit)) for digit in str(n))

@@ -1,11 +1,13 @@
 """quoth's end of the Hermes plugin: one request on stdin, its answer on stdout."""
 
+from __future__ import annotations
+
 import json
 import os
 import re
 import sys
 import time
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from quoth.access import entities
 from quoth.access.context import Context, open_home
@@ -31,7 +33,8 @@ from quoth.ledger.store import roster
 from quoth.memories.review import count_waiting
 from quoth.monitor.control import revive
 
-Json = dict[str, Any]
+if TYPE_CHECKING:  # the plugin itself loads only inside Hermes
+    from quoth.hermes.plugin.process import Exchange, Origin, Request
 
 _TOOLS = """\
 Use the quoth_ tools for memory, in place of any `quoth` command above and of the `memory` tool."""
@@ -44,12 +47,10 @@ _BEFORE = (
 )
 _AFTER = r"(?s)\n--- (?:Attached Context|Context Warnings) ---\n.*"
 
-Origin = dict[str, Any]
-
 _LOCAL = ("cli", "tui", "desktop", "acp")
 
 
-def answer(profile: str, request: Json) -> Any:
+def answer(profile: str, request: Request) -> Any:
     if inside_host():  # a model could name any sender, and put words in their mouth
         raise Forbidden("This Hermes was started by an agent, so it runs without memory.")
     if request["action"] == "tools":
@@ -84,13 +85,13 @@ def main() -> None:
     json.dump(reply, sys.stdout)
 
 
-def call(ctx: Context, request: Json) -> Any:
+def call(ctx: Context, request: Request) -> Any:
     from quoth.hermes import tools  # only this action needs pydantic
 
-    return tools.call(ctx, request)
+    return tools.call(ctx, request["name"], request["arguments"])
 
 
-def start(ctx: Context, request: Json) -> str:
+def start(ctx: Context, request: Request) -> str:
     """Returns a line for the owner, whose review queue would otherwise go unseen."""
     revive(ctx)
     ctx.wake_worker()
@@ -98,7 +99,7 @@ def start(ctx: Context, request: Json) -> str:
     return f"quoth: {waiting} to review. /quoth pending lists them." if waiting else ""
 
 
-def briefing(ctx: Context, request: Json) -> str:
+def briefing(ctx: Context, request: Request) -> str:
     written, given = time.time(), brief(ctx, host="hermes", deliver=True)
     note_shown(ctx, given.ids, fresh=True)
     note_briefing(ctx, given.text, fresh=True, began=written)
@@ -107,7 +108,7 @@ def briefing(ctx: Context, request: Json) -> str:
     return given.text and f"{given.text}\n{_TOOLS}"
 
 
-def recall(ctx: Context, request: Json) -> str:
+def recall(ctx: Context, request: Request) -> str:
     recalled = recall_for(ctx, request["prompt"])
     recalled.delivered()
     if (hint := at_prompt(ctx, request["prompt"], CAP)).text:
@@ -115,7 +116,7 @@ def recall(ctx: Context, request: Json) -> str:
     return "\n\n".join(filter(None, [recalled.text, hint.text]))
 
 
-def capture(ctx: Context, request: Json) -> int:
+def capture(ctx: Context, request: Request) -> int:
     """Store exchanges, and return how many turns were new. One may come again, further on."""
     added, origin, trigger = 0, request["origin"], request["moment"]
     for exchange in request["exchanges"] if origin["primary"] else ():
@@ -128,7 +129,7 @@ def capture(ctx: Context, request: Json) -> int:
     return added
 
 
-def _messages(exchange: Json, origin: Json) -> list[Message]:
+def _messages(exchange: Exchange, origin: Origin) -> list[Message]:
     id, time = exchange["id"], exchange["time"]
     said = exchange["said"]
     for pattern in (*_BEFORE, _AFTER):
@@ -162,7 +163,7 @@ def is_known(origin: Origin) -> bool:
 def is_owner(ctx: Context, origin: Origin) -> bool:
     """Whether the profile's owner is speaking, where no one else can read the answer."""
     accounts = ctx.config["hermes.owner"].replace(",", " ").split()
-    ids = {f"{origin['platform']}:{origin[n]}" for n in ("user_id", "user_id_alt") if origin[n]}
+    ids = {f"{origin['platform']}:{id}" for id in (origin["user_id"], origin["user_id_alt"]) if id}
     return is_local(origin) or (_is_direct(origin) and not ids.isdisjoint(accounts))
 
 

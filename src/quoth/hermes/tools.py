@@ -17,7 +17,7 @@ def schemas() -> list[Json]:
     ]
 
 
-def call(ctx: Context, request: Json) -> Json:
-    if request["name"] not in _OFFERED:
-        raise NotFound(f"There is no tool {request['name']!r}. Tools: {', '.join(_OFFERED)}.")
-    return _OFFERED[request["name"]].run(ctx, request["arguments"])
+def call(ctx: Context, name: str, arguments: Json) -> Json:
+    if name not in _OFFERED:
+        raise NotFound(f"There is no tool {name!r}. Tools: {', '.join(_OFFERED)}.")
+    return _OFFERED[name].run(ctx, arguments)

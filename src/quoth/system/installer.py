@@ -6,7 +6,7 @@ import shutil
 import sys
 from importlib import metadata
 from importlib.util import find_spec
-from typing import Any
+from typing import TypedDict
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
@@ -14,7 +14,15 @@ from quoth.errors import Unavailable
 from quoth.system.git import run_git
 
 Command = list[str]
-DirectUrl = dict[str, Any]  # where pip got the package from, as in PEP 610
+
+
+class DirectUrl(TypedDict, total=False):
+    """Where pip got the package from, as in PEP 610. It is empty for a package index."""
+
+    url: str
+    dir_info: dict[str, bool]
+    vcs_info: dict[str, str]
+    subdirectory: str
 
 
 def require_server_extra(*modules: str) -> None:
@@ -34,7 +42,7 @@ def upgrade_commands() -> list[Command]:
     except metadata.PackageNotFoundError:
         raise Unavailable("This quoth runs from a folder. Update that folder.") from None
     installer = (package.read_text("INSTALLER") or "pip").strip()
-    origin = json.loads(package.read_text("direct_url.json") or "{}")
+    origin: DirectUrl = json.loads(package.read_text("direct_url.json") or "{}")
     source = _folder(origin) if origin.get("url", "").startswith("file:") else ""
     if source and not os.path.exists(source):
         raise Unavailable(f"quoth came from {source}, which is gone. Install it anew.")

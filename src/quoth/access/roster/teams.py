@@ -6,18 +6,43 @@ its projects is a compartment, matched to members' own projects by origin URL.
 
 from __future__ import annotations
 
+from typing import TypedDict
+
 from quoth.access import entities
+from quoth.access.context import Context
 from quoth.access.policy import is_root
 from quoth.errors import Forbidden, Invalid, NotFound
 from quoth.ledger.records import new_id, pair
 from quoth.ledger.store import roster, writes
 from quoth.system.git import normal_url
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
-    from quoth.access.context import Context
+class MemberInfo(TypedDict):
+    id: str
+    name: str
+    admin: bool
+    joined: bool  # and not only invited
+    projects: list[str]  # the names of those that they are cleared for
+
+
+class TeamProject(TypedDict):
+    id: str
+    name: str
+    url: str
+
+
+class TeamInfo(TypedDict):
+    id: str
+    name: str
+    members: list[MemberInfo]
+    projects: list[TeamProject]
+
+
+class Standing(TypedDict):
+    """A person's teams, and the `id` and `name` of each that has invited them."""
+
+    teams: list[TeamInfo]
+    invitations: list[dict[str, str]]
 
 
 def create_team(ctx: Context, name: str, founder_name: str) -> str:
@@ -109,9 +134,9 @@ def set_clearance(ctx: Context, team: str, member: str, project: str, *, held: b
         _set_right(ctx, team, find_member(ctx, team, member), right, held=held)
 
 
-def describe_team(ctx: Context, team: str) -> dict[str, Any]:
+def describe_team(ctx: Context, team: str) -> TeamInfo:
     facts, projects = roster.facts(ctx.db, team), _projects(ctx, team)
-    members = []
+    members: list[MemberInfo] = []
     for person in roster.targets(facts, "member:"):
         rights = roster.facts(ctx.db, person)
         cleared = roster.targets(rights, "right:clearance:")
@@ -127,7 +152,7 @@ def describe_team(ctx: Context, team: str) -> dict[str, Any]:
     return {
         "id": team,
         "name": facts["name"],
-        "members": sorted(members, key=lambda member: str(member["name"])),
+        "members": sorted(members, key=lambda member: member["name"]),
         "projects": [
             {"id": id, "name": found["name"], "url": roster.targets(found, "url:")[0]}
             for id, found in projects.items()

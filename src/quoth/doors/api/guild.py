@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     from quoth.capture.ingest import Discovered
     from quoth.ledger.times import When
 
-Json = dict[str, Any]
-
 
 class GuildClient:
     """Agents and projects are given by name or id. Rights are changed only as the person."""
@@ -29,7 +27,7 @@ class GuildClient:
     def __init__(self, ctx: Context) -> None:
         self._fresh_context = ctx.replace
 
-    def whoami(self) -> Json:
+    def whoami(self) -> dict[str, Any]:
         """The caller, its agent and project, and that agent's rights."""
         return roster_agents.whoami(self._fresh_context())
 
@@ -92,6 +90,6 @@ class GuildClient:
         ctx = self._fresh_context()
         return rights.readers_of(ctx, get_record(ctx, id))
 
-    def log(self, limit: int = 50) -> list[Json]:
+    def log(self, limit: int = 50) -> list[dict[str, Any]]:
         """The audit trail, newest first."""
         return rights.log(self._fresh_context(), limit=limit)

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
-from typing import Any
+from typing import Literal, NotRequired, TypedDict, cast
 
 from quoth import __version__
 from quoth.errors import Invalid, QuothError, Unavailable
@@ -21,7 +21,17 @@ _LOCK = "update.lock"
 _START_SECONDS = 20
 _STEP_SECONDS = 1800
 
-State = dict[str, Any]
+_Stage = Literal["none", "starting", "running", "done", "failed"]
+
+
+class State(TypedDict):
+    """How the latest update went. With none, there is only `state`."""
+
+    state: _Stage
+    time: NotRequired[float]
+    previous: NotRequired[str]  # the version that began it
+    version: NotRequired[str]  # once done
+    error: NotRequired[str]  # once failed
 
 
 def update(home: str) -> State:
@@ -32,12 +42,12 @@ def update(home: str) -> State:
     make_home(home)
     try:
         with system_home.lock(home, _LOCK):
-            _note(home, "running")
+            _note(home, {"state": "running"})
             try:
                 version = [_run(command, home) for command in commands][-1]
             except Unavailable as error:
-                return _note(home, "failed", error=str(error))
-            return _note(home, "done", version=version.strip())
+                return _note(home, {"state": "failed", "error": str(error)})
+            return _note(home, {"state": "done", "version": version.strip()})
     except TimeoutError:
         raise Unavailable("An update is running already. See `quoth update status`.") from None
 
@@ -48,7 +58,7 @@ def start(home: str) -> State:
         return state
     upgrade_commands()  # so that what cannot work is refused here, and not later
     make_home(home)
-    state = _note(home, "starting")
+    state = _note(home, {"state": "starting"})
     worker_client.detach([sys.executable, "-P", "-m", __spec__.name, home])
     return state
 
@@ -60,7 +70,6 @@ def retry(home: str) -> State:
 
 
 def status(home: str) -> State:
-    """`state` is none, starting, running, done or failed."""
     state = _read(home)
     never_started = state["state"] == "starting" and time.time() - state["time"] > _START_SECONDS
     died = state["state"] == "running" and not system_home.is_held(home, _LOCK)
@@ -88,15 +97,15 @@ def _run(command: list[str], folder: str) -> str:
     return done.stdout
 
 
-def _note(home: str, state: str, **details: str) -> State:
-    noted = {"state": state, "time": time.time(), "previous": __version__, **details}
+def _note(home: str, state: State) -> State:
+    noted = state | {"time": time.time(), "previous": __version__}
     write_private(os.path.join(home, _STATE), json.dumps(noted))
     return noted
 
 
 def _read(home: str) -> State:
     with suppress(OSError, ValueError), open(os.path.join(home, _STATE), encoding="utf-8") as file:
-        return dict(json.load(file))
+        return cast(State, json.load(file))
     return {"state": "none"}
 
 

@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 import sys
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 from agent.runtime_cwd import resolve_agent_cwd
 from hermes_constants import get_hermes_home
@@ -12,6 +12,48 @@ from hermes_constants import get_hermes_home
 # These would put Hermes's libraries before quoth's, choose another store's agent, or mark the
 # process as one that the model started.
 _WITHHELD = ("PYTHONPATH", "PYTHONHOME", "QUOTH_AGENT", "HERMES_SESSION_")
+
+
+class Origin(TypedDict):
+    """Who is speaking, and where. What Hermes did not say is empty."""
+
+    platform: str
+    user_id: str
+    user_id_alt: str
+    user_name: str
+    chat_id: str
+    chat_name: str
+    chat_type: str
+    thread_id: str
+    gateway_session_key: str
+    workspace: str
+    primary: bool  # and not a subagent or a scheduled job
+    bot: NotRequired[bool]
+    guest: NotRequired[bool]  # someone else began the session
+
+
+class Exchange(TypedDict):
+    id: str
+    session: str
+    time: float
+    origin: Origin
+    prompt: str  # as the model got it
+    said: str  # less any skill that Hermes put in it
+    reply: str
+    steps: list[dict[str, Any]]  # tool calls and results, as OpenAI's chat messages
+
+
+class Request(TypedDict, total=False):
+    """Each has the first three. The others belong to the action that is named beside them."""
+
+    action: str
+    session: str
+    origin: Origin
+    prompt: str  # recall
+    exchanges: list[Exchange]  # capture
+    moment: str  # capture: the trigger of its checkpoint
+    name: str  # call
+    arguments: dict[str, Any]  # call
 
 
 class Failed(Exception):
@@ -56,7 +98,7 @@ def run(words: list[str], seconds: float, **options: Any) -> subprocess.Complete
         raise Failed(f"quoth cannot be run ({error}). Run `quoth setup --host hermes`.") from None
 
 
-def ask(profile: str, request: object, seconds: float) -> Any:
+def ask(profile: str, request: Request, seconds: float) -> Any:
     """One request to `quoth.hermes.bridge`."""
     text = json.dumps(request, default=str)
     done = run(["quoth.hermes"], seconds, input=text, env=environment(profile))

@@ -7,13 +7,14 @@ import threading
 import time
 from contextlib import suppress
 from itertools import groupby
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from agent.memory_provider import MemoryProvider
 
 from . import process
+from .process import Exchange, Origin, Request
 
-Json = dict[str, Any]
+Json = dict[str, Any]  # what is in OpenAI's shape: messages, tools and their arguments
 
 _IDENTITY = (
     "platform", "user_id", "user_id_alt", "user_name",
@@ -34,13 +35,13 @@ class QuothProvider(MemoryProvider):  # type: ignore[misc]
     def __init__(self) -> None:
         self.profile = process.profile()
         self.session = ""
-        self.opener: Json = {}  # who began the session, and where
-        self.origin: Json = {}  # the same for the turn under way
+        self.opener = cast(Origin, {})  # who began the session, and where; see `initialize`
+        self.origin = self.opener  # the same for the turn under way
         self.warn = logger.warning
         self.lock = threading.Lock()
         # A shared thread's history holds other people's messages, and compression rewrites it.
         # So only exchanges that began here are stored, each under an id given at its start.
-        self.unsaved: list[Json] = []
+        self.unsaved: list[Exchange] = []
 
     def is_available(self) -> bool:
         return os.environ.get("QUOTH_DISABLE", "").strip().lower() in _UNSET
@@ -49,7 +50,7 @@ class QuothProvider(MemoryProvider):  # type: ignore[misc]
         self.session = session_id
         self.profile = given.get("hermes_home") or self.profile
         self.warn = given.get("warning_callback") or self.warn
-        self.origin = {name: str(given.get(name) or "") for name in _IDENTITY}
+        self.origin = cast(Origin, {name: str(given.get(name) or "") for name in _IDENTITY})
         self.origin["workspace"] = process.workspace()
         self.origin["primary"] = given.get("agent_context", "primary") == "primary"
         self.opener = self.origin
@@ -104,9 +105,11 @@ class QuothProvider(MemoryProvider):  # type: ignore[misc]
     def on_session_switch(self, new_session_id: str, **_: Any) -> None:
         self.session = new_session_id
 
-    def _exchange(self, prompt: str) -> Json:
-        began: Json = {"id": os.urandom(8).hex(), "session": self.session, "time": time.time()}
-        return began | {
+    def _exchange(self, prompt: str) -> Exchange:
+        return {
+            "id": os.urandom(8).hex(),
+            "session": self.session,
+            "time": time.time(),
             "origin": self.origin,
             "prompt": prompt,
             "said": "",
@@ -129,8 +132,8 @@ class QuothProvider(MemoryProvider):  # type: ignore[misc]
                         self.unsaved.remove(exchange)
 
     def _ask(self, action: str, seconds: float, **details: Any) -> Any:
-        request = {"action": action, "session": self.session, "origin": self.origin, **details}
-        return process.ask(self.profile, request, seconds)
+        request: Request = {"action": action, "session": self.session, "origin": self.origin}
+        return process.ask(self.profile, request | cast(Request, details), seconds)
 
     def _try(self, action: str, seconds: float, **details: Any) -> Any:
         try:
@@ -140,9 +143,9 @@ class QuothProvider(MemoryProvider):  # type: ignore[misc]
             return None
 
 
-def _with_author(opener: Json, given: Json) -> Json:
+def _with_author(opener: Origin, given: Json) -> Origin:
     """Newer versions name each turn's author, who need not be the one who began the session."""
-    origin = {**opener, "bot": bool(given.get("author_is_bot"))}
+    origin = opener | {"bot": bool(given.get("author_is_bot"))}
     author, ids = str(given.get("author_id") or ""), (opener["user_id"], opener["user_id_alt"])
     if author and any(ids) and author not in ids:
         name = str(given.get("author_name") or "")
@@ -150,11 +153,11 @@ def _with_author(opener: Json, given: Json) -> Json:
     return origin
 
 
-def _by_origin(exchanges: list[Json]) -> list[tuple[Json, list[Json]]]:
+def _by_origin(exchanges: list[Exchange]) -> list[tuple[Origin, list[Exchange]]]:
     return [(origin, list(run)) for origin, run in groupby(exchanges, lambda e: e["origin"])]
 
 
-def _steps(exchange: Json, messages: list[Json]) -> list[Json]:
+def _steps(exchange: Exchange, messages: list[Json]) -> list[Json]:
     """The tool calls and results between the exchange's prompt and the next one."""
     prompts = [i for i, message in enumerate(messages) if message.get("role") == "user"]
     for start, end in reversed(list(zip(prompts, [*prompts[1:], None], strict=False))):

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 import onnx
@@ -27,7 +27,15 @@ RUNTIME = "com.microsoft"
 # Seven bits, since processors without VNNI overflow on products of full bytes.
 WEIGHT_RANGE = 63
 
-ModelConfig = dict[str, Any]  # a model's `config.json`
+
+class ModelConfig(TypedDict, total=False):
+    """The part of a model's `config.json` that converting it needs."""
+
+    model_type: str
+    hidden_act: str
+    num_hidden_layers: int
+    num_attention_heads: int
+    layer_norm_eps: float
 
 
 def prepare(config: Config, model: str) -> None:

@@ -1,7 +1,7 @@
 """Routes on core blocks, letters, teams and tokens. Names travel in bodies, not paths."""
 
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
@@ -23,7 +23,6 @@ letters_routes = APIRouter(prefix="/api", tags=["letters"])
 teams_routes = APIRouter(prefix="/api/teams", tags=["teams"])
 
 Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]+$")]
-Team = dict[str, Any]
 
 tokens_routes = APIRouter(prefix="/api", tags=["tokens"])
 
@@ -145,8 +144,8 @@ class Clearance(Member):
     held: bool
 
 
-@teams_routes.get("")
-def list_teams(ctx: Reader) -> dict[str, list[Team]]:
+@teams_routes.get("", response_model=dict[str, list[Json]])
+def list_teams(ctx: Reader) -> teams.Standing:
     """Your teams, and those that have invited you."""
     ctx.caller.require_person("list teams")
     return {
@@ -155,14 +154,14 @@ def list_teams(ctx: Reader) -> dict[str, list[Team]]:
     }
 
 
-@teams_routes.post("")
-def create_team(body: Named, ctx: Writer) -> Team:
+@teams_routes.post("", response_model=Json)
+def create_team(body: Named, ctx: Writer) -> teams.TeamInfo:
     founder = account_name(ctx.db, ctx.caller.id) or ctx.caller.id
     return teams.describe_team(ctx, teams.create_team(ctx, body.name, founder))
 
 
-@teams_routes.post("/invite")
-def invite(body: Invitation, ctx: Writer) -> Team:
+@teams_routes.post("/invite", response_model=Json)
+def invite(body: Invitation, ctx: Writer) -> teams.TeamInfo:
     """Invite an account of this server. Admins only."""
     team = teams.find_team(ctx, body.team)
     teams.require_admin(ctx, team)
@@ -171,29 +170,29 @@ def invite(body: Invitation, ctx: Writer) -> Team:
     return teams.describe_team(ctx, team)
 
 
-@teams_routes.post("/join")
-def join(body: Named, ctx: Writer) -> Team:
+@teams_routes.post("/join", response_model=Json)
+def join(body: Named, ctx: Writer) -> teams.TeamInfo:
     return teams.describe_team(ctx, teams.join(ctx, body.name))
 
 
-@teams_routes.post("/remove")
-def remove_member(body: Member, ctx: Writer) -> Team:
+@teams_routes.post("/remove", response_model=Json)
+def remove_member(body: Member, ctx: Writer) -> teams.TeamInfo:
     """Admins only. It holds from the member's next request."""
     team = teams.find_team(ctx, body.team)
     teams.remove_member(ctx, team, body.member)
     return teams.describe_team(ctx, team)
 
 
-@teams_routes.post("/projects")
-def add_project(body: Project, ctx: Writer) -> Team:
+@teams_routes.post("/projects", response_model=Json)
+def add_project(body: Project, ctx: Writer) -> teams.TeamInfo:
     """Admins only."""
     team = teams.find_team(ctx, body.team)
     teams.add_project(ctx, team, body.name, body.url)
     return teams.describe_team(ctx, team)
 
 
-@teams_routes.post("/clearances")
-def set_clearance(body: Clearance, ctx: Writer) -> Team:
+@teams_routes.post("/clearances", response_model=Json)
+def set_clearance(body: Clearance, ctx: Writer) -> teams.TeamInfo:
     """Admins only. A new clearance reaches back to all that was shared before it."""
     team = teams.find_team(ctx, body.team)
     teams.set_clearance(ctx, team, body.member, body.project, held=body.held)

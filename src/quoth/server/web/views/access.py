@@ -27,7 +27,7 @@ _HOLDS = {
 }
 
 # A team lives on the server. Each change: its route there, that route's body and its function.
-_CHANGES: dict[str, tuple[str, type[BaseModel], Callable[..., rest.Team]]] = {
+_CHANGES: dict[str, tuple[str, type[BaseModel], Callable[..., teams.TeamInfo]]] = {
     "create": ("teams", rest.Named, rest.create_team),
     "invite": ("teams/invite", rest.Invitation, rest.invite),
     "join": ("teams/join", rest.Named, rest.join),
@@ -179,7 +179,7 @@ def change(page: Visit, action: str) -> Response:
     return page.go("/team", action, team=team["id"], about=about, of=form.get("project"))
 
 
-def _standing(page: WebRequest) -> tuple[dict[str, list[rest.Team]], str]:
+def _standing(page: WebRequest) -> tuple[teams.Standing, str]:
     """The person's teams and invitations, and a warning if they may be out of date."""
     if not page.local:
         return rest.list_teams(page.ctx), ""
@@ -198,7 +198,7 @@ def _ask(page: WebRequest, path: str, body: dict[str, object] | None = None) -> 
         raise Unavailable(str(error)) from error
 
 
-def _said(page: WebRequest, done: str, team: rest.Team, about: str, of: str) -> str:
+def _said(page: WebRequest, done: str, team: teams.TeamInfo, about: str, of: str) -> str:
     """What a change did, from the team as it now is, so that a link cannot put words here."""
     member = next((one for one in team["members"] if one["id"] == about), None)
     projects = {project["id"]: project["name"] for project in team["projects"]}
