@@ -27,7 +27,7 @@ def fill(service, memories, agents, sentences):
         ctx = service.own_context(db)
         profile = profiles.chosen(ctx)
         fetch_models(ctx, profile)
-        spaces = [space_of(ctx, Embedder(ctx, member, patient=True)) for member in profile.members]
+        spaces = [space_of(ctx, Embedder(ctx, profile, patient=True))]
         with db:
             secrets = _add_agents(db, agents)
             _add_texts(db, sentences, spaces)

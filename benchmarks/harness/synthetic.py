@@ -16,7 +16,7 @@ with open_context("python") as ctx:
     embed_backlog.fetch_models(ctx, profile)
     rows = ctx.db.rows("SELECT id, seq FROM entries WHERE kind <> 'checkpoint' ORDER BY id DESC")
     records = entries.records(ctx.db, [seq for _, seq in rows[:REAL]])
-    for member in profile.members:
+    for member in profiles.members(ctx, profile):
         embedder = embedding.Embedder(ctx, member, patient=True)
         space = embedding.space_of(ctx, embedder)
         real = embedder.passages(space, [passages.passages(records[s])[0] for _, s in rows[:REAL]])

@@ -2,8 +2,9 @@ from math import erf
 
 import numpy as np
 import pytest
-from basics import eventually
+from basics import eventually, make_repo
 from embeddings import serving_hub, tiny_bert
+from transcripts import chat, write_rows
 
 from quoth.recall.models import files
 from quoth.recall.models.download import prepare
@@ -75,8 +76,8 @@ def test_the_worker_downloads_once_for_all_stores_at_pinned_revisions(
         cli("profile", "use", "default")
         cli("config", "set", "worker.enabled", "true")
         cli("remember", "Invoice EUR")
-        eventually(lambda: sql("SELECT COUNT(*) FROM vectors") == [(2,)])
-        assert any(path.startswith(f"/{RERANKER}/resolve/233902d") for path in fetched)
+        eventually(lambda: sql("SELECT COUNT(*) FROM vectors") == [(1,)])
+        assert any(path.startswith(f"/{RERANKER}/resolve/81d1926") for path in fetched)
         fetched.clear()
         (other := tmp_path / "other-home").mkdir()
         (other / "config.toml").write_text("worker.enabled = false", encoding="utf-8")
@@ -121,6 +122,39 @@ def test_a_mirrors_main_branch_serves_only_if_it_is_the_pinned_revision(
         done = cli.run("index")
     assert (done.returncode == 0) == is_pinned
     assert (f"lacks its revision {pinned}" in done.stderr) != is_pinned
+
+
+@pytest.fixture
+def own_models(cli, tmp_path):
+    """Puts a model in the folder that `recall.models` names."""
+    cli("config", "set", "recall.models", tmp_path / "models")
+    cli("profile", "use", "default")
+    tiny_bert(tmp_path / "models/sentence-transformers/all-MiniLM-L6-v2")
+    return lambda name: tiny_bert(tmp_path / "models" / name)
+
+
+@pytest.mark.parametrize("reranker", [RERANKER, "cross-encoder/ms-marco-MiniLM-L6-v2"])
+def test_a_folder_of_models_serves_with_either_reranker(cli, own_models, tmp_path, reranker):
+    own_models(reranker)
+    cli("remember", "Invoice EUR")
+    assert cli.json("index")["embedded"] == 1
+    assert files.is_ready({"recall.models": str(tmp_path / "models")}, reranker)
+
+
+def test_only_a_project_of_chats_needs_the_second_model(cli, own_models, project, tmp_path):
+    own_models(RERANKER)
+    row = {"type": "user", "sessionId": "s", "uuid": "u", "message": {"content": "Invoice EUR"}}
+    cli("ingest", write_rows(project / "s.jsonl", [row]), "--project", project)
+    cli("ingest", chat(project / "talk.jsonl", "Wash the car"), "--project", project)
+    assert "e5" not in cli.json("index")["model"]
+
+    ferry = make_repo(tmp_path / "ferry")
+    cli("ingest", chat(ferry / "talk.jsonl", "The ferry leaves at six"), "--project", ferry)
+    assert "e5-small-v2 could not be read" in cli.fails("index")
+    assert "keyword only" not in cli.run("search", "ferry", cwd=ferry).stderr
+    own_models("intfloat/e5-small-v2")
+    assert "e5" in cli.json("index", cwd=ferry)["model"]
+    assert "e5" not in cli.json("index")["model"]
 
 
 def test_offline_search_is_by_keyword_and_says_so(cli):

@@ -63,7 +63,7 @@ def index(ctx: Context, profile: str | None = None, progress: Progress | None = 
     if not (chosen := profiles.chosen(ctx, profile)):
         return 0
     fetch_models(ctx, chosen)
-    embedders = [Embedder(ctx, member, patient=True) for member in chosen.members]
+    embedders = [Embedder(ctx, member, patient=True) for member in profiles.members(ctx, chosen)]
     hold_models(ctx)
     done = 0
     with _lock(ctx, wait=-1):
@@ -98,7 +98,8 @@ def _embed_slice(ctx: Context, profile: Profile) -> bool:
             pass
     except Timeout:
         return False
-    embedders = [Embedder(ctx, member, patient=True, idly=True) for member in profile.members]
+    members = profiles.members(ctx, profile)
+    embedders = [Embedder(ctx, member, patient=True, idly=True) for member in members]
     return bool(sum(_embed_next(ctx, embedder, _IDLE_SLICE) for embedder in embedders))
 
 

@@ -21,6 +21,7 @@ from quoth.recall.embedding import Embedder
 from quoth.recall.exchanges import ExchangeRanking
 from quoth.recall.index import Rows, SearchIndex, index_of
 from quoth.recall.keyword_only import weighted_stems
+from quoth.recall.models import files
 from quoth.recall.passages import best_passage, snippet
 from quoth.recall.query import Query
 from quoth.recall.ranking import DATE, Ranking, crowding, exactness, match
@@ -88,13 +89,17 @@ class Finder:
             self.note = f"The models in use read English, so this is by keyword only. {advice}"
             return
         try:
-            embedders = [Embedder(ctx, member, patient=False) for member in profile.members]
+            # Only the first model is needed. The others join once they are downloaded.
+            second = profiles.members(ctx, profile, self.view)[1:]
+            members = [profile, *(one for one in second if files.is_ready(ctx.config, one.model))]
+            embedders = [Embedder(ctx, member, patient=False) for member in members]
             text = redact(query.text)[:_LONGEST_EMBEDDED]
             probes = [semantic.Probe(ctx, embedder, text) for embedder in embedders]
-            if query.rerank and profiles.RERANKER in profiles.local_models(ctx, profile):
+            reranker = profiles.reranker(ctx, profile)
+            if query.rerank and reranker and files.is_ready(ctx.config, reranker):
                 from quoth.recall.models.local import load_model
 
-                self.judge = load_model(ctx.config, profiles.RERANKER).judge
+                self.judge = load_model(ctx.config, reranker).judge
         except Unavailable as error:
             self.note = f"This is by keyword only. {error}"
         else:

@@ -65,7 +65,9 @@ def backfill(
     if anew:
         _not_an_agent(ctx)
         fetch_models(ctx, profile)
-        for member in profile.members:
+        if profile.second:
+            vector_spaces.drop(ctx.db, profile.second.name)
+        for member in profiles.members(ctx, profile):
             background = Embedder(ctx, member, patient=True).new_background()
             vector_spaces.create(ctx.db, member.name, member.definition(), background)
     return index(ctx, profile.name, progress)
@@ -77,7 +79,7 @@ def drop_profile(ctx: Context, name: str) -> None:
     profile = _named(ctx, name)
     if profile.name == ctx.config["recall.profile"].strip().lower():
         raise Invalid(f"{profile.name} is in use. Switch first, with `quoth profile use`.")
-    for member in profile.members:
+    for member in filter(None, (profile, profile.second)):
         vector_spaces.drop(ctx.db, member.name)
     save_key(ctx.home, profile.name, profile.url, "")
 

@@ -31,6 +31,8 @@ def passages(record: Record) -> list[str]:
     if record.type == "commit":  # its reason comes first, and a list of changes after
         return split(record.text[:PASSAGE])[:1] or ["-"]
     most = _MOST_FROM_A_PROGRAM if record.kind == "program" else MOST_PASSAGES
+    if record.data.get("aside") == "summary":  # it retells turns that have their own vectors
+        most = 1
     name = record.data.get("name")
     pieces = split(record.text[: most * PASSAGE]) or ["-"]
     return [f"{name}: {piece}" for piece in pieces] if name else pieces

@@ -5,11 +5,13 @@ from __future__ import annotations
 from functools import cache
 
 from quoth.errors import NotFound
-from quoth.ledger.store import vector_spaces
+from quoth.hosts import HOSTS
+from quoth.ledger.store import entries, vector_spaces
 from quoth.recall.models import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import TypedDict
 
     from quoth.access.context import Context
@@ -25,14 +27,16 @@ if TYPE_CHECKING:
 
 
 OFF = "off"
-RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+RERANKER = "cross-encoder/ms-marco-TinyBERT-L2-v2"
+_LARGER_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
 _BUILT_IN: dict[str, Definition] = {
     "default": {"model": "sentence-transformers/all-MiniLM-L6-v2", "english": True},
     "multilingual": {"model": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"},
 }
 BUILT_IN = tuple(_BUILT_IN)
-# MiniLM knows a paraphrase and what is unrelated; e5 knows which turn answers a question.
+# MiniLM knows a paraphrase and what is unrelated; e5 knows which message answers a question.
+# It takes twice as long, and in agents' sessions it adds too little to be worth that.
 _SECOND_MODELS: dict[str, Definition] = {
     "default": {
         "model": "intfloat/e5-small-v2",
@@ -53,7 +57,8 @@ class Profile:
 
     `dimensions` cuts a Matryoshka model's vectors short. An `english` profile is helped by the
     reranker, which reads no other language. `space` is None until something is embedded.
-    A `second` model has a space of its own; only the two models' scores are ever combined.
+    A `second` model, for chats and documents, has a space of its own; only the two models'
+    scores are ever combined.
     """
 
     def __init__(
@@ -76,10 +81,6 @@ class Profile:
         self.english = english
         self.space: Space | None = None
         self.second: Profile | None = None
-
-    @property
-    def members(self) -> list[Profile]:
-        return [self, self.second] if self.second else [self]
 
     def definition(self) -> Definition:
         return {
@@ -105,8 +106,8 @@ def profiles(ctx: Context) -> dict[str, Profile]:
         profile = found[name] = Profile(name, **definition)
         if name in _SECOND_MODELS:
             profile.second = Profile(f"{name}+", **_SECOND_MODELS[name])
-        for member in profile.members:
-            member.space = member.find_space(stored)
+            profile.second.space = profile.second.find_space(stored)
+        profile.space = profile.find_space(stored)
     return found
 
 
@@ -147,10 +148,27 @@ def named(ctx: Context, name: str | None = None) -> Profile | None:
     return known[name]
 
 
+def members(ctx: Context, profile: Profile, circles: Sequence[int] | None = None) -> list[Profile]:
+    """The profile, and its second if these circles, or any in the store, hold chats."""
+    if profile.second:
+        for ends in entries.first_and_last_turns(ctx.db, circles):
+            if not any(turn.meta.get("host") in HOSTS for turn in ends):
+                return [profile, profile.second]
+    return [profile]
+
+
+def reranker(ctx: Context, profile: Profile) -> str | None:
+    """A user's own folder of models may hold the larger one in place of the usual."""
+    if not profile.english or not ctx.config["recall.rerank"]:
+        return None
+    held = (name for name in (RERANKER, _LARGER_RERANKER) if files.is_own(ctx.config, name))
+    return next(held, RERANKER)
+
+
 def local_models(ctx: Context, profile: Profile) -> list[str]:
-    """The models that must be on this machine for a search with this profile."""
-    embedders = [member.model for member in profile.members if not member.url]
-    return embedders + ([RERANKER] if profile.english and ctx.config["recall.rerank"] else [])
+    """The models that this profile needs on this machine, for what the store holds."""
+    embedders = [member.model for member in members(ctx, profile) if not member.url]
+    return list(filter(None, [*embedders, reranker(ctx, profile)]))
 
 
 def index_state(
@@ -178,13 +196,14 @@ def index_state(
         return {**state, "note": note}
     circles = None if whole else ctx.searchable
     most = _MOST_COUNTED + 1 if quick else None
-    made = [member.space.id for member in in_use.members if member.space]
-    if len(made) == len(in_use.members):
+    used = members(ctx, in_use, circles)
+    made = [member.space.id for member in used if member.space]
+    if len(made) == len(used):
         waiting = max(vector_spaces.count_waiting(ctx.db, space, circles, most) for space in made)
         embedded = None if quick else max(vector_spaces.count_wanted(ctx.db, circles) - waiting, 0)
     else:
         waiting, embedded = vector_spaces.count_wanted(ctx.db, circles, most), 0
-    ready = all(files.is_ready(ctx.config, model) for model in local_models(ctx, in_use))
+    ready = bool(in_use.url) or files.is_ready(ctx.config, in_use.model)
     if not ready:
         note = "The models are not downloaded yet, so search uses keywords. Run `quoth index`."
     elif waiting:
@@ -192,7 +211,7 @@ def index_state(
         note = f"{count} records wait to be embedded. `quoth index` does it now."
     return {
         "profile": in_use.name,
-        "model": " + ".join(member.model for member in in_use.members),
+        "model": " + ".join(member.model for member in used),
         "ready": ready,
         "embedded": embedded,
         "waiting": waiting,

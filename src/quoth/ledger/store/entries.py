@@ -27,6 +27,15 @@ def holding(db: Database, circles: Circles, type: str) -> list[int]:
     )
 
 
+def first_and_last_turns(db: Database, circles: Circles | None) -> list[list[Record]]:
+    """Of each of the circles that has turns, or of every such circle in the store."""
+    within = "" if circles is None else f"WHERE id IN ({numbers(circles)})"
+    end = "SELECT seq FROM entries WHERE circle = circles.id AND type = 'turn' ORDER BY id"
+    ends = db.rows(f"SELECT ({end} LIMIT 1), ({end} DESC LIMIT 1) FROM circles {within}")
+    turns = records(db, {seq for pair in ends for seq in pair if seq})
+    return [[turns[seq] for seq in pair if seq in turns] for pair in ends if pair[0]]
+
+
 def newest(db: Database) -> tuple[int, int, int]:
     """The last entry, retirement and vector. While these stay the same, so do the indexes."""
     [(entry, retired, vector)] = db.rows(

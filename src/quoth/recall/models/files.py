@@ -18,7 +18,7 @@ WEIGHTS = ("model.safetensors", "model.onnx", "onnx/model.onnx")
 REVISIONS = {
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     "intfloat/e5-small-v2": "ffb93f3bd4047442299a41ebb6fa998a38507c52",
-    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    "cross-encoder/ms-marco-TinyBERT-L2-v2": "81d1926f67cb8eee2c2be17ca9f793c7c3bd20cc",
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": (
         "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
     ),
@@ -32,6 +32,11 @@ def own_folder(config: Config, model: str) -> str | None:
         return model
     root = config["recall.models"]
     return os.path.join(os.path.expanduser(root), model) if root else None
+
+
+def is_own(config: Config, model: str) -> bool:
+    """Whether the user's folder holds this model."""
+    return os.path.isdir(own_folder(config, model) or "")
 
 
 def prepared_folder(config: Config, model: str) -> str:

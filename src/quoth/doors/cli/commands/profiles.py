@@ -21,7 +21,7 @@ _COLUMN = 48
 
 @command()
 def index(args: Args) -> None:
-    """The first time, this downloads the models (about 310 MB) for all of your stores."""
+    """The first time, this downloads the models (about 110 MB) for all of your stores."""
     with opened(args) as ctx:
         unusable = profiles.why_unusable(profiles.named(ctx))
         if not (profile := profiles.chosen(ctx)):
