@@ -23,7 +23,7 @@ _TOGETHER_SECONDS = 10  # two sessions may call at once
 
 
 def note_session(db: Database, host: str, folder: str, *, calling: bool) -> None:
-    """For a host whose shell names no session: one has begun there, or is `calling` quoth."""
+    """Note, for a host whose shell names no session, that one began or is `calling` quoth here."""
     kind = _COMMANDS if calling else _STARTS
     with db:
         local.put(db, kind + host, _recent(db, kind, host) | {folder: time.time()})

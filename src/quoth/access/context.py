@@ -325,7 +325,7 @@ def _require_folder(base: Context, place: Place) -> None:
 
 
 def open_guild(door: str, *, project: Path | None = None, agent: str | None = None) -> Context:
-    """For work on the whole guild. A person's folder does not become a project by it."""
+    """A context for work on the whole guild. A person's folder does not become a project by it."""
     if identify(door) != PERSON or project or agent:
         return open_context(door, project=project, agent=agent)
     base, here = open_home(None, role=PERSON), Place(os.getcwd())

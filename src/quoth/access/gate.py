@@ -45,7 +45,7 @@ class Caller:
 
 
 def refuse_agent(role: str, action: str) -> None:
-    """For what a person's script may do too, but never a model."""
+    """Raise for an agent. It guards what a person's script may do too, but never a model."""
     if role == AGENT:
         raise Forbidden(f"An agent cannot {action}. Ask the user to, in their own terminal.")
 

@@ -66,7 +66,7 @@ def registered_at(db: Database, project: str | None) -> float:
 
 
 def not_said_while_off(db: Database, records: Sequence[Record]) -> list[Record]:
-    """For records of another copy, which may not have heard of the switch in time."""
+    """Another copy's records, less those said while memory was off. It may have heard too late."""
     if not roster.having(db, SWITCH):
         return list(records)
     off = {id: _switches(db, id)[0] for id in {record.project for record in records} if id}

@@ -48,7 +48,7 @@ class Place:
         self.use_checkout(checkout)
 
     def use_checkout(self, checkout: Checkout | None) -> None:
-        """With None it is a plain folder, whatever repository lies around it."""
+        """Set the place's repository. With None it is a plain folder, whatever lies around it."""
         self.checkout = checkout
         self.root = checkout.root if checkout else self.folder
         # Without `.git`, so that `git init` in a folder keeps its project.

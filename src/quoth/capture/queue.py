@@ -209,7 +209,7 @@ def changed_since(folder: str, since: float, *, deep: bool = True) -> Iterator[s
 
 
 def is_transcript(folder: str, name: str) -> bool:
-    """By its name, of a file in a host's folder."""
+    """Whether a file in a host's folder is a transcript, going by its name."""
     in_chats = f"{os.sep}chats" in folder
     return name.endswith((".jsonl", ".jsonl.zst")) or (in_chats and name.endswith(".json"))
 

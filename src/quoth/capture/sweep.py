@@ -49,7 +49,10 @@ def read_now(ctx: Context, path: str, where: JobArguments, deadline: float) -> N
 
 
 def read_behind(ctx: Context, paths: list[str], watched: Container[str], deadline: float) -> bool:
-    """For `queue.read_pending`: newest first, leaving half the time for storing and checkpoints."""
+    """Read the transcripts that are behind, until the deadline.
+
+    For `queue.read_pending`: newest first, leaving half the time for storing and checkpoints.
+    """
     ctx = ctx.replace(role=PROGRAM)
     own, found = Routing(ctx, fixed=True), Routing(ctx, found=True)
     ours = {path for path in paths if path in watched and not _has_parted(ctx, path)}

@@ -106,7 +106,7 @@ def resume(
 
 
 def hand_over(ctx: Context, view: list[int], session: Session) -> Handover:
-    """Of a session that was read through the circles in `view`."""
+    """The hand-over of a session that was read through the circles in `view`."""
     writer = _Writer(ctx, view, session)
     return Handover(session, writer.sections(), ctx.branch, writer.elsewhere)
 

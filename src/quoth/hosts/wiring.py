@@ -30,7 +30,10 @@ class Launcher:
 
     @property
     def program(self) -> list[str]:
-        """In full, since a host started from the desktop does not have the shell's PATH."""
+        """The command that runs quoth.
+
+        In full, since a host started from the desktop does not have the shell's PATH.
+        """
         name = "quoth.exe" if os.name == "nt" else "quoth"
         for scheme in (sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user")):
             if (script := Path(sysconfig.get_path("scripts", scheme), name)).exists():

@@ -23,7 +23,7 @@ _LOOK_ALIKES = str.maketrans("‘’ʼ‛“”„‐‑‒–—−", "''''\"\"
 
 
 def fold(text: str) -> str:
-    """The same for texts that differ only in case, spacing, quotes, dashes or Unicode form."""
+    """A key that is equal for texts that differ only in case, spacing, quotes, dashes or form."""
     return " ".join(_fold_letters(text).split())
 
 
@@ -47,7 +47,7 @@ def unfold(text: str, spans: list[Span]) -> list[Span]:
 
 
 def blank(text: str, spans: Iterable[Span]) -> str:
-    """Its length stays, so that quotes and other spans keep their place."""
+    """The text with these spans blanked. Its length stays, so that quotes keep their place."""
     return replace_spans(text, spans, BLANK.__mul__)
 
 

@@ -236,7 +236,7 @@ def redact(text: str, found: set[str] | None = None) -> str:
 
 
 def blank_secrets(text: str, found: set[str] | None = None) -> str:
-    """The same for text that is stored already: its length stays, since quotes point into it."""
+    """Stored text with its secrets blanked. Its length stays, since quotes point into it."""
     return _hide(text, BLANK.__mul__, found)
 
 

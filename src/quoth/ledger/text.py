@@ -58,14 +58,14 @@ _WRAPPED = 60  # a longer line may have been broken by an editor, not by its aut
 
 
 def visible(text: str) -> str:
-    """With control and invisible characters spelled out, for whoever must answer for it."""
+    """The text with control and invisible characters spelled out, for whoever answers for it."""
     return "".join(
         char if char.isprintable() or char in _JOINERS else f"<U+{ord(char):04X}>" for char in text
     )
 
 
 def without_hidden(text: str) -> str:
-    """Without the characters that `visible` spells out. An odd space becomes a plain one."""
+    """The text less the characters that `visible` spells out. An odd space becomes a plain one."""
     return "".join(
         char if char.isprintable() or char in _JOINERS else " " if char.isspace() else ""
         for char in text.replace("\r\n", "\n")

@@ -43,7 +43,7 @@ def start_of(when: When) -> float | None:
 
 
 def end_of(when: When) -> float | None:
-    """The same for `--until`: a bare date includes its whole day, however long that day is."""
+    """A time as seconds, for `--until`: a bare date includes its whole day, however long it is."""
     seconds = start_of(when)
     if when is None or seconds is None:
         return None

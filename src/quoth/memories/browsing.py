@@ -82,7 +82,7 @@ def beside(ctx: Context, id: str) -> Context:
 
 
 def get_memories(ctx: Context, ids: Sequence[str]) -> list[Memory]:
-    """Those of these whole ids that the caller may read."""
+    """The memories with these whole ids that the caller may read."""
     return _memories(ctx, ctx.readable, ids)
 
 

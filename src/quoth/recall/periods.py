@@ -16,7 +16,7 @@ _UNITS = {"h": DAY / 24, "d": DAY, "w": 7 * DAY}
 
 
 def period(when: When) -> tuple[float | None, float | None]:
-    """Its first and last instant: "Tuesday", "last week", "3d" and "2026-03-20" are all periods."""
+    """The first and last instant of a period, such as "Tuesday", "last week", "3d" or a date."""
     if not isinstance(when, str) or re.match(r"\s*\d{4}", when):
         return start_of(when), end_of(when)
     words, now = when.strip().lower(), time.time()

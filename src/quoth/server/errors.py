@@ -67,7 +67,7 @@ def handle_errors(app: FastAPI) -> None:
 
 
 def log_fault(error: BaseException) -> None:
-    """By its type and place only, since its message may quote a memory."""
+    """Log a fault by its type and place only, since its message may quote a memory."""
     logging.getLogger("quoth.server").error("%s", place_of(error))
 
 

@@ -92,7 +92,7 @@ class Service:
         )
 
     def own_context(self, db: Database) -> Context:
-        """For the server's own jobs."""
+        """The context for the server's own jobs."""
         guild = self.operator
         return Context(
             db, self.home, self.config, guild, role=PROGRAM, agent=None, person=guild.person

@@ -10,7 +10,10 @@ _STATX_BTIME = 0x800
 
 
 def birth(path: str) -> int | None:
-    """In nanoseconds since 1970. None if it is missing, or its file system does not tell."""
+    """When a file was made.
+
+    In nanoseconds since 1970. None if it is missing, or its file system does not tell.
+    """
     try:
         if sys.platform == "linux":
             return _statx_birth(path)

@@ -32,7 +32,7 @@ def data_folder() -> str:
 
 
 def cache_folder() -> str:
-    """For what all of a user's stores share, and can be fetched again."""
+    """The folder for what all of a user's stores share, and can be fetched again."""
     usual = {"win32": data_folder(), "darwin": "~/Library/Caches"}.get(sys.platform, "~/.cache")
     return os.path.expanduser(os.environ.get("XDG_CACHE_HOME") or usual)
 
@@ -74,7 +74,10 @@ def _replace(draft: str, path: str) -> None:
 
 
 def lock(home: str, name: str, wait: float = 2) -> BaseFileLock:
-    """For a `with` block. Raises TimeoutError if another keeps it; a `wait` of -1 never does."""
+    """A lock on a file in the home folder.
+
+    For a `with` block. Raises TimeoutError if another keeps it; a `wait` of -1 never does.
+    """
     from filelock import FileLock  # slow to import, and most callers never get this far
 
     return FileLock(os.path.join(home, name), timeout=wait, mode=0o600)

@@ -100,7 +100,7 @@ def peer_of(line: _socket.socket) -> int:
 
 
 def confinement(process: int) -> list[bytes | str]:
-    """Its account, its view of the machine, and the marks that a sandbox leaves."""
+    """A process's account, its view of the machine, and the marks that a sandbox leaves."""
     marks = [line for line in _read(process, "status").splitlines() if line.startswith(_MARKS)]
     try:
         marks.append(_read(process, "attr/current"))  # its AppArmor or SELinux label

@@ -5,7 +5,7 @@ import sys
 
 
 def parent_of(process: int) -> str | None:
-    """Its parent's id. None on Windows, and for a process that has ended."""
+    """The id of a process's parent. None on Windows, and for a process that has ended."""
     if os.name == "nt":
         return None
     if not sys.platform.startswith("linux"):  # macOS and the BSDs have no /proc

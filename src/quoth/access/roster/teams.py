@@ -62,7 +62,10 @@ def create_team(ctx: Context, name: str, founder_name: str) -> str:
 
 
 def invite(ctx: Context, team: str, person: str, name: str, *, admin: bool = False) -> None:
-    """They hold the key only once they `join`, so no one is made to read a stranger's words."""
+    """Invite a person to a team.
+
+    They hold the key only once they `join`, so no one is made to read a stranger's words.
+    """
     require_admin(ctx, team)
     with ctx.db:
         entities.set_fact(ctx.db, team, f"member:{person}", name, ctx.caller.id)

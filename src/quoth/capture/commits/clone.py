@@ -82,7 +82,7 @@ class Clone:
         return state
 
     def note_turns(self, after: int) -> None:
-        """Its project has turns past this seq."""
+        """Note that the clone's project has new turns past this seq."""
         if (state := self.state) and "after" not in state:
             self._save({"after": after})
 

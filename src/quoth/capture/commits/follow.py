@@ -50,7 +50,7 @@ def catch_up(ctx: Context) -> None:
 
 
 def catch_up_here(ctx: Context, seconds: float) -> bool:
-    """For a question about the context's project. Returns whether nothing is left to do."""
+    """Read this project's new commits for up to `seconds`. Returns whether none is left."""
     deadline = time.monotonic() + seconds
     with suppress(StoreError, OSError):  # a store that cannot be written can still be asked
         while ctx.project and not ctx.read_only and (left := deadline - time.monotonic()) > 0:

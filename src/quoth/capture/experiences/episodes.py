@@ -61,7 +61,7 @@ class Episode:
 
 
 def episodes(turns: Sequence[Turn]) -> Iterator[Episode]:
-    """From the tool turns of one agent, in order."""
+    """The episodes in one agent's tool turns, which are given in order."""
     for at in range(len(turns)):
         if (episode := episode_at(turns, at)) and is_a_trap(episode):
             yield episode

@@ -99,8 +99,9 @@ def brief(
     caught_up: bool = True,
     deliver: bool = False,
 ) -> Briefing:
-    """At most `cap` `characters` or `bytes`. It changes nothing, unless it is to `deliver`.
+    """The briefing for the context's project.
 
+    At most `cap` `characters` or `bytes`. It changes nothing, unless it is to `deliver`.
     `host` decides whose instruction files count as already read.
     """
     if cap < SMALLEST_CAP:
@@ -138,7 +139,7 @@ def brief(
 def brief_now(
     ctx: Context, cap: int = CAP, *, host: str | None = None, deliver: bool = False
 ) -> Briefing:
-    """For a door with no hook before it: catch up first, as a session's start would."""
+    """The briefing, once pending transcripts are read. It is for a door with no hook before it."""
     caught_up = not is_capturing(ctx) or read_pending(ctx, time.monotonic() + _CATCH_UP_SECONDS)
     return brief(ctx, cap, "bytes", host=host, caught_up=caught_up, deliver=deliver)
 

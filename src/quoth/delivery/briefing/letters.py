@@ -20,7 +20,10 @@ _WARNINGS = 3
 
 
 def new_letters(ctx: Context, page: BriefingState) -> Section:
-    """Only those that make it into a delivered briefing are marked read."""
+    """The section of unread letters and posts.
+
+    Only those that make it into a delivered briefing are marked read.
+    """
     has_folder = ctx.config["board.folder"]
     warnings: list[str] = []
     if has_folder:

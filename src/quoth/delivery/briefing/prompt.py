@@ -85,7 +85,7 @@ class Recalled:
 def recall_for(
     ctx: Context, prompt: str, fits: Callable[[str], bool] | None = None, beside: str = ""
 ) -> Recalled:
-    """For the session of `ctx`.
+    """The memories and notices that a prompt calls for, in the context's session.
 
     `fits` says whether the host would take a text, and `beside` is what else it is being given.
     """

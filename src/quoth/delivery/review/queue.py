@@ -99,7 +99,7 @@ class AsBriefed:
 
 
 def as_briefed(proposal: Memory, words: str) -> AsBriefed:
-    """For a proposal that is approved with these words, which may be its own."""
+    """How a proposal would be stored and briefed if approved with `words`, which may be its own."""
     live = copy(proposal)
     live.text = redact(without_hidden(words)).strip()
     if live.text != proposal.text or live.stored_trust == "inferred":

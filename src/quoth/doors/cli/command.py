@@ -82,5 +82,5 @@ def opened(args: Args) -> Context:
 
 
 def opened_guild(args: Args) -> Context:
-    """For a command on the whole guild, which a person may run in any folder."""
+    """The context for a command on the whole guild, which a person may run in any folder."""
     return open_guild("cli", project=args.project, agent=args.agent)

@@ -41,7 +41,7 @@ def status(ctx: Context) -> HealthReport:
 
 
 def stats(ctx: Context) -> HealthReport:
-    """It counts only what the caller may search."""
+    """Counts of what the caller may search."""
     return _report(ctx, [records, hint_totals, distillation_stats])
 
 

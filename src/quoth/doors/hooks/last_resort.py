@@ -20,7 +20,10 @@ if TYPE_CHECKING:
 
 
 def check_rules(home: str, event: HookEvent, reply: Reply, wait: float) -> bool:
-    """It needs neither the settings nor room on the disk. True if it saw all the rules."""
+    """Check a tool call against the rules.
+
+    It needs neither the settings nor room on the disk. True if it saw all the rules.
+    """
     path, is_whole = os.path.join(home, FILE), True
     if not os.path.exists(path):
         return True

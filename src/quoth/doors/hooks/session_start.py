@@ -56,7 +56,10 @@ def give_briefing(ctx: Context, event: HookEvent, reply: Reply) -> None:
 
 
 def announce_proposals(ctx: Context, event: HookEvent, reply: Reply) -> None:
-    """Only this agent's own proposals: a model can run a hook and read its answer."""
+    """Tell the user what waits for review.
+
+    Only this agent's own proposals: a model can run a hook and read its answer.
+    """
     reach = ctx.readable
     newest = memories.listed(ctx.db, reach, status="pending", limit=_LISTED)
     if not newest or event.source == "compact":
@@ -104,6 +107,9 @@ def give_rules(ctx: Context, event: HookEvent, reply: Reply) -> None:
 
 
 def wake_worker(ctx: Context, event: HookEvent, reply: Reply) -> None:
-    """It sweeps for sessions whose hooks never fired, and has its models warm by the prompt."""
+    """Start the worker.
+
+    It sweeps for sessions whose hooks never fired, and has its models warm by the prompt.
+    """
     load_ahead(ctx)
     ctx.wake_worker()

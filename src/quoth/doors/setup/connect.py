@@ -163,7 +163,7 @@ def list_skills(hosts: Iterable[str] = ()) -> list[dict[str, str]]:
 
 
 def install_skills(hosts: Iterable[str] = (), *, remove: bool = False) -> list[dict[str, str]]:
-    """For the named hosts, or those on this machine."""
+    """Install the skill for the named hosts, or for those on this machine."""
     parts = _parts(hosts, even_absent=remove)
     if not parts:
         raise Invalid("No host here has a skill folder. Name one with --host; see `quoth hosts`.")

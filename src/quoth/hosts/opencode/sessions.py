@@ -61,7 +61,7 @@ def stubs_of(home: str, database: str, since: float = 0) -> list[str]:
 
 
 def connect(database: str) -> sqlite3.Connection:
-    """For reading only."""
+    """Open OpenCode's database for reading only."""
     path = database.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
     return sqlite3.connect(f"file:{path}?mode=ro", uri=True, timeout=1)
 

@@ -26,7 +26,7 @@ class Pi(Host):
             yield os.path.join(root, f"--{slug}--"), False
 
     def instructions(self, read: Callable[[str], str]) -> str:
-        """It reads only the first that is there."""
+        """The text of the first instruction file that is there, since pi reads no other."""
         return next(filter(None, map(read, ("AGENTS.override.md", *self.instruction_files))), "")
 
 

@@ -16,7 +16,7 @@ _LEAST_WORDING = 12  # characters; a template with fewer is little but the user'
 
 
 def template_at(path: str) -> Template:
-    """From a command's Markdown file, or a skill's."""
+    """The template in a command's Markdown file, or in a skill's."""
     name = os.path.basename(path.removesuffix(f"{os.sep}SKILL.md")).removesuffix(".md")
     return name, re.sub(r"(?s)\A---\n.*?\n---\n", "", text_in(path))
 

@@ -223,7 +223,10 @@ def _is_typed(quote: Quote) -> bool:
 
 
 def cues_of(ctx: Context, when: object, turns: Sequence[Turn], *, is_quoted: bool) -> Cues:
-    """Only a lesson with a checked quote may open every session."""
+    """The cues in a model's `when`, as far as the session and the project bear them out.
+
+    Only a lesson with a checked quote may open every session.
+    """
     cues: Cues = {}
     if is_quoted and isinstance(when, dict) and when.get("always") is True:
         cues["always"] = True

@@ -278,7 +278,7 @@ class Chunk:
 
     @property
     def turns(self) -> list[Turn]:
-        """Those that the model is shown, in whole or in part."""
+        """The turns that the model is shown, in whole or in part."""
         return list({turn.id: turn for _, shown in self.parts for turn in shown.turns}.values())
 
     @property
@@ -307,7 +307,7 @@ def unread(ctx: Context, session: str, room: int = CHUNK_BYTES) -> Iterator[Chun
 
 
 def chunks(turns: Iterable[Turn], room: int = CHUNK_BYTES) -> Iterator[Chunk]:
-    """Each holds up to `room` bytes, or else a single exchange."""
+    """The turns in chunks, each of up to `room` bytes or else of a single exchange."""
     every = exchanges(turns)
     chunk, seen, size, at = Chunk(), set[str](), 0, 0
     pairs = list(zip_longest(every, every[1:]))

@@ -74,19 +74,19 @@ def remove_listed(db: Database, ids: Iterable[str]) -> None:
 
 
 def hashes_of(db: Database, project: str) -> dict[str, str]:
-    """Those of all a project's commits, by id."""
+    """The hashes of all a project's commits, by id."""
     return dict(db.rows("SELECT id, hash FROM commits WHERE project = ?", (project,)))
 
 
 def remove(db: Database, ids: Iterable[str]) -> None:
-    """As if they had never been found."""
+    """Drop what is known of these commits, as if they had never been found."""
     rows = [(id,) for id in ids]
     db.run_many("DELETE FROM commit_links WHERE commit_id = ?", rows)
     db.run_many("DELETE FROM commits WHERE id = ?", rows)
 
 
 def link_again(db: Database, project: str, start: float, end: float, hashes: Iterable[str]) -> None:
-    """For the commits made in a stretch of time, and those whose hashes start like these."""
+    """Have commits linked anew: those of a stretch of time, and those whose hashes start so."""
     sql = "UPDATE commits SET stage = 'read' WHERE stage = 'linked' AND project = ? AND "
     db.run(sql + "committed >= ? AND authored <= ?", (project, start, end))
     ids = [one.id for start_of in hashes for one in _starting(db, start_of)]
@@ -112,14 +112,14 @@ def authored_between(db: Database, project: str, start: float, end: float) -> li
 
 
 def known(db: Database, ids: Sequence[str]) -> dict[str, Known]:
-    """By the ids of their records, which the caller has passed through the gate."""
+    """What is known of commits, by their records' ids, which have passed the gate."""
     return {
         one.id: one for some in _batches(ids) for one in _known(db, f"id IN ({marks(some)})", some)
     }
 
 
 def records(db: Database, circles: Circles, ids: Sequence[str]) -> dict[str, GitCommit]:
-    """By id. A forgotten one is there too, with nothing in it."""
+    """Commits' records by id. A forgotten one is there too, with nothing in it."""
     return {
         commit.id: commit
         for some in _batches(ids)
@@ -128,7 +128,7 @@ def records(db: Database, circles: Circles, ids: Sequence[str]) -> dict[str, Git
 
 
 def tombstones(db: Database) -> list[Event]:
-    """Those that a person made for commits, on any machine."""
+    """The tombstones that a person made for commits, on any machine."""
     is_commits, pattern = json_holds("meta", "authored")
     return select(
         db, f"type = 'event' AND kind = 'forgotten' AND {is_commits} ORDER BY seq", (pattern,)
@@ -201,7 +201,7 @@ def span_of_steps(db: Database, project: str, after: int) -> tuple[float, float]
 
 
 def active_projects(db: Database, after: int, upto: int) -> Collection[str]:
-    """Those with a turn or a memory between two seqs."""
+    """The projects with a turn or a memory between two seqs."""
     sql = """SELECT DISTINCT project FROM records
         WHERE seq > ? AND seq <= ? AND type IN ('turn', 'memory') AND project IS NOT NULL"""
     return set(db.column(sql, (after, upto)))

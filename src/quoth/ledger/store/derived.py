@@ -20,7 +20,7 @@ SCRUB_DUE = "scrub:due"  # in `local`: erased text may still be in the files
 
 
 def removed(db: Database, records: Sequence[Record]) -> None:
-    """These records, given as they were, are forgotten or have left this copy."""
+    """Tell the derived tables that these records, given as they were, are forgotten or gone."""
     entries.remove(db, records)
     _forget_hints(db, records)
 

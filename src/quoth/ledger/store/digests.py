@@ -50,7 +50,10 @@ def is_current(db: Database, circle: int, session: str, changes: int) -> bool:
 
 
 def add(db: Database, circle: int, rows: Iterable[Row]) -> None:
-    """Each row is a signature, the times of its first and last turns, and then its body."""
+    """Store digests.
+
+    Each row is a signature, the times of its first and last turns, and then its body.
+    """
     db.run_many(
         f"""INSERT INTO digests (circle, signature, began, ended, {_BODY})
         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",

@@ -70,7 +70,10 @@ def of_project(db: Database, circles: Sequence[int], ids: Collection[str]) -> It
 
 
 def by_id(db: Database, id: str) -> Record | None:
-    """With no gate: the caller only learns whether a tombstone for it is its own to write."""
+    """A record by its id.
+
+    With no gate: the caller only learns whether a tombstone for it is its own to write.
+    """
     return next(iter(select(db, "id = ?", (id,))), None)
 
 

@@ -46,7 +46,7 @@ def message_of(db: Database, name: str) -> str | None:
 
 
 def listed(db: Database, start: str = "") -> dict[str, Failure]:
-    """Those whose names have this start, by name."""
+    """The failures whose names have this start, by name."""
     return {start + rest: failure for rest, failure in local.under(db, _PREFIX + start).items()}
 
 

@@ -22,7 +22,7 @@ _SLICE = 1000
 
 
 def learn_secrets(db: Database, session: str, secrets: Collection[str]) -> None:
-    """These are secrets of a session: in what it stored before, and in all that it stores later."""
+    """Take these secrets out of what a session has stored, and keep them out of the rest of it."""
     withheld.expire(db)
     withheld.add(db, withheld.of_session(session), secrets, secret=True)
     for secret in secrets:

@@ -103,7 +103,7 @@ def json_holds(column: str, key: str, value: str | None = None) -> tuple[str, st
 
 
 def json_mentions(column: str, fragment: str) -> tuple[str, str]:
-    """The same for a piece of text anywhere in the JSON, in any case."""
+    """An SQL condition and its parameter: the JSON has this text anywhere, in any case."""
     return f"LOWER({column}) LIKE ? ESCAPE '!'", containing(fragment.lower())
 
 

@@ -49,7 +49,7 @@ def withhold(db: Database, records: Sequence[Record]) -> None:
 
 
 def withhold_in(db: Database, author: str, text: str) -> str:
-    """The same for text that is kept outside the ledger."""
+    """The text less whatever its author forgot. It is for text that is kept outside the ledger."""
     if db.rows("SELECT 1 FROM withheld LIMIT 1"):
         from quoth.ledger.store import withheld
 

@@ -115,5 +115,5 @@ def latest_prompts(db: Database, circle: int, limit: int) -> list[Turn]:
 
 
 def every_circle(db: Database) -> list[int]:
-    """With no gate: for work on the whole store, never for showing."""
+    """Every circle, with no gate: for work on the whole store, never for showing."""
     return db.column("SELECT id FROM circles")

@@ -78,7 +78,10 @@ def waiting(db: Database, space: int, circles: Sequence[int], type: str, limit: 
 def count_waiting(
     db: Database, space: int, circles: Sequence[int] | None, most: int | None = None
 ) -> int:
-    """With no circles, in the whole store. Counting may stop at `most`."""
+    """How many entries lack their vectors.
+
+    With no circles, in the whole store. Counting may stop at `most`.
+    """
     return sum(
         _count(db, _lacking(circles), (type, low, high, space), most)
         for type in TYPES

@@ -168,7 +168,10 @@ def _copies(ctx: Context) -> list[str]:
 
 
 def tombstones(ctx: Context, plan: Plan) -> list[Event]:
-    """Each has an audience of its own, so that it travels even where its subject does not."""
+    """The events that erase what a plan names.
+
+    Each has an audience of its own, so that it travels even where its subject does not.
+    """
     now = time.time()
     named = [*plan.records.values(), *exchange.by_ids(ctx.db, sorted(plan.blanked)).values()]
     authored = {record.id: int(record.time) for record in named if record.type == "commit"}

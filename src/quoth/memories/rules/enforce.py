@@ -53,7 +53,10 @@ def broken_rule(
 
 
 def note_stop(ctx: Context, rule: Memory, pattern: str) -> None:
-    """Only the pattern's place in the rule is kept: the call itself is in the session's turns."""
+    """Count a call that a rule stopped.
+
+    Only the pattern's place in the rule is kept: the call itself is in the session's turns.
+    """
     stop = {"time": time.time(), "session": ctx.session, "pattern": patterns(rule).index(pattern)}
     counters.add(ctx.home, rule.id, stop)
 

@@ -115,7 +115,7 @@ def find_target(ctx: Context, files: Files, given: str) -> Target:
 
 
 def path_of(files: Files, given: str) -> str:
-    """From the project's root. It may be of a file that is gone."""
+    """A path that was given, from the project's root. It may be of a file that is gone."""
     plain = given.replace("\\", "/").removeprefix("./")
     if not plain:
         raise Invalid(_USAGE)

@@ -64,7 +64,10 @@ class ImportReport:
 
 
 def place_all(ctx: Context, origins: list[Origin], options: Options) -> dict[Origin, Place]:
-    """In order: the caller's map, the recorded folder, `--project`, and then a question."""
+    """The place that each origin is imported into.
+
+    In order: the caller's map, the recorded folder, `--project`, and then a question.
+    """
     origins = list(dict.fromkeys(origins))
     names = sorted({origin.name for origin in origins})
     for name, folder in options.folders.items():

@@ -192,8 +192,9 @@ class _Import:
         return None if hidden else id
 
     def scope(self, item: Item) -> str:
-        """Only a person's import keeps an audience wider than one agent.
+        """The scope that an item is stored with.
 
+        Only a person's import keeps an audience wider than one agent.
         Anyone may post to the board, though, and anyone may propose a block.
         """
         wide = item.scope in ("owner", "owner-project", "guild") and item.kind != "block"
@@ -238,7 +239,10 @@ class _Import:
         return draft(self.ctx, item.text, item.kind, trust=trust, meta=meta, data=data, **fields)
 
     def events(self, id: str, item: Item) -> list[Event]:
-        """They follow nothing, and have ids of their own, so that a later choice here stands."""
+        """The events that give an imported item its state.
+
+        They follow nothing, and have ids of their own, so that a later choice here stands.
+        """
         happened: dict[str, Meta] = {"pinned": {}} if item.pinned else {}
         if item.status == "superseded" and item.successor:
             happened["superseded"] = {"by": self.id(item.successor)}

@@ -308,7 +308,7 @@ def clear(db: Database) -> None:
 
 
 def is_withdrawal(record: Record) -> bool:
-    """It takes back something that may have left before, and holds nothing that was said."""
+    """Whether a record takes back what may have left before, and holds nothing that was said."""
     if record.type != "event":
         return False
     target = record.meta.get("target", "")
@@ -327,7 +327,10 @@ def _is_missed(record: Record, reason: str | None) -> bool:
 
 
 def share_handoffs(ctx: Context) -> None:
-    """Each replaces the one before. The person's opt-in stands for their approval."""
+    """Share the latest checkpoints with the team.
+
+    Each replaces the one before. The person's opt-in stands for their approval.
+    """
     if not ctx.config["sync.team_brief"]:
         return
     own = roster.facts_of(ctx.db, roster.having(ctx.db, "guild", [ctx.guild.id]))

@@ -84,7 +84,7 @@ class Sender:
         return self.teams.intersection(unpair(one)[0] for one in pairs)
 
     def may_address(self, pairs: Iterable[str]) -> bool:
-        """Each pair is the person's own, or a project of a team that they are cleared for."""
+        """Whether each pair is the person's own, or a team's project that they are cleared for."""
         return all(unpair(one)[0] in self.own or self._is_cleared(one) for one in pairs)
 
     def others_name(self, id: str) -> bool:

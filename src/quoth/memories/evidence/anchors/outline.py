@@ -39,7 +39,7 @@ class Outline:
         self.content = content
 
     def fingerprint(self, symbol: str | None) -> str | None:
-        """Of a symbol by its full name, or of the whole file. None if it has no such symbol."""
+        """The fingerprint of a symbol, by full name, or of the file. None for no such symbol."""
         shape = self._shape(symbol)
         return None if shape is None else derive_id(shape)
 
