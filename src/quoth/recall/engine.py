@@ -14,7 +14,7 @@ from quoth.hosts import HOSTS
 from quoth.ledger.redaction import redact
 from quoth.ledger.store import entries, reads
 from quoth.ledger.store.database import Database
-from quoth.recall import exchanges, filters, language, profiles, semantic
+from quoth.recall import exchanges, filters, language, paging, profiles, semantic
 from quoth.recall.dates import RELATIVE_WORDS, span_named, zone_at
 from quoth.recall.embed_backlog import embed_pending
 from quoth.recall.embedding import Embedder
@@ -67,6 +67,8 @@ class Finder:
         self.note: str | None = None
         self._holding: dict[str, list[int]] = {}  # by type, the circles that have any
         self.by_exchange = False  # settled once the turns are ranked
+        self.rankings: list[Ranking] = []  # those made so far
+        self.exchanges: ExchangeRanking | None = None
         self.now = time.time() if query.as_of is None else query.as_of
         text = query.text
         self.zone = zone_at(query.utc_offset)
@@ -124,7 +126,7 @@ class Finder:
         losses = crowding([turn.record.session for turn in ranked])
         for turn, loss in zip(ranked, losses.tolist(), strict=True):
             turn.why["crowding"] = loss
-        return self._in_context(ranking, _by_score(ranked))
+        return self.in_context(ranking, _by_score(ranked))
 
     def latest(self, type: str) -> list[Candidate]:
         """What passes the filters, newest first: the answer to a query with no words."""
@@ -135,13 +137,13 @@ class Finder:
         rows = rows[np.argsort(-index.columns["time"][rows], kind="stable")]
         if type == "turn" and self.by_exchange:
             rows = rows[np.sort(np.unique(index.opener[rows], return_index=True)[1])]
-        found = self._candidates(ranking, rows[: self.query.limit], by_meaning=False)
-        return self._in_context(ranking, found) if type == "turn" else found
+        found = self.candidates(ranking, rows[: self.query.limit], by_meaning=False)
+        return self.in_context(ranking, found) if type == "turn" else found
 
     def _exchanges(self, turns: Ranking) -> list[Candidate]:
-        ranking = ExchangeRanking(turns, self.probes)
+        ranking = self.exchanges = ExchangeRanking(turns, self.probes)
         rows = ranking.best(max(self.query.limit + 10, _FEWEST))
-        ranked = self._candidates(turns, rows, by_meaning=bool(self.probes), scorer=ranking)
+        ranked = self.candidates(turns, rows, by_meaning=bool(self.probes), scorer=ranking)
         exchanges.add_context(self.ctx.db, turns.index, ranked, self.query.as_of)
         for one in ranked:
             one.lead = (
@@ -153,7 +155,7 @@ class Finder:
         exchanges.prefer_conclusions(turns, found, bool(self.query.file))
         return exchanges.without_repeats(found)
 
-    def _in_context(self, ranking: Ranking, found: list[Candidate]) -> list[Candidate]:
+    def in_context(self, ranking: Ranking, found: list[Candidate]) -> list[Candidate]:
         found = found[: self.query.limit]
         exchanges.add_context(self.ctx.db, ranking.index, found, self.query.as_of)
         if self.by_exchange:
@@ -167,7 +169,7 @@ class Finder:
             return [], []
         is_named = np.isin(ranking.index.columns["seq"], [commit.seq for commit in named])
         rows = np.flatnonzero(is_named & ranking.allowed)
-        exact = self._candidates(ranking, rows, by_meaning=False)
+        exact = self.candidates(ranking, rows, by_meaning=False)
         for commit in exact:
             commit.least_fit = SURE
         rows = self._best(ranking) if by_message else rows
@@ -180,7 +182,7 @@ class Finder:
         rows = self._best(ranking)
         if self.probes:  # they have no vector to tell a chance word by
             rows = rows[ranking.matches.coverage[rows] >= _CHECKPOINT_COVERAGE]
-        return self._candidates(ranking, rows, by_meaning=False)
+        return self.candidates(ranking, rows, by_meaning=False)
 
     @property
     def _only_a_time(self) -> bool:
@@ -217,7 +219,8 @@ class Finder:
         exact = np.zeros(len(index), np.float32)
         if self.query.purpose == "search":
             exact = exactness(ctx.db, index, allowed, text, matches)
-        return Ranking(index, allowed, matches, near, text, span, exact)
+        self.rankings.append(Ranking(index, allowed, matches, near, text, span, exact))
+        return self.rankings[-1]
 
     def _best(self, ranking: Ranking) -> Rows:
         return ranking.best(max(self.query.limit + 10, _FEWEST))
@@ -226,7 +229,7 @@ class Finder:
         self, ranking: Ranking, rows: Rows, budget: int
     ) -> tuple[list[Candidate], list[Candidate]]:
         """All the rows' candidates, and the related ones, best first."""
-        ranked = self._candidates(ranking, rows, by_meaning=bool(self.probes))
+        ranked = self.candidates(ranking, rows, by_meaning=bool(self.probes))
         if self.judge and ranked:
             rerank(self.judge, self.query.text, ranked, budget)
         return ranked, _by_score(related(ranked, int(ranking.eligible.sum())))
@@ -245,7 +248,7 @@ class Finder:
                 " `quoth index` embeds them now."
             )
 
-    def _candidates(
+    def candidates(
         self,
         ranking: Ranking,
         rows: Rows,
@@ -343,10 +346,14 @@ def answer(ctx: Context, request: SearchRequest) -> SearchAnswer:
     elif profiles.chosen(ctx, finder.query.profile):
         finder.note = "The worker did not answer in time, so this is by keyword only."
     found = _search(finder) if finder.query.purpose == "search" else _sure(finder)
+    found, total = found[: finder.query.limit], None
+    if finder.query.skip is not None:
+        found, total = paging.page(finder, found, finder.query.skip)
     return {
-        "hits": [_as_json(candidate) for candidate in found[: finder.query.limit]],
+        "hits": [_as_json(candidate) for candidate in found],
         "note": finder.note,
         "keyword_only": not finder.probes,
+        "total": total,
     }
 
 
@@ -355,7 +362,8 @@ def _search(finder: Finder) -> list[Candidate]:
     thin = not any(memory.fit >= GOOD and _was_chosen(memory) for memory in memories)
     turns = finder.turns() if query.mode == "deep" or (query.mode == "auto" and thin) else []
     hits = merge(finder.ctx.db, finder.view, memories, turns)
-    if len(hits) < query.limit and (thin or query.mode != "auto" or query.kinds):
+    has_room = len(hits) < query.limit or query.skip is not None
+    if has_room and (thin or query.mode != "auto" or query.kinds):
         # A checkpoint repeats its session, so it stands in only where no turn does.
         shown = {one.session for turn in turns for one in (turn.record, *turn.repeats)}
         hits += [found for found in finder.checkpoints() if found.record.session not in shown]

@@ -47,6 +47,7 @@ if TYPE_CHECKING:
         hits: list[Found]
         note: str | None
         keyword_only: bool
+        total: NotRequired[int | None]
 
 
 MODES = ("curated", "auto", "deep")
@@ -82,6 +83,7 @@ class Query:
         *,
         mode: str = "auto",
         limit: int = 10,
+        skip: int | None = None,
         as_of: When = None,
         since: When = None,
         until: When = None,
@@ -101,11 +103,12 @@ class Query:
             raise Invalid("A query is a string.")
         if mode not in MODES:
             raise Invalid(f"There is no mode {mode!r}. Modes: {', '.join(MODES)}.")
-        if limit < 0:
+        if limit < 0 or (skip or 0) < 0:
             raise Invalid("The number of hits cannot be negative.")
         self.text = _storable(text[:MAX_QUERY]).strip()
         self.mode = mode
         self.limit = min(limit, MAX_LIMIT)
+        self.skip = skip  # with it, even 0, the hits are one page of all the matches
         self.as_of, self.since, self.until = latest(as_of), earliest(since), latest(until)
         # The caller's, since the worker may have been started in another time zone.
         self.utc_offset = time.localtime().tm_gmtoff if utc_offset is None else utc_offset
@@ -228,8 +231,10 @@ class Hits(list[Hit]):
     """The hits, best first.
 
     `note` is a sentence for the user when meaning should have been searched and was not, or
-    not everywhere. `keyword_only` is true whenever no vector took part.
+    not everywhere. `keyword_only` is true whenever no vector took part. `total` counts the
+    matches on all pages, where a page was asked for.
     """
 
     note: str | None = None
     keyword_only = False
+    total: int | None = None

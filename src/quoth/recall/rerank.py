@@ -19,6 +19,7 @@ LOOSE = 1.0  # may follow a related hit
 RELATED = 3.0  # worth showing to someone who asked
 GOOD = 5.0  # enough of an answer that turns need not be searched
 SURE = 7.25  # worth showing unasked
+HOLDS_THE_WORDS = 0.5  # of the query's weight; such a record is a match, whatever its meaning
 _COVERAGE = 4.0
 _NO_ANSWER = -9.0  # what the reranker gives to text that is merely on the subject, at best
 _LONGEST_QUERY = 300
@@ -117,7 +118,9 @@ def related(ranked: Sequence[Candidate], among: int) -> list[Candidate]:
         return []
     # A turn may matter for its place in a session; a memory stands alone.
     least = LOOSE if ranked[0].record.type == "turn" else max(RELATED, best / 2)
-    return [c for c in ranked if c.fit >= least or c.margin is None or c.coverage >= 0.5]
+    return [
+        c for c in ranked if c.fit >= least or c.margin is None or c.coverage >= HOLDS_THE_WORDS
+    ]
 
 
 def with_reversals(kept: list[Candidate], ranked: list[Candidate]) -> list[Candidate]:

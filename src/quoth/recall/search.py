@@ -42,6 +42,7 @@ def search(ctx: Context, text: str, *, deep: bool = False, **options: Any) -> Hi
     beside = {seq: r for seq, r in reads.by_seqs(ctx.db, view, seqs).items() if not r.forgotten}
     hits = Hits(Hit(record, found[record.seq], beside) for record in records)
     hits.note, hits.keyword_only = answer["note"], answer["keyword_only"]
+    hits.total = answer.get("total")
     return hits
 
 
