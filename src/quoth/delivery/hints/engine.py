@@ -24,7 +24,7 @@ from quoth.ledger.store import turns as stored_turns
 from quoth.ledger.times import DAY
 from quoth.recall import profiles
 from quoth.recall.hints import backlog, limits, model, terms
-from quoth.recall.hints.choose import FRAME, choose
+from quoth.recall.hints.choose import FRAME, choose, may_speak
 from quoth.recall.hints.embedding import sentence_embedder
 from quoth.recall.hints.index import HintIndex
 from quoth.recall.hints.signals import Situation, signals
@@ -136,6 +136,8 @@ def _quotes(
         return []
     view, session = request["view"], request["session"]
     judge = model.judges()[model.name_of("step" in request, "meaning" in found)]
+    if not may_speak(index, rows, worth := model.worth(judge, found), judge):
+        return []
     briefed = context.state_of(ctx.db, session)[1]
     turns: dict[int, Record] = {}
 
@@ -156,11 +158,11 @@ def _quotes(
         }
 
     given = _shown(ctx, view, session, index)
-    worth = model.worth(judge, found)
+    chosen = choose(index, rows, worth, judge, shown=given, room=room, texts_of=texts_of)
+    reasons = model.reasons(judge, found, [int(np.flatnonzero(rows == row)[0]) for row in chosen])
     quotes: list[Quote] = []
-    for row in choose(index, rows, worth, judge, shown=given, room=room, texts_of=texts_of):
+    for row, reason in zip(chosen, reasons, strict=True):
         seq, start, end, _ = index.sentences[row].tolist()
-        reason = model.reason(judge, found, int(np.flatnonzero(rows == row)[0]))
         changed = _changed(ctx, request, index, row, turns[seq].text[start:end])
         quotes.append(
             {"turn": turns[seq].id, "start": start, "end": end, "reason": reason, "note": changed}

@@ -23,6 +23,16 @@ _SAME_SUBJECT = 0.65
 _REVERSAL = TRAITS.index("reversal")
 
 
+def may_speak(index: HintIndex, rows: Ints, worth: Floats, judge: Judge) -> bool:
+    """False at most prompts and calls, whatever the context has been shown."""
+    return bool(np.sort(_value(index, rows, worth))[-_BEST_FEW:].sum() >= judge["to_speak"])
+
+
+def _value(index: HintIndex, rows: Ints, worth: Floats) -> Floats:
+    lengths = index.sentences["end"][rows] - index.sentences["start"][rows]
+    return np.asarray(worth * np.sqrt(150 / (lengths + 30)))
+
+
 def choose(
     index: HintIndex,
     rows: Ints,
@@ -34,10 +44,9 @@ def choose(
     texts_of: Texts,
 ) -> list[int]:
     """Rows of sentences, best first, that fit in `room`. `shown` are in the context already."""
-    lengths = index.sentences["end"][rows] - index.sentences["start"][rows]
-    value = worth * np.sqrt(150 / (lengths + 30))
-    if np.sort(value)[-_BEST_FEW:].sum() < judge["to_speak"]:  # as at most prompts and calls
+    if not may_speak(index, rows, worth, judge):
         return []
+    value = _value(index, rows, worth)
     value[np.isin(rows, shown)] = 0
     order = np.argsort(-value)[:_CONSIDERED]
     if value[order[:_BEST_FEW]].sum() < judge["to_speak"]:

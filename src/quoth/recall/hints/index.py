@@ -93,7 +93,8 @@ class HintIndex:
         self._add_vectors(new)
 
     def retire(self, ids: Collection[int]) -> None:
-        self.present &= ~np.isin(self.ids, list(ids))
+        if ids:  # a new array, by which a `Situation` knows that the index has changed
+            self.present = self.present & ~np.isin(self.ids, list(ids))
 
     def compares(self, vector: Floats) -> bool:
         """Whether enough sentences have vectors like this one to be compared by meaning."""

@@ -1,7 +1,7 @@
 """The fitted model that judges sentences. `benchmarks/fit_hints.py` writes its weights."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import TypedDict
@@ -73,10 +73,18 @@ def worth(judge: Judge, signals: Mapping[str, Floats]) -> Floats:
     return np.asarray(np.maximum(fitted, _PLAIN * (in_file + in_output > 0)), np.float32)
 
 
-def reason(judge: Judge, signals: Mapping[str, Floats], place: int) -> str:
-    """What most lifted one candidate above the others, in words."""
-    lifts = dict.fromkeys(_REASONS.values(), 0.0)
-    for name, weight in judge["needed"]["weights"].items():
-        if words := next((w for part, w in _REASONS.items() if part in name), None):
-            lifts[words] += weight * float(signals[name][place] - signals[name].mean())
-    return max(lifts, key=lifts.__getitem__)
+def reasons(judge: Judge, signals: Mapping[str, Floats], places: Sequence[int]) -> list[str]:
+    """For some candidates, what most lifted each above the others, in words."""
+    weights, said = judge["needed"]["weights"], list(dict.fromkeys(_REASONS.values()))
+    given = np.array([signals[name] for name in weights])
+    lifts = np.zeros((len(said), len(places)))
+    above = given[:, places] - given.mean(axis=1, keepdims=True)
+    for (name, weight), own in zip(weights.items(), above, strict=True):
+        if words := _reason_of(name):
+            lifts[said.index(words)] += weight * own
+    return [said[best] for best in lifts.argmax(axis=0)]
+
+
+@cache
+def _reason_of(signal: str) -> str | None:
+    return next((words for part, words in _REASONS.items() if part in signal), None)

@@ -34,12 +34,33 @@ _FIRST = {
 }
 
 
-class Match(NamedTuple):
-    """How well each exchange, and each sentence, matches one cue, in each field."""
+class Match:
+    """How well each exchange, and each sentence, matches one cue: the signals, by name.
 
-    of_exchanges: dict[str, Floats]
-    of_sentences: dict[str, Floats]
-    shared_words: Floats  # for each sentence, how many of its words the cue has
+    It is kept while its cue stays the same, so a tool call works out only what it has changed.
+    """
+
+    def __init__(
+        self,
+        of_exchanges: dict[str, Floats],
+        of_sentences: dict[str, Floats],
+        shared_words: Floats | None = None,
+    ) -> None:
+        self.of_exchanges = of_exchanges
+        self.of_sentences = of_sentences
+        self.shared_words = shared_words  # for each sentence, how many of its words a prompt has
+        every = of_exchanges | of_sentences
+        self.best = {name: max(values.max(), 1e-3) for name, values in every.items()}
+
+
+class _Standing(NamedTuple):
+    """What holds for a session whatever its cue, while the index has the same rows."""
+
+    allowed: np.ndarray  # of the exchanges
+    open: np.ndarray  # the same for the sentences
+    open_rows: Ints
+    times: np.ndarray  # of the exchanges; 0 for one that is not allowed
+    signals: dict[str, Floats]  # of the exchanges
 
 
 class Situation:
@@ -77,7 +98,8 @@ class Situation:
         self._done: Counter[int] = Counter()
         self._outputs: list[Counter[int]] = []
         self.matches: dict[str, Match] = {}  # by cue, while the index has the same rows
-        self.cosines: Floats | None = None
+        self.firsts: dict[str, Floats] = {}  # and what each adds to the first ranking
+        self.standing: _Standing | None = None
         self.matched_in: object = None
 
     def add_step(
@@ -109,52 +131,46 @@ def _session_cue(earlier: Sequence[Exchange], branch: str | None) -> dict[int, f
 
 def signals(index: HintIndex, now: Situation, time: float) -> tuple[Ints, dict[str, Floats]]:
     """The candidates among the sentences that it lacks, and each signal's value for each."""
-    is_own = index.sessions == index.session_numbers.get(now.session, -1)
-    allowed = index.present & ~(is_own & (index.times >= now.since))
-    open_rows = np.flatnonzero(allowed[index.exchange_of])
+    if not now.standing or now.matched_in is not index.present:
+        now.standing, now.matches, now.matched_in = _standing(index, now), {}, index.present
+    standing, open_rows = now.standing, now.standing.open_rows
     if not len(open_rows):
         return open_rows, {}
-    if now.matched_in is not index.ids:
-        now.matches, now.cosines, now.matched_in = {}, None, index.ids
+    if now.vector is not None and "meaning" not in now.matches and index.compares(now.vector):
+        now.matches["meaning"] = meaning = _meaning(index, now.vector, standing)
+        now.firsts["meaning"] = 4 * meaning.of_sentences["meaning"]
     for name, cue in now.cues.items():
         if name not in now.matches:
-            now.matches[name] = _match(index, cue, allowed)
-    if now.vector is not None and now.cosines is None and index.compares(now.vector):
-        now.cosines = index.cosines(now.vector) * allowed[index.exchange_of]
-    standing = _standing(index, allowed, now.branch, time)
+            now.matches[name] = _match(index, name, cue, standing)
+            now.firsts[name] = _first_ranking(index, name, now.matches[name])
+    # Ages are counted from the project's latest work, so that a holiday changes nothing.
+    until = min(time, standing.times.max() + 86_400)
+    age = np.log1p((until - standing.times).clip(0) / 3600).astype(np.float32)
+    of_exchanges = {"age": age, **standing.signals}
 
-    first = _first_ranking(index, now, standing)[open_rows]
+    whole = 0.7 * of_exchanges["same branch"] - 0.25 * of_exchanges["sessions since"] - 0.08 * age
+    first = whole[index.exchange_of]
+    for name in now.matches:
+        first += now.firsts[name]
+    first = first[open_rows]
     rows = open_rows[np.argpartition(-first, min(CANDIDATES, len(first) - 1))[:CANDIDATES]]
     exchanges = index.exchange_of[rows]
-    found = {name: values[exchanges] for name, values in standing.items()}
+    found = {name: values[exchanges] for name, values in of_exchanges.items()}
     found |= zip(TRAITS, index.sentences["traits"][rows].astype(np.float32).T, strict=True)
-
-    def add(name: str, values: Floats, at: Ints) -> None:
-        found[name] = values[at]
-        found[f"{name}, of the best"] = found[name] / max(values.max(), 1e-3)
-
-    for cue_name, match in now.matches.items():
-        for field, values in match.of_exchanges.items():
-            add(f"{cue_name} {field}", values, exchanges)
-        for field, values in match.of_sentences.items():
-            add(f"{cue_name} {field}", values, rows)
-        by_session = _highest(match.of_exchanges["words"], index.sessions)
-        add(f"{cue_name} session words", by_session, index.sessions[exchanges])
-    if now.cosines is not None:
-        count, of = len(index.ids), index.exchange_of
-        sizes = np.bincount(of, minlength=count).clip(1)
-        mean = (np.bincount(of, now.cosines, count) / sizes).astype(np.float32)
-        add("meaning", now.cosines, rows)
-        add("meaning of exchange", mean, exchanges)
-        asked = _highest(now.cosines[index.is_users], of[index.is_users], count)
-        add("meaning of prompt", asked, exchanges)
-        add("meaning of session", _highest(mean, index.sessions), index.sessions[exchanges])
+    for match in now.matches.values():
+        for signals, at in ((match.of_exchanges, exchanges), (match.of_sentences, rows)):
+            for name, values in signals.items():
+                found[name] = values[at]
+                found[f"{name}, of the best"] = found[name] / match.best[name]
     # A sentence that only says the prompt again fits it best, and adds nothing.
     words = np.exp(found["length"]) / 9
-    found["echo"] = (now.matches["prompt"].shared_words[rows] / words).clip(0, 1)
+    shared_words = now.matches["prompt"].shared_words
+    assert shared_words is not None
+    found["echo"] = (shared_words[rows] / words).clip(0, 1)
     found["user's echo"] = found["echo"] * found["user"]
     facts = now.facts | {"history": log(len(open_rows))}
-    found |= {name: np.full(len(rows), value, np.float32) for name, value in facts.items()}
+    columns = np.array(list(facts.values()), np.float32)[:, None].repeat(len(rows), 1)
+    found |= zip(facts, columns, strict=True)
     return rows, found | _combined(found, index.sessions[exchanges])
 
 
@@ -182,7 +198,8 @@ def _combined(found: Mapping[str, Floats], sessions: Ints) -> dict[str, Floats]:
     return {name: values.astype(np.float32) for name, values in combined.items()}
 
 
-def _match(index: HintIndex, cue: Mapping[int, float], allowed: np.ndarray) -> Match:
+def _match(index: HintIndex, name: str, cue: Mapping[int, float], standing: _Standing) -> Match:
+    allowed = standing.allowed
     given = np.fromiter(cue, np.uint32, len(cue))
     counts = np.fromiter(cue.values(), np.float32, len(cue))
     is_word, is_file = given & 7 == terms.WORD, given & 7 == terms.FILE
@@ -200,57 +217,70 @@ def _match(index: HintIndex, cue: Mapping[int, float], allowed: np.ndarray) -> M
     weights /= np.sqrt(np.bincount(fields, weights, 8) + 1)[fields]
 
     count = len(allowed)
-    sums = np.bincount(fields[which] * count + owners, weights[which] * held, 8 * count)
+    sums = np.bincount((fields * count)[which] + owners, weights[which] * held, 8 * count)
     by_field = (sums.reshape(8, count) * allowed).astype(np.float32)
-    which, owners, held = index.sentence_terms.find(given)
-    held = held * allowed[index.exchange_of[owners]]
-    count, of_sentences = len(index.sentences), {}
-    for name, field in _SENTENCE_FIELDS.items():
-        some = fields[which] == field
-        scores = np.bincount(owners[some], (weights[which] * held)[some], count)
-        of_sentences[f"sentence {name}"] = scores.astype(np.float32)
-    shared = np.bincount(owners[fields[which] == terms.WORD], minlength=count).astype(np.float32)
-    return Match(dict(zip(_FIELDS, by_field, strict=False)), of_sentences, shared)
+    of_exchanges = {f"{name} {field}": row for field, row in zip(_FIELDS, by_field, strict=False)}
+    by_session = _highest(by_field[terms.WORD], index.sessions)
+    of_exchanges[f"{name} session words"] = by_session[index.sessions]
+
+    count, of_sentences, shared = len(index.sentences), {}, None
+    for label, field in _SENTENCE_FIELDS.items():
+        some = np.flatnonzero(given & 7 == field)
+        which, owners, held = index.sentence_terms.find(given[some])
+        scores = np.bincount(owners, weights[some][which] * held, count).astype(np.float32)
+        of_sentences[f"{name} sentence {label}"] = scores * standing.open
+        if name == "prompt" and field == terms.WORD:
+            shared = np.bincount(owners, minlength=count).astype(np.float32)
+    return Match(of_exchanges, of_sentences, shared)
 
 
-def _standing(
-    index: HintIndex, allowed: np.ndarray, branch: str | None, time: float
-) -> dict[str, Floats]:
-    """How recent each exchange is, and whether it is of this branch.
+def _meaning(index: HintIndex, vector: Floats, standing: _Standing) -> Match:
+    cosines, count, of = index.cosines(vector) * standing.open, len(index.ids), index.exchange_of
+    sizes = np.bincount(of, minlength=count).clip(1)
+    mean = (np.bincount(of, cosines, count) / sizes).astype(np.float32)
+    of_exchanges = {
+        "meaning of exchange": mean,
+        "meaning of prompt": _highest(cosines[index.is_users], of[index.is_users], count),
+        "meaning of session": _highest(mean, index.sessions)[index.sessions],
+    }
+    return Match(of_exchanges, {"meaning": cosines})
 
-    Ages are counted from the project's latest work, so that a holiday changes nothing.
-    """
-    times = np.where(allowed, index.times, 0)
+
+def _standing(index: HintIndex, now: Situation) -> _Standing:
+    """Which exchanges the session lacks, how recent each is, and whether it is of this branch."""
+    is_own = index.sessions == index.session_numbers.get(now.session, -1)
+    allowed = index.present & ~(is_own & (index.times >= now.since))
+    is_open, times = allowed[index.exchange_of], np.where(allowed, index.times, 0)
+    if not is_open.any():
+        return _Standing(allowed, is_open, np.flatnonzero(is_open), times, {})
     ends = _highest(times, index.sessions)
-    pause = max(time - times.max() - 86_400, 0)
     on_branch = np.zeros(len(times))
-    if branch:
-        on_branch[
-            index.terms.find(np.array([terms.hashed(branch, terms.BRANCH)], np.uint32))[1]
-        ] = 1
+    if now.branch:
+        branch = np.array([terms.hashed(now.branch, terms.BRANCH)], np.uint32)
+        on_branch[index.terms.find(branch)[1]] = 1
     found = {
-        "age": np.log1p((time - pause - times).clip(0) / 3600),
         "sessions since": np.log1p(np.argsort(np.argsort(-ends)))[index.sessions],
         "exchanges since": np.log1p(np.argsort(np.argsort(-times))),
         "ends session": times == ends[index.sessions],
         "same branch": on_branch,
     }
-    return {name: values.astype(np.float32) for name, values in found.items()}
+    found = {name: values.astype(np.float32) for name, values in found.items()}
+    return _Standing(allowed, is_open, np.flatnonzero(is_open), times, found)
 
 
-def _first_ranking(index: HintIndex, now: Situation, standing: dict[str, Floats]) -> Floats:
-    whole = 0.7 * standing["same branch"] - 0.25 * standing["sessions since"]
-    whole -= 0.08 * standing["age"]
-    each = 0.5 * index.is_users - 0.2 * index.sentences["traits"][:, TRAITS.index("place")]
-    if now.cosines is not None:
-        each += 4 * now.cosines
-    for cue, match in now.matches.items():
-        for field, weight in _FIRST[cue].items():
-            is_own = field in match.of_sentences
-            values = match.of_sentences[field] if is_own else match.of_exchanges[field]
-            total = each if is_own else whole
-            total += weight / max(values.max(), 1e-3) * values
-    return np.asarray(each + whole[index.exchange_of], np.float32)
+def _first_ranking(index: HintIndex, cue: str, match: Match) -> Floats:
+    """What one cue adds for each sentence. The prompt's part also has the sentence's own worth."""
+    whole, each = np.zeros(len(index.ids), np.float32), np.zeros(len(index.sentences), np.float32)
+    if cue == "prompt":
+        each += 0.5 * index.is_users - 0.2 * index.sentences["traits"][:, TRAITS.index("place")]
+    for field, weight in _FIRST[cue].items():
+        name = f"{cue} {field}"
+        if name in match.of_sentences:
+            each += weight / match.best[name] * match.of_sentences[name]
+        else:
+            whole += weight / match.best[name] * match.of_exchanges[name]
+    each += whole[index.exchange_of]
+    return each
 
 
 def _highest(values: np.ndarray, groups: Ints, count: int = 0) -> np.ndarray:
