@@ -175,7 +175,7 @@ class Context:
 
     def forgot(self, session: str | None) -> bool:
         """Whether the person has forgotten this session of the project, so none of it is kept."""
-        marked = roster.having(self.db, f"forgot:{session}")
+        marked = roster.having(self.db, f"{roster.FORGOT}{session}")
         return bool(marked) and self.project in roster.aliases(self.db, marked)
 
     def concerns(self, project: str | None) -> bool:

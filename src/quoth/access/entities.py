@@ -85,12 +85,12 @@ class Guild:
 
 
 def local_guild(db: Database) -> Guild:
-    if not (known := local.get(db, "guild")):
+    if not (known := local.get(db, local.GUILD)):
         with db:
-            if not (known := local.get(db, "guild")):
+            if not (known := local.get(db, local.GUILD)):
                 guild = found_guild(db, machine=new_id())
                 add_agent(db, guild, FOUNDER, about=_ABOUT, founder="yes")
-                local.put(db, "guild", known := vars(guild))
+                local.put(db, local.GUILD, known := vars(guild))
     return Guild(**known)
 
 
@@ -137,5 +137,5 @@ def estates_of(db: Database, selves: set[str]) -> set[str]:
 def accounts(db: Database) -> dict[str, Guild]:
     """On a server, each account's person and guild, the operator's first."""
     own = local_guild(db)
-    others = sorted(local.under(db, "account:").items())
+    others = sorted(local.under(db, local.ACCOUNT).items())
     return {OWNER: own} | {name: Guild(ids[0], ids[1], own.machine) for name, ids in others}

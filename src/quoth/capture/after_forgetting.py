@@ -42,7 +42,9 @@ def mend_restored(ctx: Context) -> None:
         hints.forget_cues(db, is_kept_out)
         _drop_branches(
             db,
-            lambda session, name: bool(roster.having(db, f"forgot:{session}")) or is_kept_out(name),
+            lambda session, name: (
+                bool(roster.having(db, f"{roster.FORGOT}{session}")) or is_kept_out(name)
+            ),
         )
         local.put(db, writes.SCRUB_DUE, True)
 

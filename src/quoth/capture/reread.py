@@ -74,12 +74,12 @@ def _where_stored(ctx: Context, cursor: Cursor) -> Context | None:
 
 def _judge_rules_again(ctx: Context) -> None:
     """Withdraw the rules that code made and would no longer make. It needs only their turns."""
-    reach = ctx.readable
-    for rule in memories.newest_of_kind(ctx.db, reach, "rule", "quoted", _RULES):
+    readable = ctx.readable
+    for rule in memories.newest_of_kind(ctx.db, readable, "rule", "quoted", _RULES):
         turn_id, span = rule.evidence[0].get("turn", ""), rule.evidence[0].get("span")
         if not span or rule.id != instruction_id(turn_id, span[0]):
             continue
-        turn = readings.stored_turns(ctx.db, reach, [turn_id]).get(turn_id)
+        turn = readings.stored_turns(ctx.db, readable, [turn_id]).get(turn_id)
         if not turn or "█" in turn.text or not is_own(ctx, rule):
             continue
         found = next((one for one in instructions_in(turn) if one.span[0] == span[0]), None)

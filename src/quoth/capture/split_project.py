@@ -89,8 +89,8 @@ def split(ctx: Context, plan: Split) -> ProjectInfo:
             entities.set_fact(db, one, f"apart:{other}", "yes", guild.person)
             entities.set_fact(db, agent_of(db, guild, one), f"apart:{other}", "yes", guild.person)
         claim_path(db, guild, into, plan.place)
-        for session in roster.targets(roster.facts(db, plan.source), "forgot:"):
-            entities.set_fact(db, into, f"forgot:{session}", "yes", guild.person)
+        for session in roster.targets(roster.facts(db, plan.source), roster.FORGOT):
+            entities.set_fact(db, into, roster.FORGOT + session, "yes", guild.person)
         _move(ctx, plan.records, plan.source, into)
         for path, cursor in local.under(db, CURSOR).items():
             if cursor.get("state", {}).get("session") in plan.sessions:

@@ -129,10 +129,10 @@ def containing(
 
 def lineage(ctx: Context, memory: Memory) -> list[tuple[Memory, Memory | None]]:
     """What a memory replaced and what replaced it, oldest first, each with its predecessor."""
-    reach = ctx.readable
+    readable = ctx.readable
     earlier = [memory]
     while len(earlier) < _LONGEST_LINEAGE and (
-        old := _memories(ctx, reach, [earlier[0].subject or ""])
+        old := _memories(ctx, readable, [earlier[0].subject or ""])
     ):
         earlier[:0] = old
     chain: list[tuple[Memory, Memory | None]] = list(zip(earlier, [None, *earlier], strict=False))
@@ -140,7 +140,7 @@ def lineage(ctx: Context, memory: Memory) -> list[tuple[Memory, Memory | None]]:
     while waiting and len(chain) < 2 * _LONGEST_LINEAGE:
         last = waiting.pop(0)
         later = set(state.successors(writes.events_on(ctx.db, last.id))) - seen
-        for new in _memories(ctx, reach, sorted(later)):
+        for new in _memories(ctx, readable, sorted(later)):
             chain.append((new, last))
             seen.add(new.id)
             waiting.append(new)
@@ -184,6 +184,6 @@ def people(ctx: Context) -> list[dict[str, str]]:
     return sorted(found, key=lambda member: member["role"] != "owner")
 
 
-def _memories(ctx: Context, reach: list[int], ids: Sequence[str]) -> list[Memory]:
-    found = reads.by_ids(ctx.db, reach, ids)
+def _memories(ctx: Context, readable: list[int], ids: Sequence[str]) -> list[Memory]:
+    found = reads.by_ids(ctx.db, readable, ids)
     return [record for record in found if isinstance(record, Memory) and not record.forgotten]

@@ -106,13 +106,13 @@ def store_memories(
         attach_anchors(ctx, drafts)
     fresh: dict[object, Memory] = {}
     with ctx.db:
-        reach = ctx.readable
+        readable = ctx.readable
         stored = []
         for memory in drafts:
             require_keys(ctx, memory)
             wanted = memory.audience
-            _hold_for_review(ctx, reach, memory, kept_for)
-            duplicate = _duplicate(ctx, reach, memory, wanted) if merge else None
+            _hold_for_review(ctx, readable, memory, kept_for)
+            duplicate = _duplicate(ctx, readable, memory, wanted) if merge else None
             if not duplicate:
                 key = (memory.kind, wanted, memory.subject, *memory.text.split())
                 duplicate = fresh.setdefault(key if merge else memory.id, memory)
@@ -166,12 +166,12 @@ def take_effect(ctx: Context, memory: Memory) -> None:
         writes.add_event(ctx.db, memory.id, "pinned", author, session=session)
 
 
-def _hold_for_review(ctx: Context, reach: list[int], memory: Memory, kept_for: str) -> None:
+def _hold_for_review(ctx: Context, readable: list[int], memory: Memory, kept_for: str) -> None:
     if ctx.caller.is_person and memory.stored_trust == "approved" and "proposes" not in memory.meta:
         return
     wider = [pair for pair in memory.audience if pair != kept_for and not ctx.owns([pair])]
     ids = [id for id in (memory.subject, *memory.meta.get("also_replaces", ())) if id]
-    replaced = reads.by_ids(ctx.db, reach, ids) if ids else []
+    replaced = reads.by_ids(ctx.db, readable, ids) if ids else []
     old = [record for record in replaced if isinstance(record, Memory)]
     old = [m for m in old if m.readers != (kept_for,) or m.is_persons_words]
     if needs_review(ctx, memory, old, widens=bool(wider)):
@@ -183,11 +183,13 @@ def _hold_for_review(ctx: Context, reach: list[int], memory: Memory, kept_for: s
         memory.audience = memory.readers = (kept_for or ctx.private,)
 
 
-def _duplicate(ctx: Context, reach: list[int], memory: Memory, wanted: Audience) -> Memory | None:
+def _duplicate(
+    ctx: Context, readable: list[int], memory: Memory, wanted: Audience
+) -> Memory | None:
     """The same statement for the same readers. A rejected proposal counts, so it stays rejected."""
     by_person = memory.is_persons_words
     statuses = ("live", "pending", "rejected") if memory.status == "pending" else ("live",)
-    for other in stored_memories.same_text(ctx.db, reach, memory.text):
+    for other in stored_memories.same_text(ctx.db, readable, memory.text):
         reaches = {*other.readers, *other.meta.get("shares", ())}
         if (
             (other.kind, other.meta.get("proposes")) == (memory.kind, memory.meta.get("proposes"))
@@ -212,8 +214,8 @@ def _as_known(ctx: Context, wanted: Audience, known: set[str]) -> set[str]:
 
 
 def _reread(ctx: Context, memories: list[Memory]) -> list[Memory]:
-    reach, found = ctx.readable, []
+    readable, found = ctx.readable, []
     for start in range(0, len(memories), 100):
         ids = [memory.id for memory in memories[start : start + 100]]
-        found += [r for r in reads.by_ids(ctx.db, reach, ids) if isinstance(r, Memory)]
+        found += [r for r in reads.by_ids(ctx.db, readable, ids) if isinstance(r, Memory)]
     return found

@@ -16,13 +16,14 @@ from quoth.capture.after_forgetting import mend_restored
 from quoth.capture.commits.follow import sort_commits
 from quoth.errors import Forbidden, Invalid, StoreError
 from quoth.ledger.store import choices, local, roster
+from quoth.ledger.store.local import BACKUPS
 from quoth.ledger.store.migrations import refuse_newer
 from quoth.ledger.store.salvage import salvage
 from quoth.ledger.store.sqlite import FILE, Sqlite, open_store
 from quoth.memories.forget.erase import keep_survivors, scrub_if_due
 from quoth.system.home import find_home, make_home
 
-BACKUPS = "backups"
+_FOLDER = "backups"
 
 
 def backup(ctx: Context, path: str | os.PathLike[str] | None = None) -> str:
@@ -30,7 +31,7 @@ def backup(ctx: Context, path: str | os.PathLike[str] | None = None) -> str:
     _refuse_agents(ctx.role)
     if not isinstance(ctx.db, Sqlite):
         raise Invalid("Back up a PostgreSQL server with pg_dump.")
-    target = os.path.abspath(os.path.expanduser(path or os.path.join(ctx.home, BACKUPS)))
+    target = os.path.abspath(os.path.expanduser(path or os.path.join(ctx.home, _FOLDER)))
     if not path:
         make_home(target)
     if os.path.isdir(target):

@@ -38,7 +38,7 @@ def find_account(db: Database, name: str) -> Guild:
     own, name = local_guild(db), _normal(name)
     if name == OWNER:
         return own
-    if ids := local.get(db, f"account:{name}"):
+    if ids := local.get(db, local.ACCOUNT + name):
         return Guild(ids[0], ids[1], own.machine)
     raise NotFound(
         f"This server has no account {name!r}. Its operator makes one with "
@@ -53,7 +53,7 @@ def open_account(db: Database, name: str) -> Guild:
             return find_account(db, name)
         except NotFound:
             guild = found_guild(db, name.strip(), local_guild(db).machine)
-            local.put(db, f"account:{_normal(name)}", [guild.id, guild.person])
+            local.put(db, local.ACCOUNT + _normal(name), [guild.id, guild.person])
             signing_key(db)  # so that every backup that has the account has the key
             return guild
 

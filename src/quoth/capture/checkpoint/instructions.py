@@ -107,12 +107,12 @@ def rule_from(ctx: Context, quote: Instruction, id: str) -> Memory:
 
 def _said_before(ctx: Context, quote: Instruction) -> Memory | None:
     """The same words, still standing, or set aside only after they were said here."""
-    reach = own_view(ctx, without_colleagues(ctx, ctx.readable))
+    readable = own_view(ctx, without_colleagues(ctx, ctx.readable))
     words = _gist(quote.text)
-    rules = memories.newest_of_kind(ctx.db, reach, "rule", "quoted", _COMPARED)
+    rules = memories.newest_of_kind(ctx.db, readable, "rule", "quoted", _COMPARED)
     for status in ("closed", "superseded", "rejected", "pending"):
-        rules += memories.newest_of_kind(ctx.db, reach, "rule", "quoted", _COMPARED, status)
-    for other in [*memories.same_text(ctx.db, reach, quote.text), *rules]:
+        rules += memories.newest_of_kind(ctx.db, readable, "rule", "quoted", _COMPARED, status)
+    for other in [*memories.same_text(ctx.db, readable, quote.text), *rules]:
         if other.kind == "rule" and other.is_persons_words and _gist(other.text) == words:
             events = writes.events_on(ctx.db, other.id)
             if other.status == "pending" and quote.doubtful:

@@ -229,17 +229,17 @@ class Tasks:
         """Close what was finished or dropped, here or in an earlier session, and add the rest."""
         if not (turn := self._last):
             return 0
-        reach = ctx.readable
+        readable = ctx.readable
         dropped = self._before - {task["id"] for task in self.open.values()}
         standing: dict[str, Memory] = {}
         # One that is closed already stays so on this session's word, if the other is undone.
         for text in self._done_as:
-            for memory in memories.same_text(ctx.db, reach, text):
+            for memory in memories.same_text(ctx.db, readable, text):
                 ticked = self._done[_same(text)]
                 is_task = memory.kind == "todo" and "by_code" in memory.meta
                 if is_task and memory.status == "closed" and ticked.time >= memory.time:
                     _close(ctx, memory, ticked, "The agent ticked it off.")
-        for memory in memories.newest_of_kind(ctx.db, reach, "todo", "by code", _COMPARED):
+        for memory in memories.newest_of_kind(ctx.db, readable, "todo", "by code", _COMPARED):
             done = self._done.get(_same(memory.text))
             if done and done.time >= memory.time:
                 _close(ctx, memory, done, "The agent ticked it off.")
@@ -264,7 +264,7 @@ class Tasks:
             if task["id"] not in self._before
             and not any(
                 other.kind == "todo" and other.status != "live" and other.time >= task["time"]
-                for other in memories.same_text(ctx.db, reach, task["text"])
+                for other in memories.same_text(ctx.db, readable, task["text"])
             )
         ]
         for again in drafts:

@@ -53,9 +53,9 @@ def checkpoint_sessions(
     if not unstored:
         return 0
     with ctx.db:
-        reach, drafts, added = ctx.readable, [], 0
+        readable, drafts, added = ctx.readable, [], 0
         for session, turns in unstored.items():
-            memories, summary = _advance(ctx, reach, session, turns, trigger)
+            memories, summary = _advance(ctx, readable, session, turns, trigger)
             added += memories
             drafts += [summary] if summary else []
         return added + len(store_memories(ctx, drafts, merge=False) if drafts else ())
@@ -101,16 +101,16 @@ def _mark_name(ctx: Context, session: str) -> str:
 
 
 def _advance(
-    ctx: Context, reach: list[int], session: str, unstored: list[Turn], trigger: str
+    ctx: Context, readable: list[int], session: str, unstored: list[Turn], trigger: str
 ) -> tuple[int, Memory | None]:
     name = _mark_name(ctx, session)
     mark: Mark | None = local.get(ctx.db, name)
-    previous = _previous(ctx, reach, session, mark)
+    previous = _previous(ctx, readable, session, mark)
     # One that was closed or forgotten passes nothing on, so that its words do not come back.
     state = json.loads(json.dumps(previous.data)) if previous and mark else {}
     mark, added, last = mark or {"seq": 0}, 0, None
     recap = Recap(state.get("recap") or mark.get("flags", {}))
-    for turns in _new_turns(ctx, reach, session, mark, unstored):
+    for turns in _new_turns(ctx, readable, session, mark, unstored):
         for turn in turns:
             instructions = instructions_in(turn)
             recap.add(turn, [quote.text for quote in instructions])
@@ -151,12 +151,12 @@ def _summary(ctx: Context, recap: Recap, id: str, session: str, previous: Memory
     )
 
 
-def _previous(ctx: Context, reach: list[int], session: str, mark: Mark | None) -> Memory | None:
+def _previous(ctx: Context, readable: list[int], session: str, mark: Mark | None) -> Memory | None:
     """With no mark, any checkpoint there is came from another copy of the ledger."""
     found: Sequence[Record] = (
-        reads.by_ids(ctx.db, reach, [mark.get("id", "")])
+        reads.by_ids(ctx.db, readable, [mark.get("id", "")])
         if mark
-        else stored_memories.session_memories(ctx.db, reach, session)
+        else stored_memories.session_memories(ctx.db, readable, session)
     )
     live: list[Any] = [
         memory
@@ -167,7 +167,7 @@ def _previous(ctx: Context, reach: list[int], session: str, mark: Mark | None) -
 
 
 def _new_turns(
-    ctx: Context, reach: list[int], session: str, mark: Mark, unstored: list[Turn]
+    ctx: Context, readable: list[int], session: str, mark: Mark, unstored: list[Turn]
 ) -> Iterator[list[Turn]]:
     """Pages of turns since the mark, which moves along with them."""
     # Nothing says whether an unstored turn was read before, but its time.
@@ -175,7 +175,7 @@ def _new_turns(
     if unstored := [turn for turn in unstored if turn.time >= newest or "subagent" in turn.meta]:
         yield unstored
     while True:
-        page = stored_turns.session_turns(ctx.db, reach, session, after=mark["seq"], limit=_PAGE)
+        page = stored_turns.session_turns(ctx.db, readable, session, after=mark["seq"], limit=_PAGE)
         mark["seq"] = page[-1].seq if page else mark["seq"]
         if turns := [turn for turn in page if is_own(ctx, turn)]:
             yield in_order(turns)

@@ -74,7 +74,7 @@ def _advance(ctx: Context, *, wait: float, backlog: bool, only: str | None = Non
 
 def _clones(ctx: Context, only: str | None) -> list[Clone]:
     """Of this machine's own guild, so that a server never reads a path that a client names."""
-    if not ctx.config["git.enabled"] or local.get(ctx.db, "guild")["id"] != ctx.guild.id:
+    if not ctx.config["git.enabled"] or local.get(ctx.db, local.GUILD)["id"] != ctx.guild.id:
         return []
     own = set(roster.having(ctx.db, "guild", roster.aliases(ctx.db, [ctx.guild.id])))
     if only is None:

@@ -151,15 +151,15 @@ def _has_subject(said: str) -> bool:
 
 def _changes(ctx: Context, seen: list[str]) -> list[tuple[str, str, Record | None]]:
     """(id, what became of it, its live successor) for those that no longer hold."""
-    reach = ctx.readable if seen else []
-    standing = {record.id: record for record in reads.by_ids(ctx.db, reach, seen)}
+    readable = ctx.readable if seen else []
+    standing = {record.id: record for record in reads.by_ids(ctx.db, readable, seen)}
     changes: list[tuple[str, str, Record | None]] = []
     for id in seen:
         record = standing.get(id)
         if not record:
             changes.append((id, "is no longer available", None))
         elif record.status != "live" and (_was_relied_on(record) or record.forgotten):
-            changes.append((id, f"was {record.status}", _live_tip(ctx, reach, record)))
+            changes.append((id, f"was {record.status}", _live_tip(ctx, readable, record)))
     return changes[:_MOST_CHANGES]
 
 
@@ -167,10 +167,10 @@ def _was_relied_on(record: Record) -> bool:
     return record.kind in RECALLED and not record.is_agents_task
 
 
-def _live_tip(ctx: Context, reach: list[int], record: Record) -> Record | None:
+def _live_tip(ctx: Context, readable: list[int], record: Record) -> Record | None:
     passed = set()
     while record.status == "superseded" and record.id not in passed:
         passed.add(record.id)
         later = state.successors(writes.events_on(ctx.db, record.id))
-        record = next(iter(reads.by_ids(ctx.db, reach, later)), record)
+        record = next(iter(reads.by_ids(ctx.db, readable, later)), record)
     return record if record.status == "live" else None

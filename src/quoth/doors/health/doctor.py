@@ -122,7 +122,7 @@ def _check(ctx: Context, wiring: Wiring) -> Iterator[Finding]:
         yield Finding(FAULT, name, *wrong_settings)
     elif state == "not wired":
         # Unless setup was run for it, that is the user's choice.
-        lost = local.get(ctx.db, f"wired:{name}")
+        lost = local.get(ctx.db, local.WIRED + name)
         message = "Its wiring has gone from its settings." if lost else "It is not wired."
         yield Finding(FAULT if lost else NOTE, name, message, set_up)
     elif state == "outdated":

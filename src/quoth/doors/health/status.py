@@ -264,7 +264,7 @@ def _line(state: IndexState) -> str:
 def sync_status(ctx: Context, report: HealthReport) -> None:
     if not (url := ctx.config["sync.url"]):
         return
-    last, refused = local.get(ctx.db, "sync:time"), local.under(ctx.db, "sync:refused:")
+    last, refused = local.get(ctx.db, local.LAST_SYNC), local.under(ctx.db, local.REFUSED)
     line = f"{url}, last synced {ago(last, time.time())}" if last else f"{url}, never synced"
     report.add("sync", {"url": url, "time": last, "refused": len(refused)}, line)
     if refused:

@@ -60,24 +60,24 @@ def announce_proposals(ctx: Context, event: HookEvent, reply: Reply) -> None:
 
     Only this agent's own proposals: a model can run a hook and read its answer.
     """
-    reach = ctx.readable
-    newest = memories.listed(ctx.db, reach, status="pending", limit=_LISTED)
+    readable = ctx.readable
+    newest = memories.listed(ctx.db, readable, status="pending", limit=_LISTED)
     if not newest or event.source == "compact":
         return
-    count = sum(memories.count_memories(ctx.db, reach, "pending").values())
+    count = sum(memories.count_memories(ctx.db, readable, "pending").values())
     waits = "1 proposal waits" if count == 1 else f"{count} proposals wait"
     reply.notify(
         f"quoth: {waits} for you. Type `@quoth approve ID` or `@quoth reject ID`, "
         "or run `quoth review` in a terminal."
     )
     for memory in newest:
-        reply.notify(visible(f"  {short(memory.id)}  {_described(ctx, reach, memory)}"))
+        reply.notify(visible(f"  {short(memory.id)}  {_described(ctx, readable, memory)}"))
 
 
-def _described(ctx: Context, reach: list[int], memory: Memory) -> str:
+def _described(ctx: Context, readable: list[int], memory: Memory) -> str:
     text = " ".join(memory.text.split())
     target = memory.meta.get("proposes", {}).get("target") or memory.subject
-    replaced = (" ".join(r.text.split()) for r in reads.by_ids(ctx.db, reach, [target or ""]))
+    replaced = (" ".join(r.text.split()) for r in reads.by_ids(ctx.db, readable, [target or ""]))
     old = "".join(f' "{shortened(words, 80)}"' for words in replaced)
     if "proposes" in memory.meta:
         return text + old

@@ -90,11 +90,11 @@ def note_wiring(ctx: Context, plans: list[Plan], *, remove: bool) -> None:
     """Tell the store which hosts were wired, so that `doctor` can miss one."""
     with ctx.db:
         for wiring in (plan.wiring for plan in plans if not plan.error):
-            local.put(ctx.db, f"wired:{wiring.name}", not remove)
+            local.put(ctx.db, local.WIRED + wiring.name, not remove)
             if not remove:
                 wiring.prepare()
                 _give_agent(ctx, wiring)
-        hooked = any(local.get(ctx.db, f"wired:{name}") for name in HOSTS)
+        hooked = any(local.get(ctx.db, local.WIRED + name) for name in HOSTS)
         if hooked or remove:
             set_sweeping(ctx, hooked)
 

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 FILE = "choices.jsonl"
 
 _ACTIONS = ("forgotten", "unshared", "revoked", "unlinked", "moved")
-_FACTS = ("forgot:", "retired", "member:", "admin:")
+_FACTS = (roster.FORGOT, "retired", "member:", "admin:")
 # A project that is off, or was split off, may be newer than the backup: all its events are kept.
 _WHOLE = ("remember", "apart:")
 _FIELDS = ("id", "kind", "time", "author", "audience", "subject", "meta", "text", "data")

@@ -10,6 +10,14 @@ if TYPE_CHECKING:
 
     from quoth.ledger.store.database import Database
 
+# A key is spelled in the one module that uses it. These are used by several packages.
+GUILD = "guild"  # the store's own guild, its person and this machine
+ACCOUNT = "account:"  # + the name of a server's account: its guild and person
+BACKUPS = "backups"  # the paths of those that quoth made
+WIRED = "wired:"  # + a host: whether setup last connected it
+LAST_SYNC = "sync:time"
+REFUSED = "sync:refused:"  # + the id of a record that the server refused, to be offered again
+
 
 def get(db: Database, name: str, default: Any = None) -> Any:
     value = db.value("SELECT value FROM local WHERE name = ?", (name,))

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
     Facts = dict[str, str]
 
+FORGOT = "forgot:"  # + a session: a project's fact, by which no more of it is captured
+
 
 def replace_facts(db: Database, subject: str, facts: Facts) -> None:
     db.run("DELETE FROM facts WHERE subject = ?", (subject,))

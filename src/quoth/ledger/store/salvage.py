@@ -63,8 +63,8 @@ def salvage(path: str, into: Database) -> Salvaged:
                     yield record
                 elif len(row) == 3 and _ID.fullmatch(row[0]) and isinstance(row[2], str):
                     facts.setdefault(row[0], {})[row[1]] = row[2]
-                elif len(row) == 2 and row[0] == "guild":
-                    local.put(into, "guild", json.loads(row[1]))
+                elif len(row) == 2 and row[0] == local.GUILD:
+                    local.put(into, local.GUILD, json.loads(row[1]))
 
     with into:
         found = records()
@@ -125,11 +125,11 @@ def _restore_status(db: Database, id: str, status: str) -> None:
 
 def _restore_guild(db: Database) -> None:
     guilds = roster.facts_of(db, roster.having(db, "type", ["guild"]))
-    if guilds and not local.get(db, "guild"):
+    if guilds and not local.get(db, local.GUILD):
         id, facts = min(guilds.items())
         paths = db.column("SELECT slot FROM facts WHERE slot LIKE 'path:%'")
         machine = paths[0].split(":")[1] if paths else new_id()
-        local.put(db, "guild", {"id": id, "person": facts["root"], "machine": machine})
+        local.put(db, local.GUILD, {"id": id, "person": facts["root"], "machine": machine})
 
 
 # Reading rows straight from the pages of a SQLite file that SQLite itself refuses.

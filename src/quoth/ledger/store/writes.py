@@ -177,7 +177,7 @@ def _erase(db: Database, ids: list[str], unsettled: list[str]) -> set[str]:
 def _adds_fact(db: Database, event: Event) -> bool:
     """Store a session's mark without reading all the others: it is set once, and never unset."""
     slot = event.meta.get("target", "")
-    if event.kind != "set" or not slot.startswith("forgot:") or not event.text:
+    if event.kind != "set" or not slot.startswith(roster.FORGOT) or not event.text:
         return False
     if not db.rows("SELECT 1 FROM facts WHERE subject = ? AND slot = 'type'", (event.subject,)):
         return False

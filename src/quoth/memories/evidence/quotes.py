@@ -119,13 +119,13 @@ def words_of(text: str) -> list[str]:
 
 def verify(ctx: Context) -> QuoteAudit:
     """Audit the quotes of every memory that the caller may read, whatever its status."""
-    reach = ctx.readable
+    readable = ctx.readable
     counts, faults = {CONFIRMED: 0, NO_TURN: 0, FALSE: 0}, []
     after = 0
-    while page := quoting(ctx.db, reach, after=after, limit=_PAGE):
+    while page := quoting(ctx.db, readable, after=after, limit=_PAGE):
         after = page[-1].seq
         for memory in page:
-            for state, why in _findings(memory, _turns(ctx, reach, memory)):
+            for state, why in _findings(memory, _turns(ctx, readable, memory)):
                 counts[state] += 1
                 faults += [{"id": memory.id, "text": memory.text, "why": why}] if why else []
     return {
@@ -138,20 +138,20 @@ def verify(ctx: Context) -> QuoteAudit:
 
 def in_context(ctx: Context, memory: Memory) -> list[EvidenceInContext]:
     """Each piece of evidence with its `state` and the readable `turns` around it."""
-    reach = ctx.readable
-    turns = _turns(ctx, reach, memory)
+    readable = ctx.readable
+    turns = _turns(ctx, readable, memory)
     found: list[EvidenceInContext] = []
     for evidence in memory.evidence:
         turn = turns.get(evidence.get("turn", ""))
         state = _state(evidence, turn)
-        around = _around(ctx, reach, turn, evidence) if turn and state == CONFIRMED else []
+        around = _around(ctx, readable, turn, evidence) if turn and state == CONFIRMED else []
         found.append({**evidence, "state": state, "turns": around})
     return found
 
 
-def _turns(ctx: Context, reach: Sequence[int], memory: Memory) -> dict[str, Record]:
+def _turns(ctx: Context, readable: Sequence[int], memory: Memory) -> dict[str, Record]:
     ids = [evidence["turn"] for evidence in memory.evidence if evidence.get("turn")]
-    found = reads.by_ids(ctx.db, reach, ids) if ids else []
+    found = reads.by_ids(ctx.db, readable, ids) if ids else []
     return {turn.id: turn for turn in found if turn.type == "turn" and not turn.forgotten}
 
 
@@ -178,7 +178,7 @@ def _state(evidence: Evidence, turn: Record | None) -> str:
 
 
 def _around(
-    ctx: Context, reach: Sequence[int], turn: Record, evidence: Evidence
+    ctx: Context, readable: Sequence[int], turn: Record, evidence: Evidence
 ) -> list[NearbyTurn]:
     session, quote = turn.session or "", evidence["quote"]
     start = (evidence.get("span") or [0])[0]
@@ -192,8 +192,8 @@ def _around(
         "before": before,
         "after": after,
     }
-    earlier = stored_turns.turns_before(ctx.db, reach, session, turn.seq, _NEIGHBOURS)
-    later = stored_turns.session_turns(ctx.db, reach, session, after=turn.seq, limit=_NEIGHBOURS)
+    earlier = stored_turns.turns_before(ctx.db, readable, session, turn.seq, _NEIGHBOURS)
+    later = stored_turns.session_turns(ctx.db, readable, session, after=turn.seq, limit=_NEIGHBOURS)
     return [*map(_neighbour, earlier), quoted, *map(_neighbour, later)]
 
 

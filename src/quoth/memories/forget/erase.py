@@ -36,7 +36,6 @@ from quoth.memories.letters import board_folder
 __all__ = ["Plan", "allow", "erase", "forget", "out_of_reach", "preview", "scrub", "scrub_if_due"]
 
 _EXPENDABLE = ("traces", "checks")  # folders of the home that may hold anything that was said
-_FORGOT = "forgot:"
 _SLICE = 1500
 
 
@@ -98,7 +97,7 @@ def keep_survivors(ctx: Context, chosen: Sequence[Event]) -> None:
         if not record.forgotten:
             (plan.voided if record.type == "event" else plan.records)[record.id] = record
     undone = {event.meta["target"] for event in chosen if event.kind == "set"}
-    add_survivors(ctx, plan, lambda memory: f"{_FORGOT}{memory.session}" in undone)
+    add_survivors(ctx, plan, lambda memory: f"{roster.FORGOT}{memory.session}" in undone)
     plan.records = {}
     plan.voided = {id: event for id, event in plan.voided.items() if id not in gone}
     writes.append(ctx.db, [*plan.added, *tombstones(ctx, plan)])
@@ -142,7 +141,7 @@ def out_of_reach(ctx: Context, plan: Plan) -> list[str]:
     sessions = sorted({record.session for record in plan.records.values() if record.session})
     named = f" (session {', '.join(sessions)})" if 0 < len(sessions) <= 3 else ""
     places = [f"The host's own transcripts{named}, and any file that you exported."]
-    if local.get(ctx.db, "guild")["id"] == ctx.guild.id:
+    if local.get(ctx.db, local.GUILD)["id"] == ctx.guild.id:
         places += [f"The backup {path}" for path in _copies(ctx)]
     if ctx.db.dialect != "sqlite":
         places.append("The database server's own log and backups.")
@@ -163,7 +162,7 @@ def _copies(ctx: Context) -> list[str]:
     """The backups that quoth made, and the stores that it set aside as damaged."""
     home = Path(ctx.home)
     beside = [str(path) for path in (*home.glob("*.db"), *home.glob("backups/*.db"))]
-    found = {*local.get(ctx.db, "backups", []), *beside} - {str(home / FILE)}
+    found = {*local.get(ctx.db, local.BACKUPS, []), *beside} - {str(home / FILE)}
     return sorted(filter(os.path.exists, found))
 
 
@@ -222,11 +221,11 @@ def _session_marks(ctx: Context, plan: Plan) -> list[Event]:
                     author=ctx.caller.id,
                     audience=[pair(facts["guild"], project)],
                     subject=project,
-                    meta={"target": _FORGOT + session},
+                    meta={"target": roster.FORGOT + session},
                     text="yes",
                 )
                 for of, session in sorted(plan.sessions)
-                if of == project and _FORGOT + session not in facts
+                if of == project and roster.FORGOT + session not in facts
             ]
     return marks
 

@@ -77,7 +77,7 @@ def preview(
 class _Planner:
     def __init__(self, ctx: Context) -> None:
         self.ctx = ctx
-        self.reach = ctx.readable
+        self.readable = ctx.readable
         self.plan = Plan()
         self.named: set[str] = set()  # memories that go for their words, whoever else said them
         self.blanked: dict[str, Record] = {}
@@ -128,12 +128,12 @@ class _Planner:
         self._add_match(only, wording)
 
     def add_session(self, wanted: str) -> None:
-        found = erasure.sessions_like(self.ctx.db, self.reach, wanted) if wanted else []
+        found = erasure.sessions_like(self.ctx.db, self.readable, wanted) if wanted else []
         if not found:
             raise NotFound(f"Nothing is stored from a session {wanted!r}. `quoth show` names one.")
         if wanted not in found and found[1:]:
             raise Ambiguous(f"Several sessions match {wanted!r}: {', '.join(found)}.")
-        records = list(erasure.of_session(self.ctx.db, self.reach, found[0]))
+        records = list(erasure.of_session(self.ctx.db, self.readable, found[0]))
         # Chat files reuse names such as `session_1`: this project's is then the one meant.
         here = roster.aliases(self.ctx.db, [self.ctx.project or ""])
         projects = {record.project for record in records if record.type == "turn"}
@@ -145,18 +145,18 @@ class _Planner:
 
     def add_project(self, project: str) -> None:
         ids = roster.aliases(self.ctx.db, [project])
-        records = erasure.of_project(self.ctx.db, self.reach, ids)
+        records = erasure.of_project(self.ctx.db, self.readable, ids)
         # The person's own blocks were only written there.
         self._add_all(r for r in records if r.data.get("label", "context") == "context")
 
     def finished(self) -> Plan:
         plan, db = self.plan, self.ctx.db
-        for record in erasure.derived_from(db, self.reach, list(plan.blanked)):
+        for record in erasure.derived_from(db, self.readable, list(plan.blanked)):
             if self._shows_what_goes(record):
                 self._add(record)
         fresh = list(plan.records)
         while fresh:
-            derived = {r.id: r for r in erasure.derived_from(db, self.reach, fresh)}
+            derived = {r.id: r for r in erasure.derived_from(db, self.readable, fresh)}
             fresh = list(derived.keys() - plan.records.keys())
             plan.records.update(derived)
         for record in (*plan.records.values(), *self.blanked.values()):
@@ -248,7 +248,7 @@ class _Planner:
         """What holds each. A `thorough` search also finds letters such as `ﬁ` for `fi`."""
         words = [wording.longest_word for wording in wordings]
         found: dict[Wording, list[Record]] = {wording: [] for wording in wordings}
-        for record in erasure.holding(self.ctx.db, self.reach, words, or_unicode=thorough):
+        for record in erasure.holding(self.ctx.db, self.readable, words, or_unicode=thorough):
             for wording in wordings:
                 if not wording.is_in(record):
                     continue

@@ -52,10 +52,10 @@ def remove_forgotten(ctx: Context) -> None:
     """Delete the files, archived ones included, of posts that have been forgotten."""
     if not (folder := _folder(ctx)):
         return
-    known, reach = local.get(ctx.db, _FILES, {}), _keeper(ctx).readable
+    known, readable = local.get(ctx.db, _FILES, {}), _keeper(ctx).readable
     for place in filter(os.path.isdir, (folder, os.path.join(folder, ARCHIVE))):
         for identity, entry in _files(place).items():
-            post = reads.by_ids(ctx.db, reach, [known.get(identity, "")])
+            post = reads.by_ids(ctx.db, readable, [known.get(identity, "")])
             if post and post[0].forgotten:
                 os.remove(entry.path)
 
@@ -63,7 +63,7 @@ def remove_forgotten(ctx: Context) -> None:
 def _folder(ctx: Context) -> str | None:
     """The folder belongs to the store's own guild, whoever else a server holds."""
     setting = ctx.config["board.folder"]
-    if not setting or local.get(ctx.db, "guild")["id"] != ctx.guild.id:
+    if not setting or local.get(ctx.db, local.GUILD)["id"] != ctx.guild.id:
         return None
     return os.path.join(ctx.home, os.path.expanduser(str(setting)))
 
@@ -105,13 +105,13 @@ def _new_notes(ctx: Context, folder: str) -> tuple[list[str], dict[str, tuple[st
 def _take_in(ctx: Context, name: str, note: Note) -> Memory:
     """A file that was only touched or copied is the post it was; an edited one replaces it."""
     new = draft_post(ctx, note, trust="inferred", author=ctx.guild.id, data={"file": name})
-    reach = ctx.readable
-    for other in memories.same_text(ctx.db, reach, new.text):
+    readable = ctx.readable
+    for other in memories.same_text(ctx.db, readable, new.text):
         same_note = other.data.get("file") == name or abs(other.time - new.time) < 60
         same_topic = other.data.get("topic") == new.data["topic"]
         if same_note and same_topic and other.status != "superseded":
             return other
-    new.subject = letters.with_file(ctx.db, reach, name)
+    new.subject = letters.with_file(ctx.db, readable, name)
     return store_memories(ctx, [new], merge=False)[0]
 
 

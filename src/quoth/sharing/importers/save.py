@@ -133,13 +133,13 @@ class _Import:
         forgotten = set(filter(ctx.forgot, {item.session for item in items} - {None}))
         by_id = {self.id(item.key): item for item in items if item.session not in forgotten}
         known = writes.known(ctx.db, list(by_id))
-        reach = ctx.readable
+        readable = ctx.readable
         # Only what the caller may read is ever changed, whatever ids a file makes up.
-        standing = {r.id: r for r in reads.by_ids(ctx.db, reach, list(known))}
+        standing = {r.id: r for r in reads.by_ids(ctx.db, readable, list(known))}
         new = {id: item for id, item in by_id.items() if id not in known}
         replaced = {}
         for id, record in standing.items():
-            if by_id[id].mutable and (edit := self.edit(ctx, reach, record, by_id[id])):
+            if by_id[id].mutable and (edit := self.edit(ctx, readable, record, by_id[id])):
                 new[edit[0]], replaced[edit[0]] = by_id[id], edit[1]
         self.report.known += len(items) - len(new)
         self.report.added.update("turn" if i.kind in SPEAKERS else i.kind for i in new.values())
@@ -172,11 +172,11 @@ class _Import:
                 self.report.pending += sum(memory.status == "pending" for memory in stored)
 
     def edit(
-        self, ctx: Context, reach: list[int], first: Record, item: Item
+        self, ctx: Context, readable: list[int], first: Record, item: Item
     ) -> tuple[str, str] | None:
         """If the source has reworded an item: the id for the new words, and for the last ones."""
         last, number = first, 1
-        while found := reads.by_ids(ctx.db, reach, [self.id(item.key, number)]):
+        while found := reads.by_ids(ctx.db, readable, [self.id(item.key, number)]):
             if last.forgotten:
                 return None
             last, number = found[0], number + 1

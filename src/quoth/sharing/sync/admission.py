@@ -222,11 +222,11 @@ def forget_sessions(ctx: Context, added: Sequence[Record]) -> bool:
 
     Returns whether there were any.
     """
-    marks = [r for r in added if r.kind == "set" and r.meta["target"].startswith("forgot:")]
+    marks = [r for r in added if r.kind == "set" and r.meta["target"].startswith(roster.FORGOT)]
     person, plan = ctx.replace(role=PERSON), Plan()
     for mark in marks:
         project = roster.aliases(ctx.db, [mark.subject or ""])
-        session = mark.meta["target"].removeprefix("forgot:")
+        session = mark.meta["target"].removeprefix(roster.FORGOT)
         found = erasure.of_session(ctx.db, person.readable, session)
         plan.records |= {r.id: r for r in found if r.type == "turn" and r.project in project}
     return bool(marks and writes.append(ctx.db, tombstones(person, plan)))

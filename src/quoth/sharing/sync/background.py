@@ -13,7 +13,7 @@ from quoth.access.context import Context, open_home
 from quoth.access.gate import PROGRAM
 from quoth.errors import QuothError, Unavailable
 from quoth.ledger.store import failures, local
-from quoth.sharing.sync.client import LAST_SYNC, STATE, is_behind, sync
+from quoth.sharing.sync.client import STATE, is_behind, sync
 from quoth.sharing.sync.connection import adopt_environment
 
 T = TypeVar("T")
@@ -29,7 +29,7 @@ def sync_when_due(ctx: Context) -> bool:
     now = time.time()
     failure = failures.get(ctx.db, failures.SYNC)
     failed = failure["time"] if failure else 0
-    fresh = 0 <= now - local.get(ctx.db, LAST_SYNC, 0) < _EVERY_SECONDS
+    fresh = 0 <= now - local.get(ctx.db, local.LAST_SYNC, 0) < _EVERY_SECONDS
     if not ctx.config["sync.url"] or 0 <= now - failed < _RETRY_SECONDS:
         return False
     if fresh and not is_behind(ctx):

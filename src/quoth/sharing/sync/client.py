@@ -21,6 +21,7 @@ from quoth.errors import Invalid, QuothError
 from quoth.ledger.records import Record, derive_id, new_id, unpair
 from quoth.ledger.store import exchange, failures, local, memories, reads, roster, writes
 from quoth.ledger.store.database import Database
+from quoth.ledger.store.local import LAST_SYNC, REFUSED
 from quoth.memories.forget.erase import scrub_if_due
 from quoth.memories.write import draft, take_effect
 from quoth.sharing.sync import receipts, wire
@@ -31,13 +32,11 @@ from quoth.sharing.sync.permissions import NO_RIGHT, NO_SUBJECT, NOT_BACK
 from quoth.sharing.sync.wire import PAGE_CHARACTERS, next_page, weight
 
 STATE = "sync"
-LAST_SYNC = "sync:time"
 _START = {"serial": 0, "after": 0, "pushed": 0, "rights": "", "filter": ""}
 
 Post = Callable[[str, dict[str, Any]], Any]
 
 # Each + a record's id, in `store.local`.
-REFUSED = "sync:refused:"  # offered again, and reported
 WAITING = (
     "sync:waiting:"  # a tombstone that is offered again in silence, until its subject is there
 )
@@ -312,7 +311,7 @@ def is_withdrawal(record: Record) -> bool:
     if record.type != "event":
         return False
     target = record.meta.get("target", "")
-    stops = (target, record.text) == ("remember", "off") or target.startswith("forgot:")
+    stops = (target, record.text) == ("remember", "off") or target.startswith(roster.FORGOT)
     return record.kind in ("forgotten", "unshared", "revoked") or (record.kind == "set" and stops)
 
 

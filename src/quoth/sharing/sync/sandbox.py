@@ -54,5 +54,7 @@ def _settle(ctx: Context, found: dict[str, Any] | None) -> None:
         for id in founded:
             writes.drop(db, writes.events_on(db, id))
             roster.replace_facts(db, id, {})
-        local.put(db, "guild", vars(ctx.guild) | {"id": found["guild"], "person": found["person"]})
+        local.put(
+            db, local.GUILD, vars(ctx.guild) | {"id": found["guild"], "person": found["person"]}
+        )
         store_arrivals(ctx, decode_reply(found))
