@@ -64,6 +64,16 @@ def test_python_and_settings_examples_run(page, home, tmp_path):
         assert load_config(str(home))
 
 
+def test_the_files_and_names_on_the_architecture_page_exist():
+    text = " ".join((ROOT / "docs" / "architecture.md").read_text(encoding="utf-8").split())
+    named = re.findall(r"(?:`(\w+)`,? in )?`(\w+/[\w/]+\.py)`", text)
+    assert len(named) > 40
+    for name, path in named:
+        folder = ROOT if path.startswith(("tests/", "docs/")) else ROOT / "src" / "quoth"
+        source = (folder / path).read_text(encoding="utf-8")
+        assert not name or re.search(rf"(?m)^(def |class )?{name}\b", source), (name, path)
+
+
 def test_bash_completes_commands_subcommands_and_options(cli):
     bash = needs(shutil.which("bash"), "bash")
     script = cli("completion", "bash") + (

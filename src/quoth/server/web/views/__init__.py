@@ -1,1 +1,1 @@
-"""One module for each view. A view calls operations and hands what they give to a template."""
+"""The views, by topic. A view calls operations and hands what they give to a template."""
