@@ -39,6 +39,14 @@ def test_they_are_asked_for_only_where_they_have_wheels(python, system, machine,
     assert asked & LIBRARIES == installed
 
 
+@pytest.mark.parametrize(("machine", "parses"), [("x86_64", True), ("aarch64", False)])
+def test_alpine_gets_tree_sitter_where_that_has_a_wheel(machine, parses):
+    config = {"dependencies": ["httpx", "tree-sitter>=0.25", "tree-sitter-go"]}
+    listed = runpy.run_path(ROOT / "hatch_build.py")["dependencies"]
+    due = config["dependencies"] if parses else ["httpx"]
+    assert listed(config, [f"musllinux_1_2_{machine}"]) == due
+
+
 @pytest.fixture
 def bare(tmp_path):
     """Runs quoth in an environment with all of this one's packages but those."""
@@ -48,7 +56,8 @@ def bare(tmp_path):
 
     for folder in {Path(sysconfig.get_path("purelib")), Path(numpy.__file__).parents[1]}:
         for path in folder.iterdir():
-            left_out = path.name.startswith((*LIBRARIES, "quoth")) or path.suffix == ".pth"
+            left_out = path.name.startswith((*LIBRARIES, "tree_sitter", "quoth"))
+            left_out |= path.suffix == ".pth"
             if not left_out and not (packages / path.name).exists():
                 (packages / path.name).symlink_to(path)
     (packages / "quoth.pth").write_text(str(ROOT / "src"), encoding="utf-8")
@@ -80,3 +89,14 @@ def test_without_them_all_works_by_keyword_and_says_so(bare, home, project, work
     assert SAYS_SO in bare("profile", "backfill", "default", code=1)
     assert SAYS_SO in bare("doctor")
     assert json.loads(bare("status", "--json"))["failures"] == []
+
+
+@pytest.mark.sqlite_only
+def test_without_tree_sitter_an_anchor_still_follows_its_symbol(bare, project):
+    source = project / "tax.py"
+    source.write_text("def rate():\n    return 19\n\n\ndef total():\n    return 1\n", "utf-8")
+    bare("remember", "The rate is fixed by law", "--file", "tax.py::rate")
+    source.write_text(source.read_text("utf-8").replace("return 1\n", "return 2\n"), "utf-8")
+    assert "rate unchanged" in bare("brief")
+    source.write_text(source.read_text("utf-8").replace("19", "21"), "utf-8")
+    assert "rate changed" in bare("brief")

@@ -1,13 +1,14 @@
 """A file as anchors see it: its symbols, and a fingerprint of each that layout does not change."""
 
+from __future__ import annotations
+
 import ast
 import re
 import warnings
 from codecs import BOM_UTF8
 from contextlib import suppress
 from functools import cached_property
-
-from tree_sitter import Node
+from typing import TYPE_CHECKING
 
 from quoth.errors import Invalid
 from quoth.ledger.records import derive_id
@@ -15,6 +16,9 @@ from quoth.memories.evidence import facts
 from quoth.memories.evidence.anchors import syntax
 from quoth.memories.evidence.anchors.languages import comments_in, grammar_of
 from quoth.memories.evidence.anchors.syntax import defined_name, text_of
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 _STRING = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
 _TOKEN = rf"{_STRING}|\w+|\S"
@@ -172,7 +176,7 @@ class _Document(Outline):
 
 def outline(path: str, content: bytes) -> Outline:
     content = content.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n")
-    if grammar := grammar_of(path, content):
+    if syntax.is_installed() and (grammar := grammar_of(path, content)):
         return _Code(path, content, grammar)
     try:
         return _Document(path, content)

@@ -1,11 +1,16 @@
 """Source files as tree-sitter reads them, and the definitions in them."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
-from tree_sitter import Language, Node, Parser
+if TYPE_CHECKING:
+    from tree_sitter import Language, Node
 
 _DEFINES = re.compile(
     r"(\w+_)?(function|method|constructor|class|struct|union|enum|interface|trait|impl|record|type"
@@ -37,12 +42,22 @@ class Definition:
             self.nodes.insert(0, node := before)
 
 
+@cache
+def is_installed() -> bool:
+    """It is left out where it has no wheel."""
+    return find_spec("tree_sitter") is not None
+
+
 def parse(grammar: str, content: bytes) -> Node:
+    from tree_sitter import Parser
+
     return Parser(_language(grammar)).parse(content).root_node
 
 
 @cache
 def _language(grammar: str) -> Language:
+    from tree_sitter import Language
+
     package, _, function = grammar.partition(".")
     return Language(getattr(import_module(f"tree_sitter_{package}"), function or "language")())
 
