@@ -1,7 +1,9 @@
 import json
 import re
 import subprocess
+import time
 
+from committing import commit
 from models import Status, work
 from transcripts import Claude
 
@@ -133,7 +135,7 @@ def test_a_lesson_that_was_not_shown_whole_is_not_replaced_unasked(model, projec
 
 
 def test_a_moved_file_is_not_gone_and_a_removed_one_names_its_commit(model, project, memory, cli):
-    def commit(subject):
+    def commit_all(subject):
         who = ("-c", "user.name=A", "-c", "user.email=a@example.com")
         for words in (["add", "."], ["commit", "-m", subject]):
             subprocess.run(["git", *who, *words], cwd=project, check=True, capture_output=True)
@@ -141,19 +143,33 @@ def test_a_moved_file_is_not_gone_and_a_removed_one_names_its_commit(model, proj
     subprocess.run(["git", "checkout", "-B", "main"], cwd=project, check=True, capture_output=True)
     for name in ("retry", "pool"):
         (project / f"{name}.py").write_text(f"NAME = '{name}'\n", encoding="utf-8")
-    commit("Start")
+    commit_all("Start")
     for name in ("retry", "pool"):
         learn(memory, project, f"Mind {name}", 5, files=[f"{name}.py"])
     (project / "retry.py").rename(project / "again.py")
     (project / "pool.py").unlink()
-    commit("Fold the pool into the client")
+    commit_all("Fold the pool into the client")
     (project / "again.py").write_text("def again():\n    return 3\n", encoding="utf-8")
-    commit("Rewrite")
+    commit_all("Rewrite")
     model.usual = {}
     cli("tidy")
     assert 'pool.py is gone by "Fold the pool into the client"' in model.prompts[0]
     assert "retry.py is gone" not in model.prompts[0]
     assert "again.py changed" in str(memory.brief())
+
+
+def test_no_model_is_told_of_a_commit_that_was_made_while_off(model, project, memory, cli):
+    commit(project, "Start", time.time() - 100, pool="1", retry="1")
+    for name in ("retry", "pool"):
+        learn(memory, project, f"Mind {name}", 5, files=[f"{name}.py"])
+    cli("project", "off", person=True)
+    (project / "pool.py").unlink()
+    commit(project, "Drop the pool for Zurich Re", time.time())
+    cli("project", "on", person=True)
+    model.usual = {}
+    cli("tidy")
+    assert "pool.py is gone" in model.prompts[0]
+    assert "Zurich" not in model.prompts[0] and "gone by" not in model.prompts[0]
 
 
 def test_forgetting_a_merged_duplicate_leaves_the_lesson(model, project, memory, person, cli):

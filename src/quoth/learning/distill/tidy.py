@@ -249,7 +249,7 @@ class Pass:
     def _by(self, checkout: Checkout | None, commit: str) -> str:
         """Words that name a commit by its subject, if that may be told."""
         told = Evidence(self.ctx, checkout).commits([commit]).values() if commit else ()
-        return "".join(f' by "{one.headline[:100]}"' for one in told)
+        return "".join(f' by "{one.headline[:100]}"' for one in told if one.text)
 
 
 # Closing the lessons that hints keep giving and that no session takes up. No model is asked.

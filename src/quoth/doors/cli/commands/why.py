@@ -52,7 +52,7 @@ def told(reason: Reason) -> str:
     subject, _, body = reason.message.partition("\n")
     lines, now = [], time.time()
     if reason.commit:
-        subject = subject or "(Its message is empty, or was forgotten.)"
+        subject = subject or "(Its message is empty, forgotten, or from when memory was off.)"
         lines.append(f"{short(reason.commit)}  {subject}")
     made = [reason.author, local_date(reason.time), *reason.labels]
     lines.append(", ".join(filter(None, made)))
