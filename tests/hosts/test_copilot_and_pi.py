@@ -188,6 +188,37 @@ def test_a_pi_session_from_before_setup_is_read_with_its_templates_and_rewinds(p
     assert unread == {"message oracle": 1}
 
 
+@pytest.mark.parametrize("as_it_grows", [False, True])
+def test_a_branch_in_pi_comes_back_with_its_rules_each_time_it_is_returned_to(
+    person, project, as_it_grows
+):
+    tabs, spaces = "Always indent with tabs.", "Always indent with spaces."
+    rows = pi_rows(
+        project,
+        says("user", "Tidy the quince module"),
+        says("user", tabs),
+        says("user", "Weigh the damsons"),
+        says("user", spaces, parentId="e1"),
+        says("user", "Count the plums", parentId="e2"),
+        says("user", "Pick the pears", parentId="e4"),
+        says("user", "Sell the figs", parentId="e3"),
+    )
+    due = {
+        4: ([tabs], {"damsons"}),
+        5: ([spaces], set()),
+        6: ([tabs], {"plums"}),
+        7: ([spaces], {"pears"}),
+        8: ([tabs], {"damsons", "figs"}),
+    }
+    path = Path.home() / ".pi/agent/sessions/--shop--/1.jsonl"
+    for count in due if as_it_grows else [8]:
+        person.ingest([write_compact(path, rows[:count])])
+        fruit = ("damsons", "plums", "pears", "figs")
+        found = {word for word in fruit if person.search(word, deep=True)}
+        assert ([rule.text for rule in person.list("rule")], found) == due[count]
+    assert "Sell the figs" in person.brief()
+
+
 def test_a_fork_in_pi_repeats_no_turn(cli, project):
     rows = pi_rows(project, says("user", RULE), says("assistant", []))
     folder = Path.home() / ".pi/agent/sessions/--shop--"

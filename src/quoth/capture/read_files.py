@@ -10,7 +10,7 @@ from quoth.access.off import overlaps, registered_at
 from quoth.capture import status
 from quoth.capture.checkpoint.write import checkpoint_sessions
 from quoth.capture.queue import CURSOR, cursor_of, is_inside, is_skipped, size_and_mtime
-from quoth.capture.reconcile import note_rewind, reconcile, withdraw_rewound
+from quoth.capture.reconcile import note_rewind, reconcile, undo_rewind, withdraw_rewound
 from quoth.capture.status import note_unread
 from quoth.capture.store_turns import label, store_turns, to_turns
 from quoth.errors import Invalid
@@ -78,7 +78,7 @@ class Run:
         self.report = IngestReport()
         self.on_progress: Callable[[int], None] = lambda done: None
         self._turns: dict[Context, list[Turn]] = {}
-        self._rewinds: dict[Context, list[tuple[str, float, float]]] = {}
+        self._rewinds: dict[Context, list[tuple[str, bool, float, float]]] = {}
         self._settle: dict[Context, dict[str, None]] = {}
         self._cursors: dict[str, Cursor] = {}
         self._problems: dict[str, tuple[str, JobArguments] | None] = {}
@@ -178,7 +178,8 @@ class Run:
             state["time"] = state.get("time") or modified
             if message.rewinds:
                 self._turns.setdefault(into, [])
-                self._rewinds.setdefault(into, []).append((label(session), *message.rewinds))
+                change = (label(session), message.restores, *message.rewinds)
+                self._rewinds.setdefault(into, []).append(change)
             elif overlaps(off, message.time or unread_since, message.time or modified):
                 self.report.skipped[path] = "What was said while its project was off is left out."
             elif (message.time or modified) < since:
@@ -236,8 +237,8 @@ class Run:
     def _store(self, ctx: Context) -> None:
         added, passing = store_turns(ctx, reconcile(ctx, self._turns.get(ctx, ())))
         rewinds = self._rewinds.pop(ctx, [])
-        for rewind in rewinds:
-            note_rewind(ctx, *rewind)
+        for session, restores, since, until in rewinds:
+            (undo_rewind if restores else note_rewind)(ctx, session, since, until)
         for session in {*(one[0] for one in rewinds), *(t.session or "" for t in added + passing)}:
             taken_back = withdraw_rewound(ctx, session, passing)
             passing = [turn for turn in passing if turn not in taken_back]

@@ -12,6 +12,7 @@ from quoth.capture.store_turns import horizon
 from quoth.hosts import reader_of
 from quoth.hosts.transcripts.own_output import without_own_output
 from quoth.hosts.transcripts.reader import MISSHAPEN
+from quoth.ledger import state
 from quoth.ledger.records import Event, derive_id
 from quoth.ledger.redaction import MARK, redact
 from quoth.ledger.store import erasure, local, readings, reads, writes
@@ -27,8 +28,6 @@ if TYPE_CHECKING:
 
 
 WRONG_SPEAKER = "The transcript shows that another speaker said it."
-
-
 REWOUND = "The user rewound the conversation."
 
 
@@ -158,6 +157,43 @@ def note_rewind(ctx: Context, session: str, since: float, until: float) -> None:
         local.put(ctx.db, _rewinds_name(ctx, session), [*known, stretch])
 
 
+def undo_rewind(ctx: Context, session: str, since: float, until: float) -> None:
+    """The user went back to what they had left: its turns, and what was made of them, return."""
+    since, until = round(since, 3), round(until, 3)
+    parts = [
+        part
+        for start, end in _rewinds(ctx, session)
+        for part in ([start, min(end, since)], [max(start, until), end])
+    ]
+    local.put(ctx.db, _rewinds_name(ctx, session), [part for part in parts if part[0] < part[1]])
+    within = stored_turns.records_between(ctx.db, ctx.readable, session, since, until, closed=True)
+    own = [record for record in within if is_own(ctx, record)]
+    turns = {record.id for record in own if record.type == "turn"}
+    derived = erasure.derived_from(ctx.db, ctx.readable, sorted(turns))
+    found = {r.id: r for r in (*own, *derived) if r.type != "event" and "checkpoint" not in r.meta}
+    reopened = _reopen(ctx, [found[id] for id in turns])
+    memories = [record for id, record in found.items() if id not in turns]
+    _reopen(ctx, [memory for memory in memories if not _quotes_withdrawn(ctx, memory)])
+    if reopened:
+        renew_checkpoint(ctx, session, "The user went back to an earlier branch.")
+
+
+def _quotes_withdrawn(ctx: Context, memory: Record) -> bool:
+    quoted = [evidence.get("turn") for evidence in memory.data.get("evidence", ())]
+    return bool(_withdrawn(ctx, list(filter(None, quoted)) or memory.sources))
+
+
+def _reopen(ctx: Context, records: Sequence[Record]) -> list[Event]:
+    """Only those that a rewind closed, and that nothing has happened to since."""
+    latest = _latest_life(ctx, records)
+    events = [
+        _life_event(ctx, record, "reopened", "", after)
+        for record in records
+        if (after := latest.get(record.id)) and (after.kind, after.text) == ("closed", REWOUND)
+    ]
+    return writes.append(ctx.db, events)
+
+
 def withdraw_rewound(ctx: Context, session: str, unstored: Sequence[Turn]) -> list[Turn]:
     """Withdraw what the session's rewinds took back. Returns those of `unstored` that they did."""
     taken_back = []
@@ -209,29 +245,39 @@ def renew_checkpoint(ctx: Context, session: str, reason: str) -> None:
 
 
 def close(ctx: Context, records: Sequence[Record], reason: str) -> None:
-    """Each event follows none, so it yields to a person's `reopen`, and is the same anywhere.
+    """No event follows a person's, so each yields to their `reopen`."""
+    own = {id: e for id, e in _latest_life(ctx, records).items() if _is_restoring(e)}
+    writes.append(ctx.db, [_life_event(ctx, r, "closed", reason, own.get(r.id)) for r in records])
 
-    It bears its record's time, so that there is no moment at which the record held.
-    """
-    events = [
-        Event(
-            id=derive_id("withdrawn", record.id),
-            kind="closed",
-            author=ctx.estate,
-            text=reason,
-            session=record.session,
-            subject=record.id,
-            time=record.time,
-        )
-        for record in records
-    ]
-    writes.append(ctx.db, events)
+
+def _life_event(ctx: Context, record: Record, kind: str, reason: str, after: Event | None) -> Event:
+    """It is the same on any machine, and bears its record's time, as if it had always been so."""
+    return Event(
+        id=derive_id("withdrawn", (after or record).id),
+        kind=kind,
+        author=ctx.estate,
+        text=reason,
+        session=record.session,
+        subject=record.id,
+        time=record.time,
+        meta={"follows": [after.id], "by_code": True} if after else {},
+    )
+
+
+def _latest_life(ctx: Context, records: Sequence[Record]) -> dict[str, Event]:
+    """The event that last closed or reopened each of them, by the record's id."""
+    events = erasure.events_on_all(ctx.db, [record.id for record in records])
+    return {id: won for id, some in events.items() if (won := state.winners(some).get("life"))}
+
+
+def _is_restoring(event: Event) -> bool:
+    return event.kind == "reopened" and "by_code" in event.meta
 
 
 def is_endorsed(ctx: Context, memory: Record) -> bool:
     """Whether a person took it up, or the user said it again in a turn that stands."""
     events = writes.events_on(ctx.db, memory.id)
-    if any(event.kind in ("approved", "pinned", "reopened") for event in events):
+    if any(e.kind in ("approved", "pinned", "reopened") and not _is_restoring(e) for e in events):
         return True
     again = [event.meta["said"]["turn"] for event in events if "said" in event.meta]
     return bool(again) and len(_withdrawn(ctx, again)) < len(set(again))

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import json
 import os
+from contextlib import suppress
 from functools import cached_property
 from glob import escape, glob
+from itertools import groupby
 
 from quoth.hosts.pi.hook import DIALECT
-from quoth.hosts.transcripts.messages import aside, rewind, suffixed
+from quoth.hosts.transcripts.messages import aside, restore, rewind, suffixed
 from quoth.hosts.transcripts.own_output import without_own_output
 from quoth.hosts.transcripts.reader import (
     MAX_LINE,
+    MISSHAPEN,
     JsonLines,
     Message,
     interruption,
@@ -59,7 +62,7 @@ class Pi(JsonLines):
         if self.offset == state["offset"]:  # not a row that is read again for its tool calls
             leaf, state["leaf"] = state.get("leaf"), row.get("id")
             if row.get("parentId") != leaf:
-                yield from self._rewind(row.get("parentId"), position["time"])
+                yield from self._switch(row.get("parentId"), leaf, position["time"])
         if type == "message":
             yield from self._message(row["message"], position)
         elif type in ("compaction", "branch_summary"):
@@ -71,15 +74,27 @@ class Pi(JsonLines):
         elif type not in _BOOKKEEPING:
             self.unknown(row)
 
-    def _rewind(self, parent: str | None, until: float | None) -> list[Message]:
-        """All that was written after the entry that the new branch grows from is taken back."""
-        mark = (f'"id":"{parent}"' if parent else '"type":"session"').encode()
+    def _switch(self, parent: str | None, leaf: str | None, now: float | None) -> Iterator[Message]:
+        """A branch grows from `parent`: what leads to it stands, and the rest is taken back."""
+        entries = list(self._entries_so_far())
+        parents = {id: before for id, before, _ in entries}
+        if not now or (parent and parent not in parents):
+            return
+        new, old = _ancestry(parents, parent), _ancestry(parents, leaf)
+        ends = [time for _, _, time in entries[1:]] + [now]
+        spans = [(id, start, end) for (id, _, start), end in zip(entries, ends, strict=False)]
+        for (is_in, was_in), run in groupby(spans, lambda span: (span[0] in new, span[0] in old)):
+            if is_in != was_in and (some := list(run)):
+                yield (restore if is_in else rewind)(some[0][1], some[-1][2])
+
+    def _entries_so_far(self) -> Iterator[tuple[str, str | None, float]]:
+        """The id, parent and time of each entry before the one being read."""
         with open(self.path, "rb") as file:
             while file.tell() < self.offset and (line := file.readline(MAX_LINE)):
-                if mark in line and file.tell() < self.offset:
-                    since = time_of(json.loads(file.readline(MAX_LINE)).get("timestamp"))
-                    return [rewind(since, until)] if since and until else []
-        return []
+                with suppress(*MISSHAPEN):  # it was reported when it was first read
+                    row = json.loads(line)
+                    if time := time_of(row["timestamp"]):
+                        yield row["id"], row["parentId"], time
 
     def _message(self, message: Row, position: Position) -> Iterable[Message]:
         match message["role"]:
@@ -138,6 +153,14 @@ class Pi(JsonLines):
         if call := self.waited(message["toolCallId"]):
             output = without_own_output(text_of(message["content"]))
             yield from _step(call, "failed" if message.get("isError") else "ok", output, position)
+
+
+def _ancestry(parents: dict[str, str | None], id: str | None) -> set[str]:
+    found = set()
+    while id and id not in found:
+        found.add(id)
+        id = parents.get(id)
+    return found
 
 
 def _step(call: Row, outcome: str, output: str, position: Position) -> list[Message]:

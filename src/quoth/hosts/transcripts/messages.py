@@ -75,3 +75,10 @@ def rewind(since: float, until: float) -> Message:
     message = Message("program", "", time=until)
     message.rewinds = (since, until)
     return message
+
+
+def restore(since: float, until: float) -> Message:
+    """Says that the messages of such a stretch stand again, if they were taken back."""
+    message = rewind(since, until)
+    message.restores = True
+    return message

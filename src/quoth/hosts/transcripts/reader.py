@@ -121,6 +121,7 @@ class Message:
         self.typed = typed
         self.position = ""  # stands in for a missing id
         self.rewinds: tuple[float, float] | None = None  # see `messages.rewind`
+        self.restores = False  # the stretch in `rewinds` stands again
 
 
 class Reader:

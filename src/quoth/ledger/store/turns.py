@@ -46,13 +46,20 @@ def turns_before(db: Database, circles: Circles, session: str, seq: int, limit: 
 
 
 def records_between(
-    db: Database, circles: Circles, session: str, since: float, until: float
+    db: Database,
+    circles: Circles,
+    session: str,
+    since: float,
+    until: float,
+    *,
+    closed: bool = False,
 ) -> list[Record]:
-    """A session's standing turns and memories, from `since` to just before `until`."""
+    """A session's standing or `closed` turns and memories, from `since` to just before `until`."""
+    statuses = "'closed'" if closed else "'live', 'pending'"
     return select(
         db,
         f"""session = ? AND type IN ('turn', 'memory') AND time >= ? AND time < ?
-        AND status IN ('live', 'pending') AND {within(circles)} ORDER BY seq""",
+        AND status IN ({statuses}) AND {within(circles)} ORDER BY seq""",
         (session, since, until),
     )
 
