@@ -200,3 +200,24 @@ def test_a_message_never_becomes_markup_and_loses_no_word(text):
 )
 def test_what_markdown_would_drop_is_shown(text):
     assert "word" in blocks(text)
+
+
+def test_a_hit_shows_what_was_asked_and_no_marks_of_headings(person, project, visitor):
+    session = Claude(project).user("Why are the totals wrong on long invoices?")
+    person.ingest([session.agent("Found it.\n\n### Cause\n\nEach quince line is rounded.").path])
+    html = visitor.read("/search", q="quince", deep=1)
+    assert "Why are the totals wrong on long invoices?" in html
+    assert "Cause" in html and "###" not in html
+
+
+def test_the_default_branch_has_no_pull_request(person, project, visitor):
+    for branch, number in (("main", 41), ("rates", 42)):
+        session = Claude(project, gitBranch=branch).user(f"Look over the change to {branch}")
+        person.ingest([session.agent(f"See https://example.com/a/shop/pull/{number}").path])
+    html = visitor.read("/")
+    assert "PR 42" in html and "PR 41" not in html
+
+
+def test_health_plots_no_tokens_while_distillation_is_off(visitor):
+    html = visitor.read("/status")
+    assert "No model reads your sessions" in html and "daily cap" not in html

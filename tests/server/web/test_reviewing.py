@@ -53,6 +53,14 @@ def test_an_open_edit_is_what_gets_approved(by, memory, person, tab):
     assert live(person) == ["Use pnpm"]
 
 
+def test_what_is_typed_straight_after_e_goes_at_the_end_of_the_words(memory, person, tab):
+    memory.remember("Use npm", shared=True)
+    tab.goto("/review")
+    tab.keyboard.type("e and yarn")
+    expect(tab.get_by_label("Your words")).to_have_value("Use npm and yarn")
+    assert live(person) == []
+
+
 def test_a_discarded_edit_leaves_the_original(memory, person, tab):
     proposed = memory.remember("Use npm\n  with care", shared=True)
     tab.goto("/review")

@@ -190,10 +190,13 @@ class Branch:
     name: str | None
     sessions: list[Session]
     open_work: list[Memory]
+    is_default: bool
 
     @property
     def pull_request(self) -> str | None:
-        return next((one.pull_request for one in self.sessions if one.pull_request), None)
+        """Sessions on the default branch only speak of other branches' pull requests."""
+        named = (one.pull_request for one in self.sessions if not self.is_default)
+        return next(filter(None, named), None)
 
 
 def in_progress(ctx: Context) -> list[Branch]:
@@ -205,7 +208,7 @@ def in_progress(ctx: Context) -> list[Branch]:
             by_branch.setdefault(one.branch, []).append(one)
     view = ctx.searchable
     return [
-        Branch(name, sessions, _open_work(ctx, view, sessions))
+        Branch(name, sessions, _open_work(ctx, view, sessions), name in _default_branches(ctx))
         for name, sessions in by_branch.items()
         if not is_finished(ctx, sessions[0])
     ]
@@ -213,8 +216,12 @@ def in_progress(ctx: Context) -> list[Branch]:
 
 def is_finished(ctx: Context, session: Session) -> bool:
     """Whether its branch has merged. The default branch never does."""
+    return session.merged and session.branch not in (None, *_default_branches(ctx))
+
+
+def _default_branches(ctx: Context) -> list[str]:
     checkout = ctx.place and ctx.place.checkout
-    return session.merged and session.branch not in (None, *(trunks(checkout) if checkout else ()))
+    return list(trunks(checkout)) if checkout else []
 
 
 def _open_work(ctx: Context, view: list[int], sessions: list[Session]) -> list[Memory]:

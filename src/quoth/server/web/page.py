@@ -58,7 +58,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEXT = (text.prose, text.marked, text.diff, text.when, shortened, counted)
+_TEXT = (text.prose, text.excerpt, text.marked, text.diff, text.when, shortened, counted)
 _TEMPLATES.filters.update(
     {f.__name__: f for f in _TEXT},
     short=short,

@@ -15,6 +15,7 @@ from quoth.ledger.times import ago, from_iso, to_iso
 _MARKDOWN = re.compile(
     r"(?<!`)`([^`\n]{1,300})`(?!`)|(?<![A-Za-z0-9)])\*\*(?=\S)([^*\n]{1,300})(?<=\S)\*\*"
 )
+_HEADING = re.compile(r"(?<![^\s…])#{2,6} (?=\S)")  # its marks, wherever an excerpt has put them
 _MOST_WORDS_COMPARED = 2000
 
 # Only blocks are parsed, so the underscores and backslashes in a line stay as written.
@@ -32,10 +33,15 @@ def prose(text: str, plain: Callable[[str], str] = str) -> Markup:
     return Markup().join([*parts, plain(text[at:])])
 
 
+def excerpt(text: str, plain: Callable[[str], str] = str) -> Markup:
+    """Prose that was cut from a message, without the marks of its headings."""
+    return prose(text, lambda words: plain(_HEADING.sub("", words)))
+
+
 def marked(text: str, query: str) -> Markup:
-    """Prose with the query's words highlighted."""
+    """An excerpt with the query's words highlighted."""
     if not (terms := sorted(query_terms(query), key=len, reverse=True)[:20]):
-        return prose(text)
+        return excerpt(text)
     # A Latin word is marked whole, if it starts so. Unspaced scripts have no such ends.
     words = (f"(?<![a-z]){re.escape(t)}[a-z]*" if t.isascii() else re.escape(t) for t in terms)
     split = re.compile(f"(?i)({'|'.join(words)})").split
@@ -43,7 +49,7 @@ def marked(text: str, query: str) -> Markup:
     def highlight(plain: str) -> Markup:
         return Markup().join(_tag("mark", p) if n % 2 else p for n, p in enumerate(split(plain)))
 
-    return prose(text, highlight)
+    return excerpt(text, highlight)
 
 
 def diff(old: str, new: str) -> Markup:

@@ -44,8 +44,16 @@ document.addEventListener("keydown", (event) => {
   else control.click();
 });
 
-for (const details of document.querySelectorAll("details")) {
-  details.addEventListener("toggle", () => details.open && details.querySelector("textarea")?.focus());
+// An edit box takes the keys as it opens. The `toggle` event comes later, and an `a` could approve.
+for (const summary of document.querySelectorAll("details:has(textarea) > summary")) {
+  summary.addEventListener("click", (event) => {
+    const [details, area] = [summary.parentElement, summary.parentElement.querySelector("textarea")];
+    if (details.open || area.closest("details") !== details) return;
+    event.preventDefault();
+    details.open = true;
+    area.focus();
+    area.setSelectionRange(area.value.length, area.value.length);
+  });
 }
 
 // Search as you type: one request at a time, and then one for whatever was typed meanwhile.

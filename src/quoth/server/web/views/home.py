@@ -5,6 +5,7 @@ from typing import Literal
 
 from fastapi import Response
 
+from quoth.access.context import Context
 from quoth.delivery.hints import history, log
 from quoth.doors.health.status import status
 from quoth.errors import Invalid
@@ -28,6 +29,7 @@ _NOTICES = {
     "dismissed": "Dismissed. That habit will not be offered or told again.",
 }
 
+Span = Literal["month", "year"]
 SPANS = {"month": (30, 1), "year": (52, 7)}  # bars, and the days in each
 
 
@@ -35,7 +37,7 @@ SPANS = {"month": (30, 1), "year": (52, 7)}  # bars, and the days in each
 def home(
     page: Visit,
     project: str = "",
-    span: Literal["month", "year"] | None = None,
+    span: Span | None = None,
     hints: Offset = 0,
     done: str = "",
 ) -> Response:
@@ -44,9 +46,7 @@ def home(
         return page.show("home", **chosen)
     count = min(hints or _HINTS, _MOST_HINTS)
     given = log.latest_hints(ctx, count + 1)
-    span = span or (
-        "month" if any(browsing.activity(ctx, 1, 30, sessions=True).values()) else "year"
-    )
+    span = span or _span_with_sessions(ctx)
     bars, days = SPANS[span]
     sessions = browsing.activity(ctx, bars, days, sessions=True)
     counts, tokens = history.over_time(ctx, sessions, days)
@@ -65,6 +65,10 @@ def home(
         plots={"sessions": sessions, "hints": counts, "tokens": tokens},
         **chosen,
     )
+
+
+def _span_with_sessions(ctx: Context) -> Span:
+    return "month" if any(browsing.activity(ctx, 1, 30, sessions=True).values()) else "year"
 
 
 @router.post("/hints/{change}")
@@ -100,8 +104,9 @@ def dismiss(page: Visit, id: Field, project: Field) -> Response:
 
 
 @router.get("/status")
-def health(page: Visit, span: Literal["month", "year"] = "month") -> Response:
+def health(page: Visit, span: Span | None = None) -> Response:
     ctx = page.ctx
+    span = span or _span_with_sessions(ctx)
     # A server's queue, failures and spending are everyone's together, so only its operator's.
     operates = ctx.guild.id == page.request.app.state.service.operator.id
     spent = spending(ctx) if operates else None
