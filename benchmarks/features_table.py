@@ -184,7 +184,7 @@ OF_HISTORY = {
     ),
     "sessions": Feature(
         "sessions",
-        "agent.sessions()",
+        "agent.sessions(limit=20)",
         ("sessions",),
         ("GET /api/sessions",),
         ("GET /sessions?project=$project",),

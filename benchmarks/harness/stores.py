@@ -147,7 +147,7 @@ def store_name(name: str, *, embedded: bool) -> str:
     name = f"{name}-{fingerprint(_TABLES.rglob('*'))}"
     if not embedded:
         return name
-    models = re.findall(r'"[\w.-]+/[\w.-]+"', _PROFILES.read_text(encoding="utf-8"))
+    models = re.findall(r'"model": "(.+?)"', _PROFILES.read_text(encoding="utf-8"))
     return f"{name}-{derive_id(*models)[:6]}"
 
 

@@ -201,6 +201,7 @@ class SessionLines:
         if branch:
             merged = branch != page.ctx.branch and has_merged(page.ctx, recap, work)
             self.where.append(f"branch {safe(branch)[:80]}" + (", merged" if merged else ""))
+        self._made: dict[tuple[object, ...], str] = {}
         self.replies = self._replies(worth) if leads or not self.worded else []
 
     def lines(self) -> list[tuple[str, bool]]:
@@ -306,7 +307,11 @@ class SessionLines:
         return marked(text, ["recorded"], self.checkpoint.time, self.checkpoint.id, self.page.now)
 
     def _line(self, lead: str, said: Said, room: int, labels: list[str] | None = None) -> str:
-        return said_line(lead, said, room, self.page.now, labels or [])
+        """Kept, since the lines are measured again for each sentence that is tried."""
+        key = (lead, said["turn"], said["text"], room, *(labels or ()))
+        if key not in self._made:
+            self._made[key] = said_line(lead, said, room, self.page.now, labels or [])
+        return self._made[key]
 
 
 def said_line(lead: str, said: Said, room: int, now: float, labels: Iterable[str] = ()) -> str:

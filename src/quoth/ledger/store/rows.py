@@ -24,6 +24,7 @@ INSERT = """INSERT INTO records (id, type, kind, time, author, audience, project
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), sort_keys=True).encode
+_decode = json.JSONDecoder().raw_decode  # `loads` takes half as long again, to look for spaces
 
 
 def select(db: Database, where: str, parameters: Sequence[Any] = ()) -> list[Any]:
@@ -78,9 +79,9 @@ def from_row(row: Row) -> Record:
         session=session,
         subject=subject,
         sources=sources.split(),
-        meta=json.loads(meta) if meta else None,
+        meta=_decode(meta)[0] if meta else None,
         text=text,
-        data=json.loads(data) if data else None,
+        data=_decode(data)[0] if data else None,
     )
     record.seq, record.status, record.stored_trust, record.pinned = seq, status, trust, bool(pinned)
     record.readers = tuple(readers.split())
