@@ -193,6 +193,7 @@ OF_HISTORY = {
         "sessions -n 3 --file $path",
         "agent.sessions(limit=3, file='$path')",
         rest=("GET /api/sessions?limit=3&file=$path",),
+        grows="reads the files of every step",
     ),
     "show a session": Feature(
         "show $session",

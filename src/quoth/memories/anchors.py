@@ -6,7 +6,7 @@ from quoth.access.policy import may_change, require_team_right
 from quoth.errors import Invalid
 from quoth.ledger.records import Recheck, short
 from quoth.ledger.store import memories, roster, writes
-from quoth.memories.evidence import facts, project_files
+from quoth.memories.evidence import project_files
 from quoth.memories.evidence.anchors.attach import add_anchors, anchors_at, set_anchors
 from quoth.memories.evidence.recheck import anchors_of, recheck, target_of
 from quoth.memories.read import get_memory, in_status
@@ -60,6 +60,8 @@ def add_fact(
 def draft_fact(
     ctx: Context, path: str, key: str, value: str | None, *, line: str, **fields: Any
 ) -> Memory:
+    from quoth.memories.evidence import facts  # slow to import, and few commands need it
+
     root = project_files.project_root(ctx)
     claim = facts.establish(root, project_files.resolve(ctx, path), key=key, value=value, line=line)
     data = {"fact": claim, "files": [claim["path"]]}

@@ -1,5 +1,6 @@
-"""Hooks, the worker and its standby are killed at random while sessions run."""
+"""Hooks, the worker and its standby are killed at random while sessions run, or upgrade."""
 
+import gzip
 import json
 import os
 import random
@@ -10,11 +11,14 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from basics import eventually
 from hooks import hook
 from transcripts import Claude
+
+from quoth.ledger.store.migrations import VERSION
 
 pytestmark = [
     pytest.mark.sqlite_only,
@@ -22,6 +26,7 @@ pytestmark = [
 ]
 
 SESSIONS, EXCHANGES = 2, 5
+RELEASED = Path(__file__).parents[2] / "ledger/store/released/1/quoth.db.gz"
 FORCE = {"tool_name": "Bash", "tool_input": {"command": "git push --force"}}
 READ = {"tool_name": "Read", "tool_input": {"file_path": "invoice.py"}}
 FAILED = {"tool_name": "Bash", "tool_input": {"command": "make"}, "error": "Error: no rounding"}
@@ -55,15 +60,15 @@ def fire(chance, session, event, **fields):
     return json.loads(printed or "{}")
 
 
-def converse(session, chance):
+def converse(session, chance, exchanges=EXCHANGES, has_rule=True):
     said = []
     fire(chance, session, "SessionStart")
-    for number in range(EXCHANGES):
+    for number in range(exchanges):
         said += [f"{verb} invoice {number} of {session.id}" for verb in ("Round", "I rounded")]
         assert "decision" not in (fire(chance, session, "UserPromptSubmit", prompt=said[-2]) or {})
         session.user(said[-2])
         assert "permissionDecision" not in str(fire(chance, session, "PreToolUse", **READ))
-        if (answer := fire(chance, session, "PreToolUse", **FORCE)) is not None:
+        if has_rule and (answer := fire(chance, session, "PreToolUse", **FORCE)) is not None:
             assert answer["hookSpecificOutput"]["permissionDecision"] == "deny"
         fire(chance, session, "PostToolUseFailure", **FAILED)
         session.agent(said[-1])
@@ -95,10 +100,25 @@ def test_no_turn_is_lost_no_prompt_blocked_and_no_rule_passed(cli, home, project
     killer.result()
     assert killed
 
-    def has_every_turn_once():
-        hook("SessionStart", session_id=str(time.time()))
-        stored = sql("SELECT text FROM records WHERE type = 'turn'")
-        return sorted(text for (text,) in stored) == sorted(text for said in talks for text in said)
-
-    eventually(has_every_turn_once)
+    eventually(lambda: stored_turns(sql) == sorted(text for said in talks for text in said))
     assert sql("PRAGMA integrity_check") == [("ok",)]
+
+
+def test_hooks_that_race_to_upgrade_a_released_store_lose_nothing(home, project, sql):
+    (home / "quoth.db").write_bytes(gzip.decompress(RELEASED.read_bytes()))
+    (home / "config.toml").write_text('recall.profile = "off"', encoding="utf-8")
+    before = sql("SELECT seq, id, text FROM records ORDER BY seq")
+    with ThreadPoolExecutor(3) as pool:
+        talks = [pool.submit(converse, Claude(project), random.Random(n), 2, False) for n in "abc"]
+    said = sorted(text for talk in talks for text in talk.result())
+    eventually(lambda: stored_turns(sql, after=before[-1][0]) == said)
+    assert sql("PRAGMA user_version") == [(VERSION,)]
+    assert sql("SELECT seq, id, text FROM records ORDER BY seq")[: len(before)] == before
+    assert sql("PRAGMA integrity_check") == [("ok",)]
+
+
+def stored_turns(sql, after=0):
+    """Their texts, once one more session has started."""
+    hook("SessionStart", session_id=str(time.time()))
+    stored = sql(f"SELECT text FROM records WHERE type = 'turn' AND seq > {after}")
+    return sorted(text for (text,) in stored)

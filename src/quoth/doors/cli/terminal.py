@@ -2,13 +2,9 @@
 
 import os
 import shlex
-import shutil
-import subprocess
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from quoth.errors import Invalid
 
@@ -51,6 +47,11 @@ def edit(text: str) -> str:
         while (byte := os.read(sys.stdin.fileno(), 1)) not in (b"\n", b""):
             line += byte
         return line.decode("utf-8", "replace")
+    import shutil  # these are slow to import, and commands that only print load this module too
+    import subprocess
+    import tempfile
+    from pathlib import Path
+
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "memory.md")
         path.write_text(text + "\n", encoding="utf-8")

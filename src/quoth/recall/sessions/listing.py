@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 
 from quoth.access.context import Context
 from quoth.access.scopes import without_colleagues
@@ -33,6 +32,7 @@ if TYPE_CHECKING:
 
 LIMIT = 20
 _EVERY = 1_000_000
+_RECENT = 100
 _CHOICES = 6
 _SUBAGENT_START = 8  # the fewest characters of its id that name a subagent
 _TURNS_BACK = 200
@@ -71,9 +71,14 @@ def list_sessions(
     view = without_colleagues(ctx, ctx.searchable)
     here = roster.aliases(ctx.db, [ctx.project]) if ctx.project and ctx.agent else None
     wanted = _passing(ctx, view, host, branch, file)
-    count = skip + limit if wanted is None and limit is not None else _EVERY
-    active = stored_turns.latest_sessions(ctx.db, view, here, count, (start, end))
-    ids = [id for id, _ in active if wanted is None or id in wanted]
+    needed = _EVERY if limit is None else skip + limit
+    counts = [needed]
+    if wanted is not None:  # most filters are met among the recent ones
+        needed, counts = min(needed, len(wanted)), [needed + _RECENT, _EVERY]
+    for count in counts:
+        active = stored_turns.latest_sessions(ctx.db, view, here, count, (start, end))
+        if len(ids := [id for id, _ in active if wanted is None or id in wanted]) >= needed:
+            break
     found = load(ctx, view, ids[skip:][:limit])
     for session in found:
         if session.started < start or session.ended > end:
@@ -183,14 +188,16 @@ def word_on_the_work(turns: Sequence[Turn]) -> Said | None:
 # The work in progress: each branch that has not merged, with its sessions and open work.
 
 
-@dataclass
 class Branch:
     """`sessions` are those that a person had on it, the last active first."""
 
-    name: str | None
-    sessions: list[Session]
-    open_work: list[Memory]
-    is_default: bool
+    def __init__(
+        self, name: str | None, sessions: list[Session], open_work: list[Memory], is_default: bool
+    ) -> None:
+        self.name = name
+        self.sessions = sessions
+        self.open_work = open_work
+        self.is_default = is_default
 
     @property
     def pull_request(self) -> str | None:

@@ -8,9 +8,7 @@ from quoth.access.gate import refuse_agent
 from quoth.access.identity import identify
 from quoth.doors.cli.command import EVERYWHERE, Args, command, flag, opened, option
 from quoth.doors.cli.output import plain, say, say_table, styled
-from quoth.doors.health import doctor as health_doctor
 from quoth.doors.health import status as health_status
-from quoth.doors.health.doctor import examine, use_salvage
 from quoth.doors.health.status import FAULT, NOTE, OK
 from quoth.errors import Invalid, StoreError
 from quoth.ledger.text import counted
@@ -98,12 +96,14 @@ def _change(args: Args, value: object) -> None:
     say(args, {args.name: now}, f"{args.name} = {json.dumps(now)}")
 
 
-# The doctor and heal commands.
+# The doctor and heal commands. What they import would make `status` three times as slow.
 
 
 @command(flag("--use-salvage", "replace a damaged store with what can be read from it"))
 def doctor(args: Args) -> int:
     """It exits 1 on any fault. A damaged store is never overwritten."""
+    from quoth.doors.health.doctor import examine
+
     if args.use_salvage:
         return _use_salvage(args)
     findings = examine(find_home(), lambda: opened(args))
@@ -117,6 +117,8 @@ def doctor(args: Args) -> int:
 
 
 def _use_salvage(args: Args) -> int:
+    from quoth.doors.health.doctor import use_salvage
+
     refuse_agent(identify("cli"), "replace the store")
     saved, kept = use_salvage(find_home())
     line = (
@@ -131,6 +133,8 @@ def _use_salvage(args: Args) -> int:
 @command(flag("--force", "also retry what has used up its attempts, and let missing files go"))
 def heal(args: Args) -> int:
     """It exits 1 if something still fails."""
+    from quoth.doors.health import doctor as health_doctor
+
     with opened(args) as ctx:
         outcome = health_doctor.heal(ctx, force=args.force)
     if not args.json:
