@@ -2,8 +2,8 @@
 
     python benchmarks/web.py [--history FOLDER REPOSITORY]
 
-With a project's unpacked history and a clone of it, Home, Sessions and Why are timed on that
-instead, over many sessions and files, in the CPU time of the page and of the git that it runs.
+With a project's unpacked history and a clone of it, the views are timed on that instead, over many
+sessions, files and searches.
 """
 
 import argparse
@@ -15,22 +15,34 @@ import re
 import signal
 import subprocess
 import sys
-import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from html import unescape
 from pathlib import Path
 from statistics import median
+from urllib.parse import quote
 
 import httpx
 from harness import Bench, Report, filled, once, transcripts
 from harness.histories import History
-from harness.stores import check_out
-from why import new_bench
+from harness.long_history import repeated
 
 ROUNDS = 7
 SAMPLE = 30  # sessions, files, commits or prompts of a history
+_PLAIN_VIEWS = {
+    "home": "/",
+    "why, the files": "/why",
+    "briefing": "/briefing",
+    "newest memories": "/search",
+    "review": "/review",
+    "guild": "/guild",
+    "keys": "/guild/keys",
+    "letters and board": "/guild/letters",
+    "rules": "/guild/rules",
+    "health": "/status",
+}
 _POPULATE = """
 import os, sys, tempfile, quoth
 with tempfile.TemporaryDirectory() as folder, quoth.open() as agent:
@@ -57,22 +69,23 @@ def main() -> int:
     parser.add_argument("--history", nargs=2, type=Path, metavar=("FOLDER", "REPOSITORY"))
     args, report = parser.parse_args(), Report("The web page")
     if args.history:
-        with tempfile.TemporaryDirectory() as folder:
-            bench, history = new_bench(folder), History(args.history[0])
-            replay(bench, history, args.history[1])
+        history = History(args.history[0])
+        with repeated(history, list(history.sessions), 1, args.history[1]) as bench:
+            bench.warm()
+            give_hints(bench, history)
             measure_history(report, bench, history)
         return report.finish()
     with filled(100_000, embedded=True) as bench:
         memory, project = bench.script(_POPULATE, str(transcripts().resolve())).split()
         bench.warm()  # Review compares each proposal by meaning, in the worker
-        with signed_in(bench) as (browser, _):
+        with signed_in(bench) as browser:
             measure(report, browser, memory, project)
     return report.finish()
 
 
 @contextmanager
-def signed_in(bench: Bench) -> Iterator[tuple[httpx.Client, int]]:
-    """A client of `quoth ui`, and the id of that process."""
+def signed_in(bench: Bench) -> Iterator[httpx.Client]:
+    """A client of `quoth ui`."""
     keyboard, terminal = pty.openpty()
     command = [bench.quoth, "ui", "--no-open", "--json"]
     with subprocess.Popen(command, env=bench.env, stdin=terminal, stdout=subprocess.PIPE) as ui:
@@ -80,57 +93,56 @@ def signed_in(bench: Bench) -> Iterator[tuple[httpx.Client, int]]:
             link = json.loads(ui.stdout.readline())["url"]
             with httpx.Client(base_url=link.partition("/enter")[0], trust_env=False) as browser:
                 browser.get(link)
-                yield browser, ui.pid
+                yield browser
         finally:
             ui.send_signal(signal.SIGINT)
             os.close(keyboard)
 
 
-def replay(bench: Bench, history: History, repository: Path) -> None:
-    """Store the history, and send some of its prompts through the hook, so that there are hints."""
-    check_out(bench.project, repository)
-    bench.run("ingest", history.folder / "sessions", "--project", bench.project)
-    bench.run("index")
+def give_hints(bench: Bench, history: History) -> None:
     for prompt in history.prompts[-SAMPLE:]:
         fields = {"prompt": prompt.text, "session_id": prompt.session}
         once(bench.hook("claude-code", "UserPromptSubmit", **fields))
 
 
 def measure_history(report: Report, bench: Bench, history: History) -> None:
-    """Each page is asked for once, so no cache helps. The system counts CPU time in 10 ms."""
+    """Each session, file, commit and search is asked for once, so no cache helps."""
     chance, rows = random.Random(0), history.sessions.values()
     files = sorted({p for row in rows for p in row["files"] if (bench.project / p).is_file()})
     lengths = {p: (bench.project / p).read_bytes().count(b"\n") or 1 for p in files}
     commits = sorted({commit for row in rows for commit in row["commits"]})
+    said = Counter(re.findall(r"[a-z]{4,}", " ".join(p.text for p in history.prompts).lower()))
+    common = [word for word, _ in said.most_common(SAMPLE)]
+    phrases = [" ".join(prompt.text.split()[:6]) for prompt in history.prompts]
 
     def some(choices: list[str]) -> list[str]:
         return chance.sample(choices, min(SAMPLE, len(choices)))
 
-    views = {
-        "home": ["/"] * ROUNDS,
+    lines = [f"/why?what={p}:{chance.randint(1, lengths[p])}" for p in some(files)]
+    views = {name: [path] * ROUNDS for name, path in _PLAIN_VIEWS.items()} | {
         "sessions": [f"/sessions?skip={skip}" for skip in range(0, len(rows), 20)],
         "a session": [f"/session?id={id}" for id in some(list(history.sessions))],
-        "why, the files": ["/why"] * ROUNDS,
-        "why, a file": [f"/why?what={p}:{chance.randint(1, lengths[p])}" for p in some(files)],
+        "why, a file": lines,
+        "why, a file with its sources": [f"{path}&wait=1" for path in lines],
         "why, a commit": [f"/why?what={commit}" for commit in some(commits)],
+        "search, a common word": [f"/search?q={word}" for word in common],
+        "deep search, a common word": [f"/search?deep=1&q={word}" for word in common],
+        "deep search, its tenth page": [f"/search?deep=1&skip=270&q={word}" for word in common],
+        "deep search, six words": [f"/search?deep=1&q={quote(words)}" for words in some(phrases)],
     }
-    with signed_in(bench) as (browser, pid):
-        browser.get("/", timeout=60)
+    with signed_in(bench) as browser:
+        time.sleep(2)  # while a browser would open
         for name, paths in views.items():
-            times = []
-            for path in paths:
-                start = cpu_ms(pid)
-                browser.get(path, timeout=60).raise_for_status()
-                times.append(cpu_ms(pid) - start)
+            times = [ms_of(browser, path) for path in paths]
             over = sum(ms > 100 for ms in times)
             note = f"at worst {max(times):.0f} ms; {over} of {len(times)} over 100"
             report.figure(f"{history.name}: {name}", median(times), "ms", at_most=100, note=note)
 
 
-def cpu_ms(pid: int) -> float:
-    """That a process, and its children that have ended, have used so far. For Linux."""
-    fields = Path(f"/proc/{pid}/stat").read_text("utf-8").rpartition(")")[2].split()
-    return sum(map(int, fields[11:15])) * 1000 / os.sysconf("SC_CLK_TCK")
+def ms_of(browser: httpx.Client, path: str) -> float:
+    start = time.perf_counter()
+    browser.get(path, timeout=60).raise_for_status()
+    return (time.perf_counter() - start) * 1000
 
 
 def measure(report: Report, browser: httpx.Client, memory: str, project: str) -> None:
@@ -158,11 +170,7 @@ def measure(report: Report, browser: httpx.Client, memory: str, project: str) ->
         "preview of a forget (searches all text)": f"/forget?id={memory}",
     }
     for name, path in (views | searches).items():
-        times = []
-        for _ in range(ROUNDS):
-            start = time.perf_counter()
-            browser.get(path, timeout=60).raise_for_status()
-            times.append((time.perf_counter() - start) * 1000)
+        times = [ms_of(browser, path) for _ in range(ROUNDS)]
         target = 100 if name in views else None
         report.figure(name, median(times), "ms", at_most=target, note=f"first {times[0]:.0f} ms")
 

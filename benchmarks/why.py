@@ -18,12 +18,13 @@ import tempfile
 import time
 from collections import defaultdict
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from statistics import median
 
-from harness import Bench, Report, interleave, once, texts
+from harness import Bench, Report, interleave, kept, once, texts
 from harness.histories import History
-from harness.stores import check_out, git
+from harness.stores import STOP_WORKER, check_out, git, start_repository
 
 SETTINGS = '[recall]\nprofile = "off"\n[worker]\nenabled = {}\nidle_seconds = 5\n'
 ASK_EACH = """
@@ -33,6 +34,7 @@ with quoth.open() as memory:
 print(json.dumps([(first.session, first.sure) for first in firsts]))
 """
 LINES = 15
+EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
 
 
 def new_bench(folder):
@@ -88,32 +90,44 @@ def invent_history(project, count):
             f"data {len(message.encode())}\n{message}\n"
             f"M 644 inline src/{number % 40}/{number % 997}.py\ndata <<END\nx = {number}\nEND\n"
         )
+    start_repository(project)
     git(project, "fast-import", "--quiet", stdin="".join(stream))
-    git(project, "reset", "-q", "--hard")
 
 
 def long_history(report, bench, count):
     """Hooks run one after another for as long as the worker is reading, and then again."""
-    invent_history(bench.project, count)
+    invented = kept(f"commits-{count}", partial(invent_history, count=count))
+    check_out(bench.project, invented)
     bench.run("remember", "Invoices are in EUR")
     bench.configure(SETTINGS.format("true"))
-    events = ("SessionStart", "UserPromptSubmit")
-    hooks = [bench.hook("claude-code", e, source="startup", prompt="Fix invoices") for e in events]
-    started, busy = time.monotonic(), []
+    (transcript := bench.user / "session.jsonl").touch()
+    fields = {"source": "startup", "prompt": "Fix invoices", "transcript_path": str(transcript)}
+    fields |= {"tool_name": "Bash", "tool_input": {"command": "make test"}}
+    hooks = {event: bench.hook("claude-code", event, **fields) for event in EVENTS}
+
+    def sample(times):
+        for event, hook in hooks.items():
+            times[event].append(once(hook)[0])
+        time.sleep(0.3)
+
+    started, busy, idle = time.monotonic(), defaultdict(list), defaultdict(list)
     worker = subprocess.Popen([bench.python, "-m", "quoth.worker", bench.home], env=bench.env)
     time.sleep(1)
+    linked = "SELECT COUNT(*) FROM commits WHERE stage = 'linked'"
     with closing(sqlite3.connect(bench.home / "quoth.db")) as db:
-        while (
-            db.execute("SELECT COUNT(*) FROM commits WHERE stage = 'linked'").fetchone()[0] < count
-        ):
-            busy += [once(hook)[0] for hook in hooks]
-            time.sleep(0.5)
+        while not busy or db.execute(linked).fetchone()[0] < count:
+            sample(busy)
     report.figure(f"{count:,} commits: read by the worker", time.monotonic() - started, "s")
-    idle = [once(hook)[0] for _ in range(20) for hook in hooks]
+    for _ in range(20):
+        sample(idle)
+    bench.script(STOP_WORKER)
     peak = os.wait4(worker.pid, 0)[2].ru_maxrss / 1024
     report.figure("peak of the worker, or of its git", peak, "MB", at_most=300)
-    for name, times in (("meanwhile", busy or idle), ("afterwards", idle)):
-        report.figure(f"a hook {name}", median(times), "ms", note=f"at worst {max(times):.0f} ms")
+    for event in EVENTS:
+        for name, times in (("meanwhile", busy[event]), ("afterwards", idle[event])):
+            slow = sorted(times)[len(times) * 95 // 100]
+            note = f"95th percentile {slow:.0f} ms, and at worst {max(times):.0f} of {len(times)}"
+            report.figure(f"{event}, {name}", median(times), "ms", note=note)
     report.figure("the store", (bench.home / "quoth.db").stat().st_size / 1e6, "MB")
     bench.configure(SETTINGS.format("false"))
     report.figure("index, with nothing new", once(bench.command("index"))[0], "ms")

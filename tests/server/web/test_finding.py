@@ -39,13 +39,16 @@ def test_search_counts_every_match_and_pages_through_them(memory, tab):
     assert sorted(map(int, seen)) == list(range(346))
 
 
-def test_a_count_that_reached_the_limit_says_so(person, project, visitor, monkeypatch):
-    monkeypatch.setattr(search, "MAX_LIMIT", 30)
-    said = Claude(project)
-    for n in range(60):
-        said.user(f"Look into refund {n // 2} of the shop").agent(f"Number {n // 2} is fine.")
-    person.ingest([said.path])
-    assert re.search(r"At least \d+ matches", visitor.read("/search", q="refund", deep=1))
+def test_a_count_has_no_limit_and_a_page_past_the_end_is_the_last(memory, visitor):
+    memory.remember_many([f"Refund number {n} went through" for n in range(1010)])
+    html = visitor.read("/search", q="refund", skip=5000)
+    assert "1,010 matches" in html and "991 to 1,010" in html
+
+
+def test_a_count_of_half_a_word_says_when_it_reached_its_limit(memory, visitor, monkeypatch):
+    monkeypatch.setattr(search, "MAX_LIMIT", 3)
+    memory.remember_many([f"Refund number {n} went through" for n in range(5)])
+    assert "At least 3 memories with those letters" in visitor.read("/search", q="efu")
 
 
 def test_search_takes_ids_and_hashes(person, project, tab):

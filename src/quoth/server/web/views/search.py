@@ -2,6 +2,7 @@
 
 import re
 import time
+from functools import partial
 from typing import Annotated
 
 from fastapi import Query, Response
@@ -40,22 +41,21 @@ def search(
     if q.strip():
         filters = {"kinds": kinds, "since": since, "history": history}
         is_deep = deep or bool(re.fullmatch(_HASH, key))  # hashes stand in conversations
-        # All of them each time, since a count needs that, and pages must not overlap.
-        hits = find(ctx, q, deep=is_deep, mode="curated", limit=MAX_LIMIT, **filters)
+        one_page = partial(find, ctx, q, deep=is_deep, mode="curated", limit=_PAGE, **filters)
+        hits = one_page(skip=skip)
+        if hits.total and skip >= hits.total:  # some have gone since the link was made
+            hits = one_page(skip=(skip := _last_page(hits.total)))
         if not (hits or named or sessions):  # most likely a word that is still being typed
             newest = browsing.containing(ctx, q, kinds=kinds, since=since or 0, limit=MAX_LIMIT)
+            skip = min(skip, _last_page(len(newest)))
     else:
+        skip = 0
         last = get_memory(ctx, before) if before else None
         for status in ("live", "closed", "superseded") if history else ("live",):
             newest += list_memories(ctx, kinds=kinds, status=status, limit=_PAGE + 1, before=last)
         newest = [memory for memory in newest if memory.time >= (since or 0)]
         newest.sort(key=lambda memory: (memory.time, memory.seq), reverse=True)
     ranked = [hit for hit in hits or () if hit.id not in {record.id for record in named}]
-    total = len(ranked or newest)
-    reached = (
-        sum(1 + hit.repeats for hit in hits) if hits else total
-    )  # a hit stands for its repeats
-    skip = min(skip, max(total - 1, 0) // _PAGE * _PAGE) if q.strip() else 0
     return page.show(
         "search",
         **{"q": q, "within": within, "kind": kind, "days": days, "deep": deep, "history": history},
@@ -64,12 +64,16 @@ def search(
         kinds=KINDS,
         named=named,
         sessions=sessions,
-        hits=ranked[skip : skip + _PAGE],
+        hits=ranked,
         note=hits.note if hits is not None else None,
         newest=newest[skip : skip + _PAGE],
-        total=total,
-        is_capped=reached >= MAX_LIMIT,
+        total=(hits.total or 0) if hits else len(newest),
+        is_capped=len(newest) >= MAX_LIMIT,
         skip=skip,
         size=_PAGE,
         older=newest[_PAGE - 1].id if newest[_PAGE:] and not q.strip() else None,
     )
+
+
+def _last_page(total: int) -> int:
+    return max(total - 1, 0) // _PAGE * _PAGE
