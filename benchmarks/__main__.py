@@ -10,42 +10,49 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 from harness import installed, kept_store, transcripts
 
 HERE, MILLION = Path(__file__).parent, 1_000_000
-# name: what `--full` passes to it
+
+
+class Script(NamedTuple):
+    """Its usual command, and the words that `--full` and `--quick` add."""
+
+    command: str
+    full: str = ""
+    quick: str = ""
+    needs: tuple[str, ...] = ()
+    is_timed: bool = True
+
+
+_POSTGRES, _SMALL_HISTORY = ("QUOTHTEST_POSTGRES",), "--history forge"
 SCRIPTS = {
-    "hooks": ["--full"],
-    "features": [],
-    "peers": [],
-    "recall_speed": ["--full"],
-    "capture": [],
-    "forgetting": [],
-    "guild": [],
-    "evidence": [],
-    "connections": [],
-    "web": [],
-    "imports": [],
-    "sync": [],
-    "server": ["--memories", str(MILLION)],
-    "why": [],
-    "anchors": [],
-    "recall_quality": [],
-    "sessions": [],
-    "hints": [],
-    "server_recall": [],
-}
-UNTIMED = ("anchors", "recall_quality", "hints", "server_recall")
-NEEDS = {
-    "peers": ("QUOTHTEST_DAIMON", "QUOTHTEST_MEMPALACE"),
-    "server": ("QUOTHTEST_POSTGRES",),
-    "server_recall": ("QUOTHTEST_POSTGRES",),
+    "hooks": Script("hooks", "--full", "--memories 1000"),
+    "hooks-history": Script("hooks --history cli", quick=_SMALL_HISTORY),
+    "deja": Script("deja", quick=_SMALL_HISTORY, needs=("QUOTHTEST_DEJA",)),
+    "features": Script("features"),
+    "features-history": Script("features --history cli", quick=_SMALL_HISTORY),
+    "peers": Script("peers", needs=("QUOTHTEST_DAIMON", "QUOTHTEST_MEMPALACE")),
+    "recall_speed": Script("recall_speed", "--full"),
+    **{name: Script(name) for name in ("capture", "forgetting", "guild", "evidence")},
+    "connections": Script("connections", quick="1000"),
+    "web": Script("web"),
+    "imports": Script("imports"),
+    "sync": Script("sync", quick="1000"),
+    "server": Script("server", f"--memories {MILLION}", "--memories 2000 --seconds 2", _POSTGRES),
+    "why": Script("why", quick="--commits 1000"),
+    "sessions": Script("sessions", quick="forge"),
+    "anchors": Script("anchors", quick="--commits 5", is_timed=False),
+    "recall_quality": Script("recall_quality", quick="gitbugs", is_timed=False),
+    "hints": Script("hints", quick="forge --sessions 2", is_timed=False),
+    "server_recall": Script("server_recall", quick="devmembench", needs=_POSTGRES, is_timed=False),
 }
 
 
 def unset(name: str) -> list[str]:
-    return [setting for setting in NEEDS.get(name, ()) if not os.environ.get(setting)]
+    return [setting for setting in SCRIPTS[name].needs if not os.environ.get(setting)]
 
 
 def prepare(full: bool) -> None:
@@ -59,7 +66,7 @@ def prepare(full: bool) -> None:
         subprocess.run([sys.executable, HERE / "peers.py", "--prepare"], check=True)
 
 
-def run(name: str, words: list[str]) -> list[str]:
+def run(name: str, *words: str) -> list[str]:
     """Show a script's output as it comes. Returns the lines that tell of a miss."""
     missed, line = [], ""
     command = [sys.executable, "-u", HERE / f"{name}.py", *words]
@@ -68,7 +75,7 @@ def run(name: str, words: list[str]) -> list[str]:
             print(line, end="", flush=True)
             if " MISSED" in line:
                 missed.append(" ".join(line.replace("MISSED", "-").split()))
-    finished = line.startswith(("Missed: ", "Every target"))
+    finished = line.startswith(("Missed: ", "Every target", "No target"))
     return missed if finished and (missed or not script.returncode) else [*missed, "it broke off"]
 
 
@@ -76,6 +83,7 @@ def main() -> int:
     parser = argparse.ArgumentParser("python benchmarks", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(SCRIPTS))
     parser.add_argument("--full", action="store_true", help="add the runs with a million records")
+    parser.add_argument("--quick", action="store_true", help="only check that each one runs")
     parser.add_argument("--timed", action="store_true", help="only those that need a quiet machine")
     parser.add_argument("--prepare", action="store_true", help="only fill the cache")
     args = parser.parse_args()
@@ -85,12 +93,17 @@ def main() -> int:
         prepare(args.full)
         return 0
     missed, summary = [], []
-    for name in args.names or [name for name in SCRIPTS if not (args.timed and name in UNTIMED)]:
+    if args.quick:
+        os.environ["QUOTHTEST_QUICK"] = "1"
+    usual = [name for name, script in SCRIPTS.items() if script.is_timed or not args.timed]
+    for name in args.names or usual:
         if lacking := unset(name):
             summary.append(f"{name}: not run; set {' and '.join(lacking)}")
             continue
         started = time.monotonic()
-        missed += [f"{name}: {line}" for line in run(name, SCRIPTS[name] * args.full)]
+        script = SCRIPTS[name]
+        more = script.quick if args.quick else script.full if args.full else ""
+        missed += [f"{name}: {line}" for line in run(*script.command.split(), *more.split())]
         summary.append(f"{name}: {time.monotonic() - started:.0f} s")
     print("\nIn all", *summary, sep="\n  ")
     print("Missed" if missed else "Every target that was measured was met.", *missed, sep="\n  ")

@@ -13,6 +13,7 @@ from harness import (
     megabytes,
     once,
     session_rows,
+    sized,
     texts,
     transcripts,
     write_chats,
@@ -50,7 +51,7 @@ def into_new_store(bench: Bench, folder: Path, path: Path) -> Command:
 
 
 def main() -> int:
-    report, said = Report("Capture and briefing"), texts(100_000, seed=2)
+    report, said = Report("Capture and briefing"), texts(sized(100_000), seed=2)
     with tempfile.TemporaryDirectory() as name, filled(100_000) as bench:
         folder = Path(name)
         inputs = {

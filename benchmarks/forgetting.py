@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import Report, session_rows
+from harness import Report, session_rows, sized
 
 import quoth
 from quoth.ledger.redaction import redact
@@ -18,7 +18,7 @@ sys.path.append(str(Path(__file__).parents[1] / "tests" / "support"))
 from made_up_secrets import made_up, survives
 
 SECRETS = 10_000
-SESSIONS = (300, 1200, 3000)
+SESSIONS = tuple(map(sized, (300, 1200, 3000)))
 TURNS = 10
 _FORGET = """
 import time, quoth

@@ -11,9 +11,9 @@ from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
-from harness import Report, filled, texts
+from harness import Report, filled, sized, texts
 
-COUNT = 100_000
+COUNT = sized(100_000)
 Rows = Iterator[tuple[int, str]]
 _TIME = "2026-03-20T11:15:00Z"
 _IMPORT = """

@@ -6,7 +6,7 @@ the stores are kept between runs.
 
 from harness.data import data_folder, megabytes, session_rows, texts, transcripts, write_chats
 from harness.install import cache_folder, installed, kept
-from harness.report import Report
+from harness.report import Report, sized
 from harness.stores import Bench, filled, kept_store, with_history
 from harness.timing import Command, Timing, interleave, once
 
@@ -25,6 +25,7 @@ __all__ = [
     "megabytes",
     "once",
     "session_rows",
+    "sized",
     "texts",
     "transcripts",
     "with_history",

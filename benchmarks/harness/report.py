@@ -5,12 +5,21 @@ import platform
 
 from harness.timing import Timing
 
+QUICK = bool(os.environ.get("QUOTHTEST_QUICK"))  # a run that only shows that each script works
+
+
+def sized(count: int) -> int:
+    """The count of something slow to make, which a quick run cuts to a hundredth."""
+    return count // 100 if QUICK else count
+
 
 class Report:
     def __init__(self, title: str) -> None:
         self.missed: list[str] = []
         machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
         print(f"\n{title} ({machine}, Python {platform.python_version()})")
+        if QUICK:
+            print("  A quick run: sizes are smaller than they are said to be, and no target holds.")
 
     def figure(
         self,
@@ -22,6 +31,8 @@ class Report:
         at_least: float | None = None,
         note: str = "",
     ) -> None:
+        if QUICK:
+            at_most = at_least = None
         met = (at_most is None or value <= at_most) and (at_least is None or value >= at_least)
         limits = (("at most", at_most), ("at least", at_least))
         target = ", ".join(f"{word} {limit:g}" for word, limit in limits if limit is not None)
@@ -44,5 +55,6 @@ class Report:
 
     def finish(self) -> int:
         """The exit code: 1 if a target was missed."""
-        print(f"Missed: {'; '.join(self.missed)}" if self.missed else "Every target was met.")
+        met = "No target was checked." if QUICK else "Every target was met."
+        print(f"Missed: {'; '.join(self.missed)}" if self.missed else met)
         return int(bool(self.missed))

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from harness.data import texts, write_chats
 from harness.install import ROOT, cache_folder, fingerprint, installed, kept
+from harness.report import sized
 from harness.timing import Command
 from quoth.ledger.records import derive_id
 
@@ -124,6 +125,7 @@ def copy_of(store: Path, project: Path | None = None) -> Iterator[Bench]:
 
 def kept_store(count: int, *, turns: int = 0, embedded: bool = False) -> Path:
     """Made once, and again when the tables or the default models change."""
+    count, turns = (sized(size) if size > _MOST_EMBEDDED else size for size in (count, turns))
 
     def make(folder: Path) -> None:
         bench = Bench(folder)
