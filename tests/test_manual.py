@@ -71,7 +71,7 @@ def test_the_files_and_names_on_the_architecture_page_exist():
     for name, path in named:
         folder = ROOT if path.startswith(("tests/", "docs/")) else ROOT / "src" / "quoth"
         source = (folder / path).read_text(encoding="utf-8")
-        assert not name or re.search(rf"(?m)^(def |class )?{name}\b", source), (name, path)
+        assert not name or re.search(rf"(?m)^( *def |class )?{name}\b", source), (name, path)
 
 
 def test_bash_completes_commands_subcommands_and_options(cli):
