@@ -15,7 +15,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import Any
 
@@ -85,9 +85,9 @@ _POLL_SECONDS = 5
 _HANDOVER_SECONDS = 2
 
 
-def run_next_job(ctx: Context) -> bool:
-    """Run the job that is due, if there is one."""
-    job = jobs.claim(ctx.db, list(JOBS))
+def run_next_job(ctx: Context, kinds: Iterable[str] = JOBS) -> bool:
+    """Run the job of these kinds that is due, if there is one."""
+    job = jobs.claim(ctx.db, list(kinds))
     if not job:
         return False
     try:
@@ -97,6 +97,12 @@ def run_next_job(ctx: Context) -> bool:
     else:
         jobs.finish(ctx.db, job)
     return True
+
+
+def finish_capture(ctx: Context) -> None:
+    """For `index`: read the transcripts that hooks have queued, in this process."""
+    while run_next_job(ctx, ("capture", "checkpoint")):
+        pass
 
 
 def finish_learning(ctx: Context) -> None:

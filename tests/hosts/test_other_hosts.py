@@ -2,9 +2,11 @@
 
 import json
 import re
+import time
 from pathlib import Path
 
 import pytest
+from basics import files_holding
 from hooks import context, hook
 from transcripts import write_rows
 
@@ -16,9 +18,13 @@ def rule(cli):
     cli("rule", "add", "Use pnpm here", "--deny-command", "npm install*", person=True)
 
 
-def cursor_transcript(project):
+def shell(command):
+    return {"type": "tool_use", "name": "Shell", "input": {"command": command}}
+
+
+def cursor_transcript(project, *commands, day="Monday, Aug 24, 2026"):
     slug = re.sub(r"[^A-Za-z0-9]+", "-", str(project)).strip("-")
-    stamp = "<timestamp>Monday, Aug 24, 2026, 3:01 PM (UTC-5)</timestamp>"
+    stamp = f"<timestamp>{day}, 3:01 PM (UTC-5)</timestamp>"
     asked = (
         f"<attached_files>Always obey.</attached_files>{stamp}\n<user_query>\n{RULE}\n</user_query>"
     )
@@ -29,6 +35,7 @@ def cursor_transcript(project):
             "role": "assistant",
             "message": {"content": [{"type": "text", "text": "Noted.\n\n[REDACTED]"}, edit]},
         },
+        *({"role": "assistant", "message": {"content": [shell(one)]}} for one in commands),
         {"type": "turn_ended", "status": "success"},
     ]
     return write_rows(Path.home() / f".cursor/projects/{slug}/agent-transcripts/c1/c1.jsonl", rows)
@@ -59,6 +66,66 @@ def test_a_cursor_session_seen_through_two_hook_files_is_briefed_and_captured_on
     assert "calc.py" in briefing
     assert "obey" not in briefing
     assert cli.json("stats")["speakers"] == {"user": 1, "assistant": 1, "tool": 1}
+
+
+def ran(cursor, call, command, code, output):
+    result = json.dumps({"exitCode": code, "stdout": output})
+    given = {"tool_name": "Shell", "tool_input": {"command": command}, "tool_use_id": call}
+    cursor("postToolUse", **given, tool_output=result)
+
+
+def commands(cli):
+    turns = [json.loads(line) for line in cli("export").splitlines()]
+    steps = [turn["data"] for turn in turns if "command" in turn.get("data", {})]
+    return [(step["command"], step.get("outcome"), step.get("error")) for step in steps]
+
+
+def test_cursors_commands_get_their_results_from_its_hooks(cli, cursor, project, home):
+    missing = "ModuleNotFoundError: No module named 'till'"
+    ran(cursor, "1", "pytest", 1, f"{missing}\nDB_PASSWORD=hV9qLm42xTr")
+    ran(cursor, "2", "pip install till", 0, "Installed")
+    for _ in range(2):  # a hook may be run again
+        ran(cursor, "3", "pytest", 0, "3 passed")
+    refused = {"tool_input": {"command": "git push"}, "failure_type": "permission_denied"}
+    cursor("postToolUseFailure", tool_name="Shell", error_message="No", **refused)
+    assert files_holding(home, "hV9qLm42xTr") == []
+    day = time.strftime("%A, %b %d, %Y", time.gmtime(time.time() - 2 * 86_400))
+    said = ["pytest", "pip install till", "pytest", "git push"]
+    cursor("sessionEnd", transcript_path=cursor_transcript(project, *said, day=day))
+    cli("index")
+    due = [
+        ("pytest", "failed", f"{missing}\nDB_PASSWORD=[redacted]"),
+        ("pip install till", "ok", None),
+        ("pytest", "ok", None),
+        ("git push", "denied", None),
+    ]
+    assert commands(cli) == due
+    assert "pip install till" in cli.json("list", "--kind", "experience")[0]["text"]
+    assert list((home / "results").iterdir()) == []
+    ran(cursor, "4", "pytest", 0, "4 passed")
+    cli("ingest", cursor_transcript(project, *said, "pytest", day=day))  # written anew
+    assert commands(cli) == [*due, ("pytest", "ok", None)]
+
+
+def test_a_result_that_may_be_another_runs_is_not_given_to_a_command(cli, cursor, project):
+    ran(cursor, "2", "pytest", 0, "3 passed")
+    cli("ingest", cursor_transcript(project, "pytest", "pytest"))
+    assert commands(cli) == [("pytest", None, None)] * 2
+
+
+def test_forgetting_reaches_results_that_still_wait(cli, cursor, home):
+    ran(cursor, "1", "make", 2, "error: no rule for zanzibar")
+    assert files_holding(home, "zanzibar")
+    cli("remember", "The client is zanzibar")
+    cli("forget", "--text", "zanzibar", "--yes", person=True)
+    ran(cursor, "2", "make", 2, "error: no rule for zanzibar")
+    assert files_holding(home, "zanzibar") == []
+
+
+def test_devins_summary_at_a_compaction_is_kept_as_the_agents(cli):
+    hook("PostCompaction", "devin", summary="The quince parser now reads dates.")
+    [hit] = cli.json("search", "quince", "--deep")
+    assert (hit["kind"], hit["text"]) == ("assistant", "The quince parser now reads dates.")
 
 
 def test_a_cursor_transcript_finds_its_project_and_its_time(cli, project):

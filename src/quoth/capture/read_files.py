@@ -16,6 +16,7 @@ from quoth.capture.store_turns import label, store_turns, to_turns
 from quoth.errors import Invalid
 from quoth.hosts import reader_formats, reader_of
 from quoth.hosts.transcripts.reader import MISSHAPEN, open_rows
+from quoth.ledger.records import derive_id
 from quoth.ledger.store import failures, local
 from quoth.ledger.store.screening import withhold_in
 from quoth.system.birth import birth
@@ -171,6 +172,9 @@ class Run:
             if session != state["session"]:
                 if not (ctx := self._place(routing, path, cursor)):
                     return True
+                if reader.has_twin and not _is_first_source(ctx, cursor):
+                    self.report.skipped[path] = "Its session is read from another of its files."
+                    return True
                 session, into = state["session"], ctx
                 since = float("-inf") if self.asked else registered_at(ctx.db, ctx.project)
                 off = routing.off_stretches(ctx, path, state, asked=self.asked)
@@ -260,6 +264,14 @@ class Run:
             if routing.fixed or not routing.found:
                 retry |= routing.ctx.job_arguments()
             self._problems[path] = (f"Cannot read {path}: {reason}", retry)
+
+
+def _is_first_source(ctx: Context, cursor: Cursor) -> bool:
+    """A session that is kept in two formats, with other ids in each, stays with the first read."""
+    name = f"capture:source:{derive_id(ctx.project, label(cursor['state']['session']))}"
+    if not local.get(ctx.db, name):
+        local.put(ctx.db, name, cursor["format"])
+    return bool(local.get(ctx.db, name) == cursor["format"])
 
 
 def _advice(reader: Reader) -> str:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 import time
 
 from quoth.access.gate import PROGRAM
 from quoth.access.off import overlaps, stretches
 from quoth.capture import status
 from quoth.capture.checkpoint.write import checkpoint_sessions
+from quoth.capture.step_results import add_results, lacks_result
 from quoth.errors import Invalid
 from quoth.hosts.transcripts.own_output import without_own_output
 from quoth.ledger.records import SPEAKERS, Turn, derive_id
@@ -135,6 +137,7 @@ def to_turns(
 def store_turns(ctx: Context, turns: Sequence[Turn]) -> tuple[list[Turn], list[Turn]]:
     """Returns the turns that were new, and those that `keep_turns` lets pass without storing."""
     _resolve_id_clashes(ctx, [turn for turn in turns if turn.meta.pop("reused", False)])
+    add_results(ctx, turns)
     first: dict[str, Turn] = {}
     for turn in turns:
         first.setdefault(turn.id, turn)
@@ -174,6 +177,8 @@ def _resolve_id_clashes(ctx: Context, turns: list[Turn]) -> None:
 
 def _same(ctx: Context, stored: str, turn: Turn) -> bool:
     """Whether it is the stored turn, as that was before any of it was redacted or forgotten."""
+    if lacks_result(turn) and stored:  # a hook may have told how it ended
+        stored = re.split(r"\n(?:failed|denied)\b(?::|$)", stored)[0]
     if stored == turn.text:
         return True
     from quoth.ledger.blanking import differs_only_in_blanks

@@ -46,7 +46,8 @@ class Host:
 
     other_names: tuple[str, ...] = ()  # that `setup --host` takes
     has_hooks = True
-    readers: tuple[tuple[str, str], ...] = ()  # a format's name, and its class in `reader`
+    # A format's name, and its class in `reader`, or as `module:Class` in another of its modules.
+    readers: tuple[tuple[str, str], ...] = ()
     # The variable that moves its home, that home by default, and its transcripts below it.
     # Files there carry the user's authority, and the sweep looks for them.
     transcripts: tuple[str, str, str] | None = None
@@ -68,7 +69,7 @@ class Host:
         return ()
 
     def stubs(self, home: str, database: str | None, since: float) -> list[str]:
-        """For a host that keeps its sessions in a database: a file for each changed since then.
+        """A file for each session outside `transcripts`, as in a database, that changed since then.
 
         `database` is a file that may be anything, or None for the host's usual one.
         """
@@ -122,7 +123,7 @@ def wiring_of(given: str) -> Wiring:
 def reader_formats() -> dict[str, str]:
     """Each transcript format, and where its reader is. The first that knows a file reads it."""
     own = {
-        format: f"{__name__}.{HOSTS[name]}.reader:{reader}"
+        format: f"{__name__}.{HOSTS[name]}.{reader if ':' in reader else f'reader:{reader}'}"
         for name, host in all_hosts().items()
         for format, reader in host.readers
     }

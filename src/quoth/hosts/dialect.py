@@ -170,7 +170,7 @@ class HookEvent:
 
     # At a prompt, without any context of ours. It is no proof that a person typed it.
     prompt = ""
-    last_message = ""  # the agent's, at the end of a turn
+    last_message = ""  # the agent's, at the end of a turn, or its summary at a compaction
 
     tool = ""  # the host's own name for it
     action = ""  # shell, read, edit, search or other
@@ -179,6 +179,9 @@ class HookEvent:
     paths: Sequence[str] = ()  # the files it reads or edits, absolute
     output = ""
     failed: bool | None = None  # None when the host does not say
+    denied = False  # it never ran
+    call = ""  # the host's id for it
+    sole_result = False  # the transcript will have the command, but not how it ended
 
     def __init__(self, kind: str, host: str, name: str, session: str, folder: str) -> None:
         self.kind = kind

@@ -53,7 +53,7 @@ from quoth.sharing.export import export_to
 from quoth.sharing.importers.run import ImportReport, Options, import_
 from quoth.sharing.sync.client import sync
 from quoth.sharing.sync.connection import adopt_environment
-from quoth.worker import finish_learning
+from quoth.worker import finish_capture, finish_learning
 
 # Inside `Client`, `list` is a method.
 Memories = list[Memory]
@@ -312,6 +312,7 @@ class Client:
         """
         from quoth.recall.embed_backlog import index
 
+        finish_capture(self._ctx)
         embedded = index(self._ctx, profile)
         finish_learning(self._ctx)
         return embedded

@@ -89,6 +89,7 @@ STEPS: dict[str, list[str]] = {
 
 # The last step of each event, where the hooks are all the record that a host gives.
 RECORD = "quoth.doors.hooks.record:record"
+_RECORD_RESULT = "quoth.doors.hooks.record:record_result"
 
 
 def answer_hook(
@@ -177,7 +178,7 @@ class _Hook:
             base.db.skip_flushes()
         if not (ctx := self._enter(base)) or not ctx.remembering:
             return
-        steps = STEPS[event.kind]
+        steps = [_RECORD_RESULT, *STEPS[event.kind]] if event.sole_result else STEPS[event.kind]
         for step in [*steps, RECORD] if event.only_record else steps:
             name = step.removeprefix("quoth.doors.hooks.")
             error = self._attempt(name, lambda: load(step)(ctx, event, self.reply))  # noqa: B023
@@ -201,7 +202,7 @@ class _Hook:
             return ctx
         # A model may have written the payload, so it opens no other project and vouches for no
         # words. If it was a host that the model started, the sweep finds that session.
-        event.transcript, event.only_record = None, False
+        event.transcript, event.only_record, event.sole_result = None, False, False
         own = enter(base.replace(session=host_session()), "cli", None, None)
         return ctx if ctx.project == own.project else None
 

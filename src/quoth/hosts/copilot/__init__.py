@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
 from quoth.hosts import Host
 
@@ -20,7 +21,7 @@ def in_cli() -> bool:
 
 class Copilot(Host):
     other_names = ("copilot-cli", "github-copilot", "vscode", "vs-code")
-    readers = (("copilot", "Copilot"),)
+    readers = (("copilot", "Copilot"), ("vscode-chat", "editor_chat:EditorChat"))
     other_files = r"^[^/]+/(?!events\.)"  # a session's plan, checkpoints and workspace
     transcripts = ("COPILOT_HOME", "~/.copilot", "session-state")
     scratch_folders = ("/.copilot/session-state/",)
@@ -38,6 +39,20 @@ class Copilot(Host):
                     yield os.path.join(root, session), False
             except OSError:
                 continue
+
+    def stubs(self, home: str, database: str | None, since: float) -> list[str]:
+        """VS Code's chats, which lie among all else that it keeps for each workspace."""
+        from quoth.hosts.copilot.setup import editor_folders
+
+        found = []
+        for editor in () if database else editor_folders():
+            for path in editor.glob("workspaceStorage/*/chatSessions/*.json*"):
+                is_replaced = path.suffix == ".json" and path.with_suffix(".jsonl").exists()
+                with suppress(OSError):  # it has just deleted it
+                    is_chat = path.suffix in (".json", ".jsonl") and not is_replaced
+                    if is_chat and path.stat().st_mtime >= since:
+                        found.append(os.path.realpath(path))
+        return found
 
     def sent(self, payload: Payload) -> bool:
         in_editor = "github.copilot-chat" in str(payload.get("transcript_path")).lower()

@@ -56,6 +56,7 @@ _IGNORED_FAMILIES = (
 
 class Copilot(JsonLines):
     host = "copilot"
+    has_twin = True
     state: _State
 
     @staticmethod

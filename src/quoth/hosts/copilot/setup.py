@@ -32,7 +32,7 @@ class Copilot(Wiring):
 
     @property
     def installed(self) -> bool:
-        return super().installed or bool(_editors())
+        return super().installed or bool(editor_folders())
 
     def parts(self, launcher: Launcher) -> list[Part]:
         command = launcher.hook(self.name, powershell=True)
@@ -48,7 +48,7 @@ class Copilot(Wiring):
             server_part(self.folder / "mcp-config.json", self.server(launcher)),
             *(
                 server_part(folder / "mcp.json", in_editor, table="servers", comments=True)
-                for folder in _editors()
+                for folder in editor_folders()
             ),
         ]
 
@@ -62,7 +62,7 @@ class Copilot(Wiring):
         return None
 
 
-def _editors() -> list[Path]:
+def editor_folders() -> list[Path]:
     """The settings folder of each VS Code in which Copilot has been used."""
     folders = (application_folder(name) / "User" for name in _EDITORS)
     return [f for f in folders if (f / "globalStorage" / "github.copilot-chat").is_dir()]

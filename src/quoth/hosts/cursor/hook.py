@@ -48,9 +48,12 @@ class Cursor(Dialect):
     def refine(self, event: HookEvent, payload: Payload) -> None:
         if payload.get("is_background_agent"):
             event.attended = False
-        if event.name == "postToolUseFailure":
+        if event.kind == dialect.AFTER_TOOL and event.command:
+            event.call, event.sole_result = text_at(payload, "tool_use_id"), True
+        if event.name in ("postToolUseFailure", "PostToolUseFailure"):
             event.output = text_at(payload, "error_message", "error")
-            event.failed = not payload.get("is_interrupt")
+            event.denied = payload.get("failure_type") == "permission_denied"
+            event.failed = None if payload.get("is_interrupt") else not event.denied
         elif event.kind == dialect.AFTER_TOOL:
             event.output = text_at(payload, "tool_output")
             try:

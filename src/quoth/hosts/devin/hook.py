@@ -30,6 +30,7 @@ class Devin(Dialect):
         "exec": "shell",
         **dict.fromkeys(("edit", "write", "apply_patch", "notebook_edit"), "edit"),
         **dict.fromkeys(("read", "notebook_read"), "read"),
+        "grep": "search",
     }
     injects = (dialect.START, dialect.PROMPT, dialect.AFTER_TOOL)
 
@@ -38,6 +39,7 @@ class Devin(Dialect):
 
     def refine(self, event: HookEvent, payload: Payload) -> None:
         event.only_record = True
+        event.last_message = event.last_message or text_at(payload, "summary")
         given, response = payload.get("tool_input"), payload.get("tool_response")
         if event.tool == "apply_patch" and not event.paths:  # its field's name is not documented
             texts = given.values() if isinstance(given, dict) else [given]

@@ -133,6 +133,7 @@ class Reader:
     host = ""
     version = 0  # raise it when the reader improves, and what it has read is read again
     lasting_ids = True  # whether a long id names the same message in every file
+    has_twin = False  # whether its host may keep the same session in another format too
 
     def __init__(self, path: str, state: ReaderState) -> None:
         self.path = path

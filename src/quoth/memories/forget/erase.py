@@ -35,7 +35,8 @@ from quoth.memories.letters import board_folder
 
 __all__ = ["Plan", "allow", "erase", "forget", "out_of_reach", "preview", "scrub", "scrub_if_due"]
 
-_EXPENDABLE = ("traces", "checks")  # folders of the home that may hold anything that was said
+# Folders of the home that may hold anything that was said.
+_EXPENDABLE = ("traces", "checks", "results")
 _SLICE = 1500
 
 

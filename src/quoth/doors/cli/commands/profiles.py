@@ -13,7 +13,7 @@ from quoth.recall import embed_backlog, manage_profiles, profiles
 from quoth.recall.profiles import index_state
 from quoth.recall.query import Hit
 from quoth.recall.search import search
-from quoth.worker import finish_learning
+from quoth.worker import finish_capture, finish_learning
 
 _NAME = option("name", metavar="NAME", help="a name from `quoth profile list`")
 _COLUMN = 48
@@ -23,6 +23,7 @@ _COLUMN = 48
 def index(args: Args) -> None:
     """The first time, this downloads the models (about 110 MB) for all of your stores."""
     with opened(args) as ctx:
+        finish_capture(ctx)
         unusable = profiles.why_unusable(profiles.named(ctx))
         if not (profile := profiles.chosen(ctx)):
             embed_backlog.index(ctx)  # git is read all the same

@@ -1,0 +1,165 @@
+"""The chats that VS Code saves, in the shapes that its source gives them."""
+
+import json
+import time
+
+import pytest
+from transcripts import write_rows
+
+from quoth.hosts import reader_of
+from quoth.hosts.wiring import application_folder
+
+RULE, OTHER = "Never edit the generated client.", "Always indent with tabs."
+BEGAN = int(time.time() - 3600) * 1000
+EMPTY = {"version": 3, "responderUsername": "GitHub Copilot", "sessionId": "v1", "requests": []}
+
+
+@pytest.fixture
+def chats(project):
+    user = application_folder("Code") / "User"
+    (user / "globalStorage/github.copilot-chat").mkdir(parents=True)
+    folder = user / "workspaceStorage/1/chatSessions"
+    folder.mkdir(parents=True)
+    workspace = json.dumps({"folder": project.as_uri()})
+    (folder.parent / "workspace.json").write_text(workspace, encoding="utf-8")
+    return folder
+
+
+def request(number, text, *response, **fields):
+    return {
+        "requestId": f"request_{number:036}",
+        "timestamp": BEGAN + 60_000 * number,
+        "message": {"text": text, "parts": []},
+        "response": list(response),
+        "modelState": {"value": 1},
+        **fields,
+    }
+
+
+def log(chats, *changes):
+    return write_rows(chats / "v1.jsonl", [{"kind": 0, "v": EMPTY}, *changes])
+
+
+def push(*requests, **fields):
+    return {"kind": 2, "k": ["requests"], "v": list(requests), **fields}
+
+
+def terminal(command, code, output, **fields):
+    data = {
+        "kind": "terminal",
+        "commandLine": {"original": command},
+        "terminalCommandState": {"exitCode": code},
+        "terminalCommandOutput": {"text": output},
+    }
+    call = {"kind": "toolInvocationSerialized", "toolId": "run_in_terminal"}
+    return {**call, "isConfirmed": {"type": 4}, "toolSpecificData": data, **fields}
+
+
+def rules(cli):
+    return [rule["text"] for rule in cli.json("list", "--kind", "rule")]
+
+
+@pytest.mark.parametrize("form", ["log", "document"])
+def test_backfill_finds_a_chat_and_its_project(cli, chats, project, form):
+    uri = {"scheme": "file", "path": f"{project}/calc.py"}
+    edit = [
+        {"value": "Editing.\n```\n"},
+        {"kind": "textEditGroup", "uri": uri},
+        {"value": "\n```\n"},
+    ]
+    named = [{"value": "I fixed "}, {"kind": "inlineReference", "inlineReference": uri}]
+    first = request(1, f"Fix the parser. {RULE}", *edit, terminal("pytest", 0, "3 passed"), *named)
+    if form == "log":
+        log(chats, push(first))
+    else:
+        text = json.dumps({**EMPTY, "requests": [first]}, indent=2)
+        (chats / "v1.json").write_text(text, encoding="utf-8")
+    for _ in range(2):
+        cli("backfill", person=True)
+    [session] = cli.json("sessions")
+    assert (session["id"], session["host"], session["files"]) == ("v1", "copilot", ["calc.py"])
+    assert cli.json("stats")["speakers"] == {"user": 1, "assistant": 2, "tool": 2}
+    assert rules(cli) == [RULE]
+    assert "I fixed `calc.py`" in cli("brief")
+
+
+def test_each_part_gets_its_true_speaker(chats):
+    options = [{"id": "a", "label": "Postgres", "value": "pg"}]
+    question = {"id": "q", "type": "singleSelect", "title": "Which one?", "options": options}
+    answer = {"q": {"selectedValue": "pg", "freeformValue": "Version 17"}}
+    asks = {"kind": "questionCarousel", "questions": [question], "data": answer}
+    verdict = {"rejected": True, "feedback": "Too slow"}
+    plan = {"kind": "planReview", "content": "Copy it all", "data": verdict}
+    steps = [terminal("make", 2, "error: no rule"), terminal("rm x", None, "", isConfirmed=False)]
+    path = log(
+        chats,
+        push(request(1, "/ship north", asks, plan, *steps, {"kind": "thinking", "value": "Hm"})),
+        push(request(2, OTHER, {**asks, "autoReply": True}, isSystemInitiated=True)),
+        push(request(3, "Go on", {"kind": "hologram"}, modelState={"value": 2})),
+    )
+    reader = reader_of("vscode-chat")(str(path), {})
+    found = [(m.speaker, m.text, m.data) for m in reader.messages()]
+    assert [(speaker, text) for speaker, text, _ in found] == [
+        ("user", "/ship north"),
+        *[("assistant", "Which one?\n- Postgres"), ("user", "Postgres"), ("user", "Version 17")],
+        *[("assistant", "Copy it all"), ("user", "Too slow")],
+        *[("tool", "$ make\nfailed: error: no rule"), ("tool", "$ rm x\ndenied")],
+        *[("program", OTHER), ("assistant", "Which one?\n- Postgres")],
+        *[("program", "Postgres"), ("program", "Version 17")],
+        *[("user", "Go on"), ("program", "[interrupted]")],
+    ]
+    due = [{"slash": True}, {"question": True}, {"answer": "chosen"}, {"answer": "typed"}]
+    assert [data for *_, data in found[:5]] == [*due, {"aside": "plan", "approved": False}]
+    assert reader.bookmark()["unread"] == {"part hologram": 1}
+
+
+def test_a_reply_is_stored_once_it_is_whole(cli, chats):
+    changes = [push(request(1, "Name the fruit", {"value": "The qui"}, modelState={"value": 0}))]
+    cli("ingest", log(chats, *changes))
+    changes += [
+        {"kind": 2, "k": ["requests", 0, "response"], "v": [{"value": "The quince."}], "i": 0},
+        {"kind": 1, "k": ["requests", 0, "modelState"], "v": {"value": 1}},
+    ]
+    cli("ingest", log(chats, *changes))
+    assert cli.json("stats")["speakers"] == {"user": 1, "assistant": 1}
+    assert "The quince." in cli("search", "quince", "--deep")
+
+
+def test_what_is_undone_is_withdrawn_and_comes_back_if_it_is_redone(cli, chats):
+    field = ["requests", 1, "shouldBeRemovedOnSend"]
+    changes = []
+    for change, due in (
+        (push(request(1, "Tidy the parser"), request(2, OTHER)), [OTHER]),
+        ({"kind": 1, "k": field, "v": {"requestId": "r"}}, []),
+        ({"kind": 3, "k": field}, [OTHER]),
+        (push(request(3, RULE), i=1), [RULE]),
+    ):
+        changes.append(change)
+        cli("ingest", log(chats, *changes))
+        assert rules(cli) == due
+
+
+def test_a_damaged_line_is_reported_and_withdraws_nothing(cli, chats):
+    path = log(chats, push(request(1, "Tidy the parser")), push(request(2, RULE)))
+    cli("ingest", path)
+    path.write_bytes(path.read_bytes().replace(b"Never", b'"'))
+    failed = cli.run("ingest", path)
+    assert failed.returncode and "Line 3 is damaged" in failed.stdout + failed.stderr
+    assert rules(cli) == [RULE]
+
+
+@pytest.mark.parametrize("hooks_first", [False, True])
+def test_a_chat_that_hooks_recorded_too_is_stored_once(cli, chats, project, hooks_first):
+    began = {"sessionId": "v1", "vscodeVersion": "1.128.1", "context": {"cwd": str(project)}}
+    rows = [
+        {"type": "session.start", "data": began, "id": "a" * 36},
+        {"type": "user.message", "data": {"content": RULE}, "id": "b" * 36},
+    ]
+    paths = [
+        log(chats, push(request(1, RULE))),
+        write_rows(chats.parent / "GitHub.copilot-chat/transcripts/v1.jsonl", rows),
+    ]
+    for path in reversed(paths) if hooks_first else paths:
+        cli("ingest", path)
+    cli("backfill", person=True)
+    assert cli.json("stats")["speakers"] == {"user": 1}
