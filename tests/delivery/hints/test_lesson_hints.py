@@ -71,13 +71,13 @@ def test_of_a_files_many_lessons_comes_the_one_for_the_task(teach, project):
     assert points[0] in read(str(project / "cart.py"), agent_id="helper")
 
 
-def test_tool_calls_bring_two_lessons_until_the_next_prompt(teach, project):
+def test_tool_calls_bring_one_lesson_until_the_next_prompt(teach, project):
     names = [f"{name}.py" for name in ("north", "south", "east")]
     for name in names:
         (project / name).write_text(f"NAME = '{name}'\n", encoding="utf-8")
     teach(*((f"Point {n} holds.", {"files": [name]}) for n, name in enumerate(names)))
     prompt("Go on")
-    assert ["holds." in read(str(project / name)) for name in names] == [True, True, False]
+    assert ["holds." in read(str(project / name)) for name in names] == [True, False, False]
     prompt("Go on")
     assert "Point 2 holds." in read(str(project / names[2]))
 

@@ -29,7 +29,6 @@ IsKnown = Callable[[str], bool]  # whether a lesson, by its id, is not to be giv
 _AT_PROMPT = 0.8  # the least score
 _AT_STEP = 1.0
 _MOST_AT_PROMPT = 2
-_MOST_AT_STEPS = 2  # until the next prompt
 _OF_LAST_REPLY = 0.4  # its weight beside the prompt's
 _TOUCHED = 0.15  # the last reply adds only to a lesson that the prompt gives this score
 _NAMED = 0.3  # and a step must name subjects that weigh this much
@@ -73,7 +72,7 @@ class LessonPicker:
         earlier: Sequence[Exchange],
     ) -> None:
         self._lessons = live_lessons(ctx, view)
-        self._left = _MOST_AT_STEPS
+        self._gave_at_step = False
         replies = earlier[-1].replies if earlier else []
         self._asked = self._matches(index, prompt[:_READ_OF_PROMPT])
         self._before = self._matches(index, replies[-1].text[-_READ:] if replies else "")
@@ -90,8 +89,8 @@ class LessonPicker:
     def at_step(
         self, index: HintIndex, step: Step, anchored: Collection[str], is_known: IsKnown
     ) -> list[Chosen]:
-        """At most one. `anchored` are the ids of those on the step's files."""
-        if not (self._lessons and self._left):
+        """At most one until the next prompt. `anchored` are the ids of those on its files."""
+        if self._gave_at_step or not self._lessons:
             return []
         half, output = _READ // 2, step["output"]
         text = "\n".join([step["text"][:_READ], output[:half], output[half:][-half:]])
@@ -103,7 +102,7 @@ class LessonPicker:
         score, seq = max(((s + self._of_task(n), n) for n, s in scores.items()), default=(0, 0))
         if score < _AT_STEP or is_known((best := self._lessons[seq]).id):
             return []
-        self._left -= 1
+        self._gave_at_step = True
         return [Chosen(best.id, best.size, ANCHORED if best.id in anchored else "its subject")]
 
     def _of_task(self, seq: int) -> float:
