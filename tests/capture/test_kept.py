@@ -50,6 +50,15 @@ def test_a_chosen_option_is_the_users_choice_and_no_rule(read, memory, project):
     assert memory.list("rule") == []
 
 
+def test_a_choice_is_found_as_one_and_shown_with_its_question(cli, project):
+    session = asking(project).answered("…", answers={"Which queue?": "SQS, FIFO"})
+    cli("ingest", session.agent("Wiring it up.").path)
+    [hit] = cli.json("search", "SQS", "--deep", "--kind", "user")
+    assert hit["labels"] == ["chose one of the agent's options"]
+    shown = [part["text"] for part in cli.json("show", hit["id"])["exchange"]]
+    assert shown[:2] == [ASKED[1], "SQS, FIFO"]
+
+
 def test_a_typed_answer_is_the_users_words_once(read, memory, project):
     said = "Never use a hosted queue."
     notes = {"Which queue?": {"notes": said}}

@@ -8,6 +8,7 @@ from transcripts import write_rows
 
 from quoth.hosts import reader_of
 from quoth.hosts.wiring import application_folder
+from quoth.ledger.times import to_iso
 
 RULE, OTHER = "Never edit the generated client.", "Always indent with tabs."
 BEGAN = int(time.time() - 3600) * 1000
@@ -163,3 +164,25 @@ def test_a_chat_that_hooks_recorded_too_is_stored_once(cli, chats, project, hook
         cli("ingest", path)
     cli("backfill", person=True)
     assert cli.json("stats")["speakers"] == {"user": 1}
+
+
+def test_a_remote_windows_chat_waits_to_be_given_a_project(cli, chats, project):
+    there = json.dumps({"folder": f"vscode-remote://ssh-remote%2Bbox{project}"})
+    (chats.parent / "workspace.json").write_text(there, encoding="utf-8")
+    uri = {"scheme": "vscode-remote", "path": f"{project}/calc.py"}
+    path = log(chats, push(request(1, RULE, {"kind": "textEditGroup", "uri": uri})))
+    cli("backfill", "--everywhere", "--yes", person=True)
+    assert rules(cli) == []
+    cli("ingest", path, "--project", project)
+    assert (rules(cli), cli.json("sessions")[0]["files"]) == ([RULE], ["calc.py"])
+
+
+def test_a_file_that_an_agent_hands_in_neither_displaces_nor_rewinds_a_session(cli, chats, project):
+    began = {"sessionId": "v1", "vscodeVersion": "1.128.1"}
+    at = [to_iso(BEGAN / 1000 + seconds) for seconds in (0, 1, 600)]
+    events = [("session.start", began), ("user.message", {"content": "Hi"})]
+    events += [("session.info", {"infoType": "rewind"})]
+    rows = [{"type": t, "data": d, "timestamp": at[n]} for n, (t, d) in enumerate(events)]
+    cli("ingest", write_rows(project / "planted.jsonl", rows), env={"CLAUDECODE": "1"})
+    cli("ingest", log(chats, push(request(1, RULE))))
+    assert rules(cli) == [RULE]

@@ -165,14 +165,15 @@ class Run:
         state = cursor.setdefault("state", {})
         reader = reader_of(cursor["format"])(path, state)
         cursor["version"] = reader.version
-        options = {"lasting_ids": reader.lasting_ids, "trusted": routing.trusts(path)}
+        trusted = routing.trusts(path)
+        options = {"lasting_ids": reader.lasting_ids, "trusted": trusted}
         modified, session, finished = os.path.getmtime(path), None, True
         unread_since = self._unread_since(routing, path, cursor, modified)
         for message in reader.messages():
             if session != state["session"]:
                 if not (ctx := self._place(routing, path, cursor)):
                     return True
-                if reader.has_twin and not _is_first_source(ctx, cursor):
+                if reader.has_twin and trusted and not _is_first_source(ctx, cursor):
                     self.report.skipped[path] = "Its session is read from another of its files."
                     return True
                 session, into = state["session"], ctx
@@ -180,7 +181,9 @@ class Run:
                 off = routing.off_stretches(ctx, path, state, asked=self.asked)
                 cursor["unsettled"] = sorted({*cursor.get("unsettled", ()), label(session)})
             state["time"] = state.get("time") or modified
-            if message.rewinds:
+            if message.rewinds and not trusted:
+                pass  # a model may have written the file, to undo what a real session said
+            elif message.rewinds:
                 self._turns.setdefault(into, [])
                 change = (label(session), message.restores, *message.rewinds)
                 self._rewinds.setdefault(into, []).append(change)

@@ -145,6 +145,19 @@ class Turn(Record):
         """The id that the transcript gave it."""
         return self.meta.get("turn")
 
+    @property
+    def label(self) -> str | None:
+        """What kind of message it is, where it is not a plain one."""
+        if self.data.get("answer") == "chosen":
+            return "chose one of the agent's options"
+        if "approved" in self.data:
+            return "approved plan" if self.data["approved"] else "rejected plan"
+        return self.data.get("aside")
+
+    @property
+    def labels(self) -> list[str]:
+        return [self.label, *super().labels] if self.label else super().labels
+
     def to_json(self) -> dict[str, Any]:
         return {**self.data, **super().to_json(), "turn": self.turn}
 

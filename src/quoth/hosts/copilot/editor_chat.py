@@ -35,8 +35,11 @@ _NOT_TYPED = (
     *("isSystemInitiated", "origin", "confirmation"),
     *("hiddenFromTranscript", "requestHiddenFromTranscript"),
 )
+_LOCAL = ("file",)  # a folder on another machine is no project here, whatever its path
 _PROSE = (None, "markdownContent", "markdownVuln", "inlineReference")
 _EDITS = ("textEditGroup", "notebookEditGroup", "externalEdit")
+# Each only repeats the call that it serves.
+_INNER_TOOLS = ("vscode_get_terminal_confirmation", "vscode_fetchWebPage_internal")
 _BOOKKEEPING = """autoModeResolution clearToPreviousToolInvocation codeblockUri command confirmation
     disabledClaudeHooks elicitationSerialized extensions hook info mcpServersStarting multiDiffData
     prepareToolInvocation progressMessage progressTask progressTaskSerialized pullRequest
@@ -60,7 +63,7 @@ class EditorChat(Reader):
     def messages(self) -> Iterator[Message]:
         state, chat = self.state, self._document()
         state["session"] = chat.get("sessionId") or state["session"]
-        state["folder"] = _path(chat.get("workingDirectory")) or self._workspace()
+        state["folder"] = _path(chat.get("workingDirectory"), _LOCAL) or self._workspace()
         # One that was undone stays in the file until the next is sent, and may be redone.
         requests = [r for r in chat["requests"] if not _is_undone(r)]
         yield from self._changes_of_mind(requests)
@@ -103,7 +106,7 @@ class EditorChat(Reader):
         """The folder that was open, unless that was several or on another machine."""
         beside = os.path.join(os.path.dirname(os.path.dirname(self.path)), "workspace.json")
         with suppress(OSError, *MISSHAPEN), open(beside, encoding="utf-8") as file:
-            return _path(json.load(file).get("folder"))
+            return _path(json.load(file).get("folder"), _LOCAL)
         return None
 
     def _changes_of_mind(self, requests: list[Row]) -> Iterator[Message]:
@@ -204,7 +207,7 @@ def _state_of(request: Row) -> int | None:
 
 
 def _is_bookkeeping(part: Row) -> bool:
-    return part.get("kind") in _BOOKKEEPING
+    return part.get("kind") in _BOOKKEEPING or part.get("toolId") in _INNER_TOOLS
 
 
 def _prompt(request: Row, position: Position) -> Message:
@@ -290,12 +293,12 @@ def _seconds(milliseconds: float | None) -> float | None:
     return milliseconds / 1000 if milliseconds else None
 
 
-def _path(uri: Any) -> str | None:
-    """Of a local file, given as text or in parts."""
+def _path(uri: Any, schemes: tuple[str, ...] = ("file", "vscode-remote")) -> str | None:
+    """Of a file, given as text or in parts."""
     if isinstance(uri, str):
         parts = urlsplit(uri)
         uri = {"scheme": parts.scheme, "path": unquote(parts.path)}
-    if not isinstance(uri, dict) or uri.get("scheme") != "file":
+    if not isinstance(uri, dict) or uri.get("scheme") not in schemes:
         return None
     path: str = uri["path"]
     return os.path.normpath(path[1:] if re.match(r"/[A-Za-z]:", path) else path)

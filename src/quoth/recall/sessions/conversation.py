@@ -111,7 +111,11 @@ def exchange_of(ctx: Context, turn: Record) -> Page | None:
     turns = stored_turns.session_turns(ctx.db, view, turn.session)
     every = exchanges(with_subagents_in_place(turns))
     place = _place(every, turn)
-    return Page(get_session(ctx, view, turn.session), every, place, place + 1)
+    page = Page(get_session(ctx, view, turn.session), every, place, place + 1)
+    if "answer" in every[place].turns[0].data:  # which means little without its question
+        asked = [t for one in every[max(place - 2, 0) : place] for t in one.turns]
+        every[place].turns[:0] = [t for t in asked if t.data.get("question")][-1:]
+    return page
 
 
 def resolve(ctx: Context, given: str) -> Record | str:
@@ -202,12 +206,7 @@ def step_ids(exchange: Exchange) -> set[str]:
 
 def part_of(turn: Turn) -> Part:
     part: Part = {"id": turn.id, "speaker": turn.kind, "time": to_iso(turn.time), "text": turn.text}
-    label = (
-        "subagent" if "subagent" in turn.meta else turn.data.get("aside") or turn.data.get("name")
-    )
-    if turn.data.get("answer") == "chosen":
-        label = "chose one of the agent's options"
-    if label:
+    if label := "subagent" if "subagent" in turn.meta else turn.label or turn.data.get("name"):
         part["label"] = label
     return part
 
