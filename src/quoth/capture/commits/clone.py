@@ -34,8 +34,9 @@ if TYPE_CHECKING:
     from quoth.system.git_history import Logged
 
 
-_LISTED_SLICE = 2000
-_READ_SLICE = 100  # a hook that writes waits for one slice at most
+# A hook that writes waits for one transaction at most, so each takes about 15 ms.
+_LISTED_SLICE = 500
+_READ_SLICE = 100
 _LINK_SLICE = 1000
 _BACKLOG = 1000  # with more than this to read, the history waits until the turns are embedded
 _MOST_SESSIONS = 200
@@ -234,7 +235,7 @@ def _mark_trunk(
 def _make_way(written: list[tuple[str, float]]) -> None:
     """A writer that waits for the store only looks now and then, so leave it a gap."""
     if len(written) == _LISTED_SLICE:
-        time.sleep(0.03)
+        time.sleep(0.015)
 
 
 def _trunk_tips(checkout: Checkout, refs: dict[str, str]) -> list[str]:
