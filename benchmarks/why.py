@@ -108,7 +108,7 @@ def long_history(report, bench, count):
     def sample(times):
         for event, hook in hooks.items():
             times[event].append(once(hook)[0])
-        time.sleep(0.3)
+        time.sleep(1)
 
     started, busy, idle = time.monotonic(), defaultdict(list), defaultdict(list)
     worker = subprocess.Popen([bench.python, "-m", "quoth.worker", bench.home], env=bench.env)
