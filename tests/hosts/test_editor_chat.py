@@ -60,7 +60,7 @@ def rules(cli):
     return [rule["text"] for rule in cli.json("list", "--kind", "rule")]
 
 
-@pytest.mark.parametrize("form", ["log", "document"])
+@pytest.mark.parametrize("form", ["log", "document", "one line"])
 def test_backfill_finds_a_chat_and_its_project(cli, chats, project, form):
     uri = {"scheme": "file", "path": f"{project}/calc.py"}
     edit = [
@@ -73,7 +73,8 @@ def test_backfill_finds_a_chat_and_its_project(cli, chats, project, form):
     if form == "log":
         log(chats, push(first))
     else:
-        text = json.dumps({**EMPTY, "requests": [first]}, indent=2)
+        first["result"] = {"metadata": {"messages": []}}
+        text = json.dumps({**EMPTY, "requests": [first]}, indent=2 if form == "document" else None)
         (chats / "v1.json").write_text(text, encoding="utf-8")
     for _ in range(2):
         cli("backfill", person=True)

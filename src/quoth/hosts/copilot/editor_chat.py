@@ -55,7 +55,7 @@ class EditorChat(Reader):
     def recognises(path: str, rows: list[Row]) -> bool:
         if rows and rows[0].get("kind") == _WHOLE:
             return isinstance(rows[0].get("v"), dict) and "requests" in rows[0]["v"]
-        if not path.endswith(".json"):
+        if not path.lower().endswith(".json"):
             return False
         with open(path, "rb") as file:
             return b'"responderUsername"' in file.read(4096)
@@ -87,7 +87,7 @@ class EditorChat(Reader):
 
     def _document(self) -> Row:
         text = self.whole_text()
-        if self.path.endswith(".json"):
+        if self.path.lower().endswith(".json"):
             document: Row = json.loads(text)
             return document
         *lines, unfinished = text.split("\n")

@@ -64,7 +64,7 @@ class GeminiLines(_Gemini, JsonLines):
     @staticmethod
     def recognises(path: str, rows: list[Row]) -> bool:
         first = rows[0] if rows else {}
-        return "sessionId" in first and not {"type", "messages", "role"} & first.keys()
+        return "sessionId" in first and not {"type", "messages", "role", "requests"} & first.keys()
 
     def read(self, row: Row) -> Iterator[Message]:
         """Compression writes its summary as a user's message, an acknowledgement, and a removal."""
@@ -120,7 +120,9 @@ class GeminiDocument(_Gemini):
             ends = file.read(2000)
             file.seek(max(os.path.getsize(path) - 2000, 0))  # its keys may have been sorted
             ends += file.read()
-        return path.lower().endswith(".json") and b'"sessionId"' in ends and b'"messages"' in ends
+        is_session = b'"sessionId"' in ends and b'"messages"' in ends
+        is_editors = b'"responderUsername"' in ends  # VS Code's may have both
+        return path.lower().endswith(".json") and is_session and not is_editors
 
     def messages(self) -> Iterator[Message]:
         try:
