@@ -18,7 +18,7 @@ from quoth.recall import exchanges, filters, language, paging, profiles, semanti
 from quoth.recall.dates import RELATIVE_WORDS, span_named, zone_at
 from quoth.recall.embed_backlog import embed_pending
 from quoth.recall.embedding import Embedder
-from quoth.recall.exchanges import ExchangeRanking
+from quoth.recall.exchanges import WEIGHTS, ExchangeRanking
 from quoth.recall.index import Rows, SearchIndex, index_of
 from quoth.recall.keyword_only import weighted_stems
 from quoth.recall.models import files
@@ -150,7 +150,7 @@ class Finder:
                 one.asked.text[:_LEAD] if one.asked and one.asked.seq != one.record.seq else ""
             )
         if self.judge and ranked:
-            rerank(self.judge, self.query.text, ranked, _TURN_BUDGET)
+            rerank(self.judge, self.query.text, ranked, _TURN_BUDGET, WEIGHTS["reranker"])
         found = _by_score(related(ranked, int(turns.eligible.sum())))
         exchanges.prefer_conclusions(turns, found, bool(self.query.file))
         return exchanges.without_repeats(found)

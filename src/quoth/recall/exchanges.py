@@ -29,6 +29,8 @@ WEIGHTS = {
     "session keywords": 3.3,
     "session": 2.8,  # its best turns
     "session length": -0.8,  # for each factor of e: a long session has some turn on anything
+    "unanswered": -4.0,  # a prompt that got no reply was most often typed again
+    "reranker": 0.6,  # for each logit
 }
 # These take the place of `meaning` where vectors can be whitened.
 NEAREST, WHOLE = 0.45, 0.75
@@ -113,6 +115,7 @@ class ExchangeRanking:
             "keywords": weights["keywords"] * keywords,
             "prompt": weights["prompt"] * turns.own[self.firsts].clip(0),
             "conclusion": weights["conclusion"] * turns.own[last].clip(0),
+            "unanswered": weights["unanswered"] * (last == self.firsts),
             "neighbours": weights["before"] * before + weights["after"] * after,
             "session": (
                 weights["session keywords"] * turns.wordiness * turns.matches.session

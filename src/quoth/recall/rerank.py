@@ -39,7 +39,7 @@ _FIRST = 3
 
 _HEAD_START = 0.5  # in fit: a conversation says more than its commit's message
 _SHARE = 5  # one hit in so many may be a commit, while there are others to show
-_SURE_PLACE = 3
+_SURE_PLACE = 5
 _MOST_HASHES = 20
 
 
@@ -89,7 +89,9 @@ def first_fit(margin: Any, coverage: Any) -> Any:
     return margin + _COVERAGE * coverage
 
 
-def rerank(judge: Judge, query: str, ranked: Sequence[Candidate], characters: int) -> None:
+def rerank(
+    judge: Judge, query: str, ranked: Sequence[Candidate], characters: int, weight: float = RERANKER
+) -> None:
     """Judge as many from the top as fit in the budget. The rest count as the poorer of those."""
     query = query[:_LONGEST_QUERY]
     texts: list[str] = []
@@ -103,7 +105,7 @@ def rerank(judge: Judge, query: str, ranked: Sequence[Candidate], characters: in
     poor = sorted(logits)[len(logits) // 5]
     for candidate, logit in zip(ranked, logits, strict=False):
         candidate.logit = logit
-        candidate.why["reranker"] = RERANKER * (logit - poor)
+        candidate.why["reranker"] = weight * (logit - poor)
 
 
 def related(ranked: Sequence[Candidate], among: int) -> list[Candidate]:

@@ -110,9 +110,9 @@ def whitened_nearness(
         best = np.zeros(size, np.float32)
         scores = passages @ query / deviation + _SHORT * np.log(weights[rows])
         np.maximum.at(best, groups[rows], scores)
-        some, places = np.unique(groups[rows], return_inverse=True)
-        sums = np.zeros((len(some), len(query)), np.float32)
-        np.add.at(sums, places, passages * weights[rows, None])
+        order = np.argsort(groups[rows], kind="stable")
+        some, starts = np.unique(groups[rows][order], return_index=True)
+        sums = np.add.reduceat((passages * weights[rows, None])[order], starts)
         nearest += best / len(probes)
         whole[some] += _unit(sums) @ query / deviation / len(probes)
     return (nearest, whole) if probes else None
