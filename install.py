@@ -10,6 +10,16 @@ import sys
 import venv
 from pathlib import Path
 
+# pip would compile every module of every library, and quoth imports a quarter of them.
+COMPILE_WHAT_IS_USED = """
+import compileall, contextlib, importlib, pkgutil, quoth
+compileall.compile_dir(quoth.__path__[0], quiet=2)
+for module in pkgutil.walk_packages(quoth.__path__, "quoth.", onerror=lambda name: None):
+    if not module.name.endswith("__main__"):
+        with contextlib.suppress(ImportError):  # it belongs to an extra, or runs inside a host
+            importlib.import_module(module.name)
+"""
+
 
 def main() -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
@@ -29,13 +39,26 @@ def main() -> int:
     pip = [python, "-m", "pip", "--quiet", "--disable-pip-version-check"]
     # An earlier pip writes a command that imports `re`, which slows every hook. It works, though.
     subprocess.call([*pip, "install", "--retries", "0", "pip>=25.2"], stderr=subprocess.DEVNULL)
-    if subprocess.call([*pip, "install", str(source)]):
+    if subprocess.call([*pip, "install", "--no-compile", str(source)]):
         sys.exit("pip could not install quoth; its message is above. No host was changed.")
     # Before Python 3.12 a new environment has setuptools, whose start-up file slows every hook.
     subprocess.call([*pip, "uninstall", "--yes", "setuptools"], stderr=subprocess.DEVNULL)
+    remove_c_library(folder, python)
+    subprocess.call([python, "-I", "-c", COMPILE_WHAT_IS_USED], stderr=subprocess.DEVNULL)
     quoth = Path(shutil.which("quoth", path=programs) or sys.exit("pip installed no command."))
     put_on_path(quoth)
     return subprocess.call([quoth, "setup", *sys.argv[1:]])
+
+
+def remove_c_library(folder: Path, python: str) -> None:
+    """ONNX Runtime's wheel has all of its code a second time, as a library for C programs."""
+    for library in list(folder.glob("lib/*/site-packages/onnxruntime/capi/libonnxruntime.*")):
+        aside = library.rename(library.with_name("unused"))
+        check = [python, "-I", "-c", "import quoth.recall.models.local"]
+        if subprocess.call(check, stderr=subprocess.DEVNULL):
+            aside.rename(library)  # this version does need it
+        else:
+            aside.unlink()
 
 
 def put_on_path(quoth: Path) -> None:
