@@ -17,7 +17,7 @@ from harness.data import unpacked
 from harness.histories import History, rows_of
 from harness.peer import Peer, go_offline
 from harness.stores import kept_history
-from hooks import PAUSE_SECONDS, REAL_ROUNDS, real_hooks, report_hooks, require_hints
+from hooks import PAUSE_SECONDS, REAL_ROUNDS, real_hooks, report_hooks, require_hints, start_alone
 
 SEARCHES = 9
 # The events that it has a hook for. A start may leave a process running, so the prompt is before.
@@ -78,7 +78,8 @@ def main() -> int:
         timings = interleave(its | ours, REAL_ROUNDS, pause=PAUSE_SECONDS)
         require_hints(bench)
         searched = interleave(searches(bench, peer, history), SEARCHES)
-    report_hooks(report, {name: timings[name] for name in ours})
+        alone = start_alone(bench, ours["session start"])
+    report_hooks(report, {name: timings[name] for name in ours} | alone)
     for name in ITS_HOOKS:
         target = 2 if name == "prompt" else None
         compare(report, name, timings[name].ms, timings[f"deja {name}"].ms, target)

@@ -18,12 +18,15 @@ from pathlib import Path
 from harness import Bench, Command, Report, filled, interleave, session_rows, texts, with_history
 from harness.data import unpacked
 from harness.histories import Call, History
+from harness.stores import STOP_WORKER
 from harness.timing import Timing
 
 COMMANDS, OTHER_HOOKS, PEAK_MB = 5, 1.5, 40
 STARTS = {"session start": 2.5, "prompt": 8, "search, by meaning": None}
 SESSIONS, TURNS, ROUNDS = 5, 40, 15
-REAL_STARTS, REAL_ROUNDS = {"session start": 2.5, "prompt": None}, 41  # `deja.py` has the prompt's
+ALONE = "session start, with no standby"
+REAL_STARTS = {"session start": 2.5, "prompt": None, ALONE: None}  # `deja.py` has the prompt's
+REAL_ROUNDS = 41
 PAUSE_SECONDS = 0.05  # as a model's thinking does, it lets the worker finish what a hook left it
 
 
@@ -43,7 +46,7 @@ def hooks(bench: Bench, transcript: Path) -> dict[str, Command]:
         return bench.hook("claude-code", event, expect, transcript_path=str(transcript), **fields)
 
     bench.run("remember", "Refunds over 500 euros need a manager's approval")
-    prompt = "Let support agents refund an order without asking their manager, case {n}"
+    prompt = "Let support agents refund over 500 euros without a manager's approval, case {n}"
     shell = {"tool_name": "Bash", "tool_input": {"command": "cd web && npm test | tail"}}
     return {
         "session start": hook("SessionStart", "Last session", session_id="s{n}", source="startup"),
@@ -137,12 +140,20 @@ def report_hooks(report: Report, timings: dict[str, Timing]) -> None:
         report.process(name, timing, starts=REAL_STARTS.get(name, OTHER_HOOKS))
 
 
+def start_alone(bench: Bench, start: Command) -> dict[str, Timing]:
+    """A session's start after a pause, when the worker has gone. Only Linux ever has a standby."""
+    bench.configure("[worker]\nenabled = false\n")
+    bench.script(STOP_WORKER)
+    return interleave({ALONE: start}, ROUNDS, pause=PAUSE_SECONDS)
+
+
 def measure_history(folder: Path) -> int:
     with with_history(folder) as bench:
         timed_hooks = real_hooks(bench, History(folder))
         bench.warm()
         timings = interleave(timed_hooks, REAL_ROUNDS, pause=PAUSE_SECONDS)
         require_hints(bench)
+        timings |= start_alone(bench, timed_hooks["session start"])
     report_hooks(report := Report(f"Hooks on the history {folder.name}"), timings)
     return report.finish()
 

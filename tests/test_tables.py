@@ -70,7 +70,7 @@ def test_every_declared_field_is_checked_on_arrival():
     assert payloads.Data.__annotations__.keys() == validation.DATA.keys()
 
 
-@pytest.mark.parametrize("condition", [rows.HAS_CUES, rows.MAY_COMMIT])
+@pytest.mark.parametrize("condition", [rows.HAS_CUES, rows.MAY_COMMIT, rows.MAY_STAND])
 def test_a_partial_index_is_spelled_as_its_condition_is(condition):
     files = Path(migrations.__file__).parent.rglob("*.sql")
     assert any(condition in file.read_text(encoding="utf-8") for file in files)

@@ -33,10 +33,11 @@ def repeated(
                 (files / f"{name}.jsonl").write_bytes(_moved(history, id, back))
             bench.run("ingest", files, "--project", bench.project)
             shutil.rmtree(files)
-        bench.script(_INDEX.read_text(encoding="utf-8"))
 
     name = f"{history.name}-{len(sessions)}x{times}{'-git' if repository else ''}"
-    return copy_of(kept(store_name(name, embedded=True), make) / "store", project)
+    bench = Bench(kept(store_name(name, embedded=True), make), project)
+    bench.script(_INDEX.read_text(encoding="utf-8"))  # again, should the digests have changed
+    return copy_of(bench.home, project)
 
 
 def _moved(history: History, session: str, years: int) -> bytes:

@@ -228,6 +228,10 @@ class Reply:
             self._deliveries.append(delivered)
         return True
 
+    def afterwards(self, work: Callable[[], object]) -> None:
+        """Run `work` after the deliveries so far. It never runs if the reply ends in a verdict."""
+        self._deliveries.append(work)
+
     def notify(self, line: str) -> None:
         """Show the user a line that the model does not see."""
         self.notice = f"{self.notice}\n{line}" if self.notice else line

@@ -25,6 +25,7 @@ Mask = NDArray[np.bool_]
 MAX_HELD_BYTES = 768 << 20
 _ALWAYS_HELD = 4  # or one very large project's turns and memories would evict each other
 _PAGE = 20_000
+_DENSE = 4  # ids for each row, up to which a table of all ids is worth its memory
 _CODED = ("kind", "status", "session")
 _COLUMNS = {
     "entry": np.int64,
@@ -59,6 +60,7 @@ class SearchIndex:
         self.opener: Rows = np.empty(0, np.intp)  # of turns: the first row of each one's exchange
         self.whitenings: dict[int, Any] = {}  # by space; see `semantic`
         self.codes: dict[str, dict[str | None, int]] = {name: {} for name in _CODED}
+        self._row_of = np.empty(0, np.int32)  # by entry, counted from the first; a guess to check
         self._last_rows: dict[int, int] = {}
         self._last_entry = 0
         self._last_retired = 0
@@ -80,7 +82,10 @@ class SearchIndex:
         held = self.columns["entry"]
         if not len(held):
             return np.empty(0, np.intp), np.zeros(len(ids), bool)
-        rows = np.searchsorted(held, ids).clip(max=len(held) - 1)
+        if len(self._row_of):
+            rows = self._row_of.take(ids - held[0], mode="clip").astype(np.intp)
+        else:
+            rows = np.searchsorted(held, ids).clip(max=len(held) - 1)
         found: Mask = held[rows] == ids
         return rows[found], found
 
@@ -100,11 +105,14 @@ class SearchIndex:
         blocks = self._blocks[space][1]
         import simsimd  # here, since search by keyword must work without it
 
-        distances = [np.asarray(simsimd.cdist(b.vectors, query[None], "cosine")) for b in blocks]
+        def compare(block: Block) -> Floats:
+            distances = simsimd.cdist(block.vectors, query[None], "cosine", out_dtype="float32")
+            return 1 - np.asarray(distances, np.float32).ravel()
+
         return (
             np.concatenate([np.empty(0, np.intp), *(block.rows for block in blocks)]),
             np.concatenate([np.empty(0, np.int16), *(block.parts for block in blocks)]),
-            1 - np.concatenate([np.empty(0), *map(np.ravel, distances)], dtype=np.float32),
+            np.concatenate([np.empty(0, np.float32), *map(compare, blocks)]),
         )
 
     def vectors(self, space: int, wanted: Mask) -> tuple[Rows, Any]:
@@ -153,6 +161,7 @@ class SearchIndex:
         order, start = np.argsort(new["entry"]), len(self)
         self.columns = {n: np.concatenate([self.columns[n], new[n][order]]) for n in _COLUMNS}
         self.present = np.concatenate([self.present, np.ones(len(order), bool)])
+        self._row_of = _rows_by_entry(self.columns["entry"])
         self._link(start)
         if self.type == "turn":
             self.opener = extended(self.opener, self.columns, self.among("kind", ["user"]))
@@ -192,6 +201,15 @@ class SearchIndex:
             if len(block.rows):
                 blocks.append(block)
         self._blocks = {**self._blocks, space: (max(last, until), blocks)}
+
+
+def _rows_by_entry(held: NDArray[np.int64]) -> NDArray[np.int32]:
+    """Empty where the ids lie so far apart that searching for them is better."""
+    if (span := held[-1] - held[0] + 1) > _DENSE * len(held):
+        return np.empty(0, np.int32)
+    rows = np.zeros(span, np.int32)
+    rows[held - held[0]] = np.arange(len(held))
+    return rows
 
 
 _held: OrderedDict[object, SearchIndex] = OrderedDict()

@@ -40,7 +40,7 @@ _PULL = r"(?:(?<![\w&])#|/pull/|/merge_requests/|\b(?:pr|mr|pull request|issue) 
 
 class Matches(NamedTuple):
     own: Floats  # each row's score, the best being 1
-    session: Floats  # by session, the best being 1
+    session: Floats  # by session, the best being 1; empty but for turns
     exchange: Floats  # by an exchange's first row, the best being 1; empty unless asked for
     coverage: Floats  # the share of the query's weight that each row holds
     weights: dict[str, float]  # of the stems that were found
@@ -74,9 +74,10 @@ def match(
     """Every count is taken over the allowed rows alone."""
     length = index.columns["length"]
     own, coverage = np.zeros((2, len(index)), np.float32)
-    sessions = _Groups(index.columns["session"], length * allowed)
-    exchanges = _Groups(index.opener, length * allowed) if by_exchange else None
-    rows_in_all, characters = int(allowed.sum()), float(sessions.lengths.sum())
+    lengths = length * allowed
+    sessions = _Groups(index.columns["session"], lengths) if index.type == "turn" else None
+    exchanges = _Groups(index.opener, lengths) if by_exchange else None
+    rows_in_all, characters = int(np.count_nonzero(allowed)), float(lengths.sum(dtype=np.float64))
     weights, asked = {}, 0.0
     for stem, rows, counts in _postings(db, index, allowed, list(stems)):
         rare = rarity(max(len(rows), 1), rows_in_all)
@@ -86,11 +87,12 @@ def match(
         coverage[rows] += stems[stem] * rare
         weights[stem] = weight = stems[stem] * rare**_RARITY_POWER
         own[rows] += weight * _saturated(counts, length[rows] * (rows_in_all / characters))
-        sessions.add(rows, counts, weight / rare)
+        if sessions:
+            sessions.add(rows, counts, weight / rare)
         if exchanges:
             exchanges.add(rows, counts, stems[stem])
-    by_group = _scaled(sessions.scores), _scaled(exchanges.scores) if exchanges else own[:0]
-    return Matches(_scaled(own), *by_group, coverage / (asked or 1), weights)
+    by_session, of_exchanges = (_scaled(g.scores) if g else own[:0] for g in (sessions, exchanges))
+    return Matches(_scaled(own), by_session, of_exchanges, coverage / (asked or 1), weights)
 
 
 def _postings(

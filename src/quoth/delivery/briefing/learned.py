@@ -42,7 +42,7 @@ _MOST = {REQUEST: 5, COMMAND: 3, ERROR: 2}
 def standing_lessons(ctx: Context, page: BriefingState) -> Section:
     """Those cued `always`, and the preferences that the user keeps repeating."""
     view = without_colleagues(ctx, page.view)
-    found = lessons.standing(ctx.db, view, in_section("decisions"), PREFERENCE, _CANDIDATES)
+    found = lessons.standing(ctx.db, view, in_section("decisions"), _CANDIDATES)
     if not found:
         return Section("", [])
     repeats = memories.repeats(ctx.db, [memory.id for memory in found])

@@ -44,9 +44,9 @@ def give_briefing(ctx: Context, event: HookEvent, reply: Reply) -> None:
 
     def delivered() -> None:
         mark_told(ctx.home, before=written)
-        briefing.delivered()
         fresh = event.source not in ("resume", "fork")
         with ctx.db:
+            briefing.delivered()
             note_shown(ctx, briefing.ids, fresh=fresh)
             note_briefing(ctx, briefing.text, fresh=fresh, began=written)
         compaction.settle(ctx.db, event)
@@ -107,9 +107,9 @@ def give_rules(ctx: Context, event: HookEvent, reply: Reply) -> None:
 
 
 def wake_worker(ctx: Context, event: HookEvent, reply: Reply) -> None:
-    """Start the worker.
+    """Start the worker, once this hook no longer needs the store's lock.
 
     It sweeps for sessions whose hooks never fired, and has its models warm by the prompt.
     """
-    load_ahead(ctx)
-    ctx.wake_worker()
+    reply.afterwards(lambda: load_ahead(ctx))
+    reply.afterwards(ctx.wake_worker)

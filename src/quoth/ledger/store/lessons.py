@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from quoth.ledger.store.reads import newest
-from quoth.ledger.store.rows import json_holds, json_mentions
+from quoth.ledger.store.rows import MAY_STAND
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,10 +14,8 @@ if TYPE_CHECKING:
 
 
 def standing(
-    db: Database, circles: Sequence[int], kinds: Sequence[str], tag: str, limit: int
+    db: Database, circles: Sequence[int], kinds: Sequence[str], limit: int
 ) -> list[Memory]:
-    """The newest live memories that are cued `always`, or that have this tag."""
-    is_always, always = json_holds("data", "always")
-    has_tag, tagged = json_mentions("data", f'["{tag}"]')
-    where = f"type = 'memory' AND status = 'live' AND kind = ? AND ({is_always} OR {has_tag})"
-    return newest(db, circles, where, [(kind, always, tagged) for kind in kinds], limit)
+    """The newest live memories that are cued `always`, or tagged as a preference."""
+    where = f"type = 'memory' AND status = 'live' AND kind = ? AND {MAY_STAND}"
+    return newest(db, circles, where, [(kind,) for kind in kinds], limit)

@@ -88,9 +88,10 @@ def from_row(row: Row) -> Record:
     return record
 
 
-# Every condition on how JSON is spelled is here, beside the code that writes it. These two repeat
+# Every condition on how JSON is spelled is here, beside the code that writes it. These repeat
 # their partial indexes in the migrations word for word, or no database would use those.
 HAS_CUES = """type <> 'turn' AND (data LIKE '%"anchors":%' OR data LIKE '%"cues":%')"""
+MAY_STAND = """(data LIKE '%"always":%' OR data LIKE '%["preference"]%')"""
 MAY_COMMIT = "(data LIKE '%git %commit%' OR data LIKE '%gh pr %')"
 
 

@@ -41,14 +41,14 @@ class Model:
         self.pooling = manifest["pooling"]
         with open(os.path.join(folder, files.TOKENIZER), encoding="utf-8") as file, _compiling:
             self.tokenizer = _tokenizer(file.read())
-        # Every request is led by the same probe, which need not be computed each time.
-        self._probe = lru_cache(1)(self._vector)
+        # Every request is led by the same probe, and a prompt is embedded for recall and for hints.
+        self._recent = lru_cache(4)(self._vector)
 
     def embed(self, texts: Sequence[str], *, idly: bool = False) -> Floats:
         """A vector for each text. `idly` keeps to one thread, at a low priority."""
-        probe, *rest = texts
-        spread = map if len(rest) < 2 and not idly else _pool(idly).map
-        return np.array([self._probe(probe), *spread(self._vector, rest)])
+        if len(texts) <= 2 and not idly:
+            return np.array(list(map(self._recent, texts)))
+        return np.array([self._recent(texts[0]), *_pool(idly).map(self._vector, texts[1:])])
 
     def judge(self, query: str, passages: Sequence[str]) -> list[float]:
         """For a reranker: the logit that each passage answers the query."""

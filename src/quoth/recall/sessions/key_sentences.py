@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from math import log
 
 from quoth.ledger.text import sentences
@@ -76,7 +77,8 @@ def roles_of(text: str) -> set[str]:
     }
 
 
-def key_sentences(text: str) -> list[Sentence]:
+@lru_cache(64)  # one briefing quotes mostly the same replies as the last
+def key_sentences(text: str) -> tuple[Sentence, ...]:
     """A reply's statements in order, each once: no heading, table row or code."""
     found: dict[str, Sentence] = {}
     heading = None
@@ -92,7 +94,7 @@ def key_sentences(text: str) -> list[Sentence]:
                 heading = None
         elif said[0] != "|" and _SHORTEST <= len(said) <= _LONGEST and said not in found:
             found[said] = Sentence(text, (start, end), len(found), heading)
-    return list(found.values())
+    return tuple(found.values())
 
 
 def excerpt_of(text: str, chosen: Iterable[Sentence]) -> str:
