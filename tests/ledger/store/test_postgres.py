@@ -1,3 +1,4 @@
+import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
@@ -99,6 +100,15 @@ def test_vectors_are_compared_within_the_circles_and_the_space(connect):
     packed = table.cosines(1, [1], "memory", b"\x7f\0", ([], False))
     found = np.frombuffer(packed, vectors.PASSAGE).tolist()
     assert found == [(1, 0, pytest.approx(0.6)), (3, 0, 0), (2, 0, -1)]
+
+
+@pytest.mark.parametrize("dimensions", [1024, 1025, 3072])
+def test_a_vector_may_be_too_long_for_an_index(connect, dimensions):
+    db, vector = connect(), random.Random(0).randbytes(dimensions)
+    writes.append(db, [note("a")])
+    vectors.table_of(db).add(1, [(1, 0, vector)])
+    packed = vectors.table_of(db).cosines(1, [1], "memory", vector, ([], False))
+    assert np.frombuffer(packed, vectors.PASSAGE).tolist() == [(1, 0, pytest.approx(1))]
 
 
 def test_a_claim_is_one_replicas_until_it_dies(connect):

@@ -61,6 +61,7 @@ _LOCK = "hashtext(?), hashtext(current_schema())"
 _AS_IN_SQLITE = {"TEXT": 'TEXT COLLATE "C"', "INTEGER": "BIGINT", "REAL": "DOUBLE PRECISION"}
 
 _NEAREST = 20_000
+_MOST_INDEXED = 1024  # dimensions, as in the index `vectors_to_compare`
 # A stem has another key in each circle, so a search never reads what others' circles hold.
 KEY = "hashtextextended(type || ' ' || stem, circle)"
 
@@ -330,11 +331,13 @@ class Vectors:
         """Packed, since a thousand rows take longer to send and read than to find."""
         ids, are_wanted = only
         test = "EXISTS" if are_wanted else "NOT EXISTS"
+        fits = f"vector_dims(vector) <= {_MOST_INDEXED}" if len(query) <= _MOST_INDEXED else "TRUE"
         packed: bytes | None = self.db.value(
             f"""SELECT string_agg(int8send(entry) || int8send(part) || float8send(cosine), '')
             FROM (
                 SELECT entry, part, COALESCE(NULLIF(1 - (vector <=> ?::halfvec), 'NaN'), 0) cosine
                 FROM vectors WHERE circle = ANY(?::bigint[]) AND type = ? AND space = ?
+                AND {fits}
                 AND {test} (SELECT 1 FROM unnest(?::bigint[]) AS named (id) WHERE named.id = entry)
                 ORDER BY 3 DESC LIMIT {_NEAREST}
             ) AS nearest""",
