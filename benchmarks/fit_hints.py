@@ -5,7 +5,8 @@
 It plays each history past the product's own index and signals, in this process and with no
 briefing, so its figures are lower than those of `hints.py`. Two regressions are fitted for each
 trigger: which sentences a history's labels say were needed, and which ones a model, shown the
-prompt and the sentence, judged useful (`hint_verdicts.tsv`, which holds ids and no text).
+prompt and the sentence, judged useful (`hint_verdicts.tsv`, which holds hashes and no text).
+`--classifier` first fits the classifier of sentences again, whose answers are among the signals.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from harness import sentence_classifier
 from harness.histories import History, holds, word_runs
 
 import quoth
@@ -33,16 +35,19 @@ from quoth.recall.hints.embedding import sentence_embedder
 from quoth.recall.hints.index import HintIndex
 from quoth.recall.hints.limits import AFTER_PROMPT, AT_PROMPT, AT_TOOL
 from quoth.recall.hints.pastes import Pastes
+from quoth.recall.hints.sentences import USER, quotable
 from quoth.recall.hints.signals import Situation, signals
 
 VERDICTS = Path(__file__).with_name("hint_verdicts.tsv")
 # The mean number of characters to spend at a prompt, and at the tools after a quiet one.
-BUDGETS = {False: 195, True: 280}
-QUOTE_SHARE = {False: 0.06, True: 0.25}  # of what is needed to speak, a sentence must be worth this
+BUDGETS = {False: 200, True: 290}
+GRADES = (1, 0.6, 0, 0)  # of the verdicts' columns
+BRIEFED = 0.6  # the weight of a moment that goes on from recent work, which a briefing often serves
+PRAISED = {False: 0.3, True: 0.12}  # and of what was judged useful, but is in no label
 UNLABELLED = 0.2  # most such prompts need nothing, but the labels miss some that do
-STIFFNESS = {"needed": 20, "useful": 60}
-MATCHES = ("prompt ", "session ", "steps ", "output ", "meaning")
-SAMPLED = {False: 0.25, True: 0.05}  # of the candidates that were not needed
+STIFFNESS = {"needed": 20, "useful": 100}
+MATCHES = ("prompt ", "session ", "steps ", "output ", "meaning", "topic")
+SAMPLED = {False: 0.15, True: 0.04}  # of the candidates that were not needed
 
 
 @dataclass
@@ -56,7 +61,6 @@ class Event:
     values: np.ndarray
     label: str  # `moment`, `quiet` or none
     needed: set
-    worth: np.ndarray | None = None
     chosen: list = field(default_factory=list)
 
     @property
@@ -73,11 +77,12 @@ class Played:
     history: History
     index: HintIndex
     texts: list
-    ids: list  # of each sentence: its turn's id in the transcript, and where it starts
+    ids: list  # of each sentence, as the labels name it
     events: list
 
 
-def play(history, by_meaning):
+def read(history, by_meaning):
+    """Each session's turns, and the embedder."""
     with tempfile.TemporaryDirectory() as home:
         Path(home, "config.toml").write_text("worker.enabled = false", encoding="utf-8")
         with quoth.open(home, home=home) as memory:
@@ -88,6 +93,18 @@ def play(history, by_meaning):
             embed = (
                 remembering(sentence_embedder(ctx, profiles.chosen(ctx))) if by_meaning else None
             )
+    return by_session, embed
+
+
+def sentences_of(history):
+    for cut in map(exchanges, read(history, False)[0].values()):
+        pastes = Pastes(cut)
+        for sentence in (one for exchange in cut for one in quotable(exchange, pastes)):
+            yield history.name, sentence.role == USER, sentence.text
+
+
+def play(history, by_meaning):
+    by_session, embed = read(history, by_meaning)
     waiting = []
     for cut in map(exchanges, by_session.values()):
         pastes = Pastes(cut)
@@ -101,7 +118,7 @@ def play(history, by_meaning):
             new[len(waiting)] = one = waiting.pop()
             for seq, start, end, _ in one.sentences:
                 played.texts.append(turns[seq].text[start:end])
-                played.ids.append(f"{turns[seq].session[-8:]} {turns[seq].time:.0f} {start}")
+                played.ids.append(sentence_classifier.id_of(played.texts[-1]))
                 runs.append(word_runs(played.texts[-1]))
         played.index.add(new)
         own = [turn for turn in by_session[prompt.session] if turn.time < prompt.time - 0.01]
@@ -181,42 +198,67 @@ def usable(played, at_tool):
     return [event for event in events if len(event.names) == len(events[-1].names)]
 
 
+@cache
+def verdicts():
+    """By prompt and step, each judged sentence's use, from 0 to 1."""
+    found = {}
+    for line in VERDICTS.read_text(encoding="utf-8").splitlines()[1:]:
+        prompt, step, *columns = line.split("\t")
+        graded = zip(columns, GRADES, strict=True)
+        found[prompt, int(step) if step else None] = {
+            id: grade for ids, grade in graded for id in ids.split()
+        }
+    return found
+
+
+def grades(played, event):
+    """Of an event's candidates; NaN for one that was not judged."""
+    if not (judged := verdicts().get((event.prompt.id, event.step))):
+        return np.full(len(event.rows), np.nan)
+    return np.array([judged.get(played.ids[row], np.nan) for row in event.rows.tolist()])
+
+
+def rising(names):
+    return [n for n in names if n.startswith(MATCHES) and not n.endswith((" now", " taken"))]
+
+
 def fit_needed(histories, at_tool):
     random, parts = np.random.default_rng(0), []
     for played in histories:
-        events = usable(played, at_tool)
+        events, exchange_of = usable(played, at_tool), played.index.exchange_of
         steps, names = Counter(event.prompt.id for event in events), events[-1].names
         for event in events:
             needed = np.isin(event.rows, list(event.needed))
-            share = 1 if event.label else UNLABELLED
-            kept = needed | (random.random(len(needed)) < SAMPLED[at_tool] * share)
-            weights = np.where(needed, max(needed.sum(), 1) ** -0.5, 1 / SAMPLED[at_tool])
+            praised = (grades(played, event) == 1) & ~needed
+            share = SAMPLED[at_tool] * (1 if event.label else UNLABELLED)
+            # The rest of a needed exchange may be as good as the labelled sentence.
+            others = ~np.isin(exchange_of[event.rows], exchange_of[list(event.needed)])
+            kept = needed | praised | others & (random.random(len(needed)) < share)
+            kind = played.history.moments.get(event.prompt.id, {}).get("kind")
+            each = (BRIEFED if kind == "continuation" else 1) / max(needed.sum(), 1) ** 0.5
+            weights = np.where(needed, each, 1 / SAMPLED[at_tool]) / steps[event.prompt.id]
+            weights[praised] = PRAISED[at_tool] / max(praised.sum(), 1) ** 0.5
             values = event.values[:, kept].T.astype(np.float32)
-            parts.append((values, needed[kept], weights[kept] / steps[event.prompt.id]))
+            parts.append((values, (needed | praised)[kept], weights[kept]))
     given = map(np.concatenate, zip(*parts, strict=True))
-    rising = [n for n in names if n.startswith(MATCHES) and not n.endswith((" now", " taken"))]
-    return regression(names, *given, STIFFNESS["needed"], rising)
+    return regression(names, *given, STIFFNESS["needed"], rising(names))
 
 
 def fit_useful(histories, at_tool):
     """Verdicts at a prompt also teach the tools' regression, and the other way round."""
-    lines = VERDICTS.read_text(encoding="utf-8").splitlines() if VERDICTS.exists() else []
-    verdicts = defaultdict(dict)
-    for prompt, step, sentence, verdict in (line.split("\t") for line in lines[1:]):
-        verdicts[prompt, int(step) if step else None][sentence] = verdict
-    names, values, outcomes = usable(histories[0], at_tool)[-1].names, [], []
+    names, parts = usable(histories[0], at_tool)[-1].names, []
     for played in histories:
         for event in (*usable(played, False), *usable(played, True)):
-            if judged := verdicts.get((event.prompt.id, event.step)):
-                found, absent = event.signals, np.zeros(len(event.rows))
-                for place, row in enumerate(event.rows):
-                    if verdict := judged.get(played.ids[row]):
-                        values.append([found.get(name, absent)[place] for name in names])
-                        outcomes.append(verdict == "useful")
-    if not outcomes:
-        return {"bias": 0, "weights": {"user": 0}}
-    given = np.array(values, np.float32), np.array(outcomes), np.ones(len(outcomes))
-    return regression(names, *given, STIFFNESS["useful"])
+            if (judged := ~np.isnan(graded := grades(played, event))).any():
+                found, absent = event.signals, np.full(len(graded), np.nan, np.float32)
+                is_other = np.full(len(graded), event.at_tool != at_tool, np.float32)
+                values = np.column_stack([*(found.get(name, absent) for name in names), is_other])
+                parts.append((values[judged], graded[judged], 1 - is_other[judged] / 2))
+    values, *rest = map(np.concatenate, zip(*parts, strict=True))
+    values = np.where(np.isnan(values), np.nanmean(values, axis=0), values)
+    fitted = regression((*names, "other"), values, *rest, STIFFNESS["useful"], rising(names))
+    del fitted["weights"]["other"]
+    return fitted
 
 
 def fit(histories):
@@ -225,38 +267,29 @@ def fit(histories):
         at_tool: {
             "needed": fit_needed(histories, at_tool),
             "useful": fit_useful(histories, at_tool),
+            "threshold": 0.008,
         }
         for at_tool in BUDGETS
     }
-    for played in histories:
-        score(played, judges)
-    thresholds = dict.fromkeys(BUDGETS, 0.035)
     for _ in range(4):
-        for at_tool, threshold in thresholds.items():
-            judges[at_tool]["to_speak"] = round(threshold, 5)
-            judges[at_tool]["to_quote"] = round(threshold * QUOTE_SHARE[at_tool], 5)
         figures = pooled([simulate(played, judges) for played in histories])
         for at_tool, spent in {False: "at a prompt", True: "at quiet tools"}.items():
-            thresholds[at_tool] *= (max(figures[spent], 30) / BUDGETS[at_tool]) ** 0.6
+            factor = (max(figures[spent], 30) / BUDGETS[at_tool]) ** 0.9
+            judges[at_tool]["threshold"] = round(judges[at_tool]["threshold"] * factor, 6)
     return judges
-
-
-def score(played, judges):
-    for at_tool, judge in judges.items():
-        for event in usable(played, at_tool):
-            event.worth = model.worth(judge, event.signals)
 
 
 def simulate(played, judges):
     """Each figure's values: one for each prompt, or for each labelled one."""
-    shown, spent, helped = defaultdict(list), Counter(), {}
-    for event in played.events:
+    shown, spent, history = defaultdict(list), Counter(), played.history
+    helped = dict.fromkeys(history.moments, False)
+    for event in sorted((*usable(played, False), *usable(played, True)), key=in_turn):
         id, seen = event.prompt.id, shown[event.prompt.session]
         room = min(AT_TOOL, AFTER_PROMPT - spent[id, True]) if event.at_tool else AT_PROMPT
         event.chosen = []
-        if event.worth is not None:
+        if room > FRAME:
             event.chosen = choose(
-                *(played.index, event.rows, event.worth, judges[event.at_tool]),
+                *(played.index, event.rows, model.worth(judges[event.at_tool], event.signals)),
                 shown=seen,
                 room=room,
                 texts_of=lambda rows: {row: played.texts[row] for row in rows},
@@ -268,13 +301,16 @@ def simulate(played, judges):
             spent[id, event.at_tool] += FRAME + 35 * marks + text
         if event.label == "moment":
             helped[id] = not event.needed.isdisjoint(seen)
-    history = played.history
     return {
         "helped": list(helped.values()),
         "silent": [not spent[id, False] for id in history.quiet],
         "at a prompt": [spent[prompt.id, False] for prompt in history.prompts],
         "at quiet tools": [spent[id, True] for id in history.quiet],
     }
+
+
+def in_turn(event):
+    return event.prompt.time, event.prompt.id, event.step if event.at_tool else -1
 
 
 def pooled(results):
@@ -286,7 +322,6 @@ def held_out(histories):
     results = {}
     for played in histories:
         judges = fit([other for other in histories if other is not played])
-        score(played, judges)
         results[played.history.name] = simulate(played, judges)
     return results
 
@@ -306,7 +341,11 @@ def main():
     parser.add_argument("histories", nargs="+", type=Path)
     parser.add_argument("--write", action="store_true", help="fit on all, and replace model.json")
     parser.add_argument("--keep", metavar="DIR", help="keep the signals there, and use them again")
+    parser.add_argument("--classifier", action="store_true", help="replace classifier.json first")
     args, fitted = parser.parse_args(), {}
+    if args.classifier:
+        sentences = [one for folder in args.histories for one in sentences_of(History(folder))]
+        sentence_classifier.write(sentence_classifier.fit(sentences))
     for by_meaning in (True, False):
         histories = [cached_play(folder, by_meaning, args.keep) for folder in args.histories]
         if args.write:

@@ -85,7 +85,7 @@ class Embedder:
         vectors = self.model.embed(texts, idly=self.idly)
         if (wanted := self.profile.dimensions) > vectors.shape[1]:
             raise Invalid(f"{self.profile.model} has only {vectors.shape[1]} dimensions.")
-        return _unit(vectors[:, : wanted or None])
+        return unit(vectors[:, : wanted or None])
 
 
 def space_of(ctx: Context, embedder: Embedder) -> Space:
@@ -103,7 +103,7 @@ def space_of(ctx: Context, embedder: Embedder) -> Space:
 
 def background(space: Space) -> Floats:
     vectors = np.frombuffer(space.background, np.int8).reshape(len(BACKGROUND), -1)
-    return _unit(vectors.astype(np.float32))
+    return unit(vectors)
 
 
 def quantised(vectors: Floats) -> Bytes:
@@ -111,5 +111,7 @@ def quantised(vectors: Floats) -> Bytes:
     return np.asarray(np.rint(vectors * scale), np.int8)
 
 
-def _unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12))
+def unit(vectors: Floats | Bytes) -> Floats:
+    """One vector, or each of several, at length 1."""
+    floats = np.asarray(vectors, np.float32)
+    return np.asarray(floats / np.linalg.norm(floats, axis=-1, keepdims=True).clip(1e-12))

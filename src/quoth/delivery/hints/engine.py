@@ -136,7 +136,7 @@ def _quotes(
         return []
     view, session = request["view"], request["session"]
     judge = model.judges()[model.name_of("step" in request, "meaning" in found)]
-    if not may_speak(index, rows, worth := model.worth(judge, found), judge):
+    if not may_speak(index, rows, worth := model.worth(judge, found)):
         return []
     briefed = context.state_of(ctx.db, session)[1]
     turns: dict[int, Record] = {}
@@ -158,7 +158,7 @@ def _quotes(
         }
 
     given = _shown(ctx, view, session, index)
-    chosen = choose(index, rows, worth, judge, shown=given, room=room, texts_of=texts_of)
+    chosen = choose(index, rows, worth, shown=given, room=room, texts_of=texts_of)
     reasons = model.reasons(judge, found, [int(np.flatnonzero(rows == row)[0]) for row in chosen])
     quotes: list[Quote] = []
     for row, reason in zip(chosen, reasons, strict=True):

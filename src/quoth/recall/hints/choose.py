@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from quoth.recall.embedding import Floats
+from quoth.recall.embedding import Floats, unit
 from quoth.recall.hints import terms
 from quoth.recall.hints.digests import TRAITS
 from quoth.recall.hints.index import HintIndex, Ints
-from quoth.recall.hints.model import Judge
+from quoth.recall.hints.model import BEST_FEW
 
 # Gives the text of those of these rows that may be quoted.
 Texts = Callable[[list[int]], Mapping[int, str]]
@@ -17,15 +17,15 @@ FRAME = 80  # characters around a hint's lines
 _MARK = 38  # and before each turn's sentences
 _GAP = 3
 _CONSIDERED = 30
-_BEST_FEW = 6
+_LEAST_SHARE = 0.025  # of what the best few are worth together, for a sentence to be quoted
 _SAME = 0.85  # two sentences this alike say the same
 _SAME_SUBJECT = 0.65
 _REVERSAL = TRAITS.index("reversal")
 
 
-def may_speak(index: HintIndex, rows: Ints, worth: Floats, judge: Judge) -> bool:
+def may_speak(index: HintIndex, rows: Ints, worth: Floats) -> bool:
     """False at most prompts and calls, whatever the context has been shown."""
-    return bool(np.sort(_value(index, rows, worth))[-_BEST_FEW:].sum() >= judge["to_speak"])
+    return bool(np.sort(_value(index, rows, worth))[-BEST_FEW:].sum() >= 1)
 
 
 def _value(index: HintIndex, rows: Ints, worth: Floats) -> Floats:
@@ -37,21 +37,20 @@ def choose(
     index: HintIndex,
     rows: Ints,
     worth: Floats,
-    judge: Judge,
     *,
     shown: Sequence[int],
     room: int,
     texts_of: Texts,
 ) -> list[int]:
     """Rows of sentences, best first, that fit in `room`. `shown` are in the context already."""
-    if not may_speak(index, rows, worth, judge):
+    if not may_speak(index, rows, worth):
         return []
     value = _value(index, rows, worth)
     value[np.isin(rows, shown)] = 0
     order = np.argsort(-value)[:_CONSIDERED]
-    if value[order[:_BEST_FEW]].sum() < judge["to_speak"]:
+    if (together := value[order[:BEST_FEW]].sum()) < 1:
         return []
-    best = rows[order[value[order] >= judge["to_quote"]]].tolist()
+    best = rows[order[value[order] >= _LEAST_SHARE * together]].tolist()
     reversals = rows[index.sentences["traits"][rows, _REVERSAL] > 0].tolist()
     texts = texts_of([*best, *reversals, *shown]) if best else {}
     alike = _likeness(index, texts)
@@ -97,7 +96,7 @@ def _likeness(index: HintIndex, texts: Mapping[int, str]) -> Callable[[int, int]
         matrix = np.zeros((len(texts), len(columns)), np.float32)
         for number, some in enumerate(held):
             matrix[number, some] = 1
-    matrix /= np.linalg.norm(matrix, axis=1, keepdims=True).clip(1e-6)
+    matrix = unit(matrix)
     # Sentences share fewer words than meaning. The root puts the two on one scale.
     cosines: list[list[float]] = ((matrix @ matrix.T) ** (1 if by_meaning else 0.5)).tolist()
     return lambda one, other: cosines[place[one]][place[other]]

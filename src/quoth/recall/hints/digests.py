@@ -16,11 +16,12 @@ from quoth.ledger.exchanges import Exchange
 from quoth.ledger.records import Turn
 from quoth.recall.embedding import Floats, quantised
 from quoth.recall.hints import terms
+from quoth.recall.hints.classifier import CLASSES, classify
 from quoth.recall.hints.embedding import Embed
 from quoth.recall.hints.pastes import Pastes
 from quoth.recall.hints.sentences import CONCLUSION, USER, Sentence, quotable
 
-FORMAT = 1  # raise it when digests must be made again
+FORMAT = 2  # raise it when digests must be made again
 
 # The wording that marks a cause, a change, a status line and so on. It is English, and counts
 # for little beside the traits that hold in any language.
@@ -40,13 +41,14 @@ _IN_A_LIST = re.compile(r"(?:^|\n) *(?:[-*]|\d+\.) $")
 TRAITS = (
     *("user", "in passing", "aside", "first", "place", "last", "siblings", "length", "code span"),
     *("bold", "question", "lead-in", "table", "heading", "code", "item", "prose", "edits", "steps"),
-    *("prompt length", *_WORDING, "central", "near prompt", "near conclusion"),
+    *("prompt length", *_WORDING, *CLASSES, "central", "near prompt", "near conclusion"),
 )
 SENTENCE = np.dtype(
     [("seq", "<i8"), ("start", "<i4"), ("end", "<i4"), ("traits", "<f2", (len(TRAITS),))]
 )
 POSTING = np.dtype([("term", "<u4"), ("sentence", "<u2"), ("weight", "<f2")])
 
+_LEAST_SUBSTANCE = 0.07  # this leaves out a fifth of the agent's sentences, and few of any use
 _READ_OF_PROMPT = 3000
 _READ_OF_CONCLUSION = 6000
 _READ_OF_REPLY = 1500
@@ -69,13 +71,14 @@ class Digest(NamedTuple):
 
 
 def digest(exchange: Exchange, pastes: Pastes, embed: Embed | None) -> Digest:
-    found = list(quotable(exchange, pastes))
+    classes = {s: classify(s.text, is_users=s.role == USER) for s in quotable(exchange, pastes)}
+    found = [s for s, chances in classes.items() if not _is_filler(s, chances)]
     texts = [sentence.text for sentence in found]
     vectors = embed(texts) if embed and texts else np.zeros((len(texts), 0), np.float32)
     shared = _shared_traits(exchange)
     rows = [
-        (s.turn.seq, s.start, s.end, (*_layout(s), *shared, *_wording(s.text), *nearness))
-        for s, nearness in zip(found, _nearness(found, vectors).tolist(), strict=True)
+        (s.turn.seq, s.start, s.end, (*_layout(s), *shared, *_wording(s.text), *classes[s], *near))
+        for s, near in zip(found, _nearness(found, vectors).tolist(), strict=True)
     ]
     whole = [
         (term, 0, weight)
@@ -91,6 +94,16 @@ def digest(exchange: Exchange, pastes: Pastes, embed: Embed | None) -> Digest:
         np.array(whole, POSTING),
         np.array(each, POSTING),
     )
+
+
+def _is_filler(sentence: Sentence, chances: Floats) -> bool:
+    """A command reads as filler, and is often just what is needed."""
+    is_prose = sentence.role != USER and not _is_in_code(sentence)
+    return is_prose and bool(chances.sum() < _LEAST_SUBSTANCE)
+
+
+def _is_in_code(sentence: Sentence) -> bool:
+    return bool(sentence.turn.text.count("```", 0, sentence.start) % 2)
 
 
 def fields_of(exchange: Exchange) -> dict[int, list[int]]:
@@ -156,7 +169,7 @@ def _layout(sentence: Sentence) -> tuple[float, ...]:
         text.rstrip("*").endswith((":", "：")),
         text.startswith("|"),
         text.startswith("#"),
-        before.count("```") % 2,
+        _is_in_code(sentence),
         bool(_IN_A_LIST.search(before[-8:])),
         sum(character.isalpha() or character == " " for character in text) / len(text),
     )

@@ -2,11 +2,9 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
 from quoth.access.context import Context
 from quoth.recall import profiles
-from quoth.recall.embedding import Floats
+from quoth.recall.embedding import Floats, unit
 from quoth.recall.models import files
 from quoth.recall.profiles import Profile
 
@@ -30,9 +28,4 @@ def sentence_embedder(ctx: Context, profile: Profile | None, idly: bool = False)
     from quoth.recall.models.local import load_model
 
     model = load_model(ctx.config, name)
-
-    def embed(texts: list[str]) -> Floats:
-        vectors = model.embed(texts, idly=idly)
-        return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12))
-
-    return embed
+    return lambda texts: unit(model.embed(texts, idly=idly))

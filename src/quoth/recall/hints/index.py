@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from quoth.recall.embedding import Floats, quantised
-from quoth.recall.hints.digests import SENTENCE, Digest
+from quoth.recall.hints.digests import SENTENCE, TRAITS, Digest
 
 Ints = NDArray[np.intp]
 
 _MERGE_RATIO = 8
 _MOSTLY = 0.8
+_PRIOR = {"user": 0.4, "place": -0.2, "preference": 1, "knowledge": 0.8, "record": 0.3}
 
 
 class _Segment(NamedTuple):
@@ -63,6 +64,7 @@ class HintIndex:
         self.sentences = np.empty(0, SENTENCE)
         self.exchange_of = np.empty(0, np.intp)  # of each sentence
         self.is_users = np.empty(0, np.bool_)
+        self.priors = np.empty(0, np.float32)  # what each is worth whatever the cue
         self.vectors = np.empty((0, 0), np.int8)
         self.embedded = np.empty(0, np.bool_)
         self.terms = Postings()
@@ -89,6 +91,8 @@ class HintIndex:
         sentences = np.concatenate([digest.sentences for digest in new])
         self.sentences = np.concatenate([self.sentences, sentences])
         self.is_users = np.append(self.is_users, sentences["traits"][:, 0] > 0)
+        prior = np.array([_PRIOR.get(trait, 0) for trait in TRAITS], np.float32)
+        self.priors = np.append(self.priors, sentences["traits"] @ prior)
         self.exchange_of = np.append(self.exchange_of, np.repeat(rows, counts))
         self._add_vectors(new)
 

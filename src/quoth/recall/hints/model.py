@@ -18,13 +18,15 @@ _REASONS = {
     "output ": "like the command's output",
     "steps ": "like what the agent is doing",
     "meaning": "like the prompt",
+    "topic": "like this session's work",
     "prompt ": "like the prompt",
     "same branch": "the same branch",
     "session ": "like this session's work",
     " since": "recent work",
     "age": "recent work",
 }
-_PLAIN = 0.035  # enough to be given alone
+BEST_FEW = 6
+_PLAIN = 1.6  # enough to be given alone, however long it is
 
 
 class Regression(TypedDict):
@@ -37,8 +39,7 @@ class Regression(TypedDict):
 class Judge(TypedDict):
     needed: Regression  # the chance that a sentence is the very thing that the agent lacks
     useful: Regression  # the chance that a reader would be glad of it
-    to_speak: float  # what the best few sentences must be worth together
-    to_quote: float  # and each one alone
+    threshold: float
 
 
 def name_of(at_tool: bool, by_meaning: bool) -> str:
@@ -59,18 +60,32 @@ def chances(regression: Regression, signals: Mapping[str, Floats]) -> Floats:
 
 
 def worth(judge: Judge, signals: Mapping[str, Floats]) -> Floats:
-    fitted = chances(judge["needed"], signals) * chances(judge["useful"], signals)
+    """Of each candidate. quoth speaks when the best few are worth 1 together."""
+    useful = chances(judge["useful"], signals)
+    fitted = chances(judge["needed"], signals) * useful * _adds_something(signals)
+    # Whether to speak at all rests more on use than the choice among sentences does.
+    fitted *= useful[np.argsort(-fitted)[:BEST_FEW]].mean() / judge["threshold"]
+    return np.asarray(np.maximum(fitted, _PLAIN * _plainly_bears(signals)), np.float32)
+
+
+def _adds_something(signals: Mapping[str, Floats]) -> np.ndarray:
+    """Not the prompt over again, nor an old request that shows nothing of what the user wants."""
+    repeats = (signals["copy"] > 0.5) | (signals["all echo"] > 0)
+    only_asks = (signals["user"] > 0) & (signals["preference"] + signals["knowledge"] < 0.12)
+    return np.asarray(~(repeats | only_asks))
+
+
+def _plainly_bears(signals: Mapping[str, Floats]) -> np.ndarray:
     if "steps taken" not in signals:
         # The fit favours recent work, but a problem that returns needs its cause at any age.
         told = 1 - signals["user"] - signals["in passing"] - signals["aside"]
-        returns = (signals["prompt asked"] > 1.5) * (signals["prompt sentence words"] > 0.5)
-        return np.asarray(
-            np.maximum(fitted, _PLAIN * told * signals["cause"] * returns), np.float32
-        )
-    # The labels are at prompts, so the fit undervalues what plainly bears on the call alone.
+        returns = (signals["prompt asked"] > 1.5) & (signals["prompt sentence words"] > 0.5)
+        returns |= (signals["asks"] > 0) & (signals["session sentence words"] > 0.35)
+        return np.asarray(told * signals["cause"] * returns * (signals["copy"] <= 0.5) > 0)
+    # The labels are at prompts, so the fit undervalues what bears on the call alone.
     in_file = signals["steps files, a cause"] * (signals["steps sentence words"] > 0.3)
     in_output = signals["output repeats it"] * (signals["output sentence pairs"] > 1.5)
-    return np.asarray(np.maximum(fitted, _PLAIN * (in_file + in_output > 0)), np.float32)
+    return np.asarray(in_file + in_output > 0)
 
 
 def reasons(judge: Judge, signals: Mapping[str, Floats], places: Sequence[int]) -> list[str]:

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from quoth.ledger.exchanges import Exchange
-from quoth.recall.embedding import Floats
+from quoth.recall.embedding import Floats, unit
 from quoth.recall.hints import terms
+from quoth.recall.hints.classifier import CLASSES, classify
 from quoth.recall.hints.digests import TRAITS, fields_of
 from quoth.recall.hints.index import HintIndex, Ints
 
@@ -21,6 +22,7 @@ _FADING = 0.7  # of a session's own exchanges, each earlier one counts this much
 _READ_OF_PROMPT = 3000
 _READ_OF_STEP = 1500
 _FEWEST = 25  # in a small history, no word is yet known to be common
+_SAMPLED = 400  # sentences, whose mean stands for what the whole project is about
 _TRUNKS = ("", "main", "master", "trunk", "HEAD")
 _FIELDS = ("words", "asked", "ran", "pairs", "keys", "files", "edited")
 _SENTENCE_FIELDS = {"words": terms.WORD, "pairs": terms.PAIR, "files": terms.FILE}
@@ -32,6 +34,7 @@ _FIRST = {
     "steps": {"words": 0.7, "sentence words": 0.5, "files": 0.6, "keys": 0.3},
     "output": {"words": 0.5, "sentence pairs": 0.3, "keys": 0.5},
 }
+_FIRST_BY_MEANING = {"meaning": 3, "topic": 2}
 
 
 class Match:
@@ -44,11 +47,11 @@ class Match:
         self,
         of_exchanges: dict[str, Floats],
         of_sentences: dict[str, Floats],
-        shared_words: Floats | None = None,
+        overlap: dict[str, Floats] | None = None,
     ) -> None:
         self.of_exchanges = of_exchanges
         self.of_sentences = of_sentences
-        self.shared_words = shared_words  # for each sentence, how many of its words a prompt has
+        self.overlap = overlap or {}  # of each sentence with a prompt
         every = of_exchanges | of_sentences
         self.best = {name: max(values.max(), 1e-3) for name, values in every.items()}
 
@@ -61,6 +64,9 @@ class _Standing(NamedTuple):
     open_rows: Ints
     times: np.ndarray  # of the exchanges; 0 for one that is not allowed
     signals: dict[str, Floats]  # of the exchanges
+    neighbours: tuple[
+        Ints, Ints
+    ]  # of each exchange: the one before and after in its session, or -1
 
 
 class Situation:
@@ -94,6 +100,9 @@ class Situation:
             "opens session": float(not earlier),
             "on a branch": float(bool(self.branch)),
         }
+        chances = classify(prompt, is_users=True).tolist()
+        self.facts |= {f"{name} now": chance for name, chance in zip(CLASSES, chances, strict=True)}
+        self.facts["steers"] = 1 - sum(chances)
         self.steps = 0
         self._done: Counter[int] = Counter()
         self._outputs: list[Counter[int]] = []
@@ -137,8 +146,10 @@ def signals(index: HintIndex, now: Situation, time: float) -> tuple[Ints, dict[s
     if not len(open_rows):
         return open_rows, {}
     if now.vector is not None and "meaning" not in now.matches and index.compares(now.vector):
-        now.matches["meaning"] = meaning = _meaning(index, now.vector, standing)
-        now.firsts["meaning"] = 4 * meaning.of_sentences["meaning"]
+        topic, now.facts["keeps topic"] = _topic(index, now.vector, now.session, open_rows)
+        for name, vector in (("meaning", now.vector), ("topic", topic)):
+            now.matches[name] = _meaning(index, name, vector, standing)
+            now.firsts[name] = _FIRST_BY_MEANING[name] * now.matches[name].of_sentences[name]
     for name, cue in now.cues.items():
         if name not in now.matches:
             now.matches[name] = _match(index, name, cue, standing)
@@ -164,14 +175,31 @@ def signals(index: HintIndex, now: Situation, time: float) -> tuple[Ints, dict[s
                 found[f"{name}, of the best"] = found[name] / match.best[name]
     # A sentence that only says the prompt again fits it best, and adds nothing.
     words = np.exp(found["length"]) / 9
-    shared_words = now.matches["prompt"].shared_words
-    assert shared_words is not None
-    found["echo"] = (shared_words[rows] / words).clip(0, 1)
+    found |= {name: values[rows] for name, values in now.matches["prompt"].overlap.items()}
+    found["echo"] = (found.pop("shared words") / words).clip(0, 1)
+    found["copy"] = (found.pop("shared pairs") / words).clip(0, 1)
     found["user's echo"] = found["echo"] * found["user"]
-    facts = now.facts | {"history": log(len(open_rows))}
-    columns = np.array(list(facts.values()), np.float32)[:, None].repeat(len(rows), 1)
-    found |= zip(facts, columns, strict=True)
+    found |= _thread(index, now.matches, standing, exchanges)
+    columns = np.array(list(now.facts.values()), np.float32)[:, None].repeat(len(rows), 1)
+    found |= zip(now.facts, columns, strict=True)
     return rows, found | _combined(found, index.sessions[exchanges])
+
+
+def _thread(
+    index: HintIndex, matches: Mapping[str, Match], standing: _Standing, exchanges: Ints
+) -> dict[str, Floats]:
+    """How well the talk around each of these exchanges fits. A lone match is often chance."""
+    fit = np.zeros(len(index.ids), np.float32)
+    for cue in matches.keys() & {"prompt", "session", "steps"}:
+        words = f"{cue} words"
+        fit += _FIRST[cue]["words"] / matches[cue].best[words] * matches[cue].of_exchanges[words]
+    if "topic" in matches:
+        fit += 3 * matches["topic"].of_exchanges["topic of exchange"]
+    by_session = np.bincount(index.sessions, np.expm1(2 * fit.clip(0)))
+    before, after = (np.append(fit, 0)[rows[exchanges]] for rows in standing.neighbours)
+    share = by_session[index.sessions[exchanges]] / (by_session.sum() + 1e-3)
+    found = {"thread before": before, "thread after": after, "thread share": share}
+    return {name: values.astype(np.float32) for name, values in found.items()}
 
 
 def _combined(found: Mapping[str, Floats], sessions: Ints) -> dict[str, Floats]:
@@ -189,7 +217,17 @@ def _combined(found: Mapping[str, Floats], sessions: Ints) -> dict[str, Floats]:
         "old opening": old * found["first"],
         "other work": agent * elsewhere * found["on a branch"],
         "all echo": user * echo >= 0.7,
+        "substance": np.log(found["preference"] + found["knowledge"] + found["record"] + 0.02),
+        "agent, at steering": agent * found["steers"],
+        "request, at steering": user * found["steers"] * (1 - found["preference"]),
+        "knowledge, asked": found["knowledge"] * found["asks"],
+        "old at an opening": found["opens session"] * found["sessions since"],
+        **{f"old {name}": found[name] * found["age"] for name in ("knowledge", "record", "state")},
     }
+    if "meaning" in found:
+        combined["knowledge, on the topic"] = found["knowledge"] * found["topic"]
+        combined["user, alike"] = user * found["meaning"]
+        combined["user, much alike"] = user * (found["meaning"] > 0.65)
     if "steps taken" in found:
         concluded = agent * (1 - found["in passing"]) * (1 - found["aside"]) * (1 - found["report"])
         at_file = (found["at read"] + found["at edit"]) * (found["steps sentence files"] > 0)
@@ -223,27 +261,47 @@ def _match(index: HintIndex, name: str, cue: Mapping[int, float], standing: _Sta
     by_session = _highest(by_field[terms.WORD], index.sessions)
     of_exchanges[f"{name} session words"] = by_session[index.sessions]
 
-    count, of_sentences, shared = len(index.sentences), {}, None
+    count, of_sentences, overlap = len(index.sentences), {}, {}
     for label, field in _SENTENCE_FIELDS.items():
         some = np.flatnonzero(given & 7 == field)
         which, owners, held = index.sentence_terms.find(given[some])
         scores = np.bincount(owners, weights[some][which] * held, count).astype(np.float32)
         of_sentences[f"{name} sentence {label}"] = scores * standing.open
+        if name == "prompt" and field != terms.FILE:
+            overlap[f"shared {label}"] = np.bincount(owners, minlength=count).astype(np.float32)
         if name == "prompt" and field == terms.WORD:
-            shared = np.bincount(owners, minlength=count).astype(np.float32)
-    return Match(of_exchanges, of_sentences, shared)
+            rare = rarity[some].astype(np.float32)
+            covered = np.bincount(owners, rare[which] ** 2, count) / (rare @ rare + 0.3)
+            overlap["prompt covered"] = covered.astype(np.float32)
+            overlap["prompt rarest word"] = _highest(rare[which], owners, count)
+    return Match(of_exchanges, of_sentences, overlap)
 
 
-def _meaning(index: HintIndex, vector: Floats, standing: _Standing) -> Match:
+def _topic(index: HintIndex, prompt: Floats, session: str, open_rows: Ints) -> tuple[Floats, float]:
+    """A vector for the prompt with the talk before it, and the cosine of those two.
+
+    What all the project's sentences have in common is taken out of both.
+    """
+    common = unit(unit(index.vectors[open_rows[:: len(open_rows) // _SAMPLED + 1]]).sum(axis=0))
+    own = np.flatnonzero(index.present & (index.sessions == index.session_numbers.get(session, -1)))
+    talk = np.zeros_like(prompt)
+    for back, row in enumerate(own[np.argsort(-index.times[own])[:RECENT_EXCHANGES]]):
+        first, last = index.exchange_of.searchsorted([row, row + 1])
+        talk += _FADING**back * unit(unit(index.vectors[first:last]).sum(axis=0))
+    prompt, talk = (unit(vector - (vector @ common) * common) for vector in (prompt, talk))
+    return unit(prompt + talk), float(prompt @ talk)
+
+
+def _meaning(index: HintIndex, name: str, vector: Floats, standing: _Standing) -> Match:
     cosines, count, of = index.cosines(vector) * standing.open, len(index.ids), index.exchange_of
     sizes = np.bincount(of, minlength=count).clip(1)
     mean = (np.bincount(of, cosines, count) / sizes).astype(np.float32)
     of_exchanges = {
-        "meaning of exchange": mean,
-        "meaning of prompt": _highest(cosines[index.is_users], of[index.is_users], count),
-        "meaning of session": _highest(mean, index.sessions)[index.sessions],
+        f"{name} of exchange": mean,
+        f"{name} of prompt": _highest(cosines[index.is_users], of[index.is_users], count),
+        f"{name} of session": _highest(mean, index.sessions)[index.sessions],
     }
-    return Match(of_exchanges, {"meaning": cosines})
+    return Match(of_exchanges, {name: cosines})
 
 
 def _standing(index: HintIndex, now: Situation) -> _Standing:
@@ -251,8 +309,9 @@ def _standing(index: HintIndex, now: Situation) -> _Standing:
     is_own = index.sessions == index.session_numbers.get(now.session, -1)
     allowed = index.present & ~(is_own & (index.times >= now.since))
     is_open, times = allowed[index.exchange_of], np.where(allowed, index.times, 0)
+    neighbours = _neighbours(index)
     if not is_open.any():
-        return _Standing(allowed, is_open, np.flatnonzero(is_open), times, {})
+        return _Standing(allowed, is_open, np.flatnonzero(is_open), times, {}, neighbours)
     ends = _highest(times, index.sessions)
     on_branch = np.zeros(len(times))
     if now.branch:
@@ -265,14 +324,23 @@ def _standing(index: HintIndex, now: Situation) -> _Standing:
         "same branch": on_branch,
     }
     found = {name: values.astype(np.float32) for name, values in found.items()}
-    return _Standing(allowed, is_open, np.flatnonzero(is_open), times, found)
+    return _Standing(allowed, is_open, np.flatnonzero(is_open), times, found, neighbours)
+
+
+def _neighbours(index: HintIndex) -> tuple[Ints, Ints]:
+    rows = np.flatnonzero(index.present)
+    rows = rows[np.lexsort((index.times[rows], index.sessions[rows]))]
+    follows = np.diff(index.sessions[rows]) == 0
+    before, after = np.full((2, len(index.ids)), -1)
+    before[rows[1:][follows]], after[rows[:-1][follows]] = rows[:-1][follows], rows[1:][follows]
+    return before, after
 
 
 def _first_ranking(index: HintIndex, cue: str, match: Match) -> Floats:
     """What one cue adds for each sentence. The prompt's part also has the sentence's own worth."""
     whole, each = np.zeros(len(index.ids), np.float32), np.zeros(len(index.sentences), np.float32)
     if cue == "prompt":
-        each += 0.5 * index.is_users - 0.2 * index.sentences["traits"][:, TRAITS.index("place")]
+        each += index.priors
     for field, weight in _FIRST[cue].items():
         name = f"{cue} {field}"
         if name in match.of_sentences:

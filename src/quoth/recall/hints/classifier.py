@@ -1,0 +1,58 @@
+"""What sort of thing a sentence says, by its wording. `benchmarks/fit_hints.py` fits it."""
+
+import json
+import re
+from functools import cache
+from importlib.resources import files
+from itertools import pairwise
+from math import log2
+from zlib import crc32
+
+import numpy as np
+
+from quoth.recall.embedding import Floats
+
+# A way of working that the user wants; a cause, a decision or a fact; a record of what was built;
+# a state of the work that soon expires; a request for one task. Anything else is filler.
+CLASSES = ("preference", "knowledge", "record", "state", "request")
+
+_READ = 340
+_TOKEN = re.compile(r"[^\W\d]+(?:'\w+)?|\d|[^\w\s]")
+_ENGLISH = frozenset(
+    "the a an is are was be to of in on for with and or not it this that we you i can now".split()  # noqa: SIM905
+)
+
+
+def tokens_of(text: str) -> list[str]:
+    """Words and punctuation, with any span of code or number as one."""
+    text = re.sub(r"`[^`]*`", " ` ", text[:_READ].lower().replace("’", "'"))
+    return _TOKEN.findall(re.sub(r"\d+", "0", text))
+
+
+def features(tokens: list[str], length: int) -> list[int]:
+    """Hashes of the tokens and their pairs. Without English words, only the form is known."""
+    size = f"<{round(2 * log2(min(length, _READ) + 1))}>"
+    language = "<english>" if _ENGLISH.intersection(tokens) else f"<other> {size}"
+    found = {*tokens, *map(" ".join, pairwise(["^", *tokens, "$"])), size, language, "<any>"}
+    return [crc32(one.encode("utf-8", "replace")) for one in found]
+
+
+def classify(text: str, *, is_users: bool) -> Floats:
+    """The chance of each of `CLASSES`."""
+    rows, weights = _weights()["user" if is_users else "agent"]
+    known = [rows[one] for one in features(tokens_of(text), len(text)) if one in rows]
+    odds = np.exp(weights[known].sum(axis=0))
+    return np.asarray(odds / (1 + odds.sum()))
+
+
+@cache
+def _weights() -> dict[str, tuple[dict[int, int], Floats]]:
+    """For each speaker: the row of each feature, and the log-odds against filler that rows add."""
+    fitted = json.loads(files(__package__).joinpath("classifier.json").read_bytes())
+    return {
+        speaker: (
+            {int(feature, 16): row for row, feature in enumerate(weights)},
+            np.array(list(weights.values()), np.float32),
+        )
+        for speaker, weights in fitted.items()
+    }
