@@ -8,6 +8,7 @@ from __future__ import annotations
 from quoth.ledger.blanking import blank, change_record, find, fold
 from quoth.ledger.redaction import blank_secrets
 from quoth.ledger.store import derived, local, withheld
+from quoth.ledger.store.database import numbers
 from quoth.ledger.store.rows import digest, payload_holds, select, to_text
 
 TYPE_CHECKING = False
@@ -33,14 +34,19 @@ def learn_secrets(db: Database, session: str, secrets: Collection[str]) -> None:
 
 def redact_earlier(db: Database) -> bool:
     """Redact a slice of what an earlier version stored, newest first. False once all is done."""
-    if local.get(db, DUE) is None:
+    if (due := local.get(db, DUE)) is None:
         return False
+    # Looking takes the time, so it is done without the lock, or slice after slice would keep hooks
+    # from writing. The roster's facts must stay whole.
+    records = select(db, "seq <= ? ORDER BY seq DESC LIMIT ?", (due, _SLICE))
+    looked_at = (record for record in records if record.type != "event" or not record.audience)
+    changing = [record.seq for record in looked_at if change_record(record, _redacting(set()))]
     with db:
-        records = select(db, "seq <= ? ORDER BY seq DESC LIMIT ?", (local.get(db, DUE, 0), _SLICE))
+        if local.get(db, DUE) != due:  # another process has done it
+            return True
         secrets: dict[str | None, set[str]] = {}
-        for record in records:
-            if record.type != "event" or not record.audience:  # the roster's facts must stay whole
-                _rewrite(db, record, _redacting(secrets.setdefault(record.session, set())))
+        for record in select(db, f"seq IN ({numbers(changing)}) ORDER BY seq DESC"):
+            _rewrite(db, record, _redacting(secrets.setdefault(record.session, set())))
         for session, found in secrets.items():
             if session and found:
                 learn_secrets(db, session, found)
