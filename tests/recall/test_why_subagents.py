@@ -67,6 +67,18 @@ def test_a_subagents_file_that_is_read_last_still_belongs_to_its_request(project
     assert [any("steps" in part for part in parts) for parts in exchanges] == [True, False]
 
 
+def test_a_subagent_that_only_commits_leaves_the_reason_with_the_edit(project, memory):
+    parent = Claude(project, days_ago=1).user(ASKED).edit("tax.py").agent("Fixed.")
+    parent.user("Have the release agent put all of that in the repository for me.")
+    path = parent.path.with_suffix("") / "subagents" / "agent-a1.jsonl"
+    child = Claude(project, path=path, sessionId=parent.id, isSidechain=True, agentId="a1")
+    child.time = parent.time
+    child.user("Commit the changes.").shell(f'git commit -qm "{SUBJECT}"')
+    made = commit(project, SUBJECT, child.time, tax="1")
+    [found] = caught_up(memory, parent, child).why(made)
+    assert said(found)[0] == ("asked", ASKED)
+
+
 def test_a_request_from_before_the_transcript_stopped_is_not_given_as_the_reason(project, memory):
     parent = Rollout(project, days_ago=1).user("Translate the whole menu into French.")
     child = subagent_of(parent, project)

@@ -155,6 +155,9 @@ class Evidence:
             is_named = not (link.is_guess and chosen) and conversation.has_own_turns
             if is_named and host_of(reason.host or "").subagents_are_sessions:
                 reason.session, reason.parent = subagent, link.session
+            if chosen and not link.is_guess and not any(map(focus.changed_by, task.steps)):
+                # It only committed, so the reason lies where the change was made.
+                chosen = conversation.producing(link.turn, focus)[:most]
         elif link.how == "followed":
             chosen = [conversation.holding(link.turn)]
         else:
