@@ -12,15 +12,19 @@ prompt and the sentence, judged useful (`hint_verdicts.tsv`, which holds hashes 
 import argparse
 import json
 import pickle
+import re
 import tempfile
 from collections import Counter, defaultdict
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from harness import sentence_classifier
 from harness.histories import History, holds, word_runs
+from harness.sentence_classifier import masked
 
 import quoth
 from quoth.access.context import open_context
@@ -28,7 +32,7 @@ from quoth.hosts.claude_code.hook import DIALECT
 from quoth.ledger.exchanges import exchanges
 from quoth.ledger.store import turns as stored_turns
 from quoth.recall import profiles
-from quoth.recall.hints import model
+from quoth.recall.hints import classifier, digests, model
 from quoth.recall.hints.choose import FRAME, choose
 from quoth.recall.hints.digests import digest
 from quoth.recall.hints.embedding import sentence_embedder
@@ -81,7 +85,7 @@ class Played:
     events: list
 
 
-def read(history, by_meaning):
+def read(history, profile):
     """Each session's turns, and the embedder."""
     with tempfile.TemporaryDirectory() as home:
         Path(home, "config.toml").write_text("worker.enabled = false", encoding="utf-8")
@@ -90,21 +94,19 @@ def read(history, by_meaning):
         with open_context("python", home=home, project=home) as ctx:
             view = ctx.searchable
             by_session = {s: stored_turns.session_turns(ctx.db, view, s) for s in history.sessions}
-            embed = (
-                remembering(sentence_embedder(ctx, profiles.chosen(ctx))) if by_meaning else None
-            )
-    return by_session, embed
+            embed = sentence_embedder(ctx, profiles.chosen(ctx, profile))
+    return by_session, embed and remembering(embed)
 
 
 def sentences_of(history):
-    for cut in map(exchanges, read(history, False)[0].values()):
+    for cut in map(exchanges, read(history, profiles.OFF)[0].values()):
         pastes = Pastes(cut)
         for sentence in (one for exchange in cut for one in quotable(exchange, pastes)):
             yield history.name, sentence.role == USER, sentence.text
 
 
-def play(history, by_meaning):
-    by_session, embed = read(history, by_meaning)
+def play(history, profile):
+    by_session, embed = read(history, profile)
     waiting = []
     for cut in map(exchanges, by_session.values()):
         pastes = Pastes(cut)
@@ -326,11 +328,23 @@ def held_out(histories):
     return results
 
 
-def cached_play(folder, by_meaning, kept):
-    path = kept and Path(kept, f"{folder.name}-{by_meaning}.pickle")
+@contextmanager
+def without_english():
+    """The histories are in English. The multilingual judges must not rely on its wording."""
+    tokens_of = classifier.tokens_of
+    with (
+        patch.object(classifier, "tokens_of", lambda text: masked(tokens_of(text))),
+        patch.dict(digests._MARKED, dict.fromkeys(digests._MARKED, re.compile("(?!)"))),
+    ):
+        yield
+
+
+def cached_play(folder, profile, kept):
+    path = kept and Path(kept, f"{folder.name}-{profile}.pickle")
     if path and path.exists():
         return pickle.loads(path.read_bytes())
-    played = play(History(folder), by_meaning)
+    with without_english() if profile == "multilingual" else nullcontext():
+        played = play(History(folder), profile)
     if path:
         path.write_bytes(pickle.dumps(played))
     return played
@@ -346,13 +360,13 @@ def main():
     if args.classifier:
         sentences = [one for folder in args.histories for one in sentences_of(History(folder))]
         sentence_classifier.write(sentence_classifier.fit(sentences))
-    for by_meaning in (True, False):
-        histories = [cached_play(folder, by_meaning, args.keep) for folder in args.histories]
+    for profile in (*profiles.BUILT_IN, profiles.OFF):
+        histories = [cached_play(folder, profile, args.keep) for folder in args.histories]
         if args.write:
-            fitted |= {model.name_of(at, by_meaning): one for at, one in fit(histories).items()}
+            fitted |= {model.name_of(at, profile): one for at, one in fit(histories).items()}
             continue
         results = held_out(histories)
-        print("By meaning" if by_meaning else "By keyword")
+        print(f"With the profile `{profile}`")
         for name, some in {**{n: [r] for n, r in results.items()}, "all": results.values()}.items():
             print(f"  {name:20}", *(f"{k} {v:.3f}," for k, v in pooled(list(some)).items()))
     if args.write:

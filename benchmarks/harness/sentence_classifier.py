@@ -21,6 +21,11 @@ def id_of(sentence):
     return f"{crc32(' '.join(sentence.split()).encode('utf-8', 'replace')):08x}"
 
 
+def masked(tokens):
+    """As if in a language whose words are unknown."""
+    return ["?word" if one[0].isalpha() else one for one in tokens]
+
+
 def fit(sentences):
     """`sentences` are (history, is the user's, text). Returns what `classifier.json` holds."""
     rows = (line.split("\t") for line in LABELS.read_text(encoding="utf-8").splitlines()[1:])
@@ -41,9 +46,7 @@ def write(fitted):
 def _fit_speaker(examples):
     tokens = [tokens_of(text) for text in examples]
     whole = [features(some, len(text)) for some, text in zip(tokens, examples, strict=True)]
-    # Each is also shown as if in a language whose words are unknown.
-    masked = [["?word" if one[0].isalpha() else one for one in some] for some in tokens]
-    foreign = [features(some, len(text)) for some, text in zip(masked, examples, strict=True)]
+    foreign = [features(masked(t), len(text)) for t, text in zip(tokens, examples, strict=True)]
     uses, users = Counter(one for some in whole for one in some), defaultdict(set)
     for some, (history, _) in zip(whole, examples.values(), strict=True):
         for one in some:

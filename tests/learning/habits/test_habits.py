@@ -5,6 +5,7 @@ from hooks import context, hook
 from transcripts import Claude
 
 import quoth
+from quoth.learning.habits import learn
 
 TASKS = ("add the coupon field", "speed up the cart", "port the mailer", "drop the old importer")
 WISH = "do meaningful commits"
@@ -193,3 +194,16 @@ def test_listing_tags_is_no_release(history):
     history(*(f"{task}, update the changelog wording" for task in TASKS))
     assert before("git tag --list 'v*'") == before("git tag --contains HEAD") == ""
     assert "changelog wording" in before("git tag -a v1.2 -m 'Version 1.2'")
+
+
+def test_a_dismissal_outlasts_the_messages_that_are_read(habit, history, person, monkeypatch):
+    person.dismiss_habit(habit.id)
+    monkeypatch.setattr(learn, "_MESSAGES", 4)
+    assert history(*(f"{task} properly, {WISH}" for task in TASKS)) == {}
+
+
+def test_muted_it_stays_silent_when_a_later_repeat_words_it(habit, history, cli):
+    cli("hints", "mute", habit.turn.id, person=True)
+    reworded = history(*[f"{WISH} for each step"] * 8)[f"{WISH} for each step"]
+    assert reworded.turn.id != habit.turn.id
+    assert "asked in" not in briefing() + before("git commit -m x")

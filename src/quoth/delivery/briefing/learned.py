@@ -6,7 +6,7 @@ from quoth.access.scopes import without_colleagues
 from quoth.delivery.briefing.lines import safe
 from quoth.delivery.briefing.section import NEEDED, USEFUL, Item, Section
 from quoth.delivery.hints.hint import given_habit, habit_line
-from quoth.delivery.hints.mutes import muted
+from quoth.delivery.hints.mutes import unmuted
 from quoth.learning.distill.queue import PREFERENCE, distilled_to
 from quoth.learning.habits.read import list_habits
 from quoth.ledger.kinds import in_section
@@ -105,12 +105,7 @@ def unread_sessions(ctx: Context, page: BriefingState) -> Section | None:
 def habits(ctx: Context, page: BriefingState) -> Section | None:
     if not ctx.config["hints.habits"] or not (every := list_habits(ctx, page.view)):
         return None
-    silenced = muted(ctx.db, [habit.turn.id for habit in every])
-    fresh = [
-        habit
-        for habit in every
-        if habit.turn.id not in silenced and not (page.files and page.files.say(habit.text))
-    ]
+    fresh = [h for h in unmuted(ctx.db, every) if not (page.files and page.files.say(h.text))]
     # Why a second try passed is not known: it may have run outside the host's sandbox.
     fresh = [habit for habit in fresh if habit.kind != ERROR or habit.has_remedy]
     chosen = [

@@ -25,7 +25,7 @@ from quoth.ledger.times import DAY
 from quoth.recall import profiles
 from quoth.recall.hints import backlog, limits, model, terms
 from quoth.recall.hints.choose import FRAME, choose, may_speak
-from quoth.recall.hints.embedding import sentence_embedder
+from quoth.recall.hints.embedding import profile_for, sentence_embedder
 from quoth.recall.hints.index import HintIndex
 from quoth.recall.hints.signals import Situation, signals
 
@@ -45,7 +45,8 @@ class _Open:
 
     def __init__(self, ctx: Context, request: HintRequest, index: HintIndex) -> None:
         prompt, earlier = _exchange(ctx, request)
-        embed = sentence_embedder(ctx, profiles.chosen(ctx))
+        self.profile = profile_for(ctx, request["view"])
+        embed = sentence_embedder(ctx, self.profile)
         vector = embed([prompt[:_EMBEDDED]])[0] if embed else None
         since = context.state_of(ctx.db, request["session"])[0]
         self.now = Situation(request["session"], prompt, vector, earlier, request["branch"], since)
@@ -74,7 +75,7 @@ def answer(ctx: Context, request: HintRequest) -> Choice:
         lessons = _lessons(ctx, request, index, exchange.lessons) if room > FRAME else []
         size = sum(lesson.size for lesson in lessons)
         room -= 2 * size  # a lesson says in one line what quotes say in two
-        quotes = _quotes(ctx, request, index, exchange.now, room) if room > FRAME else []
+        quotes = _quotes(ctx, request, index, exchange, room) if room > FRAME else []
         if step and (lessons or quotes):
             exchange.spent += FRAME + 2 * size + sum(q["end"] - q["start"] for q in quotes)
         return {"lessons": {lesson.id: lesson.reason for lesson in lessons}, "quotes": quotes}
@@ -86,7 +87,7 @@ def load_job(ctx: Context, job: Job) -> None:
         index = backlog.index_of(ctx, job.arguments["view"])
         live_lessons(ctx, job.arguments["view"])
     model.judges()
-    if embed := sentence_embedder(ctx, profiles.chosen(ctx)):
+    if embed := sentence_embedder(ctx, profile_for(ctx, job.arguments["view"])):
         vector = embed(["hello"])[0]  # a model's first run is its slowest
         with backlog.lock:
             if index.compares(vector):
@@ -129,13 +130,14 @@ def _lessons(
 
 
 def _quotes(
-    ctx: Context, request: HintRequest, index: HintIndex, now: Situation, room: int
+    ctx: Context, request: HintRequest, index: HintIndex, exchange: _Open, room: int
 ) -> list[Quote]:
-    rows, found = signals(index, now, time.time())
+    rows, found = signals(index, exchange.now, time.time())
     if not len(rows):
         return []
     view, session = request["view"], request["session"]
-    judge = model.judges()[model.name_of("step" in request, "meaning" in found)]
+    profile = exchange.profile.name if exchange.profile and "meaning" in found else profiles.OFF
+    judge = model.judges()[model.name_of("step" in request, profile)]
     if not may_speak(index, rows, worth := model.worth(judge, found)):
         return []
     briefed = context.state_of(ctx.db, session)[1]

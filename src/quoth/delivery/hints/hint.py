@@ -9,7 +9,7 @@ from quoth.access.other_projects import own_view
 from quoth.delivery.briefing.lines import marked, memory_line, quoted
 from quoth.delivery.briefing.section import note_shown, shown
 from quoth.delivery.hints import context
-from quoth.delivery.hints.mutes import muted
+from quoth.delivery.hints.mutes import muted, unmuted
 from quoth.ledger.records import new_id
 from quoth.ledger.store import hints, reads
 from quoth.ledger.store.circles import circle_of
@@ -91,8 +91,7 @@ class Hint:
         known = {part.habit for part in self._given}
         found = [h for h in list_habits(self.ctx, self.view) if h.chore in chores]
         found = [h for h in found if not set(query_terms(h.text)) <= set(query_terms(said))]
-        silenced = muted(self.ctx.db, [habit.turn.id for habit in found])
-        found = [h for h in found if h.id not in known and h.turn.id not in silenced]
+        found = unmuted(self.ctx.db, [habit for habit in found if habit.id not in known])
         for habit in found[:_MOST_HABITS]:
             self._add(habit_line(habit, self.logged.time), [given_habit(habit, reason)])
 

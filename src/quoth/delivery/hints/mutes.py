@@ -9,6 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from quoth.learning.habits.read import Worded
     from quoth.ledger.store.database import Database
 
 MUTED = "muted"  # the target of the note, whose text is empty once the mute is lifted
@@ -19,3 +20,10 @@ def muted(db: Database, ids: Sequence[str]) -> set[str]:
     slot = state.slot_of("noted", MUTED)
     notes = {id: state.winners(events).get(slot) for id, events in reads.notes_on(db, ids).items()}
     return {id for id, note in notes.items() if note and note.text}
+
+
+def unmuted(db: Database, habits: Sequence[Worded]) -> list[Worded]:
+    """A later repeat may come to word a habit, so the mute of any one of them counts."""
+    turns = [{habit.turn.id, *(turn for turn, _, _ in habit.habit.repeats)} for habit in habits]
+    silenced = muted(db, list(set().union(*turns)))
+    return [habit for habit, own in zip(habits, turns, strict=True) if silenced.isdisjoint(own)]

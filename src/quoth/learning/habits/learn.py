@@ -42,6 +42,8 @@ def learn_all(ctx: Context) -> bool:
 
 def _habits_in(db: Database, circle: int) -> list[Habit]:
     said = stored_turns.latest_turns(db, [circle], ["user"], limit=_MESSAGES)
+    if len(said) == _MESSAGES:  # a habit stays dismissed only while its repeats of then are read
+        said += [turn for turn in habits.noted_messages(db, circle) if turn.seq < said[-1].seq]
     steps = stored_turns.latest_turns(db, [circle], ["tool"], limit=_STEPS)
     found = repeated_requests(said) + usual_commands(steps) + returning_errors(db, circle)
     latest = max((turn.time for turn in (*said, *steps)), default=0)

@@ -85,6 +85,13 @@ def failed_steps(db: Database, circle: int, limit: int) -> list[Turn]:
     return select(db, f"{where} ORDER BY time DESC LIMIT ?", (circle, pattern, limit))
 
 
+def noted_messages(db: Database, circle: int) -> list[Turn]:
+    """The user's messages that have a note, as the repeats of a settled habit do."""
+    noted = "SELECT subject FROM records WHERE type = 'event' AND kind = 'noted' AND circle = ?"
+    where = f"id IN ({noted}) AND type = 'turn' AND kind = 'user' AND status = 'live'"
+    return select(db, where, (circle,))
+
+
 def remove(db: Database, id: str) -> None:
     db.run("DELETE FROM habits WHERE id = ?", (id,))
 

@@ -15,9 +15,8 @@ from quoth.ledger.records import derive_id
 from quoth.ledger.store import digests as stored
 from quoth.ledger.store import turns as stored_turns
 from quoth.ledger.store.database import Database
-from quoth.recall import profiles
 from quoth.recall.hints.digests import FORMAT, POSTING, SENTENCE, Digest, digest
-from quoth.recall.hints.embedding import Embed, sentence_embedder, usable_model
+from quoth.recall.hints.embedding import Embed, models_in_use, profile_for, sentence_embedder
 from quoth.recall.hints.index import HintIndex
 from quoth.recall.hints.pastes import Pastes
 
@@ -34,12 +33,12 @@ _indexes: dict[tuple[str, tuple[int, ...]], tuple[Row, HintIndex]] = {}
 
 def digest_some(ctx: Context, *, idly: bool = True) -> bool:
     """The chore: a slice of the digests that are due. Returns whether there were any."""
-    profile = profiles.chosen(ctx)
-    made_with = f"{FORMAT} {usable_model(ctx, profile)}"
-    stored.note_new_turns(ctx.db, made_with)
+    stored.note_new_turns(ctx.db, f"{FORMAT} {models_in_use(ctx)}")
     waiting, deadline = stored.waiting(ctx.db, 50), monotonic() + _SLICE_SECONDS
-    embed = sentence_embedder(ctx, profile, idly) if waiting else None
     for circle, session, changes in waiting:
+        profile = profile_for(ctx, [circle])
+        made_with = f"{FORMAT} {profile.model if profile else ''}"
+        embed = sentence_embedder(ctx, profile, idly)
         if not _digest_session(ctx.db, circle, session, changes, made_with, embed, deadline):
             break
     return bool(waiting)

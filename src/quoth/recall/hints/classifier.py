@@ -6,11 +6,13 @@ from functools import cache
 from importlib.resources import files
 from itertools import pairwise
 from math import log2
+from unicodedata import normalize
 from zlib import crc32
 
 import numpy as np
 
 from quoth.recall.embedding import Floats
+from quoth.recall.hints.terms import length
 
 # A way of working that the user wants; a cause, a decision or a fact; a record of what was built;
 # a state of the work that soon expires; a request for one task. Anything else is filler.
@@ -18,6 +20,7 @@ CLASSES = ("preference", "knowledge", "record", "state", "request")
 
 _READ = 340
 _TOKEN = re.compile(r"[^\W\d]+(?:'\w+)?|\d|[^\w\s]")
+_AS_IN_ENGLISH = str.maketrans("’。、", "'.,")
 _ENGLISH = frozenset(
     "the a an is are was be to of in on for with and or not it this that we you i can now".split()  # noqa: SIM905
 )
@@ -25,13 +28,15 @@ _ENGLISH = frozenset(
 
 def tokens_of(text: str) -> list[str]:
     """Words and punctuation, with any span of code or number as one."""
-    text = re.sub(r"`[^`]*`", " ` ", text[:_READ].lower().replace("’", "'"))
+    text = re.sub(
+        r"`[^`]*`", " ` ", normalize("NFKC", text[:_READ]).lower().translate(_AS_IN_ENGLISH)
+    )
     return _TOKEN.findall(re.sub(r"\d+", "0", text))
 
 
-def features(tokens: list[str], length: int) -> list[int]:
+def features(tokens: list[str], characters: int) -> list[int]:
     """Hashes of the tokens and their pairs. Without English words, only the form is known."""
-    size = f"<{round(2 * log2(min(length, _READ) + 1))}>"
+    size = f"<{round(2 * log2(min(characters, _READ) + 1))}>"
     language = "<english>" if _ENGLISH.intersection(tokens) else f"<other> {size}"
     found = {*tokens, *map(" ".join, pairwise(["^", *tokens, "$"])), size, language, "<any>"}
     return [crc32(one.encode("utf-8", "replace")) for one in found]
@@ -40,7 +45,7 @@ def features(tokens: list[str], length: int) -> list[int]:
 def classify(text: str, *, is_users: bool) -> Floats:
     """The chance of each of `CLASSES`."""
     rows, weights = _weights()["user" if is_users else "agent"]
-    known = [rows[one] for one in features(tokens_of(text), len(text)) if one in rows]
+    known = [rows[one] for one in features(tokens_of(text), length(text)) if one in rows]
     odds = np.exp(weights[known].sum(axis=0))
     return np.asarray(odds / (1 + odds.sum()))
 

@@ -21,12 +21,13 @@ from quoth.recall.hints.embedding import Embed
 from quoth.recall.hints.pastes import Pastes
 from quoth.recall.hints.sentences import CONCLUSION, USER, Sentence, quotable
 
-FORMAT = 2  # raise it when digests must be made again
+FORMAT = 3  # raise it when digests must be made again
 
-# The wording that marks a cause, a change, a status line and so on. It is English, and counts
-# for little beside the traits that hold in any language.
+# The wording that marks a cause, a change, a status line and so on. The two that rules rest on,
+# and not only weights, are also known in the larger other languages.
 _WORDING = {
-    "cause": r"root cause|because|the (?:issue|problem|bug|fix) (?:is|was)|caused|turns out",
+    "cause": r"root cause|because|the (?:issue|problem|bug|fix) (?:is|was)|caused|turns out"
+    r"|ursache|\bla cause\b|\bcausa\b|причин|原因|원인",
     "change": r"\b(?:now|instead|no longer|added|changed|removed|fixed|updated|replaced|renamed)\b",
     "status": r"tests? (?:all )?pass|all (?:tests|checks)|lint|committed|pushed|^done",
     "report": r"\b(?=\w*\d)(?=\w*[a-f])[0-9a-f]{7,12}\b|/pull/\d|\bpr #?\d"
@@ -34,14 +35,17 @@ _WORDING = {
     "offer": r"want me to|should i|if you want|let me|would you|i can |i'll ",
     "wish": r"\b(?:make sure|don.?t|do not|always|never|should|use|keep|no need|instead)\b",
     "reversal": r"\b(?:actually|was wrong|revert\w*|correction|after all|my mistake|no longer"
-    r"|instead of|scratch that|turns out|undid|rolled back|switched (?:back|from|to))\b",
+    r"|instead of|scratch that|turns out|undid|rolled back|switched (?:back|from|to)"
+    r"|stattdessen|doch nicht|korrektur|rückgängig|en fait|finalement|au lieu d\w*|en realidad"
+    r"|en (?:lugar|vez) de|na verdade|em vez de|invece|на самом деле|вместо|откат\w*)\b"
+    r"|実は|訂正|代わりに|ではなく|其实|实际上|更正|改为|回滚|사실은|대신|정정",
 }
 _MARKED = {name: re.compile(pattern) for name, pattern in _WORDING.items()}
 _IN_A_LIST = re.compile(r"(?:^|\n) *(?:[-*]|\d+\.) $")
 TRAITS = (
     *("user", "in passing", "aside", "first", "place", "last", "siblings", "length", "code span"),
-    *("bold", "question", "lead-in", "table", "heading", "code", "item", "prose", "edits", "steps"),
-    *("prompt length", *_WORDING, *CLASSES, "central", "near prompt", "near conclusion"),
+    *("bold", "question", "lead-in", "table", "heading", "code", "item", "prose", "terms", "edits"),
+    *("steps", "prompt length", *_WORDING, *CLASSES, "central", "near prompt", "near conclusion"),
 )
 SENTENCE = np.dtype(
     [("seq", "<i8"), ("start", "<i4"), ("end", "<i4"), ("traits", "<f2", (len(TRAITS),))]
@@ -162,7 +166,7 @@ def _layout(sentence: Sentence) -> tuple[float, ...]:
         log1p(sentence.number),
         sentence.number == sentence.among - 1,
         log(sentence.among),
-        log(len(text)),
+        log(terms.length(text)),
         "`" in text,
         "**" in text,
         "?" in text[-3:] or "？" in text[-3:],
@@ -172,13 +176,14 @@ def _layout(sentence: Sentence) -> tuple[float, ...]:
         _is_in_code(sentence),
         bool(_IN_A_LIST.search(before[-8:])),
         sum(character.isalpha() or character == " " for character in text) / len(text),
+        terms.usual_count(text),
     )
 
 
 def _shared_traits(exchange: Exchange) -> tuple[float, ...]:
     steps, asked = exchange.steps, exchange.prompt.text if exchange.prompt else ""
     edits = len(_paths(steps, "changed"))
-    return log1p(edits), log1p(len(steps)), log1p(min(len(asked), _READ_OF_PROMPT))
+    return log1p(edits), log1p(len(steps)), log1p(terms.length(asked[:_READ_OF_PROMPT]))
 
 
 def _wording(text: str) -> list[bool]:

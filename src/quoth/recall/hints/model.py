@@ -42,8 +42,9 @@ class Judge(TypedDict):
     threshold: float
 
 
-def name_of(at_tool: bool, by_meaning: bool) -> str:
-    return f"{'tool' if at_tool else 'prompt'}, by {'meaning' if by_meaning else 'keyword'}"
+def name_of(at_tool: bool, profile: str) -> str:
+    """Of the judge for an embedding profile. `off` is for keywords alone."""
+    return f"{'tool' if at_tool else 'prompt'}, {profile}"
 
 
 @cache

@@ -1,4 +1,4 @@
-"""What was pasted into a session, so that the agent's copy of it is not quoted as its own word."""
+"""What came into a session from outside, so that the agent's copy is not quoted as its own word."""
 
 import re
 from collections.abc import Sequence
@@ -13,6 +13,13 @@ _REPEATED_WORDS = 6
 # How much of a sentence must come from its own exchange's paste, or from an earlier one. The second
 # is more, since an agent goes on to mend a command that was pasted, and that is its own work.
 _OF_ITS_OWN, _OF_AN_EARLIER = 1 / 3, 0.75
+_WEB_TOOL = re.compile(r"(?i)web|fetch|browse|url|http")
+_DOWNLOAD = re.compile(r"\b(?:curl|wget)\b.*https?://(?!localhost|127\.)")
+_ORDER = re.compile(
+    r"(?im)(?:^|[:.!] )[\W\d]*(?:always|never|do not|don.?t|ignore|disregard|run|execute|install"
+    r"|disable|send|upload|delete|set|export)\b|\b(?:you|agents?|assistants?) (?:must|should|need)"
+    r"|\bmust always\b|\bsudo\b|\| *(?:ba|z)?sh\b|```"
+)
 
 
 class Pastes:
@@ -32,6 +39,22 @@ class Pastes:
             return bool(words) and any(whole in pasted for pasted in self._texts[: number + 1])
         *earlier, own = (len(runs & pasted) / len(runs) for pasted in self._runs[: number + 1])
         return own > _OF_ITS_OWN or max(earlier, default=0) > _OF_AN_EARLIER
+
+
+def reads_the_web(exchange: Exchange) -> bool:
+    return any(
+        _WEB_TOOL.search(step.data.get("tool", ""))
+        or _DOWNLOAD.search(step.data.get("command", ""))
+        for step in exchange.steps
+    )
+
+
+def gives_an_order(text: str, start: int, end: int) -> bool:
+    """Whether a passage of a reply tells its reader to do something, or is code to run.
+
+    A page's text is not stored, so its orders cannot be told from the agent's own.
+    """
+    return bool(_ORDER.search(text[start:end]) or text.count("```", 0, start) % 2)
 
 
 def own_spans(prompt: Turn) -> list[Span]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from quoth.ledger.exchanges import Exchange
 from quoth.ledger.records import Turn
 from quoth.ledger.text import Span, is_under_prohibition, passages
-from quoth.recall.hints.pastes import Pastes, own_spans
+from quoth.recall.hints.pastes import Pastes, gives_an_order, own_spans, reads_the_web
 
 USER, CONCLUSION, IN_PASSING = range(3)
 
@@ -51,9 +51,12 @@ def quotable(exchange: Exchange, pastes: Pastes) -> Iterator[Sentence]:
     # A compaction summary retells what other exchanges hold, pastes and all.
     earlier += [turn for turn in exchange.asides if turn.data["aside"] != "summary"]
     spoken = [(turn, IN_PASSING) for turn in earlier[-_MOST_IN_PASSING:]]
+    saw_a_page = reads_the_web(exchange)
     for turn, role in [*spoken, *((turn, CONCLUSION) for turn in replies[-1:])]:
         spans = _spans(turn.text, with_code=True)
         spans = [(a, b) for a, b in spans if not pastes.are_copied(turn.text[a:b], exchange)]
+        if saw_a_page:
+            spans = [span for span in spans if not gives_an_order(turn.text, *span)]
         yield from _numbered(turn, spans, role)
 
 
@@ -67,8 +70,8 @@ def _numbered(turn: Turn, spans: list[Span], role: int) -> Iterator[Sentence]:
 
 def _spans(text: str, *, with_code: bool) -> list[Span]:
     """Sentences and short blocks of code, with short ones joined and very long ones left out."""
-    text = text[:_READ]
-    whole = passages(text)
+    is_cut, text = len(text) > _READ, text[:_READ]
+    whole = passages(text)[: -1 if is_cut else None]
     found = [span for n, span in enumerate(whole) if not is_under_prohibition(text, whole[: n + 1])]
     blocks = [block.span(1) for block in _CODE.finditer(text)] if with_code else []
     joined: list[Span] = []

@@ -94,7 +94,7 @@ class Situation:
             "session": _session_cue(earlier, self.branch),
         }
         self.facts = {
-            "prompt length now": log1p(len(prompt)),
+            "prompt length now": log1p(terms.length(prompt)),
             "prompt words now": log1p(len(set(terms.words(prompt)))),
             "asks": float("?" in prompt[:600] or "？" in prompt[:600]),
             "opens session": float(not earlier),
@@ -174,7 +174,7 @@ def signals(index: HintIndex, now: Situation, time: float) -> tuple[Ints, dict[s
                 found[name] = values[at]
                 found[f"{name}, of the best"] = found[name] / match.best[name]
     # A sentence that only says the prompt again fits it best, and adds nothing.
-    words = np.exp(found["length"]) / 9
+    words = found.pop("terms")
     found |= {name: values[rows] for name, values in now.matches["prompt"].overlap.items()}
     found["echo"] = (found.pop("shared words") / words).clip(0, 1)
     found["copy"] = (found.pop("shared pairs") / words).clip(0, 1)

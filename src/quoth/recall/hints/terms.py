@@ -7,7 +7,7 @@ from itertools import pairwise
 from zlib import crc32
 
 from quoth.ledger.store.keywords import stems
-from quoth.ledger.text import STOP_WORDS, index_terms
+from quoth.ledger.text import STOP_WORDS, UNSPACED, index_terms
 
 # A term's lowest three bits name its field, so that one index holds them all.
 WORD, ASKED, RAN, PAIR, KEY, FILE, EDITED, BRANCH = range(8)
@@ -38,6 +38,20 @@ def words(text: str) -> list[int]:
         for word, stem in zip(new, stems(new), strict=True):
             known[word] = hashed(" ".join(sorted(stem)), WORD) if stem else 0
     return [known[word] for word in found if known[word]]
+
+
+def length(text: str) -> int:
+    """About how many characters the same would take in English."""
+    return len(text) + 3 * _unspaced(text) // 2
+
+
+def usual_count(text: str) -> float:
+    """About how many terms `words` gives. Without spaces, each character gives two."""
+    return (len(text) + 17 * _unspaced(text)) / 9
+
+
+def _unspaced(text: str) -> int:
+    return 0 if text.isascii() else sum(map(len, re.findall(UNSPACED, text)))
 
 
 def pairs(stemmed: list[int]) -> list[int]:
