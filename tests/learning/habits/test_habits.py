@@ -204,6 +204,6 @@ def test_a_dismissal_outlasts_the_messages_that_are_read(habit, history, person,
 
 def test_muted_it_stays_silent_when_a_later_repeat_words_it(habit, history, cli):
     cli("hints", "mute", habit.turn.id, person=True)
-    reworded = history(*[f"{WISH} for each step"] * 8)[f"{WISH} for each step"]
+    reworded = history(*[f"{WISH} for it"] * 8)[f"{WISH} for it"]
     assert reworded.turn.id != habit.turn.id
     assert "asked in" not in briefing() + before("git commit -m x")
