@@ -91,6 +91,7 @@ def test_a_sign_in_says_what_it_may_do_and_when_it_ends(browser, server):
         assert tab.goto("/nowhere").status == 404
         tab.goto("/review")
         sign_in(tab, "mistyped")
+        expect(tab.get_by_text("quoth token create")).to_have_count(1)
         sign_in(tab, server.token(scope="read"))
         expect(tab.get_by_role("heading", name="Review")).to_be_visible()
         expect(tab.get_by_text("a token that may only read")).to_be_visible()
