@@ -29,7 +29,7 @@ from quoth.errors import QuothError, explain
 from quoth.ledger.store import failures, jobs
 from quoth.ledger.store.sqlite import FILE, SpareConnection
 from quoth.system import home as system_home
-from quoth.system import hook_relay
+from quoth.system import hook_relay, processes
 from quoth.system.home import write_private
 from quoth.system.registry import load
 from quoth.system.worker_client import (
@@ -276,7 +276,8 @@ class Worker:
                 left = ctx.config["worker.idle_seconds"] - (time.monotonic() - self.last_used)
                 if left <= 0 and not self.calls and not self.woken.is_set():
                     return
-                self.woken.wait(min(max(left, 0.05), _POLL_SECONDS))
+                if not self.woken.wait(min(max(left, 0.05), _POLL_SECONDS)) and not self.calls:
+                    processes.release_memory()
 
     def _step(self, ctx: Context) -> bool:
         self.standby.keep_running()
@@ -294,6 +295,7 @@ def run(home: str) -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # NumPy would start a spinning thread for each core
     if not os.path.exists(os.path.join(home, FILE)):
         return
+    processes.keep_one_heap()
     worker = Worker(home)
     lock = system_home.lock(home, LOCK_FILE, _HANDOVER_SECONDS)
     # A store that will not open is reported by the hooks and commands that meet it too.

@@ -1,13 +1,15 @@
+import json
 from math import erf
 
 import numpy as np
 import pytest
 from basics import eventually, make_repo
 from embeddings import serving_hub, tiny_bert
+from hooks import hook
 from transcripts import chat, write_rows
 
 from quoth.recall.models import files
-from quoth.recall.models.download import prepare
+from quoth.recall.models.download import convert, prepare
 from quoth.recall.models.local import load_model
 from quoth.recall.profiles import RERANKER
 
@@ -155,6 +157,39 @@ def test_only_a_project_of_chats_needs_the_second_model(cli, own_models, project
     own_models("intfloat/e5-small-v2")
     assert "e5" in cli.json("index", cwd=ferry)["model"]
     assert "e5" not in cli.json("index")["model"]
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    """The paths fetched from a hub that serves the folder `tiny` as every model."""
+    tiny_bert(tmp_path / "tiny")
+    with serving_hub(tmp_path / "tiny") as (url, fetched):
+        monkeypatch.setenv("HF_ENDPOINT", url)
+        monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
+        monkeypatch.delenv("HF_HUB_OFFLINE")
+        yield fetched
+
+
+def test_the_multilingual_model_comes_as_its_export_where_the_hub_has_one(cli, hub, tmp_path):
+    tiny, export = tmp_path / "tiny", "onnx/model_quint8_avx2.onnx"
+    (tiny / "onnx").mkdir()
+    convert(
+        tiny / "model.safetensors", json.loads((tiny / "config.json").read_bytes()), tiny / export
+    )
+    cli("profile", "use", "multilingual")
+    cli("remember", "Invoice EUR")
+    assert cli.json("index")["embedded"] == 1
+    assert [path.endswith(export) for path in hub if "/model" in path] == [True]
+
+
+def test_the_user_is_told_of_a_model_that_they_did_not_ask_for_once(cli, hub, project):
+    cli("config", "unset", "recall.profile")
+    prompts = ["請求書の金額を変更して", "ボタンの色を緑にして", "バックアップは動いていますか"]
+    cli("ingest", chat(project / "talk.jsonl", *(t for p in prompts for t in (p, "OK"))))
+    assert "130 MB" in cli.run("index").stderr
+    assert "130 MB" not in cli.run("index").stderr
+    told = [hook("SessionStart").get("systemMessage", "") for _ in range(2)]
+    assert ["130 MB" in text and "profile use default" in text for text in told] == [True, False]
 
 
 def test_offline_search_is_by_keyword_and_says_so(cli):

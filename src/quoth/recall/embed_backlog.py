@@ -76,6 +76,7 @@ def index(ctx: Context, profile: str | None = None, progress: Progress | None = 
     failures.clear(ctx.db, FAILURE)
     ctx.wake_worker()  # so that the next prompt finds the models warm
     if other := language.needed_beside(ctx, chosen, None):
+        language.announce(ctx, other)
         done = max(done, index(ctx, other.name, progress))
     return done
 
@@ -85,7 +86,8 @@ def embed_some(ctx: Context) -> bool:
     profile = profiles.chosen(ctx)
     if not profile or not entries.newest(ctx.db)[0]:
         return False
-    other = language.needed_beside(ctx, profile, None)
+    if other := language.needed_beside(ctx, profile, None):
+        language.announce(ctx, other)
     return any(_embed_slice(ctx, one) for one in (profile, other) if one)
 
 

@@ -27,7 +27,7 @@ WEIGHTS = {
     "before": 0.25,  # the exchange before it, since a thread ends with what it came to
     "after": 0.15,
     "session keywords": 3.3,
-    "session": 2.8,  # its best turns
+    "session": 3.5,  # its best turns
     "session length": -0.8,  # for each factor of e: a long session has some turn on anything
     "unanswered": -4.0,  # a prompt that got no reply was most often typed again
     "reranker": 0.6,  # for each logit

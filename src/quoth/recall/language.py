@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from quoth.access.context import Context
-from quoth.ledger.store import entries
+from quoth.ledger.store import entries, local
 from quoth.ledger.store import sessions as stored_sessions
 from quoth.ledger.text import STOP_WORDS
 from quoth.recall import profiles
@@ -13,6 +13,8 @@ from quoth.recall.profiles import Profile
 from quoth.system.settings import chosen_settings
 
 _MULTILINGUAL = "multilingual"
+_FETCHES = "downloads its multilingual model (about 130 MB) and searches with it"
+_DECLINE = "`quoth profile use default` stops that."
 _PROMPTS, _FEWEST = 100, 3
 _READ = 300  # characters of each; what follows is more often pasted
 _STALE = 1.05  # how much the store grows before a project's prompts are read again
@@ -53,16 +55,24 @@ def for_search(ctx: Context, profile: Profile, view: Sequence[int]) -> Profile:
     return other if other and files.is_ready(ctx.config, other.model) else profile
 
 
-def notice(ctx: Context, view: Sequence[int]) -> str | None:
+def announce(ctx: Context, profile: Profile) -> None:
+    """Have the next session tell the user of a download that they did not ask for, once."""
+    is_told = local.get(ctx.db, local.MODEL_NOTICE) is not None
+    if not is_told and not files.is_ready(ctx.config, profile.model):
+        text = f"quoth: One of your projects is not in English, so quoth {_FETCHES}. {_DECLINE}"
+        local.put(ctx.db, local.MODEL_NOTICE, text)
+
+
+def notice(ctx: Context, view: Sequence[int], *, only_of_download: bool = False) -> str | None:
     """For a project that gets the multilingual model unasked: why, its size, and how to decline."""
     profile = None if "recall.profile" in chosen_settings(ctx.home) else profiles.chosen(ctx)
     if not profile or not (other := needed_beside(ctx, profile, view)):
         return None
-    if files.is_ready(ctx.config, other.model):
-        does = "search uses the multilingual model"
-    else:
-        does = "quoth downloads its multilingual model (480 MB) in the background"
-    return f"This project is not in English, so {does}. `quoth profile use default` stops that."
+    is_ready = files.is_ready(ctx.config, other.model)
+    if is_ready and only_of_download:
+        return None
+    does = "search uses the multilingual model" if is_ready else f"quoth {_FETCHES}"
+    return f"This project is not in English, so {does}. {_DECLINE}"
 
 
 def _is_in_another_language(ctx: Context, circle: int, newest: int) -> bool:

@@ -123,14 +123,14 @@ def _scaled(scores: Floats) -> Floats:
 
 KEYWORDS = 1.7  # for the best match
 WORDINESS = 2.5  # how many times more that counts in a long query
-SESSION_KEYWORDS = 1.4
-SESSION = (0.42, 0.2, 0.2)  # of its three best turns: to dwell on a subject is more than to name it
-NEIGHBOURS = (0.2, 0.13, 0.04)  # of the turn before, the one before that, and the next
+SESSION_KEYWORDS = 1.7
+SESSION = (0.34, 0.16, 0.16)  # of its three best turns: to dwell on a subject counts
+NEIGHBOURS = (0.1, 0.4, 0.15)  # of the turn before, the one before that, and the next
 DATE = 3.2
 EXACT = 50.0  # which no likeness makes up for
-SUBSTANCE = 0.85  # for each factor of e by which a turn is shorter than _FULL_LENGTH
+SUBSTANCE = 1.1  # for each factor of e by which a turn is shorter than _FULL_LENGTH
 SPEAKERS = {"assistant": -0.5, "tool": -0.5}
-SAME_SESSION = -0.1  # for each better hit from the session
+SAME_SESSION = -0.13  # for each better hit from the session
 _FULL_LENGTH = 400
 _SHORTLIST = 4
 

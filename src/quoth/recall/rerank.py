@@ -13,7 +13,7 @@ from quoth.ledger.text import query_terms
 
 Judge = Callable[[str, Sequence[str]], list[float]]
 
-RERANKER = 0.3  # for each logit
+RERANKER = 0.2  # for each logit
 # `fit` says how well a record bears on the query, whatever else is stored.
 LOOSE = 1.0  # may follow a related hit
 RELATED = 3.0  # worth showing to someone who asked

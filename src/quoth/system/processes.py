@@ -1,7 +1,9 @@
-"""Another process: what the system tells of it, and ending it."""
+"""Processes: what the system tells of another, ending it, and this one's memory."""
 
 import os
 import sys
+
+_M_ARENA_MAX = -8
 
 
 def parent_of(process: int) -> str | None:
@@ -16,6 +18,24 @@ def parent_of(process: int) -> str | None:
             return file.read().rpartition(b")")[2].split()[1].decode()
     except OSError:
         return None
+
+
+def keep_one_heap() -> None:
+    """Call it before starting threads, or each gets a heap that `release_memory` cannot shrink."""
+    _call_glibc("mallopt", _M_ARENA_MAX, 1)
+
+
+def release_memory() -> None:
+    """Give freed memory back to the system, which glibc otherwise keeps for this process."""
+    _call_glibc("malloc_trim", 0)
+
+
+def _call_glibc(name: str, *arguments: int) -> None:
+    if sys.platform == "linux":
+        import ctypes
+
+        if function := getattr(ctypes.CDLL(None), name, None):  # musl has neither
+            function(*arguments)
 
 
 def end(process: int, *words: str) -> bool:

@@ -46,6 +46,7 @@ STEPS: dict[str, list[str]] = {
         "quoth.doors.hooks.sync:fetch_news",
         "quoth.doors.hooks.session_start:give_briefing",
         "quoth.doors.hooks.session_start:announce_proposals",
+        "quoth.doors.hooks.session_start:announce_download",
         "quoth.doors.hooks.session_start:wake_worker",
     ],
     PROMPT: [

@@ -14,7 +14,7 @@ from quoth.doors.hooks import compaction
 from quoth.errors import StoreError
 from quoth.ledger.hook_faults import mark_told, note_fault
 from quoth.ledger.records import short
-from quoth.ledger.store import memories, reads
+from quoth.ledger.store import local, memories, reads
 from quoth.ledger.text import shortened, visible
 
 TYPE_CHECKING = False
@@ -72,6 +72,12 @@ def announce_proposals(ctx: Context, event: HookEvent, reply: Reply) -> None:
     )
     for memory in newest:
         reply.notify(visible(f"  {short(memory.id)}  {_described(ctx, readable, memory)}"))
+
+
+def announce_download(ctx: Context, event: HookEvent, reply: Reply) -> None:
+    if notice := local.get(ctx.db, local.MODEL_NOTICE):
+        reply.notify(notice)
+        reply.afterwards(lambda: local.put(ctx.db, local.MODEL_NOTICE, ""))
 
 
 def _described(ctx: Context, readable: list[int], memory: Memory) -> str:

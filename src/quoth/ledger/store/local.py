@@ -15,6 +15,7 @@ GUILD = "guild"  # the store's own guild, its person and this machine
 ACCOUNT = "account:"  # + the name of a server's account: its guild and person
 BACKUPS = "backups"  # the paths of those that quoth made
 WIRED = "wired:"  # + a host: whether setup last connected it
+MODEL_NOTICE = "model notice"  # of a download that was not asked for; empty once it was shown
 LAST_SYNC = "sync:time"
 REFUSED = "sync:refused:"  # + the id of a record that the server refused, to be offered again
 

@@ -8,7 +8,7 @@ import numpy as np
 import onnx
 from filelock import FileLock
 from huggingface_hub import hf_hub_download
-from huggingface_hub.errors import RemoteEntryNotFoundError, RevisionNotFoundError
+from huggingface_hub.errors import EntryNotFoundError, RevisionNotFoundError
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from safetensors import safe_open
@@ -20,8 +20,11 @@ from quoth.system.home import write_private
 from quoth.system.settings import Config
 
 _MAX_TOKENS = 320
+_LARGE_TABLE = 4 << 20  # bytes
 _POOLING = "1_Pooling/config.json"
 _POOLING_MODES = {"pooling_mode_cls_token": "first", "pooling_mode_lasttoken": "last"}
+# The makers' own int8 export, where the weights would be a long download. It runs on any processor.
+_EXPORTS = {files.MULTILINGUAL: "onnx/model_quint8_avx2.onnx"}
 
 RUNTIME = "com.microsoft"
 # Seven bits, since processors without VNNI overflow on products of full bytes.
@@ -59,6 +62,8 @@ def prepare(config: Config, model: str) -> None:
 
 
 class _Folder:
+    export: str | None = None  # a file to take in place of the weights, if it is there
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
@@ -74,7 +79,7 @@ class _Folder:
 
 class _Hub(_Folder):
     def __init__(self, model: str) -> None:
-        self.model = model
+        self.model, self.export = model, _EXPORTS.get(model)
         self.revision = files.REVISIONS.get(model)
         try:
             self._fetch("config.json")  # fails with the true cause if the hub is out of reach
@@ -89,8 +94,11 @@ class _Hub(_Folder):
     def find(self, name: str) -> Path | None:
         try:
             return self._fetch(name)
-        except RemoteEntryNotFoundError:  # its local sibling means that the hub did not answer
-            return None
+        except EntryNotFoundError as error:  # also raised when the hub did not answer
+            answers = (getattr(one, "response", None) for one in (error, error.__cause__))
+            if any(answer is not None and answer.status_code == 404 for answer in answers):
+                return None
+            raise
 
     def _fetch(self, name: str) -> Path:
         # A saved token names the user. Only a model of their own choice might need it.
@@ -104,7 +112,8 @@ def _prepare(source: _Folder, target: Path) -> None:
     tokenizer.padding, tokenizer.truncation = None, Truncation(_MAX_TOKENS)
     tokenizer.save(target / files.TOKENIZER, pretty=False)
     # Only BERT weights are converted. Any other model must come as an ONNX export.
-    graph = source.need(*files.WEIGHTS[0 if is_bert(config) else 1 :])
+    export = source.export and source.find(source.export)
+    graph = export or source.need(*files.WEIGHTS[0 if is_bert(config) else 1 :])
     if graph.suffix != ".onnx":
         convert(graph, config, target / "model.onnx")
         graph = Path("model.onnx")
@@ -137,7 +146,15 @@ def convert(weights: Path, config: ModelConfig, target: Path) -> None:
         output = graph.layer(wanted, output, f"encoder.layer.{layer}")
     if classifies:
         output = graph.classifier(output)
-    target.write_bytes(graph.model(output).SerializeToString())
+    # The table of words gets a file of its own, of which only the rows in use are ever in memory.
+    (words := target.with_suffix(".words")).unlink(missing_ok=True)
+    onnx.save_model(
+        graph.model(output),
+        target,
+        save_as_external_data=True,
+        location=words.name,
+        size_threshold=_LARGE_TABLE,
+    )
 
 
 class _Graph:

@@ -15,13 +15,12 @@ if TYPE_CHECKING:
 MANIFEST = "model.json"  # written last: {graph, pooling}
 TOKENIZER = "tokenizer.json"
 WEIGHTS = ("model.safetensors", "model.onnx", "onnx/model.onnx")
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 REVISIONS = {
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     "intfloat/e5-small-v2": "ffb93f3bd4047442299a41ebb6fa998a38507c52",
     "cross-encoder/ms-marco-TinyBERT-L2-v2": "81d1926f67cb8eee2c2be17ca9f793c7c3bd20cc",
-    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": (
-        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
-    ),
+    MULTILINGUAL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
 }
 _FORMAT = 2  # of a prepared folder
 

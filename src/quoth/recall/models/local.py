@@ -30,6 +30,7 @@ class Model:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # it would keep a plan for each length of text
+        options.enable_cpu_mem_arena = False  # it would keep what the longest text needed
         options.log_severity_level = 3
         self.session = onnxruntime.InferenceSession(
             manifest["graph"],

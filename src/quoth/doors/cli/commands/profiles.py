@@ -9,7 +9,7 @@ from quoth.doors.cli.output import say, say_table, warn
 from quoth.doors.cli.terminal import progress
 from quoth.errors import Invalid
 from quoth.ledger.records import short
-from quoth.recall import embed_backlog, manage_profiles, profiles
+from quoth.recall import embed_backlog, language, manage_profiles, profiles
 from quoth.recall.profiles import index_state
 from quoth.recall.query import Hit
 from quoth.recall.search import search
@@ -27,6 +27,8 @@ def index(args: Args) -> None:
         unusable = profiles.why_unusable(profiles.named(ctx))
         if not (profile := profiles.chosen(ctx)):
             embed_backlog.index(ctx)  # git is read all the same
+        elif notice := language.notice(ctx, ctx.searchable, only_of_download=True):
+            warn(notice)
     if profile:
         args.name, args.anew = profile.name, False
         backfill(args)
