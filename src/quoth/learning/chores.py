@@ -17,6 +17,7 @@ _WORDS = {
 _NOT_ASKING = (
     r"\b(?:create|open|make|raise|do|cut) the (?=\w)",  # these do ask, so the article goes first
     r"\w[-_/](?:commit|push|release|pr)\w*|(?:commit|push|release|pr)s?[-_]\w|committee",
+    r"--release|\brelease\W+(?:profile|build|mode)\b",
     r"\b(?:commit|push) (?:hooks?|notifications?|events?|sha|hash|trailers?)\b",
     r"\b(?:prs?|mrs?|pull requests?) (?:#?\d|comment|feedback|review|branch|is\b|was\b)",
     r"\b(?:if (?:i|we)|when|i did|did not|didn't)\b[^,.;?]*|\d+ commits",

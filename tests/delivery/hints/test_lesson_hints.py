@@ -106,3 +106,9 @@ def test_a_memory_recalled_at_a_prompt_is_logged_and_can_be_muted(memory, cli):
     assert [(line["id"], line["text"]) for line in logged["lines"]] == [(kept.id, kept.text)]
     cli("hints", "mute", kept.id, person=True)
     assert prompt(asked, session_id="another") == ""
+
+
+def test_a_release_build_is_no_release(teach):
+    teach(("Tag it first.", {"chores": ["release"]}))
+    assert prompt("Finished `release` profile in 23s, and then the script exits") == ""
+    assert "Tag it first." in prompt("Cut a release")

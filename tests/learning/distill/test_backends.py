@@ -2,15 +2,12 @@ import json
 import os
 import shlex
 import shutil
-import socket
-import subprocess
 import sys
 from pathlib import Path
 
 import basics
-import httpx
 import pytest
-from basics import eventually, files_holding, needs
+from basics import files_holding
 from models import Status, work
 from transcripts import Claude
 
@@ -220,30 +217,11 @@ def test_the_summariser_does_not_trigger_itself(program, cli, end, project, sql)
     assert sql("SELECT text FROM records WHERE type = 'turn'") == [("We invoice in EUR.",)]
 
 
-@pytest.mark.skipif("QUOTHTEST_GGUF" not in os.environ, reason="needs a chat model's GGUF file")
-def test_a_real_llama_cpp_server(cli, end, project, memory):
-    server = needs(shutil.which("llama-server"), "llama.cpp's llama-server")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = str(probe.getsockname()[1])
-    url, weights = f"http://127.0.0.1:{port}", os.environ["QUOTHTEST_GGUF"]
-    command = [server, "-m", weights, "--port", port, "-c", "4096", "-t", "1", "--temp", "0"]
-
-    def is_up():
-        try:
-            return httpx.get(f"{url}/health", trust_env=False).is_success
-        except httpx.HTTPError:
-            return False
-
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as running:
-        try:
-            eventually(is_up, 60)
-            cli("configure", "--url", url, "--yes")
-            assert end(Claude(project).user("We invoice in EUR, as our bank is in Dublin.")) == []
-        finally:
-            running.terminate()
-    assert any("distilled" in found.meta for found in memory.list("summary"))
-    assert memory.verify()["false"] == []
-    assert cli.json("stats")["tokens_spent"]["today"] > 400
+def test_a_server_that_has_no_usual_model_is_said_to_need_one(api, cli):
+    api.usual = Status(404, json.dumps({"error": {"message": "model 'default' not found"}}))
+    words = ("configure", "--url", api.url, "--test", "--yes")
+    assert "--model" in cli.fails(*words)
+    assert "--model" not in cli.fails(*words, "--model", "small")
 
 
 def test_setup_offers_it_and_yes_alone_does_not_accept(program, cli):

@@ -106,6 +106,8 @@ def ask_openai(backend: Backend, question: Question) -> Answer:
     # Not every server can hold a model to a schema, and some refuse a limit beyond their context.
     if response.status_code in (400, 422):
         response = post(backend, url, headers, body)
+    if response.status_code == 404 and not backend.model:  # as Ollama answers
+        raise backend.failure("may need a model's name, given with --model", response.text)
     reply = content(backend, response)
     try:
         choice, usage = reply["choices"][0], reply.get("usage") or {}
