@@ -14,6 +14,7 @@ from quoth.ledger.redaction import redact
 from quoth.ledger.state import successors
 from quoth.ledger.store import memories as stored_memories
 from quoth.ledger.store import reads, roster, writes
+from quoth.ledger.store.database import batches
 from quoth.memories.evidence.anchors.attach import add_anchors, anchors_at, attach_anchors
 
 TYPE_CHECKING = False
@@ -215,7 +216,7 @@ def _as_known(ctx: Context, wanted: Audience, known: set[str]) -> set[str]:
 
 def _reread(ctx: Context, memories: list[Memory]) -> list[Memory]:
     readable, found = ctx.readable, []
-    for start in range(0, len(memories), 100):
-        ids = [memory.id for memory in memories[start : start + 100]]
+    for some in batches(memories, 100):
+        ids = [memory.id for memory in some]
         found += [r for r in reads.by_ids(ctx.db, readable, ids) if isinstance(r, Memory)]
     return found

@@ -20,6 +20,7 @@ from quoth.errors import Unavailable
 from quoth.ledger.records import GitCommit, derive_id
 from quoth.ledger.redaction import redact, redact_all
 from quoth.ledger.store import commit_links, commits, failures, local, memories, reads, writes
+from quoth.ledger.store.database import batches
 from quoth.ledger.store.screening import withhold
 from quoth.ledger.times import DAY
 from quoth.memories.evidence import branches
@@ -146,8 +147,8 @@ class Clone:
         trunk = _trunk_tips(checkout, refs)
         tips = sorted({*trunk, *_heads(checkout), *_worked_on(ctx, refs)})
         _list(ctx, checkout, tips, state.get("tips", []))
-        for start in range(0, len(printed), _TIPS_AT_ONCE):  # these may since have been rewritten
-            _list(ctx, checkout, printed[start : start + _TIPS_AT_ONCE], tips)
+        for some in batches(printed, _TIPS_AT_ONCE):  # these may since have been rewritten
+            _list(ctx, checkout, list(some), tips)
         _mark_trunk(ctx, checkout, state.get("trunk", []), trunk, False)
         _mark_trunk(ctx, checkout, trunk, state.get("trunk", []), True)
         span = commits.span_of_steps(ctx.db, project, state["after"]) if "after" in state else None

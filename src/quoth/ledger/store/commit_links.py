@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from quoth.ledger.records import derive_id
 from quoth.ledger.store import local, roster
-from quoth.ledger.store.database import marks, numbers
+from quoth.ledger.store.database import batches, marks, numbers
 from quoth.ledger.store.rows import select
 
 TYPE_CHECKING = False
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 # The least score of each word for how sure a link is.
 CERTAIN, LIKELY = 0.9, 0.5
-_BATCH = 500
 
 
 class Link:
@@ -88,8 +87,7 @@ def of_sessions(db: Database, circles: Circles, sessions: Sequence[str]) -> dict
     chosen = list(kept.values())
     ids = list({link.commit_id for link, _ in chosen})
     commits: dict[str, GitCommit] = {}
-    for start in range(0, len(ids), _BATCH):
-        some = ids[start : start + _BATCH]
+    for some in batches(ids):
         commits |= {commit.id: commit for commit in select(db, f"id IN ({marks(some)})", some)}
     found: dict[str, SessionWork] = {}
     for link, trunk in sorted(chosen, key=lambda pair: commits[pair[0].commit_id].time):
@@ -138,8 +136,7 @@ def _links(
 ) -> list[tuple[Link, str, bool, float]]:
     """Each link, with its commit's `change`, `trunk` and `committed`."""
     found = []
-    for start in range(0, len(values), _BATCH):
-        some = values[start : start + _BATCH]
+    for some in batches(values):
         rows = db.rows(
             f"""SELECT l.commit_id, l.session, l.turn, l.how, l.score, change, trunk, committed
             FROM commit_links l JOIN commits ON commits.id = l.commit_id

@@ -7,7 +7,7 @@ A commit is first `listed`, by its hash alone. It is `read` once its message is 
 from __future__ import annotations
 
 from quoth.ledger.records import derive_id
-from quoth.ledger.store.database import containing, marks
+from quoth.ledger.store.database import batches, containing, marks
 from quoth.ledger.store.reads import within
 from quoth.ledger.store.rows import MAY_COMMIT, json_holds, json_mentions, select
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 # Both are spelled as in the migration, so that its partial indexes apply.
 _STEP = "type = 'turn' AND kind = 'tool'"
 _COMMITTING = f"{_STEP} AND {MAY_COMMIT}"
-_BATCH = 500
+_MOST_READ = 500
 
 
 class Known:
@@ -114,7 +114,7 @@ def authored_between(db: Database, project: str, start: float, end: float) -> li
 def known(db: Database, ids: Sequence[str]) -> dict[str, Known]:
     """What is known of commits, by their records' ids, which have passed the gate."""
     return {
-        one.id: one for some in _batches(ids) for one in _known(db, f"id IN ({marks(some)})", some)
+        one.id: one for some in batches(ids) for one in _known(db, f"id IN ({marks(some)})", some)
     }
 
 
@@ -122,7 +122,7 @@ def records(db: Database, circles: Circles, ids: Sequence[str]) -> dict[str, Git
     """Commits' records by id. A forgotten one is there too, with nothing in it."""
     return {
         commit.id: commit
-        for some in _batches(ids)
+        for some in batches(ids)
         for commit in select(db, f"id IN ({marks(some)}) AND {within(circles)}", some)
     }
 
@@ -152,7 +152,7 @@ def changes_after(db: Database, circles: Circles, project: str, name: str, time:
     """Whether one of the next few hundred commits after a time changed a file of this name."""
     mentions, pattern = json_mentions("data", f'{name}"')
     following = "SELECT id FROM commits WHERE project = ? AND authored > ? ORDER BY authored"
-    sql = f"""SELECT 1 FROM records WHERE id IN ({following} LIMIT {_BATCH})
+    sql = f"""SELECT 1 FROM records WHERE id IN ({following} LIMIT {_MOST_READ})
         AND {within(circles)} AND {mentions} LIMIT 1"""
     return bool(db.rows(sql, (project, time, pattern)))
 
@@ -162,7 +162,7 @@ def steps_naming(db: Database, circles: Circles, name: str, since: float) -> lis
     named = json_mentions("data", name if name.isascii() else "")
     changed = json_holds("data", "changed")
     where = f"""{_STEP} AND circle = ? AND time > ? AND status = 'live' AND {named[0]}
-        AND {changed[0]} ORDER BY time DESC LIMIT {_BATCH}"""
+        AND {changed[0]} ORDER BY time DESC LIMIT {_MOST_READ}"""
     found = [s for one in circles for s in select(db, where, (one, since, named[1], changed[1]))]
     return sorted(found, key=lambda step: (-step.time, -step.seq))
 
@@ -214,7 +214,3 @@ def _starting(db: Database, start: str) -> list[Known]:
 def _known(db: Database, where: str, parameters: Sequence[object]) -> list[Known]:
     sql = f"SELECT id, hash, committed, authored, change, trunk FROM commits WHERE {where}"
     return list(map(Known, db.rows(sql, parameters)))
-
-
-def _batches(ids: Sequence[str]) -> list[Sequence[str]]:
-    return [ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH)]

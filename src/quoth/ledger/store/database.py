@@ -4,10 +4,11 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-    from typing import Any
+    from collections.abc import Iterable, Iterator, Sequence
+    from typing import Any, TypeVar
 
     Row = tuple[Any, ...]
+    T = TypeVar("T")
 
 
 class Database:
@@ -112,6 +113,11 @@ class Database:
 def marks(values: Sequence[Any]) -> str:
     """Placeholders for `IN (...)`. An empty list matches nothing."""
     return ",".join("?" * len(values)) or "NULL"
+
+
+def batches(values: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:
+    """The values in slices, by default of a size that one statement can bind."""
+    return (values[start : start + size] for start in range(0, len(values), size))
 
 
 def numbers(values: Iterable[int]) -> str:

@@ -6,7 +6,7 @@ import json
 
 from quoth.errors import StoreError
 from quoth.ledger.store import keywords
-from quoth.ledger.store.database import containing, marks, numbers
+from quoth.ledger.store.database import batches, containing, marks, numbers
 from quoth.ledger.store.reads import within
 from quoth.ledger.store.rows import select
 
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 # Between two slices of a long task. On SQLite, a writer that waits tries again every 0.1 s.
 PAUSE_SECONDS = 0.11
-_BATCH = 500
 _READER_MILLISECONDS = 3000
 
 
@@ -43,8 +42,7 @@ def holding(
 def events_on_all(db: Database, subjects: Sequence[str]) -> dict[str, list[Event]]:
     """Each subject's history. The caller has already passed the subjects through the gate."""
     found: dict[str, list[Event]] = {subject: [] for subject in subjects}
-    for start in range(0, len(subjects), _BATCH):
-        some = subjects[start : start + _BATCH]
+    for some in batches(subjects):
         where = f"subject IN ({marks(some)}) AND type = 'event'"
         for event in sorted(select(db, where, some), key=lambda event: event.seq):
             found[event.subject].append(event)
@@ -86,8 +84,7 @@ def sessions_like(db: Database, circles: Sequence[int], prefix: str) -> list[str
 
 
 def derived_from(db: Database, circles: Sequence[int], ids: Sequence[str]) -> Iterator[Record]:
-    for start in range(0, len(ids), _BATCH):
-        some = ids[start : start + _BATCH]
+    for some in batches(ids):
         where = f"id IN (SELECT derived FROM derivations WHERE source IN ({marks(some)}))"
         yield from _all(db, circles, where, some)
 
@@ -130,5 +127,5 @@ def _all(
         ORDER BY seq""",
         parameters,
     )
-    for start in range(0, len(seqs), _BATCH):
-        yield from select(db, f"seq IN ({numbers(seqs[start : start + _BATCH])}) ORDER BY seq")
+    for some in batches(seqs):
+        yield from select(db, f"seq IN ({numbers(some)}) ORDER BY seq")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from quoth.ledger.store.database import marks
+from quoth.ledger.store.database import batches, marks
 from quoth.ledger.store.reads import within
 from quoth.ledger.store.rows import json_holds, select
 
@@ -13,14 +13,12 @@ if TYPE_CHECKING:
     from quoth.ledger.records import Event, Record
     from quoth.ledger.store.database import Database
 
-_BATCH = 500
 _IS_PROPOSAL, _PROPOSES = json_holds("meta", "proposes")
 
 
 def by_ids(db: Database, ids: Sequence[str]) -> dict[str, Record]:
     found = []
-    for start in range(0, len(ids), _BATCH):
-        some = ids[start : start + _BATCH]
+    for some in batches(ids):
         found += select(db, f"id IN ({marks(some)})", some)
     return {record.id: record for record in found}
 
@@ -31,8 +29,7 @@ def referrers(db: Database, ids: Sequence[str]) -> list[tuple[str, str]]:
     A proposal is left out: it is nothing without its target, which may well be a colleague's.
     """
     found = []
-    for start in range(0, len(ids), _BATCH):
-        some = ids[start : start + _BATCH]
+    for some in batches(ids):
         found += db.rows(
             f"""SELECT subject, author FROM records WHERE subject IN ({marks(some)})
             AND type = 'event' UNION
@@ -46,8 +43,7 @@ def referrers(db: Database, ids: Sequence[str]) -> list[tuple[str, str]]:
 def resting_on(db: Database, ids: Sequence[str]) -> list[Record]:
     """The records that would be erased along with one of these ids. Proposals are left out."""
     found = []
-    for start in range(0, len(ids), _BATCH):
-        some = ids[start : start + _BATCH]
+    for some in batches(ids):
         derived = f"SELECT derived FROM derivations WHERE source IN ({marks(some)})"
         found += select(db, f"id IN ({derived}) AND NOT {_IS_PROPOSAL}", [*some, _PROPOSES])
     return found
@@ -76,8 +72,7 @@ def erased_with(db: Database, source: str) -> list[Record]:
 
 def tombstones_on(db: Database, ids: Sequence[str]) -> list[Event]:
     found = []
-    for start in range(0, len(ids), _BATCH):
-        some = ids[start : start + _BATCH]
+    for some in batches(ids):
         found += select(db, f"subject IN ({marks(some)}) AND kind = 'forgotten'", some)
     return found
 

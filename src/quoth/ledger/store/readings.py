@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from quoth.ledger.store.database import marks
+from quoth.ledger.store.database import batches, marks
 from quoth.ledger.store.reads import within
 from quoth.ledger.store.rows import select
 
@@ -14,13 +14,10 @@ if TYPE_CHECKING:
     from quoth.ledger.store.database import Database
     from quoth.ledger.store.reads import Circles
 
-_BATCH = 500
-
 
 def stored_turns(db: Database, circles: Circles, ids: Sequence[str]) -> dict[str, Turn]:
     found: dict[str, Turn] = {}
-    for start in range(0, len(ids), _BATCH):
-        some = ids[start : start + _BATCH]
+    for some in batches(ids):
         turns = select(db, f"id IN ({marks(some)}) AND type = 'turn' AND {within(circles)}", some)
         found.update((turn.id, turn) for turn in turns)
     return found
@@ -29,10 +26,9 @@ def stored_turns(db: Database, circles: Circles, ids: Sequence[str]) -> dict[str
 def turns_at(db: Database, circles: Circles, session: str, times: Sequence[float]) -> list[Turn]:
     """A session's turns at exactly these times."""
     ours = f"session = ? AND type = 'turn' AND {within(circles)}"
-    batches = (times[start : start + _BATCH] for start in range(0, len(times), _BATCH))
     return [
         turn
-        for some in batches
+        for some in batches(times)
         for turn in select(db, f"{ours} AND time IN ({marks(some)})", (session, *some))
     ]
 

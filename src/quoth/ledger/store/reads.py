@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from quoth.ledger.store.database import marks, numbers
+from quoth.ledger.store.database import batches, marks, numbers
 from quoth.ledger.store.rows import json_holds, select
 from quoth.ledger.times import CLOCK_SLACK
 
@@ -17,9 +17,6 @@ if TYPE_CHECKING:
     from quoth.ledger.store.database import Database, Row
 
     Circles = Sequence[int]
-
-
-_BATCH = 500
 
 
 def within(circles: Circles) -> str:
@@ -115,8 +112,7 @@ def events(
 def notes_on(db: Database, ids: Sequence[str]) -> dict[str, list[Event]]:
     """The `noted` events of each memory that has any. The caller has passed them by the gate."""
     found: dict[str, list[Event]] = {}
-    for start in range(0, len(ids), _BATCH):
-        some = ids[start : start + _BATCH]
+    for some in batches(ids):
         where = f"subject IN ({marks(some)}) AND type = 'event' AND kind = 'noted'"
         for event in select(db, where, some):
             found.setdefault(event.subject, []).append(event)
@@ -136,7 +132,6 @@ def noted(db: Database, circles: Circles, target: str) -> list[str]:
 def texts(db: Database, ids: Sequence[str]) -> dict[str, str]:
     """The text of those records that are stored. No gate: only to compare, never to show."""
     found: dict[str, str] = {}
-    for start in range(0, len(ids), 500):
-        some = ids[start : start + 500]
+    for some in batches(ids):
         found.update(db.rows(f"SELECT id, text FROM records WHERE id IN ({marks(some)})", some))
     return found

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from quoth.ledger.redaction import redact, redact_all
 from quoth.ledger.store import roster
+from quoth.ledger.store.database import batches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,9 +41,9 @@ def withhold(db: Database, records: Sequence[Record]) -> None:
         return
     from quoth.ledger.blanking import change_record
 
-    for start in range(0, len(records), _BATCH):
+    for batch in batches(records, _BATCH):
         # Events with an audience of their own are the roster's: names, paths and switches.
-        some = [r for r in records[start : start + _BATCH] if r.type != "event" or not r.audience]
+        some = [r for r in batch if r.type != "event" or not r.audience]
         for record, filters in zip(some, _filters(db, some), strict=True):
             for keep_out in filters:
                 change_record(record, keep_out)

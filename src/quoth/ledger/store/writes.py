@@ -8,7 +8,7 @@ from quoth.ledger import state
 from quoth.ledger.records import Event, new_id
 from quoth.ledger.store import choices, derived, entries, local, roster
 from quoth.ledger.store.circles import circle_of
-from quoth.ledger.store.database import marks
+from quoth.ledger.store.database import batches, marks
 from quoth.ledger.store.rows import INSERT, select, to_row, to_text
 from quoth.ledger.store.screening import screen
 
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     R = TypeVar("R", bound=Record)
 
 SCRUB_DUE = derived.SCRUB_DUE
-_BATCH = 500
 
 
 def append(db: Database, records: Iterable[R]) -> list[R]:
@@ -32,8 +31,8 @@ def append(db: Database, records: Iterable[R]) -> list[R]:
     unique = list({record.id: record for record in records}.values())
     added: list[R] = []
     with db:
-        for start in range(0, len(unique), _BATCH):
-            added += _append_batch(db, unique[start : start + _BATCH])
+        for some in batches(unique):
+            added += _append_batch(db, some)
         choices.note_events(db, added)
     return added
 
@@ -90,7 +89,7 @@ def drop(db: Database, records: Sequence[Record]) -> None:
         _settle(db, [r.subject for r in records if r.type == "event" and r.subject])
 
 
-def _append_batch(db: Database, batch: list[R]) -> list[R]:
+def _append_batch(db: Database, batch: Sequence[R]) -> list[R]:
     stored = known(db, [record.id for record in batch])
     batch = [record for record in batch if record.id not in stored]
     if not batch:
@@ -249,8 +248,7 @@ def _derived_from(db: Database, source: str) -> list[str]:
 
 
 def _any_forgotten(db: Database, sources: Sequence[str]) -> bool:
-    for start in range(0, len(sources), _BATCH):
-        some = sources[start : start + _BATCH]
+    for some in batches(sources):
         if db.rows(
             f"SELECT 1 FROM records WHERE id IN ({marks(some)}) AND status = 'forgotten'", some
         ):

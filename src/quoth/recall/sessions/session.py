@@ -8,6 +8,7 @@ from quoth.capture.checkpoint import excerpts
 from quoth.ledger.store import commit_links
 from quoth.ledger.store import sessions as stored_sessions
 from quoth.ledger.store import turns as stored_turns
+from quoth.ledger.store.database import batches
 from quoth.ledger.text import shortened
 from quoth.ledger.times import to_iso
 from quoth.memories.evidence.branches import trunks
@@ -92,8 +93,7 @@ class Session:
 
 def load(ctx: Context, view: list[int], ids: Sequence[str]) -> list[Session]:
     """These sessions, in the same order, as far as the circles in `view` show them."""
-    batches = (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))
-    return [session for batch in batches for session in _load(ctx, view, batch)]
+    return [session for batch in batches(ids, _BATCH) for session in _load(ctx, view, batch)]
 
 
 def _load(ctx: Context, view: list[int], ids: Sequence[str]) -> list[Session]:
