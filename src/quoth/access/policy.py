@@ -9,7 +9,7 @@ from quoth.access.gate import PERSON, load_caller, merged_facts
 from quoth.errors import Forbidden
 from quoth.ledger.kinds import OPEN_WORK
 from quoth.ledger.records import short, unpair
-from quoth.ledger.store import circles, exchange, reads, roster, writes
+from quoth.ledger.store import circles, reads, roster, ungated, writes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -157,7 +157,7 @@ class TeamRights:
         ids: set[str] = set()
         while sources := {source for record in derived for source in record.sources} - ids:
             ids |= sources
-            derived = list(exchange.by_ids(self.db, list(sources)).values())
+            derived = list(ungated.by_ids(self.db, list(sources)).values())
         return ids
 
     def may_see(self, record: Record) -> bool:
@@ -167,7 +167,7 @@ class TeamRights:
         if not self.revoked or record.author in self.person.keys:
             return True
         subject = record.subject or ""
-        found = exchange.by_ids(self.db, [subject]).values()
+        found = ungated.by_ids(self.db, [subject]).values()
         ever = [one for memory in found for one in memory.audience]
         ever += [e.meta["target"] for e in writes.events_on(self.db, subject) if e.kind == "shared"]
         theirs = self.pairs_among(ever)

@@ -8,7 +8,7 @@ import numpy as np
 from quoth.access.context import Context
 from quoth.ledger import state
 from quoth.ledger.records import Record
-from quoth.ledger.store import entries, exchange, reads, writes
+from quoth.ledger.store import entries, reads, ungated, writes
 from quoth.ledger.store import sessions as stored_sessions
 from quoth.memories.evidence.recheck import ANCHORS, anchors_of
 from quoth.recall.index import Mask, SearchIndex
@@ -80,7 +80,7 @@ def _about_file(ctx: Context, index: SearchIndex, path: str, as_of: float | None
         return [r for r in found.values() if is_among(path, r.data.get("files", ()))]
     ids = [*found, *reads.noted(ctx.db, index.circles, ANCHORS)]
     notes, about = reads.notes_on(ctx.db, ids), []
-    for id, memory in (exchange.by_ids(ctx.db, list(notes)) | found).items():
+    for id, memory in (ungated.by_ids(ctx.db, list(notes)) | found).items():
         later = [e for e in notes.get(id, ()) if as_of is None or e.time <= as_of]
         had, has = ({a["path"] for a in anchors_of(memory, events)} for events in ((), later))
         if is_among(path, {*memory.data.get("files", ())} - had | has):

@@ -8,7 +8,7 @@ from hub import Hub, Office
 from transcripts import Claude
 
 from quoth.ledger.records import new_id
-from quoth.ledger.store import exchange
+from quoth.ledger.store import ungated
 from quoth.sharing.sync import client, receipts, wire
 
 OLD, NEW = "Staging is on port 7410", "Staging is on port 7420"
@@ -39,7 +39,7 @@ def push(office, person, records, shown=None):
 def held(office, name, id):
     """A record as a machine would hand it back, and its receipt."""
     with office.machines[name].context() as ctx:
-        record = exchange.by_ids(ctx.db, [id])[id]
+        record = ungated.by_ids(ctx.db, [id])[id]
         return wire.encode(record), receipts.to_show(ctx.db, "", [record])
 
 
@@ -170,7 +170,7 @@ def test_an_id_that_is_not_back_yet_is_not_for_a_colleague_to_keep(
     office.sync("bob")
     assert push(office, "bob", [record]) == {}
     with office.hub.as_("bob") as ctx:
-        shown = {id: receipts.Issuer(ctx.db).receipt(exchange.by_ids(ctx.db, [id])[id])}
+        shown = {id: receipts.Issuer(ctx.db).receipt(ungated.by_ids(ctx.db, [id])[id])}
     if then_forgets:
         assert push(office, "bob", [tombstone(office, "bob", id, [])]) == {}
     assert office.sync(back_from).refused == {}
@@ -202,7 +202,7 @@ def bobs(office, scope, **changes):
 
 def receipt_for(office, id):
     with office.hub.as_("bob") as ctx:
-        return {id: receipts.Issuer(ctx.db).receipt(exchange.by_ids(ctx.db, [id])[id])}
+        return {id: receipts.Issuer(ctx.db).receipt(ungated.by_ids(ctx.db, [id])[id])}
 
 
 @pytest.mark.parametrize(("scope", "forgets_first"), [("team", True), ("private", False)])

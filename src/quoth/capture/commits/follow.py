@@ -16,7 +16,7 @@ from quoth.capture.commits.forgotten import add_tombstone
 from quoth.errors import StoreError
 from quoth.ledger.payloads import Meta
 from quoth.ledger.records import pair
-from quoth.ledger.store import commits, erasure, exchange, local, reads, roster, writes
+from quoth.ledger.store import commits, erasure, local, reads, roster, ungated, writes
 from quoth.system import home
 
 _CURSOR = "git:seq"
@@ -122,7 +122,7 @@ def sort_commits(ctx: Context, just_split: Collection[str] = ()) -> None:
 
 def _read_again(ctx: Context, project: str, others: list[str]) -> None:
     db, hashes = ctx.db, commits.hashes_of(ctx.db, project)
-    records, events = exchange.by_ids(db, list(hashes)), erasure.events_on_all(db, list(hashes))
+    records, events = ungated.by_ids(db, list(hashes)), erasure.events_on_all(db, list(hashes))
     gone = {id for id, record in records.items() if record.forgotten}
     # A commit has another id in another project, where what was forgotten must stay so.
     for id, hash in hashes.items():

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from quoth.access.policy import is_root
 from quoth.ledger.records import pair, unpair
-from quoth.ledger.store import commits, exchange, roster, writes
+from quoth.ledger.store import commits, roster, ungated, writes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def erase_for_arrivals(db: Database, arrived: Sequence[Record]) -> None:
     tombstones = [r for r in arrived if r.kind == "forgotten" and "authored" in r.meta]
     if any(record.kind == "linked" for record in arrived):
         earlier = commits.tombstones(db)
-        here = exchange.by_ids(db, [one.subject or "" for one in earlier])
+        here = ungated.by_ids(db, [one.subject or "" for one in earlier])
         tombstones += [one for one in earlier if one.subject not in here]
     _erase(db, tombstones, None)
 

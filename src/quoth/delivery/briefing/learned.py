@@ -11,7 +11,7 @@ from quoth.learning.distill.queue import PREFERENCE, distilled_to
 from quoth.learning.habits.read import list_habits
 from quoth.ledger.kinds import in_section
 from quoth.ledger.records import new_id
-from quoth.ledger.store import hints, lessons, local, memories
+from quoth.ledger.store import hints, local, memories
 from quoth.ledger.store.circles import circle_of
 from quoth.ledger.store.habits import COMMAND, ERROR, REQUEST
 from quoth.ledger.times import DAY
@@ -42,7 +42,7 @@ _MOST = {REQUEST: 5, COMMAND: 3, ERROR: 2}
 def standing_lessons(ctx: Context, page: BriefingState) -> Section:
     """Those cued `always`, and the preferences that the user keeps repeating."""
     view = without_colleagues(ctx, page.view)
-    found = lessons.standing(ctx.db, view, in_section("decisions"), _CANDIDATES)
+    found = memories.standing_lessons(ctx.db, view, in_section("decisions"), _CANDIDATES)
     if not found:
         return Section("", [])
     repeats = memories.repeats(ctx.db, [memory.id for memory in found])

@@ -8,11 +8,8 @@ from itertools import pairwise
 from quoth.ledger.records import Memory
 from quoth.ledger.store import reads
 from quoth.ledger.store.database import Database, marks, numbers
-from quoth.ledger.store.reads import (
-    newest,
-    within,
-)
-from quoth.ledger.store.rows import digest, json_holds, select
+from quoth.ledger.store.reads import newest, within
+from quoth.ledger.store.rows import MAY_STAND, digest, json_holds, select
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,6 +54,14 @@ def latest(db: Database, circles: Circles, kinds: Sequence[str], limit: int) -> 
     """The latest live memories of these kinds, whatever a wrong clock wrote."""
     where = "type = 'memory' AND status = 'live' AND kind = ?"
     return reads.latest(db, circles, where, [(kind,) for kind in kinds], limit)
+
+
+def standing_lessons(
+    db: Database, circles: Circles, kinds: Sequence[str], limit: int
+) -> list[Memory]:
+    """The newest live memories that are cued `always`, or tagged as a preference."""
+    where = f"type = 'memory' AND status = 'live' AND kind = ? AND {MAY_STAND}"
+    return newest(db, circles, where, [(kind,) for kind in kinds], limit)
 
 
 def any_kept(db: Database, circles: Circles, kinds: Sequence[str]) -> bool:

@@ -17,13 +17,13 @@ from quoth.ledger.payloads import Meta
 from quoth.ledger.records import Event, new_id, pair
 from quoth.ledger.store import (
     erasure,
-    exchange,
     failures,
     hints,
     jobs,
     local,
     rescreening,
     roster,
+    ungated,
     withheld,
     writes,
 )
@@ -93,7 +93,7 @@ def allow(ctx: Context, text: str) -> None:
 def keep_survivors(ctx: Context, chosen: Sequence[Event]) -> None:
     """Before a backup is given the choices made since: store what those left standing."""
     plan = Plan()
-    gone = exchange.by_ids(ctx.db, [e.subject or "" for e in chosen if state.is_tombstone(e)])
+    gone = ungated.by_ids(ctx.db, [e.subject or "" for e in chosen if state.is_tombstone(e)])
     for record in gone.values():
         if not record.forgotten:
             (plan.voided if record.type == "event" else plan.records)[record.id] = record
@@ -173,7 +173,7 @@ def tombstones(ctx: Context, plan: Plan) -> list[Event]:
     Each has an audience of its own, so that it travels even where its subject does not.
     """
     now = time.time()
-    named = [*plan.records.values(), *exchange.by_ids(ctx.db, sorted(plan.blanked)).values()]
+    named = [*plan.records.values(), *ungated.by_ids(ctx.db, sorted(plan.blanked)).values()]
     authored = {record.id: int(record.time) for record in named if record.type == "commit"}
 
     def tombstone(subject: str, audience: tuple[str, ...], **meta: Unpack[Meta]) -> Event:

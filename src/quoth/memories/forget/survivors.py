@@ -12,7 +12,7 @@ from quoth.ledger.blanking import fold
 from quoth.ledger.payloads import Data, Meta
 from quoth.ledger.records import Event, Memory, Record, derive_id
 from quoth.ledger.redaction import BLANK
-from quoth.ledger.store import erasure, exchange, writes
+from quoth.ledger.store import erasure, ungated, writes
 from quoth.memories.forget.plan import Plan
 
 REPEATED = "repeated"
@@ -176,7 +176,7 @@ def _successions(ctx: Context, plan: Plan, id: str) -> Iterator[Event]:
 def _returning(ctx: Context, plan: Plan) -> Iterable[Memory]:
     subjects = {event.subject or "" for event in plan.voided.values()} - plan.records.keys()
     events = _events_after(ctx, plan, list(subjects))
-    for memory in exchange.by_ids(ctx.db, sorted(subjects)).values():
+    for memory in ungated.by_ids(ctx.db, sorted(subjects)).values():
         if isinstance(memory, Memory) and memory.status in ("closed", "superseded"):
             for event in events[memory.id]:
                 event.status = "forgotten" if event.id in plan.voided else event.status

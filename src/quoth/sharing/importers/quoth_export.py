@@ -14,7 +14,7 @@ from quoth.access.context import Context
 from quoth.access.gate import AGENT
 from quoth.errors import Invalid
 from quoth.ledger.records import Memory, Record
-from quoth.ledger.store import exchange, roster, writes
+from quoth.ledger.store import roster, ungated, writes
 from quoth.memories.forget.erase import scrub_if_due
 from quoth.memories.write import draft, store_memories
 from quoth.sharing.importers.run import ImportReport, Options
@@ -59,7 +59,7 @@ def _import(
     options: Options,
     report: ImportReport,
 ) -> None:
-    vouched = ctx.caller.is_person or not exchange.holds_anything(ctx.db)
+    vouched = ctx.caller.is_person or not ungated.holds_anything(ctx.db)
     if ctx.role != AGENT:
         _link_owners(ctx, founded, options)
     marks, records, read = [], _records(path), 0

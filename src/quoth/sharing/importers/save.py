@@ -19,7 +19,7 @@ from quoth.errors import Invalid
 from quoth.ledger.payloads import Meta
 from quoth.ledger.records import PUBLIC, SPEAKERS, Event, Memory, Record, Turn, derive_id, pair
 from quoth.ledger.redaction import redact
-from quoth.ledger.store import exchange, reads, roster, withheld, writes
+from quoth.ledger.store import reads, roster, ungated, withheld, writes
 from quoth.memories.blocks import CONTEXT, check_size, normal_label
 from quoth.memories.evidence import facts, project_files
 from quoth.memories.write import MAX_TEXT, draft, store_memories
@@ -120,7 +120,7 @@ class _Import:
         project = known_project(db, self.ctx.guild, self.places[origin]) or ""
         own = roster.aliases(db, [project])
         keys = {self.id(k): k for i in items for k in (i.key, i.replaces, i.successor) if k}
-        found = exchange.by_ids(db, list(keys)).values()
+        found = ungated.by_ids(db, list(keys)).values()
         taken = {keys[r.id]: (*keys[r.id], project) for r in found if r.project not in (None, *own)}
         for item in items:
             item.key = taken.get(item.key, item.key)

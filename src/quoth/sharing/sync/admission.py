@@ -9,7 +9,7 @@ from quoth.access.gate import PERSON, load_caller
 from quoth.access.off import not_said_while_off
 from quoth.capture.commits.forgotten import erase_for_arrivals
 from quoth.ledger.records import Memory, Record, pair
-from quoth.ledger.store import circles, erasure, exchange, local, reads, roster, writes
+from quoth.ledger.store import circles, erasure, local, reads, roster, ungated, writes
 from quoth.memories.forget.erase import Plan, tombstones
 from quoth.sharing.sync import receipts
 from quoth.sharing.sync.permissions import (
@@ -55,7 +55,7 @@ class Admission:
     def admit(self, records: Sequence[Record]) -> None:
         """Store what may be stored, in the order given. Call it inside a transaction."""
         db, ids = self.ctx.db, [record.id for record in records]
-        stored = exchange.by_ids(db, ids)
+        stored = ungated.by_ids(db, ids)
         for record in records:
             if record.id in stored and self._reclaims(record, stored[record.id]):
                 del stored[record.id]
@@ -63,7 +63,7 @@ class Admission:
         self._drop_false_tombstones([record for record in new if record.type != "turn"])
         # Whoever owned one of these ids could erase what others derived from it.
         claimants: dict[str, set[str]] = {}
-        for id, author in exchange.referrers(db, ids):
+        for id, author in ungated.referrers(db, ids):
             claimants.setdefault(id, set()).add(author)
         entities, contested, freed = roster.facts_of(db, ids), self._contested(new), False
         for record in records:
@@ -99,14 +99,14 @@ class Admission:
     def _contested(self, records: Sequence[Record]) -> set[str]:
         """The ids of those with a source that someone other than the sender holds or names."""
         db, ids = self.ctx.db, sorted({id for record in records for id in record.sources})
-        holders = [(id, source.author) for id, source in exchange.by_ids(db, ids).items()]
-        holders += exchange.referrers(db, ids)
+        holders = [(id, source.author) for id, source in ungated.by_ids(db, ids).items()]
+        holders += ungated.referrers(db, ids)
         others = {id for id, author in holders if author not in self.sender.own}
         return {record.id for record in records if not others.isdisjoint(record.sources)}
 
     def _loses_a_source(self, record: Record) -> bool:
         """Whether it names an absent id that another named first, or one that another erased."""
-        stored = exchange.by_ids(self.ctx.db, record.sources)
+        stored = ungated.by_ids(self.ctx.db, record.sources)
         absent = set(record.sources) - stored.keys()
         return not record.forgotten and any(
             (other.id in stored and other.forgotten) or not absent.isdisjoint(other.sources)
@@ -162,8 +162,8 @@ class Admission:
         """Anyone may forget an id that is not here. That must not bind another person's record."""
         db = self.ctx.db
         named = {id: record for record in arriving for id in (record.id, *record.sources)}
-        tombstones = exchange.tombstones_on(db, list(named))
-        present = exchange.by_ids(db, [tombstone.subject or "" for tombstone in tombstones])
+        tombstones = ungated.tombstones_on(db, list(named))
+        present = ungated.by_ids(db, [tombstone.subject or "" for tombstone in tombstones])
         for tombstone in tombstones:
             record = named[id := tombstone.subject or ""]
             if id in present or local.get(db, _VOUCHED + tombstone.id):
@@ -171,7 +171,7 @@ class Admission:
             # After a restore, the sender's own agents may be arriving in this very page.
             is_senders = tombstone.author in self.sender.own and record.id not in self.receipts
             theirs = owned_by(db, tombstone.author)
-            authors = {record.author, *(one.author for one in exchange.erased_with(db, id))}
+            authors = {record.author, *(one.author for one in ungated.erased_with(db, id))}
             if not is_senders and theirs.isdisjoint(authors):
                 writes.drop(db, [tombstone])
 
@@ -200,7 +200,7 @@ class Admission:
                 self.held += 1
 
     def _subject(self, event: Record) -> Record | None:
-        return next(iter(exchange.by_ids(self.ctx.db, [event.subject or ""]).values()), None)
+        return next(iter(ungated.by_ids(self.ctx.db, [event.subject or ""]).values()), None)
 
 
 def store_arrivals(ctx: Context, records: Sequence[Record]) -> list[Record]:
@@ -238,7 +238,7 @@ def drop_revoked(ctx: Context, withdrawn: Sequence[str]) -> int:
     of_teams = circles.naming(ctx.db, roster.having(ctx.db, "type", ["team"]))
     closed = [circle for circle, audience in of_teams.items() if not person.may_read(audience)]
     found = [*reads.everything(ctx.db, closed)] if closed else []
-    found += exchange.by_ids(ctx.db, withdrawn).values()
+    found += ungated.by_ids(ctx.db, withdrawn).values()
     memories = [r for r in found if r.type != "event" and r.author not in person.keys]
     if memories:
         events = [event for memory in memories for event in writes.events_on(ctx.db, memory.id)]

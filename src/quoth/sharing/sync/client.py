@@ -19,7 +19,7 @@ from quoth.access.projects import agent_of
 from quoth.access.scopes import NAMES, team_pairs
 from quoth.errors import Invalid, QuothError
 from quoth.ledger.records import Record, derive_id, new_id, unpair
-from quoth.ledger.store import exchange, failures, local, memories, reads, roster, writes
+from quoth.ledger.store import failures, local, memories, reads, roster, ungated, writes
 from quoth.ledger.store.database import Database
 from quoth.ledger.store.local import LAST_SYNC, REFUSED
 from quoth.memories.forget.erase import scrub_if_due
@@ -213,7 +213,7 @@ class Outgoing:
     def __call__(self, records: list[Record]) -> list[Record]:
         records = not_said_while_off(self.db, records)
         about = [r.subject for r in records if r.type == "event" and r.subject]
-        subjects = exchange.by_ids(self.db, about)
+        subjects = ungated.by_ids(self.db, about)
         theirs = (record for record in records if record.author not in self.person.keys)
         leaving = set(receipts.to_show(self.db, self.client, theirs))
         leaving |= {
@@ -275,12 +275,12 @@ def give_up(ctx: Context) -> dict[str, str]:
     if not ids or not TeamRights(ctx).revoked:
         return {}
     with db:
-        events = list(exchange.by_ids(db, ids).values())
+        events = list(ungated.by_ids(db, ids).values())
         writes.drop(db, [event for event in events if event.kind != "forgotten"])
         for tombstone in (event for event in events if event.kind == "forgotten"):
             erased = [tombstone.subject or ""]
             for id in erased:
-                erased += [derived.id for derived in exchange.erased_with(db, id)]
+                erased += [derived.id for derived in ungated.erased_with(db, id)]
             for id in (tombstone.id, *erased):
                 local.put(db, LOCAL_ONLY + id, True)
         for id in ids:
@@ -293,7 +293,7 @@ def pages(db: Database, prefixes: Sequence[str], skip: Collection[str]) -> list[
     records: list[Record] = []
     for prefix in prefixes:
         ids = [id for id in local.under(db, prefix) if id not in skip]
-        found = exchange.by_ids(db, ids)
+        found = ungated.by_ids(db, ids)
         for id in set(ids) - found.keys():  # dropped since
             local.delete(db, prefix + id)
         records += found.values()

@@ -10,7 +10,7 @@ from typing import Any
 from quoth.access.context import Context
 from quoth.access.gate import AGENT, refuse_agent
 from quoth.errors import Forbidden, Invalid
-from quoth.ledger.store import exchange, local
+from quoth.ledger.store import local, ungated
 from quoth.sharing.sync.client import start_afresh, sync
 from quoth.sharing.sync.http import TOKEN_FILE, Remote, saved_remote
 from quoth.system.home import write_private
@@ -69,7 +69,7 @@ def _adopt(ctx: Context, remote: Remote) -> bool:
         if is_sandbox:  # the token may have been renewed
             write_private(os.path.join(ctx.home, TOKEN_FILE), remote.token)
         return is_sandbox
-    if ctx.config["sync.url"] or exchange.holds_anything(ctx.db):
+    if ctx.config["sync.url"] or ungated.holds_anything(ctx.db):
         raise Forbidden(
             "QUOTH_URL was ignored, since this store is already in use. To send its memory "
             f"there, run `quoth connect {remote.url}` in a terminal."

@@ -12,7 +12,7 @@ from quoth.access.scopes import NOT_FOR_TEAMS, is_for_teams
 from quoth.ledger.kinds import OPEN_WORK
 from quoth.ledger.records import MARKS, Event, Memory, Record, pair, unpair
 from quoth.ledger.state import is_tombstone
-from quoth.ledger.store import exchange, roster
+from quoth.ledger.store import roster, ungated
 from quoth.ledger.store.database import Database
 
 NOT_YOURS = "it is in someone else's name"
@@ -54,9 +54,9 @@ def rivals(db: Database, record: Record) -> list[Record]:
     """
     if not record.sources or "proposes" in record.meta:
         return []
-    own, stored = same_person(db, record.author), exchange.by_ids(db, record.sources)
+    own, stored = same_person(db, record.author), ungated.by_ids(db, record.sources)
     unheld = [id for id in record.sources if id not in stored or stored[id].author not in own]
-    found = [*stored.values(), *exchange.resting_on(db, unheld)]
+    found = [*stored.values(), *ungated.resting_on(db, unheld)]
     return [other for other in found if other.author not in own]
 
 
@@ -89,7 +89,7 @@ class Sender:
 
     def others_name(self, id: str) -> bool:
         """Whether someone else's records hang on this id, so that its owner could erase them."""
-        return any(author not in self.own for _, author in exchange.referrers(self.db, [id]))
+        return any(author not in self.own for _, author in ungated.referrers(self.db, [id]))
 
     def _is_cleared(self, one: str) -> bool:
         team, project = unpair(one)

@@ -15,7 +15,7 @@ from collections.abc import Iterable, Mapping
 from quoth.access.roster.accounts import signing_key
 from quoth.ledger.records import Record
 from quoth.ledger.state import is_tombstone
-from quoth.ledger.store import exchange, local, writes
+from quoth.ledger.store import local, ungated, writes
 from quoth.ledger.store.database import Database
 from quoth.sharing.sync import wire
 from quoth.sharing.sync.permissions import rivals
@@ -93,6 +93,6 @@ def to_show(db: Database, client: str, records: Iterable[Record]) -> dict[str, s
 
 def team_roster(db: Database) -> list[Record]:
     """The events on teams and their members for which there are receipts, in order."""
-    held = exchange.by_ids(db, list(local.under(db, _HELD))).values()
+    held = ungated.by_ids(db, list(local.under(db, _HELD))).values()
     events = [r for r in held if r.type == "event" and r.audience and r.kind != "forgotten"]
     return sorted(events, key=lambda event: event.seq)

@@ -10,7 +10,7 @@ from quoth.access.policy import TeamRights
 from quoth.access.scopes import mark_colleagues
 from quoth.errors import Forbidden, Invalid
 from quoth.ledger.records import Record, derive_id
-from quoth.ledger.store import exchange, local, reads, roster, writes
+from quoth.ledger.store import local, reads, roster, ungated, writes
 from quoth.sharing.sync import wire
 from quoth.sharing.sync.admission import Admission
 from quoth.sharing.sync.link_ids import link, link_duplicates
@@ -79,7 +79,7 @@ def _claim(ctx: Context, own: str, ids: list[str]) -> None:
     selves = roster.aliases(ctx.db, [own])
     for id in sorted(set(ids) - selves):
         known = roster.facts(ctx.db, id) or writes.known(ctx.db, [id])
-        if not (known or roster.aliases(ctx.db, [id]) != {id} or exchange.referrers(ctx.db, [id])):
+        if not (known or roster.aliases(ctx.db, [id]) != {id} or ungated.referrers(ctx.db, [id])):
             link(ctx, own, id)
         elif selves.isdisjoint(ids):
             raise Forbidden(
@@ -92,7 +92,7 @@ def _spread_tombstones(ctx: Context, added: list[Record]) -> None:
     """Colleagues never see a turn's tombstone, so what it erased gets one of its own."""
     erased = [r.subject for r in added if r.kind == "forgotten" and r.subject]
     while erased:
-        for derived in exchange.erased_with(ctx.db, erased.pop()):
+        for derived in ungated.erased_with(ctx.db, erased.pop()):
             if not any(e.kind == "forgotten" for e in writes.events_on(ctx.db, derived.id)):
                 writes.add_event(ctx.db, derived.id, "forgotten", ctx.person or "")
                 erased.append(derived.id)
@@ -118,14 +118,14 @@ def _news(ctx: Context, request: Exchange, refused: dict[str, str]) -> dict[str,
     )
     unshared = [
         event.subject or ""
-        for event in exchange.unshares(ctx.db, after, cursor)
+        for event in ungated.unshares(ctx.db, after, cursor)
         if reader.may_read([event.meta["target"]])
     ]
     gone = [
-        r.id for r in exchange.by_ids(ctx.db, unshared).values() if not reader.may_read(r.readers)
+        r.id for r in ungated.by_ids(ctx.db, unshared).values() if not reader.may_read(r.readers)
     ]
     mark_colleagues(ctx, (record for record in records if record.type == "memory"))
-    taken = list(exchange.by_ids(ctx.db, list(pushed - refused.keys())).values())
+    taken = list(ungated.by_ids(ctx.db, list(pushed - refused.keys())).values())
     return {
         "records": [wire.encode(record) for record in records],
         "receipts": {r.id: issuer.receipt(r) for r in _of_teams(in_teams, [*records, *taken])},
@@ -143,7 +143,7 @@ def _of_teams(rights: TeamRights, records: list[Record]) -> list[Record]:
     if not rights.teams:
         return []
     newly_shared = [r.subject or "" for r in records if r.kind == "shared"]
-    records = [*records, *exchange.by_ids(rights.db, newly_shared).values()]
+    records = [*records, *ungated.by_ids(rights.db, newly_shared).values()]
     records += [event for id in newly_shared for event in writes.events_on(rights.db, id)]
     return [
         record

@@ -8,7 +8,7 @@ from typing import Any, TypedDict
 from quoth.errors import Invalid
 from quoth.ledger.kinds import KINDS
 from quoth.ledger.records import SPEAKERS, Record, make_record
-from quoth.ledger.store import exchange, writes
+from quoth.ledger.store import ungated, writes
 from quoth.ledger.store.database import Database
 from quoth.ledger.times import from_iso, to_iso
 from quoth.sharing.sync.validation import DATA, ENVELOPE, META, TOGETHER, fault_in, is_word
@@ -112,7 +112,7 @@ def next_page(
 
     Read `head` before `circles`, or a record in a circle made between the two is skipped.
     """
-    found = exchange.page(db, circles, after, head, PAGE_RECORDS, turns=turns)
+    found = ungated.page(db, circles, after, head, PAGE_RECORDS, turns=turns)
     cursor = found[-1].seq if len(found) == PAGE_RECORDS else head
     page: dict[str, Record] = {}
     room = PAGE_CHARACTERS
@@ -150,8 +150,8 @@ def _history(
     record of a colleague's is believed only after its tombstone.
     """
     if record.forgotten and record.type != "turn":
-        return wanted([*exchange.tombstones_on(db, [record.id])])
+        return wanted([*ungated.tombstones_on(db, [record.id])])
     if record.kind != "shared" or not record.subject:
         return []
-    subject = exchange.by_ids(db, [record.subject]).values()
+    subject = ungated.by_ids(db, [record.subject]).values()
     return wanted([*subject, *writes.events_on(db, record.subject)])

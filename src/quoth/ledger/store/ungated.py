@@ -1,4 +1,4 @@
-"""The reads that moving records between ledgers needs. None of them passes the gate."""
+"""Reads that do not pass the gate, for sync, imports and checks. The caller applies it."""
 
 from __future__ import annotations
 
