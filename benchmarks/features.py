@@ -27,11 +27,12 @@ from harness.doors import Mcp, Python, Rest, Web
 from harness.histories import History
 from harness.long_history import repeated
 from harness.stores import git
+from harness.timing import QUICK
 
-SMALL, LARGE, ROUNDS = 1000, 100_000, 5
+SMALL, LARGE, ROUNDS = 1000, 100_000, 1 if QUICK else 5
 DOORS = {"cli": "command", "python": "Python", "mcp": "MCP", "rest": "REST", "web": "web page"}
 DOORS |= {"hook": "hook"}
-FEW_SESSIONS, TIMES = 25, 10
+FEW_SESSIONS, TIMES = 25, 2 if QUICK else 10
 # A feature grows with the store if it takes this many times as long, and this much longer.
 GROWTH, NOISE_MS = 2, 5
 _NEIGHBOUR = """

@@ -3,9 +3,7 @@
 import os
 import platform
 
-from harness.timing import Timing
-
-QUICK = bool(os.environ.get("QUOTHTEST_QUICK"))  # a run that only shows that each script works
+from harness.timing import QUICK, Timing
 
 
 def sized(count: int) -> int:

@@ -1,6 +1,7 @@
 """Timing whole processes in turn, so that a machine's drift falls on all of them alike."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +9,8 @@ from statistics import median
 from typing import NamedTuple
 
 from harness.install import installed
+
+QUICK = bool(os.environ.get("QUOTHTEST_QUICK"))  # a run that only shows that each script works
 
 _BARE = "python -c pass"
 
@@ -36,7 +39,7 @@ def interleave(
     """Run each once a round, beside a bare start, after one round of warming up."""
     first = next(iter(commands.values()))
     bare = Command([str(installed() / "python"), "-c", "pass"], first.env, first.cwd)
-    timed = _run({_BARE: bare, **commands}, rounds + 1, pause)
+    timed = _run({_BARE: bare, **commands}, (min(rounds, 2) if QUICK else rounds) + 1, pause)
     runs = {name: list(zip(*rows[1:], strict=True)) for name, rows in timed.items()}
     base, base_cpu = median(runs[_BARE][0]), median(runs[_BARE][1])
     return {
