@@ -22,7 +22,7 @@ from harness.stores import STOP_WORKER
 from harness.timing import Timing
 
 COMMANDS, OTHER_HOOKS, PEAK_MB = 5, 1.5, 40
-STARTS = {"session start": 2.5, "prompt": 8, "search, by meaning": None}
+STARTS = {"session start": 2.5, "session end": 3.5, "prompt": 8, "search, by meaning": None}
 SESSIONS, TURNS, ROUNDS = 5, 40, 15
 ALONE = "session start, with no standby"
 REAL_STARTS = {"session start": 2.5, "prompt": None, ALONE: None}  # `deja.py` has the prompt's
