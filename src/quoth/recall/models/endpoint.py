@@ -2,7 +2,6 @@
 
 import json
 import os
-import time
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -13,8 +12,8 @@ from numpy.typing import NDArray
 
 from quoth.errors import Unavailable
 from quoth.ledger.redaction import MARK, redact
-from quoth.system import retries
 from quoth.system.home import write_private
+from quoth.system.retries import send_with_retries
 
 Floats = NDArray[np.float32]
 
@@ -22,8 +21,9 @@ Floats = NDArray[np.float32]
 KEYS = "profiles.key"
 QUERY_SECONDS = 5.0
 BATCH_SECONDS = 30.0
-_ATTEMPTS = 5
-_LONGEST_PAUSE = 30.0
+_PAUSES = (0.25, 0.5, 1, 2)
+_LONGEST_PAUSE = 60  # rate limits are usually counted by the minute
+_PASSING = (httpx.ConnectTimeout, httpx.ReadError, httpx.RemoteProtocolError, httpx.WriteError)
 _TOO_MUCH = (400, 413, 422)
 _SHORTEST_TEXT = 100
 _batch_sizes: dict[tuple[str, str], int] = {}  # the most that each endpoint was found to take
@@ -85,23 +85,19 @@ class Endpoint:
         body = {"model": self.model, "input": batch, "encoding_format": "float"}
         headers = {"authorization": f"Bearer {self.key}"} if self.key else {}
         timeout = BATCH_SECONDS if self.patient else QUERY_SECONDS
-        pauses = [0.25 * 2**attempt for attempt in range(_ATTEMPTS - 1 if self.patient else 0)]
-        while True:
-            try:
-                response = _client().post(self.url, json=body, headers=headers, timeout=timeout)
-            except httpx.ReadTimeout:
-                if self.patient and len(batch) > 1:
-                    raise _TooMuch from None
-                raise self._failure(f"took more than {timeout:g} seconds") from None
-            except (httpx.HTTPError, httpx.InvalidURL) as error:
-                if not pauses or isinstance(error, httpx.ConnectError | httpx.InvalidURL):
-                    raise self._failure("cannot be reached", str(error)) from None
-                asked = 0
-            else:
-                if not pauses or not retries.is_busy(response):
-                    return response
-                asked = retries.seconds_asked(response)
-            time.sleep(min(max(pauses.pop(0), asked), _LONGEST_PAUSE))
+        try:
+            return send_with_retries(
+                lambda: _client().post(self.url, json=body, headers=headers, timeout=timeout),
+                _PAUSES if self.patient else (),
+                _LONGEST_PAUSE,
+                _PASSING,
+            )
+        except httpx.ReadTimeout:
+            if self.patient and len(batch) > 1:
+                raise _TooMuch from None
+            raise self._failure(f"took more than {timeout:g} seconds") from None
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise self._failure("cannot be reached", str(error)) from None
 
     def _failure(self, what: str, said: str = "") -> Unavailable:
         said = " ".join(redact(said.replace(self.key, MARK) if self.key else said).split())[:160]

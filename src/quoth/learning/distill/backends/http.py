@@ -1,6 +1,5 @@
 """The Anthropic and OpenAI-style APIs. Retries are brief: the job queue waits longer."""
 
-import time
 from typing import Any
 from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
 
@@ -15,10 +14,10 @@ from quoth.learning.distill.backends import (
     Question,
 )
 from quoth.learning.distill.queue import tokens_in
-from quoth.system import retries
+from quoth.system.retries import send_with_retries
 
-_TRIES = 3
-_LONGEST_WAIT = 10
+_PAUSES = (1, 2)
+_LONGEST_PAUSE = 10
 _CONTEXT_SIZES = (2048, 4096, 8192)
 _MOST_BYTES_A_TOKEN = 7
 _PROMPT_CUT = (
@@ -30,17 +29,11 @@ _PROMPT_CUT = (
 def post(backend: Backend, url: str, headers: dict[str, str], body: Any) -> httpx.Response:
     try:
         with _client(backend, httpx.URL(url)) as client:
-            for tried in range(1, _TRIES + 1):
-                response = client.post(url, headers=headers, json=body)
-                wait = (
-                    retries.seconds_asked(response) if "retry-after" in response.headers else tried
-                )
-                if not retries.is_busy(response) or wait > _LONGEST_WAIT or tried == _TRIES:
-                    break
-                time.sleep(wait)
+            return send_with_retries(
+                lambda: client.post(url, headers=headers, json=body), _PAUSES, _LONGEST_PAUSE
+            )
     except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
         raise backend.failure("could not be reached", str(error) or type(error).__name__) from None
-    return response
 
 
 def content(backend: Backend, response: httpx.Response) -> dict[str, Any]:
