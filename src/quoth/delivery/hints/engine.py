@@ -132,7 +132,7 @@ def _lessons(
 def _quotes(
     ctx: Context, request: HintRequest, index: HintIndex, exchange: _Open, room: int
 ) -> list[Quote]:
-    rows, found = signals(index, exchange.now, time.time())
+    rows, found = signals(index, exchange.now)
     if not len(rows):
         return []
     view, session = request["view"], request["session"]

@@ -62,7 +62,6 @@ class _Standing(NamedTuple):
     allowed: np.ndarray  # of the exchanges
     open: np.ndarray  # the same for the sentences
     open_rows: Ints
-    times: np.ndarray  # of the exchanges; 0 for one that is not allowed
     signals: dict[str, Floats]  # of the exchanges
     neighbours: tuple[
         Ints, Ints
@@ -138,7 +137,7 @@ def _session_cue(earlier: Sequence[Exchange], branch: str | None) -> dict[int, f
     return cue
 
 
-def signals(index: HintIndex, now: Situation, time: float) -> tuple[Ints, dict[str, Floats]]:
+def signals(index: HintIndex, now: Situation) -> tuple[Ints, dict[str, Floats]]:
     """The candidates among the sentences that it lacks, and each signal's value for each."""
     if not now.standing or now.matched_in is not index.present:
         now.standing, now.matches, now.matched_in = _standing(index, now), {}, index.present
@@ -154,13 +153,10 @@ def signals(index: HintIndex, now: Situation, time: float) -> tuple[Ints, dict[s
         if name not in now.matches:
             now.matches[name] = _match(index, name, cue, standing)
             now.firsts[name] = _first_ranking(index, name, now.matches[name])
-    # Ages are counted from the project's latest work, so that a holiday changes nothing.
-    until = min(time, standing.times.max() + 86_400)
-    age = np.log1p((until - standing.times).clip(0) / 3600).astype(np.float32)
-    of_exchanges = {"age": age, **standing.signals}
 
-    whole = 0.7 * of_exchanges["same branch"] - 0.25 * of_exchanges["sessions since"] - 0.08 * age
-    first = whole[index.exchange_of]
+    of_exchanges = standing.signals
+    whole = 0.7 * of_exchanges["same branch"] - 0.25 * of_exchanges["sessions since"]
+    first = (whole - 0.08 * of_exchanges["age"])[index.exchange_of]
     for name in now.matches:
         first += now.firsts[name]
     first = first[open_rows]
@@ -311,20 +307,22 @@ def _standing(index: HintIndex, now: Situation) -> _Standing:
     is_open, times = allowed[index.exchange_of], np.where(allowed, index.times, 0)
     neighbours = _neighbours(index)
     if not is_open.any():
-        return _Standing(allowed, is_open, np.flatnonzero(is_open), times, {}, neighbours)
+        return _Standing(allowed, is_open, np.flatnonzero(is_open), {}, neighbours)
     ends = _highest(times, index.sessions)
     on_branch = np.zeros(len(times))
     if now.branch:
         branch = np.array([terms.hashed(now.branch, terms.BRANCH)], np.uint32)
         on_branch[index.terms.find(branch)[1]] = 1
     found = {
+        # From the project's latest work and not the clock, so that a holiday changes nothing.
+        "age": np.log1p((index.times[index.present].max() - times) / 3600),
         "sessions since": np.log1p(np.argsort(np.argsort(-ends)))[index.sessions],
         "exchanges since": np.log1p(np.argsort(np.argsort(-times))),
         "ends session": times == ends[index.sessions],
         "same branch": on_branch,
     }
     found = {name: values.astype(np.float32) for name, values in found.items()}
-    return _Standing(allowed, is_open, np.flatnonzero(is_open), times, found, neighbours)
+    return _Standing(allowed, is_open, np.flatnonzero(is_open), found, neighbours)
 
 
 def _neighbours(index: HintIndex) -> tuple[Ints, Ints]:
