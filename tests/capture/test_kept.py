@@ -59,6 +59,19 @@ def test_a_choice_is_found_as_one_and_shown_with_its_question(cli, project):
     assert shown[:2] == [ASKED[1], "SQS, FIFO"]
 
 
+@pytest.mark.parametrize("count", [2, 6])
+def test_search_gives_the_request_behind_a_dialog_as_what_was_asked(memory, project, count):
+    request = "Move the mailer to a job queue"
+    choices = {f"Which for step {n}?": f"Take broker number{n}" for n in range(count)}
+    questions = [{"question": q, "options": [{"label": label}]} for q, label in choices.items()]
+    session = Threaded(project).user(request).call("AskUserQuestion", questions=questions)
+    memory.ingest([session.answered("…", answers=choices).agent("The damson queue is up.").path])
+    [reply] = memory.search("damson", deep=True)
+    assert reply.asked["text"] == request
+    [choice] = memory.search("number0", deep=True, kind="user")
+    assert (choice.asked["text"], choice.outcome) == (request, None)
+
+
 def test_a_typed_answer_is_the_users_words_once(read, memory, project):
     said = "Never use a hosted queue."
     notes = {"Which queue?": {"notes": said}}

@@ -41,6 +41,7 @@ _SHORTLIST = 100
 
 _REPLIES_READ = 4
 _ERRANDS_PASSED = 3
+_CHOICES_PASSED = 16  # a dialog holds several questions, and dialogs follow one another
 # A shorter turn is "Let me check the tests" or "fix it", and says little without its exchange.
 _STANDS_ALONE = {"assistant": 300, "user": 150}
 _CURT = 80  # characters, as in "Done, and pushed."
@@ -145,19 +146,18 @@ def add_context(
     standing = index.present & (columns["time"] <= (np.inf if until is None else until))
     openers = index.opener[[one.row for one in found]].tolist()
     replies = _last_replies(index, standing & index.among("kind", ["assistant"]), openers)
-    prompts = {opener: _prompts_back(index, standing, opener) for opener in set(openers)}
-    rows = [row for some in (*replies.values(), *prompts.values()) for row in some]
-    seqs = dict(zip(rows, columns["seq"][rows].tolist(), strict=True))
-    records: Any = reads.by_seqs(db, index.circles, list(seqs.values()))
-
-    def turns(rows: list[int]) -> list[Any]:
-        return [records[seqs[row]] for row in rows if seqs[row] in records]
-
+    prompts = {one: _prompts_back(index, standing, one, _ERRANDS_PASSED) for one in set(openers)}
+    turns = _turns(db, index, [r for some in (*replies.values(), *prompts.values()) for r in some])
     for one, opener in zip(found, openers, strict=True):
-        asked = [turn for turn in turns(prompts[opener]) if Exchange(turn).prompt]
+        near = [turns[row] for row in prompts[opener] if row in turns]
+        if near and all(map(_is_choice, near)):
+            further = _prompts_back(index, standing, opener, _CHOICES_PASSED)
+            near = list(_turns(db, index, further).values())
+        asked = [turn for turn in near if Exchange(turn).prompt and not _is_choice(turn)]
         # After "yes, go ahead", what was asked is what was asked before that.
         one.asked = next((t for t in asked if not says_little(t.text)), next(iter(asked), None))
-        if said := turns(replies.get(opener, [])):
+        said = [turns[row] for row in replies.get(opener, []) if row in turns]
+        if not all(turn.data.get("question") for turn in said):  # a dialog's next is no outcome
             exchange = Exchange(said[0])
             exchange.turns = said
             one.outcome = conclusion_of(exchange)
@@ -222,9 +222,21 @@ def _last_replies(index: SearchIndex, replies: Mask, openers: list[int]) -> dict
     return {opener: some[-_REPLIES_READ:] for opener, some in found.items()}
 
 
-def _prompts_back(index: SearchIndex, standing: Mask, opener: int) -> list[int]:
-    """An exchange's first row, and those of the few before it."""
+def _turns(db: Database, index: SearchIndex, rows: list[int]) -> dict[int, Any]:
+    """The turns of those rows that are still stored, by row and in the order given."""
+    seqs = dict(zip(rows, index.columns["seq"][rows].tolist(), strict=True))
+    records = reads.by_seqs(db, index.circles, list(seqs.values()))
+    return {row: records[seq] for row, seq in seqs.items() if seq in records}
+
+
+def _is_choice(turn: Record) -> bool:
+    """The agent worded it, and it asks for nothing."""
+    return turn.data.get("answer") == "chosen"
+
+
+def _prompts_back(index: SearchIndex, standing: Mask, opener: int, count: int) -> list[int]:
+    """An exchange's first row, and those of `count` before it."""
     rows = [opener]
-    for _ in range(_ERRANDS_PASSED):
+    for _ in range(count):
         rows.append(int(index.opener[index.before[rows[-1]]]))
     return [row for row in dict.fromkeys(rows) if standing[row]]
