@@ -52,6 +52,8 @@ def found_in(text):
         "every time you add a dependency update the lockfile",
         "next time, run the tests before saying it works",
         "Always return errors as values.",
+        "Always run make check before you say you're done.",
+        "In future, always open PRs as drafts.",
         "今後はテストを必ず実行してください。",
     ],
 )

@@ -70,8 +70,8 @@ _PLAIN = rf"{_START}{_ANY_ORDER}"  # "Never swallow errors."
 _LASTING = (
     # "When you add a route, always add a test." "Looks good, but never use var."
     rf"{_CLAUSE}(?:let'?s )?{_WORK_ORDER}",
-    rf"{_START}(?:{_SCOPE}|here|(?:when|whenever|before|after|if) you\b[^,]{{0,80}}),? "
-    rf"{_OPENER}{_ANY_ORDER}",
+    rf"{_START}(?:{_SCOPE}|here|in(?: the)? future"
+    rf"|(?:when|whenever|before|after|if) you\b[^,]{{0,80}}),? {_OPENER}{_ANY_ORDER}",
     rf"{_START}(?:when|before|after|for|in|if) [^,]{{3,60}} {_WORK_ORDER}",
     # "Use pnpm, never npm." "Tests always go in tests/unit."
     rf"{_START}(?:we |this (?:repo|project) )?(?:use|prefer)s? .*, never (?!mind)\w",
@@ -132,7 +132,8 @@ _PASSING = (
     r"|yet|for now|right now|this time|today|tonight|for the moment|for the time being|this once"
     r"|(?:for|in|during) this (?:task|session|pr|change|fix|run|commit|one|step|review|refactor)"
     r"|until (?:i|we|you)|keep going|finish the task"
-    r"|(?<!\bi )(?<!to )(?:says?|said|wrote|claims?)[:,]? (?:that )?(?:we|you|to|always|never))\b"
+    r"|(?<!\bi )(?<!to )(?<!before you )(?:says?|said|wrote|claims?)[:,]? "
+    r"(?:that )?(?:we|you|to|always|never))\b"
 )
 # What follows "always" points at something on the screen, or is the name of a setting.
 _POINTS = (
