@@ -32,7 +32,7 @@ def request(number, text, *response, **fields):
         "timestamp": BEGAN + 60_000 * number,
         "message": {"text": text, "parts": []},
         "response": list(response),
-        "modelState": {"value": 1},
+        "modelState": {"value": 1, "completedAt": BEGAN + 60_000 * number + 31_000},
         **fields,
     }
 
@@ -165,6 +165,51 @@ def test_a_chat_that_hooks_recorded_too_is_stored_once(cli, chats, project, hook
         cli("ingest", path)
     cli("backfill", person=True)
     assert cli.json("stats")["speakers"] == {"user": 1}
+
+
+def recorded_for_hooks(chats, project, *prompts):
+    """VS Code's other record, which shows no dialog and no rewind."""
+    began = {"sessionId": "v1", "vscodeVersion": "1.128.1", "context": {"cwd": str(project)}}
+    events = [("session.start", began, 0)]
+    for number, text in enumerate(prompts, 1):
+        events += [("user.message", {"content": text}, 60 * number + 1)]
+        events += [("assistant.message", {"content": "That is in place now."}, 60 * number + 30)]
+    rows = [
+        {"type": type, "data": data, "id": f"{at:036}", "timestamp": to_iso(BEGAN / 1000 + at)}
+        for type, data, at in events
+    ]
+    return write_rows(chats.parent / "GitHub.copilot-chat/transcripts/v1.jsonl", rows)
+
+
+def test_a_rewind_reaches_a_chat_that_hooks_recorded(cli, chats, project):
+    cli("ingest", recorded_for_hooks(chats, project, "Tidy the parser", OTHER, RULE))
+    assert sorted(rules(cli)) == [OTHER, RULE]
+    log(chats, push(request(1, "Tidy the parser"), request(2, OTHER)), push(request(3, RULE), i=1))
+    cli("backfill", person=True)
+    assert rules(cli) == [RULE]
+    assert cli.json("stats")["speakers"] == {"user": 2, "assistant": 2}
+
+
+@pytest.mark.parametrize("forgotten", [False, True])
+def test_answers_and_plans_join_a_chat_that_hooks_recorded(cli, chats, project, forgotten):
+    prompts = ["Move the mailer to a queue", "Now tidy the damson parser"]
+    cli("ingest", recorded_for_hooks(chats, project, *prompts))
+    if forgotten:
+        cli("forget", "--text", "damson", "--yes", person=True)
+    question = {"id": "q", "type": "text", "title": "Which broker?"}
+    asks = {"kind": "questionCarousel", "questions": [question], "data": {"q": "The damson one"}}
+    verdict = {"rejected": True, "feedback": "Too slow for quinces"}
+    plan = {"kind": "planReview", "content": "Copy it all", "data": verdict}
+    first = request(1, prompts[0], asks, plan, {"value": "That is in place now."})
+    log(chats, push(first, request(2, prompts[1])))
+    for _ in range(2):
+        cli("backfill", person=True)
+    each = 2 if forgotten else 4
+    assert cli.json("stats")["speakers"] == {"user": each, "assistant": each}
+    if not forgotten:
+        assert cli.json("search", "quinces", "--deep")[0]["kind"] == "user"
+        briefing = cli("brief")
+        assert prompts[0] in briefing and prompts[1] in briefing
 
 
 def test_a_remote_windows_chat_waits_to_be_given_a_project(cli, chats, project):

@@ -173,15 +173,17 @@ class Run:
             if session != state["session"]:
                 if not (ctx := self._place(routing, path, cursor)):
                     return True
-                if reader.has_twin and trusted and not _is_first_source(ctx, cursor):
-                    self.report.skipped[path] = "Its session is read from another of its files."
-                    return True
+                is_second = reader.has_twin and trusted and not _is_first_source(ctx, cursor)
                 session, into = state["session"], ctx
                 since = float("-inf") if self.asked else registered_at(ctx.db, ctx.project)
                 off = routing.off_stretches(ctx, path, state, asked=self.asked)
                 cursor["unsettled"] = sorted({*cursor.get("unsettled", ()), label(session)})
             state["time"] = state.get("time") or modified
-            if message.rewinds and not trusted:
+            if is_second:
+                message.time = reader.time_in_twin(message)
+            if is_second and not message.time:
+                pass  # it is read from the session's other file
+            elif message.rewinds and not trusted:
                 pass  # a model may have written the file, to undo what a real session said
             elif message.rewinds:
                 self._turns.setdefault(into, [])
@@ -191,8 +193,12 @@ class Run:
                 self.report.skipped[path] = "What was said while its project was off is left out."
             elif (message.time or modified) < since:
                 cursor["partial"] = True
-            elif self._hold(into, to_turns(into, message, state, reader.host, **options)):
-                self.on_progress(self.report.bytes + state.get("offset", 0))
+            else:
+                turns = to_turns(into, message, state, reader.host, **options)
+                for turn in turns if is_second else ():
+                    turn.meta["late"] = True
+                if self._hold(into, turns):
+                    self.on_progress(self.report.bytes + state.get("offset", 0))
             if self.deadline and time.monotonic() > self.deadline:
                 finished = False
                 break

@@ -38,7 +38,7 @@ def reconcile(ctx: Context, turns: Sequence[Turn]) -> list[Turn]:
     """
     lasting = [turn.id for turn in turns if not turn.meta.get("reused")]
     stored = readings.stored_turns(ctx.db, ctx.readable, lasting)
-    again = {_thread(turn) for turn in stored.values()}
+    again = {_thread(turn) for turn in (*stored.values(), *(t for t in turns if "late" in t.meta))}
     kept = [turn for turn in turns if _thread(turn) not in again]
     threads: dict[tuple[str, str], list[Turn]] = {}
     oldest = horizon(ctx)

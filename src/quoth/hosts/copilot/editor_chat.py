@@ -35,6 +35,8 @@ _NOT_TYPED = (
     *("isSystemInitiated", "origin", "confirmation"),
     *("hiddenFromTranscript", "requestHiddenFromTranscript"),
 )
+_IN_DIALOGS = {"question", "answer", "aside"}
+_FEEDBACK = "said"  # ends the id of what the user said of a plan
 _LOCAL = ("file",)  # a folder on another machine is no project here, whatever its path
 _PROSE = (None, "markdownContent", "markdownVuln", "inlineReference")
 _EDITS = ("textEditGroup", "notebookEditGroup", "externalEdit")
@@ -50,6 +52,7 @@ class EditorChat(Reader):
     host = "copilot"
     has_twin = True
     state: _State
+    _request: Row  # the one being read
 
     @staticmethod
     def recognises(path: str, rows: list[Row]) -> bool:
@@ -61,17 +64,18 @@ class EditorChat(Reader):
             return b'"responderUsername"' in file.read(4096)
 
     def messages(self) -> Iterator[Message]:
-        state, chat = self.state, self._document()
+        state, (chat, ever) = self.state, self._document()
         state["session"] = chat.get("sessionId") or state["session"]
         state["folder"] = _path(chat.get("workingDirectory"), _LOCAL) or self._workspace()
         # One that was undone stays in the file until the next is sent, and may be redone.
         requests = [r for r in chat["requests"] if not _is_undone(r)]
-        yield from self._changes_of_mind(requests)
+        yield from self._changes_of_mind(requests, ever)
         ids = [request.get("requestId") for request in requests]
         start = ids.index(state["last"]) + 1 if state.get("last", "") in ids else 0
         if not start:
             state["unread"] = {}
         for number, request in enumerate(requests[start:], start):
+            self._request = request
             is_over = number + 1 < len(requests) or _is_over(request)
             id = request.get("requestId") or f"#{number}"
             time = _seconds(request.get("timestamp") or chat.get("creationDate"))
@@ -85,22 +89,39 @@ class EditorChat(Reader):
             if is_over:
                 state["last"] = id
 
-    def _document(self) -> Row:
+    def time_in_twin(self, message: Message) -> float | None:
+        """The record for hooks has only prompts, replies and calls.
+
+        A dialog has no time of its own. Midway through its request, it follows the prompt there.
+        """
+        if message.rewinds:
+            return message.time
+        if not ((message.id or "").endswith(_FEEDBACK) or message.data.keys() & _IN_DIALOGS):
+            return None
+        ended = _seconds((self._request.get("modelState") or {}).get("completedAt"))
+        return (message.time + ended) / 2 if message.time and ended else message.time
+
+    def _document(self) -> tuple[Row, dict[str, float]]:
+        """The chat as it stands, and when each request that it is known to have held was sent."""
         text = self.whole_text()
         if self.path.lower().endswith(".json"):
             document: Row = json.loads(text)
-            return document
+            return document, _times(document["requests"])
         *lines, unfinished = text.split("\n")
         with suppress(ValueError):
             lines += [unfinished] if json.loads(unfinished) else []
         document = {"requests": []}
+        ever: dict[str, float] = {}
         for number, line in enumerate(lines, 1):
             try:
-                document = _changed(document, json.loads(line)) if line.strip() else document
+                if line.strip():
+                    document = _changed(document, change := json.loads(line))
+                    if change.get("k") in (None, ["requests"]):
+                        ever |= _times(document["requests"])
             except MISSHAPEN:  # later changes may build on this one
                 self.problem = f"Line {number} is damaged, and nothing after it was read."
                 break
-        return document
+        return document, ever
 
     def _workspace(self) -> str | None:
         """The folder that was open, unless that was several or on another machine."""
@@ -109,13 +130,12 @@ class EditorChat(Reader):
             return _path(json.load(file).get("folder"), _LOCAL)
         return None
 
-    def _changes_of_mind(self, requests: list[Row]) -> Iterator[Message]:
-        """A rewind for each request that has gone since the last reading, and the reverse."""
+    def _changes_of_mind(self, requests: list[Row], ever: dict[str, float]) -> Iterator[Message]:
+        """A rewind for each request that has gone, and the reverse for one that is back."""
         if self.problem:
             return
-        state = self.state
-        now = {r["requestId"]: _seconds(r["timestamp"]) or 0 for r in requests if "timestamp" in r}
-        known, undone = state.get("prompts", {}) | now, state.get("undone", [])
+        state, now = self.state, _times(requests)
+        known, undone = state.get("prompts", {}) | ever | now, state.get("undone", [])
         state["prompts"], state["undone"] = known, [id for id in known if id not in now]
         starts = [*sorted(known.items(), key=lambda item: item[1]), ("", self._end(known))]
         for (id, since), (_, until) in pairwise(starts):
@@ -160,7 +180,7 @@ class EditorChat(Reader):
                 approved = "action" in verdict and not verdict["rejected"] if verdict else None
                 said = verdict.get("feedbackOverall") or verdict.get("feedback") or ""
                 plan = aside("plan", part["content"], position, approved=approved)
-                return [plan, Message("user", said, **suffixed(position, "said"))]
+                return [plan, Message("user", said, **suffixed(position, _FEEDBACK))]
             case "workspaceEdit":
                 return _edit(
                     [e.get("newResource") or e["oldResource"] for e in part["edits"]], position
@@ -188,6 +208,10 @@ def _changed(document: Row, change: Row) -> Row:
     else:
         raise ValueError(change["kind"])
     return document
+
+
+def _times(requests: list[Row]) -> dict[str, float]:
+    return {r["requestId"]: _seconds(r["timestamp"]) or 0 for r in requests if "timestamp" in r}
 
 
 def _is_undone(request: Row) -> bool:

@@ -162,6 +162,10 @@ class Reader:
             kind = "other"
         self.state["unread"] = {**counts, kind: counts.get(kind, 0) + 1}
 
+    def time_in_twin(self, message: Message) -> float | None:
+        """Where the message just read belongs in the session's other record, if that lacks it."""
+        return None
+
     def confirm_typed(self, said: list[Message]) -> None:
         """Set `typed` on the user's messages, for a host that proves it outside the transcript."""
 
