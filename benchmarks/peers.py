@@ -167,7 +167,7 @@ def mempalace(bench: Bench) -> int:
             warm.append((own.call(plain), own.call(reranked), inside.call(other)))
     plain, reranked, other = map(median, zip(*warm, strict=True))
     compare(report, "warm search, neither reranking", plain, other)
-    compare(report, "warm search, quoth reranking", reranked, other, at_least=None)
+    compare(report, "warm search, each with its defaults", reranked, other)
     return report.finish()
 
 

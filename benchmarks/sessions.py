@@ -3,7 +3,7 @@
     python benchmarks/sessions.py [HISTORY]...
 
 A history is a name under `histories/` in QUOTHTEST_DATA, or an unpacked folder. Its questions and
-their exchanges are model-labelled. Each history is embedded once, which takes a few minutes, and
+their exchanges are model-labelled. Each history is read and embedded once, which is timed, and
 kept under QUOTHTEST_CACHE.
 """
 
@@ -11,13 +11,16 @@ import argparse
 import json
 import re
 import sys
+import time
 from bisect import bisect_right
 from collections import defaultdict
+from pathlib import Path
 from statistics import mean
 
-from harness import Bench, Report, cache_folder, interleave
+from harness import Bench, Report, cache_folder, interleave, once
 from harness.data import history_names, unpacked
 from harness.histories import History, rows_of, seconds
+from harness.stores import STOP_WORKER, store_name
 
 RUN = 10  # words in a row that a hit must share with an exchange
 ASK_EACH = """
@@ -61,11 +64,41 @@ def bench_in(folder):
     return bench
 
 
+def from_nothing(report, bench, history):
+    """Time the first reading of a history, with the models already downloaded."""
+    bench.run("index")
+    ingest = ("ingest", history.folder / "sessions", "--project", bench.project)
+    steps = {"keyword": ingest, "meaning": ("profile", "backfill", "default"), "hints": ("index",)}
+    taken = 0
+    for name, words in steps.items():
+        taken += once(bench.command(*words))[0] / 1000
+        target = 25 if name == "meaning" else None
+        report.figure(f"{history.name}: from nothing to {name}", taken, "s", at_most=target)
+
+
+def idle_worker(report, bench, history, questions):
+    """The worker's resident memory, once it has searched, given a hint and rested. Linux only."""
+    bench.configure("")
+    for question in questions[:20]:
+        bench.run("search", "--deep", "--", question)
+        once(bench.hook("claude-code", "UserPromptSubmit", prompt=question))
+    time.sleep(7)
+    pid = json.loads((bench.home / "worker.json").read_bytes())["pid"]
+    status = Path(f"/proc/{pid}/status").read_text(encoding="utf-8")
+    bench.script(STOP_WORKER)
+    whole, own = (int(re.search(rf"{n}:\s*(\d+)", status)[1]) / 1024 for n in ("VmRSS", "RssAnon"))
+    note = f"{own:.0f} MB without mapped files"
+    report.figure(f"{history.name}: idle worker", whole, "MB", at_most=170, note=note)
+
+
 def measure(report, history):
     """Whether each question's exchange is in the top five."""
-    (folder := cache_folder() / f"searched-{history.name}").mkdir(exist_ok=True)
+    name = store_name(f"searched-{history.name}", embedded=True)
+    (folder := cache_folder() / name).mkdir(exist_ok=True)
     bench = bench_in(folder)
-    bench.run("ingest", history.folder / "sessions", "--project", bench.project)
+    if not (done := folder / "read").exists():
+        from_nothing(report, bench, history)
+        done.touch()
     questions = [q for q in rows_of(history.folder / "labels.jsonl") if q["type"] == "question"]
     answers = json.loads(bench.script(ASK_EACH, json.dumps([q["text"] for q in questions])))
     texts, session_of = exchange_texts(history), {p.id: p.session for p in history.prompts}
@@ -80,6 +113,8 @@ def measure(report, history):
     timings = interleave({name: bench.command(name) for name in ("sessions", "resume")})
     report.process(f"{history.name}: sessions", timings["sessions"], starts=5)
     report.process(f"{history.name}: resume", timings["resume"])
+    if sys.platform == "linux":
+        idle_worker(report, bench, history, [question["text"] for question in questions])
     return exchanges
 
 
