@@ -98,3 +98,10 @@ def test_passages_hold_the_whole_text_and_none_is_too_long(text, size):
     pieces = split(text, size)
     assert "".join("".join(pieces).split()) == "".join(text.split())
     assert all(0 < len(piece) <= size for piece in pieces)
+
+
+def test_an_accent_by_itself_stops_neither_indexing_nor_search(memory, project):
+    text = "The label prints a stray \u0301 after the price"
+    memory.ingest([chat(project / "talk.jsonl", text, "I will look at the printer's font")])
+    memory.index()
+    assert memory.search("stray \u0301 label", deep=True)[0].text == text

@@ -81,8 +81,8 @@ def stems(texts: Sequence[str]) -> list[list[str]]:
         scratch = _scratch()
         try:
             scratch.executemany("INSERT INTO texts (rowid, text) VALUES (?, ?)", enumerate(texts))
-            for at, words in scratch.execute(
-                "SELECT doc, group_concat(term, ' ') FROM words GROUP BY doc"
+            for at, words in scratch.execute(  # of an accent by itself, nothing is left
+                "SELECT doc, group_concat(term, ' ') FROM words WHERE term <> '' GROUP BY doc"
             ):
                 found[at] = words.split(" ")
         finally:
