@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from quoth.hosts.transcripts.authorship import typed_spans, typed_text
+from quoth.hosts.transcripts.authorship import typed_spans
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_what_was_typed_is_kept_whole(text):
     ],
 )
 def test_what_was_handed_over_is_left_out(text, typed):
-    assert typed_text(text) == typed
+    assert "\n\n".join(text[start:end] for start, end in typed_spans(text)) == typed
 
 
 def test_spans_are_ordered_apart_and_trimmed():

@@ -122,9 +122,9 @@ def parse_json(path: Path, text: str, *, comments: bool) -> dict[str, Any]:
         data = jsonc.parse(text if text.strip() else "{}", comments=comments)
     except (ValueError, RecursionError) as error:
         why = f"{error}" if comments else f"{error}; this file may hold no comments or last commas"
-        raise Invalid(_untouched(path, f"is not valid JSON ({why})")) from error
+        raise untouched(path, f"is not valid JSON ({why})") from error
     if not isinstance(data, dict):
-        raise Invalid(_untouched(path, "does not hold a JSON object"))
+        raise untouched(path, "does not hold a JSON object")
     return data
 
 
@@ -135,7 +135,7 @@ def toml_part(path: Path, what: str, add: Edit, remove: Edit) -> Part:
         try:
             document = tomlkit.parse(text)
         except tomlkit.exceptions.TOMLKitError as error:
-            raise Invalid(_untouched(path, f"is not valid TOML ({error})")) from error
+            raise untouched(path, f"is not valid TOML ({error})") from error
         before = document.unwrap()
         _shaped(path, edit, document)
         if document.unwrap() == before:
@@ -151,7 +151,7 @@ def own_file(path: Path, what: str, content: str, mark: str) -> Part:
 
     def add(text: str) -> str:
         if text and mark not in text:
-            raise Invalid(_untouched(path, "was not written by quoth"))
+            raise untouched(path, "was not written by quoth")
         return content
 
     return Part(path, what, add, lambda text: "" if mark in text else text, backed_up=False)
@@ -162,8 +162,9 @@ def _shaped(path: Path, edit: Edit, data: Any) -> None:
         edit(data)
     except (AttributeError, TypeError, ValueError) as error:
         problem = f"has a setting of a shape that its host does not document ({error})"
-        raise Invalid(_untouched(path, problem)) from error
+        raise untouched(path, problem) from error
 
 
-def _untouched(path: Path, problem: str) -> str:
-    return f"{path} {problem}. It was left as it is: mend or move it, then try again."
+def untouched(path: Path, problem: str) -> Invalid:
+    """The error for a settings file that quoth will not edit."""
+    return Invalid(f"{path} {problem}. It was left as it is: mend or move it, then try again.")

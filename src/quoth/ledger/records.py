@@ -184,6 +184,11 @@ class Memory(Record):
         return evidence[0]["speaker"] if evidence and self.stored_trust == "verbatim" else None
 
     @property
+    def replaced_ids(self) -> list[str]:
+        """The memories that it replaces. A merge of a block's versions has several."""
+        return [id for id in (self.subject, *self.meta.get("also_replaces", ())) if id]
+
+    @property
     def is_persons_words(self) -> bool:
         return self.stored_trust == "approved" or self.speaker == "user"
 

@@ -239,7 +239,7 @@ def undo_review(ctx: Context, id: str) -> Memory:
 def _take_out_of_effect(ctx: Context, memory: Memory) -> None:
     if memory.status != "live":
         raise _moved_on(memory.id)
-    for old in filter(None, (memory.subject, *memory.meta.get("also_replaces", ()))):
+    for old in memory.replaced_ids:
         if (change := _standing(ctx, old, "life")) and change.meta.get("by") == memory.id:
             _revert(ctx, old, change)
     for target in sorted(set(memory.readers) - set(memory.audience)):

@@ -158,7 +158,7 @@ def note_repeat(ctx: Context, memory: Memory, again: Memory) -> None:
 def take_effect(ctx: Context, memory: Memory) -> None:
     """What follows from a memory going live, whether at once or on approval."""
     author, session = ctx.caller.id, memory.session
-    for old in filter(None, (memory.subject, *memory.meta.get("also_replaces", ()))):
+    for old in memory.replaced_ids:
         if memory.id not in successors(writes.events_on(ctx.db, old)):
             writes.add_event(ctx.db, old, "superseded", author, session=session, by=memory.id)
     for target in memory.meta.get("shares", ()):
@@ -171,7 +171,7 @@ def _hold_for_review(ctx: Context, readable: list[int], memory: Memory, kept_for
     if ctx.caller.is_person and memory.stored_trust == "approved" and "proposes" not in memory.meta:
         return
     wider = [pair for pair in memory.audience if pair != kept_for and not ctx.owns([pair])]
-    ids = [id for id in (memory.subject, *memory.meta.get("also_replaces", ())) if id]
+    ids = memory.replaced_ids
     replaced = reads.by_ids(ctx.db, readable, ids) if ids else []
     old = [record for record in replaced if isinstance(record, Memory)]
     old = [m for m in old if m.readers != (kept_for,) or m.is_persons_words]

@@ -32,7 +32,7 @@ _LARGER_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
 _BUILT_IN: dict[str, Definition] = {
     "default": {"model": "sentence-transformers/all-MiniLM-L6-v2", "english": True},
-    "multilingual": {"model": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"},
+    "multilingual": {"model": files.MULTILINGUAL},
 }
 BUILT_IN = tuple(_BUILT_IN)
 # MiniLM knows a paraphrase and what is unrelated; e5 knows which message answers a question.

@@ -7,7 +7,7 @@ import numpy as np
 
 from quoth.access.context import Context
 from quoth.ledger.store.database import Database
-from quoth.recall.embedding import Embedder, background, quantised, space_of
+from quoth.recall.embedding import Embedder, background, quantised, space_of, unit
 from quoth.recall.index import Floats, Mask, Rows, SearchIndex
 
 # The first model's share beside a second one: memories are found by paraphrase, turns by question.
@@ -80,7 +80,7 @@ class Whitening:
 
     def __init__(self, vectors: Any, count: int) -> None:
         self.count = count
-        sample = _unit(vectors)
+        sample = unit(vectors)
         self.mean = sample.mean(0)
         variances, axes = np.linalg.eigh(np.cov(sample.T))
         scale = np.sqrt(variances + _SHRINKAGE * variances.mean() + 1e-9)
@@ -88,7 +88,7 @@ class Whitening:
         self.sample = self.applied(sample[:: -(-len(sample) // _FEWEST)])
 
     def applied(self, vectors: Any) -> Floats:
-        return _unit((_unit(vectors) - self.mean) @ self.matrix)
+        return unit((unit(vectors) - self.mean) @ self.matrix)
 
 
 def whitened_nearness(
@@ -114,7 +114,7 @@ def whitened_nearness(
         some, starts = np.unique(groups[rows][order], return_index=True)
         sums = np.add.reduceat((passages * weights[rows, None])[order], starts)
         nearest += best / len(probes)
-        whole[some] += _unit(sums) @ query / deviation / len(probes)
+        whole[some] += unit(sums) @ query / deviation / len(probes)
     return (nearest, whole) if probes else None
 
 
@@ -127,9 +127,3 @@ def _whitening(index: SearchIndex, space: int) -> Whitening | None:
             return None
         known = index.whitenings[space] = Whitening(vectors, index.count_vectors(space))
     return known
-
-
-def _unit(vectors: Any) -> Floats:
-    floats = np.asarray(vectors, np.float32)
-    unit: Floats = floats / np.linalg.norm(floats, axis=-1, keepdims=True).clip(1e-9)
-    return unit

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import quoth
-from quoth.errors import Invalid
 from quoth.hosts.hermes.profiles import (
     active_profile,
     prepare_store,
@@ -17,7 +16,7 @@ from quoth.hosts.hermes.profiles import (
     profiles,
     store_of,
 )
-from quoth.hosts.settings_files import Change, Part, apply, own_file, plan, read_text
+from quoth.hosts.settings_files import Change, Part, apply, own_file, plan, read_text, untouched
 from quoth.hosts.wiring import Launcher, Settings, Wiring
 from quoth.ledger.store.sqlite import FILE
 from quoth.system.home import find_home
@@ -144,7 +143,7 @@ def _editor(path: Path, edit: Callable[[Settings], object]) -> Callable[[str], s
         try:
             edit(settings)
         except (AttributeError, TypeError) as error:
-            raise _untouched(path, "has a setting of a shape Hermes does not document") from error
+            raise untouched(path, "has a setting of a shape Hermes does not document") from error
         if settings == _parse(path, text)[0]:
             return text
         yaml.dump(settings, written := io.StringIO())
@@ -167,19 +166,15 @@ def _parse(path: Path, text: str) -> tuple[Settings, Any]:
     try:
         settings = yaml.load(text.replace("\r\n", "\n")) or {}
     except YAMLError as error:
-        raise _untouched(path, f"is not valid YAML ({' '.join(str(error).split())})") from error
+        raise untouched(path, f"is not valid YAML ({' '.join(str(error).split())})") from error
     if not isinstance(settings, dict):
-        raise _untouched(path, "does not hold a table of settings")
+        raise untouched(path, "does not hold a table of settings")
     return settings, yaml
 
 
 def _table(settings: Settings, name: str) -> Any:
     settings[name] = settings.get(name) or {}
     return settings[name]
-
-
-def _untouched(path: Path, problem: str) -> Invalid:
-    return Invalid(f"{path} {problem}. It was left as it is: mend it, then try again.")
 
 
 WIRING = Hermes()

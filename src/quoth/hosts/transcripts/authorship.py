@@ -118,11 +118,6 @@ def typed_spans(text: str) -> list[Span]:
     return _joined(text, [*before, remark] if remark and is_own else before)
 
 
-def typed_text(text: str) -> str:
-    """The typed parts of a user's message, with a blank line for each gap."""
-    return "\n\n".join(text[start:end] for start, end in typed_spans(text))
-
-
 def _open_lines(text: str) -> list[Span]:
     """The lines with words that are neither fenced nor quoted."""
     found, position, fence = [], 0, ""
