@@ -43,3 +43,7 @@ def test_setup_ends_with_what_to_try(cli):
     assert [step.split()[:2] for step in steps[1:]] == [
         ["quoth", name] for name in ("search", "remember", "brief", "ui")
     ]
+
+
+def test_switching_a_project_on_speaks_of_the_project_alone(cli):
+    assert cli("project", "on", person=True).strip() == "shop is remembered."

@@ -213,7 +213,7 @@ def on(args: Args) -> None:
     """With the setting `registered_only`, only projects switched on are remembered."""
     with _opened(args) as ctx:
         project = projects.switch(ctx, args.which, on=True)
-    say(args, project, f"{project['name']} is remembered, by the agent {project['agent']}.")
+    say(args, project, f"{project['name']} is remembered.")
 
 
 @command(_PROJECT)
