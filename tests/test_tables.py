@@ -15,7 +15,7 @@ from quoth.learning.distill.backends import BACKENDS
 from quoth.ledger import kinds, payloads
 from quoth.ledger.store import migrations, rows
 from quoth.recall.query import FILTERS, Query
-from quoth.server.service import SERVER_CHORES
+from quoth.server.service import SERVER_ROUTINES
 from quoth.sharing.importers import FORMATS
 from quoth.sharing.sync import validation
 from quoth.system.registry import load
@@ -26,8 +26,9 @@ ENTRIES = [
     *(f"quoth.sharing.importers.{entry}" for entry, _ in FORMATS.values()),
     *(step for steps in run.STEPS.values() for step in steps),
     run.RECORD,
+    run._RECORD_RESULT,
     *hosts.reader_formats().values(),
-    *(e for t in (worker.JOBS, worker.CALLS, worker.CHORES, SERVER_CHORES) for e in t.values()),
+    *(e for t in (worker.JOBS, worker.CALLS, worker.ROUTINES, SERVER_ROUTINES) for e in t.values()),
 ]
 
 

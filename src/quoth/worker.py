@@ -57,8 +57,8 @@ CALLS: dict[str, str] = {
 
 # function(ctx) -> whether it did anything. Run in order, a short slice at a time, when no job
 # is due. One that works from the ledger itself needs no job, so no door can forget to queue it.
-# A failure is filed under the chore's name, which a server's `/health` shows.
-CHORES: dict[str, str] = {
+# A failure is filed under the routine's name, which a server's `/health` shows.
+ROUTINES: dict[str, str] = {
     "redact_earlier": "quoth.memories.forget.erase:redact_earlier",
     "scrub_if_due": "quoth.memories.forget.erase:scrub_if_due",
     "sync_when_due": "quoth.sharing.sync.background:sync_when_due",
@@ -106,7 +106,7 @@ def finish_capture(ctx: Context) -> None:
 
 
 def finish_learning(ctx: Context) -> None:
-    """For `index`: the chores that hints and habits need, in this process and to their end."""
+    """For `index`: the routines that hints and habits need, in this process and to their end."""
     from quoth.learning.habits.learn import learn_all
     from quoth.recall.hints.backlog import digest_all
 
@@ -122,25 +122,25 @@ def drain(ctx: Context) -> int:
     return count
 
 
-class Chores:
-    def __init__(self, chores: dict[str, str]) -> None:
-        self.chores = chores
-        self.resting: dict[str, float] = {}  # a chore that failed, and until when
+class Routines:
+    def __init__(self, routines: dict[str, str]) -> None:
+        self.routines = routines
+        self.resting: dict[str, float] = {}  # a routine that failed, and until when
 
     def run_some(self, ctx: Context) -> bool:
-        """Run a slice of the first chore that has anything to do, if there is one."""
-        return any(self._run(ctx.replace(), chore) for chore in self.chores)
+        """Run a slice of the first routine that has anything to do, if there is one."""
+        return any(self._run(ctx.replace(), routine) for routine in self.routines)
 
-    def _run(self, ctx: Context, chore: str) -> bool:
-        if self.resting.get(chore, 0) > time.monotonic():
+    def _run(self, ctx: Context, routine: str) -> bool:
+        if self.resting.get(routine, 0) > time.monotonic():
             return False
         try:
-            worked = bool(load(self.chores[chore])(ctx))
+            worked = bool(load(self.routines[routine])(ctx))
         except Exception as error:
-            self.resting[chore] = time.monotonic() + _RETRY_SECONDS
-            failures.note(ctx.db, chore, explain(error))
+            self.resting[routine] = time.monotonic() + _RETRY_SECONDS
+            failures.note(ctx.db, routine, explain(error))
             return False
-        failures.clear(ctx.db, chore)
+        failures.clear(ctx.db, routine)
         return worked
 
 
@@ -240,7 +240,7 @@ class Worker:
         self.stopping = False
         self.woken = threading.Event()
         self.calls: list[str] = []  # the ones being answered
-        self.chores = Chores(CHORES)
+        self.routines = Routines(ROUTINES)
         self.standby = Standby(home)
 
     def answer(self, request: Request) -> Any:
@@ -281,7 +281,7 @@ class Worker:
 
     def _step(self, ctx: Context) -> bool:
         self.standby.keep_running()
-        return run_next_job(ctx) or self.chores.run_some(ctx)
+        return run_next_job(ctx) or self.routines.run_some(ctx)
 
 
 def run(home: str) -> None:

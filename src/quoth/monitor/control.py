@@ -94,7 +94,7 @@ def status(ctx: Context) -> MonitorStatus:
 
 
 def revive(ctx: Context) -> bool:
-    """The worker's chore: a client that points at the monitor fails while it is down."""
+    """The worker's routine: a client that points at the monitor fails while it is down."""
     if ctx.config["monitor.endpoint"]:
         start(ctx.home)
     return False

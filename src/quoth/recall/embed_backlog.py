@@ -82,7 +82,7 @@ def index(ctx: Context, profile: str | None = None, progress: Progress | None = 
 
 
 def embed_some(ctx: Context) -> bool:
-    """The chore: a slice of embedding at a low priority. Returns whether there was any to do."""
+    """The routine: a slice of embedding at a low priority. Returns whether there was any to do."""
     profile = profiles.chosen(ctx)
     if not profile or not entries.newest(ctx.db)[0]:
         return False

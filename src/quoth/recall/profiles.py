@@ -45,7 +45,7 @@ _SECOND_MODELS: dict[str, Definition] = {
     },
 }
 
-FAILURE = "embed_some"  # the name of the chore, and so of its failure
+FAILURE = "embed_some"  # the name of the routine, and so of its failure
 _MOST_COUNTED = 2000
 # The install leaves these out where they have no wheel.
 _ALL_NEED = ("simsimd",)

@@ -15,7 +15,7 @@ from quoth.ledger.store.database import Database
 from quoth.recall.profiles import index_state
 from quoth.server.auth import RequireToken
 from quoth.server.errors import BodyLimit, Problem, handle_errors
-from quoth.server.service import SERVER_CHORES, Service
+from quoth.server.service import SERVER_ROUTINES, Service
 
 _COUNTING_SHARE = 0.01  # of the time, however often a load balancer asks
 
@@ -65,7 +65,7 @@ class Health:
             self._index = {name: state[name] for name in ("profile", "ready", "waiting")}
             self._fresh_until = began + (time.monotonic() - began) / _COUNTING_SHARE
         failed = failures.listed(db)
-        failing = [chore for chore in SERVER_CHORES if chore in failed]
+        failing = [routine for routine in SERVER_ROUTINES if routine in failed]
         return {
             "status": "degraded" if failing else "ok",
             "version": __version__,

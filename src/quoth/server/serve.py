@@ -45,6 +45,7 @@ ROUTERS = [
     page.router,
 ]
 
+_LOCK = "chores"  # held by the replica that runs the routines
 _POLL_SECONDS = 5
 _GATHER_SECONDS = 0.5  # so that a stream of writes is embedded in batches
 _STOP_SECONDS = 5
@@ -87,7 +88,7 @@ def working(service: Service) -> Iterator[None]:
 
 
 def remove_expired(ctx: Context) -> bool:
-    """A chore, once a day."""
+    """A routine, once a day."""
     now = time.time()
     if not 0 <= now - local.get(ctx.db, "expired:removed", 0) < DAY:
         with ctx.db:
@@ -98,7 +99,7 @@ def remove_expired(ctx: Context) -> bool:
 
 
 def _warm_up(service: Service) -> None:
-    """Each replica searches with models of its own. The embedding chore reports what fails."""
+    """Each replica searches with models of its own. The embedding routine reports what fails."""
     with suppress(QuothError):
         with service.connection() as db:
             profile = profiles.chosen(ctx := service.own_context(db))
@@ -126,9 +127,9 @@ def _step(service: Service) -> bool:
         ctx = service.own_context(db)
         if run_next_job(ctx):
             return True
-        if not db.claim("chores"):
+        if not db.claim(_LOCK):
             return False
         try:
-            return service.chores.run_some(ctx)
+            return service.routines.run_some(ctx)
         finally:
-            db.release("chores")
+            db.release(_LOCK)

@@ -18,18 +18,18 @@ from quoth.ledger.store.database import Database
 from quoth.ledger.store.pool import SIZE, open_pool
 from quoth.ledger.store.tokens import Token
 from quoth.system.settings import load_config
-from quoth.worker import CHORES, Chores
+from quoth.worker import ROUTINES, Routines
 
 T = TypeVar("T")
 
 _KEPT_FOR_BACKGROUND = 2
 
 # The worker's, less those that serve a person at this machine.
-SERVER_CHORES = {
-    "redact_earlier": CHORES["redact_earlier"],
-    "scrub_if_due": CHORES["scrub_if_due"],
+SERVER_ROUTINES = {
+    "redact_earlier": ROUTINES["redact_earlier"],
+    "scrub_if_due": ROUTINES["scrub_if_due"],
     "remove_expired": "quoth.server.serve:remove_expired",
-    "embed_some": CHORES["embed_some"],
+    "embed_some": ROUTINES["embed_some"],
 }
 
 
@@ -41,7 +41,7 @@ class Service:
         self.url = url and _origin(url)  # where clients reach it
         self.config = load_config(home) | {"worker.enabled": False}  # it does its own jobs
         self.pool = open_pool(home, database)
-        self.chores = Chores(SERVER_CHORES)
+        self.routines = Routines(SERVER_ROUTINES)
         self.written = threading.Event()  # wakes the background work
         # Requests queue here and not in threads, which those that hold a connection need.
         self.turns = anyio.Semaphore(SIZE - _KEPT_FOR_BACKGROUND)

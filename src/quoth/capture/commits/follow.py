@@ -27,12 +27,12 @@ _SORTED = "git:apart:"  # + a project's id, in `local`: those that its commits a
 
 
 def follow_git(ctx: Context) -> bool:
-    """The chore: a slice of what is new in any repository. Returns whether there was any."""
+    """The routine: a slice of what is new in any repository. Returns whether there was any."""
     return _advance(ctx, wait=0, backlog=False)
 
 
 def read_old_commits(ctx: Context) -> bool:
-    """The chore for long histories, which comes after all else.
+    """The routine for long histories, which comes after all else.
 
     It rests as long as it worked. A hook that waits to write only tries now and then, and with
     one transaction after another it could find the store locked each time.

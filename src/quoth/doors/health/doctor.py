@@ -42,7 +42,7 @@ from quoth.sharing.sync.kept_home import unmatched
 from quoth.system import worker_client
 from quoth.system.home import switched_on
 from quoth.system.registry import load
-from quoth.worker import CHORES, drain
+from quoth.worker import ROUTINES, drain
 
 _LEAST_FREE_MB = 50
 
@@ -168,10 +168,10 @@ def heal(ctx: Context, *, force: bool = False) -> Healed:
     before -= captures - sum(retry_failures(worker, give_up=force))  # what is let go is not mended
     resume_capped(worker)
     drain(worker)
-    for name in (*CHORES, failures.SYNC):
+    for name in (*ROUTINES, failures.SYNC):
         if failures.get(ctx.db, name):
             try:
-                retry = load(CHORES[name]) if name in CHORES else sync
+                retry = load(ROUTINES[name]) if name in ROUTINES else sync
                 retry(worker.replace())
             except Exception:
                 continue  # it stays in the status

@@ -21,7 +21,7 @@ _LEARNED = "habits:learned"
 
 
 def learn_some(ctx: Context) -> bool:
-    """The chore. An open session changes at every turn, so it rests between passes."""
+    """The routine. An open session changes at every turn, so it rests between passes."""
     if 0 <= time.time() - local.get(ctx.db, _LEARNED, 0) < _REST_SECONDS:
         return False
     return learn_all(ctx)

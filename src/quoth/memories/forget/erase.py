@@ -121,7 +121,7 @@ def scrub(ctx: Context) -> bool:
 
 
 def redact_earlier(ctx: Context) -> bool:
-    """The worker's chore: give a slice of what an earlier version stored today's redaction."""
+    """The worker's routine: give a slice of what an earlier version stored today's redaction."""
     return rescreening.redact_earlier(ctx.db)
 
 
@@ -133,7 +133,7 @@ def finish_redacting(ctx: Context) -> None:
 
 
 def scrub_if_due(ctx: Context) -> bool:
-    """The worker's chore: finish a scrub that was blocked or cut off."""
+    """The worker's routine: finish a scrub that was blocked or cut off."""
     return bool(local.get(ctx.db, writes.SCRUB_DUE)) and scrub(ctx)
 
 

@@ -32,7 +32,7 @@ _indexes: dict[tuple[str, tuple[int, ...]], tuple[Row, HintIndex]] = {}
 
 
 def digest_some(ctx: Context, *, idly: bool = True) -> bool:
-    """The chore: a slice of the digests that are due. Returns whether there were any."""
+    """The routine: a slice of the digests that are due. Returns whether there were any."""
     stored.note_new_turns(ctx.db, f"{FORMAT} {models_in_use(ctx)}")
     waiting, deadline = stored.waiting(ctx.db, 50), monotonic() + _SLICE_SECONDS
     for circle, session, changes in waiting:

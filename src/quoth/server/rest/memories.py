@@ -160,7 +160,7 @@ def state(ctx: Viewer) -> Json:
 @index_routes.post("/backfill", status_code=202)
 def backfill(ctx: Author, service: Serving) -> Json:
     """Embed whatever lacks its vectors, without waiting out a failure. Poll `GET /api/index`."""
-    service.chores.resting.clear()
+    service.routines.resting.clear()
     return _state(ctx)
 
 

@@ -25,7 +25,7 @@ _PUSH_SECONDS = 3
 
 
 def sync_when_due(ctx: Context) -> bool:
-    """The worker's chore. Returns whether any record moved."""
+    """The worker's routine. Returns whether any record moved."""
     now = time.time()
     failure = failures.get(ctx.db, failures.SYNC)
     failed = failure["time"] if failure else 0

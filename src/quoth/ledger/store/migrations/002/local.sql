@@ -1,2 +1,2 @@
--- A chore's failure is filed under its name, and no longer under its import path.
+-- Version 1 filed a routine's failure under its import path, which nothing would now clear.
 DELETE FROM local WHERE name >= 'failure:quoth.' AND name < 'failure:quoth/';
