@@ -1,4 +1,4 @@
-"""Off: a lasting fact about places and stretches of time, which every way in asks here.
+"""Whether memory is switched off in a folder, and during which stretches of time it was.
 
 Switching a project off covers each folder inside it too, until it or the inner one is switched
 on. What was said in that stretch is never stored, whenever and however it arrives.

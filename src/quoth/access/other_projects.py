@@ -1,4 +1,4 @@
-"""What an agent reads of other projects is theirs: it is marked so, and binds nothing here."""
+"""Telling another project's records from this one's, so that they are labelled and do not bind."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What hooks call, and where transcripts are. No reader loads until there is one to read."""
+"""Queueing transcripts for the worker, and finding them in the hosts' folders. It loads no reader."""
 
 from __future__ import annotations
 

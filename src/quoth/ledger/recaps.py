@@ -1,4 +1,4 @@
-"""A checkpoint's facts in words."""
+"""One sentence on a checkpoint's changed files, commits and last test run."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Values under telling names. There, a literal is a secret unless it plainly is not.
+"""Finding secrets by the name beside them, as in `password=...`, unless plainly placeholders.
 
 Three questions decide: how much the name tells, where the value ends, and whether the value
 reads as a placeholder, as code or as a sentence. Random characters read as none of those.

@@ -1,4 +1,4 @@
-"""The memories that a prompt's words alone make sure of. It needs no model and no arrays."""
+"""Finding the memories that surely fit a prompt by keyword alone, with no model and no NumPy."""
 
 from __future__ import annotations
 

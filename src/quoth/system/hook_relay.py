@@ -1,4 +1,4 @@
-"""A hook's line to the standby, the process that has the hooks' code loaded already.
+"""Passing a hook's event to the standby, the process that has the hooks' code loaded already.
 
     standby: its process id, once it is free     hook: the call
     standby: what to print                       hook: that it has printed it

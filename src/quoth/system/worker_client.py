@@ -1,4 +1,4 @@
-"""The line to a store's worker: start it, and ask it one thing at a time.
+"""The client of a store's worker: start it, and ask it one thing at a time.
 
 A request and its answer are one line of JSON each, and the worker sends a space as soon as it has
 the request. Its address and a secret are in an owner-only file, which also guards the loopback

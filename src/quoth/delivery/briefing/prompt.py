@@ -1,4 +1,4 @@
-"""Recall at a prompt: a few memories that surely bear on it, and word of any that fell since."""
+"""Recall at a prompt: a few memories that surely fit, and notice of shown ones that have ended."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What a tool is, a function whose signature is its schema, and records as it returns them."""
+"""Making an MCP tool of a function, and the JSON in which tools return records and sessions."""
 
 import inspect
 import re

@@ -1,4 +1,4 @@
-"""Storing a model's answer, and what follows from it for the memories that are there."""
+"""Storing a model's checked answer, and closing, replacing or counting the memories it names."""
 
 from collections.abc import Callable, Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""Keeping a text out of later records without keeping the text.
+"""Keyed digests of secrets and forgotten texts, by which later records have them blanked.
 
 What stays is a keyed digest, the text's length, and ten bits about the start of its longest word.
 The bits say where in a new text the digest is worth testing.

@@ -1,4 +1,4 @@
-"""What came into a session from outside, so that the agent's copy is not quoted as its own word."""
+"""Finding text that a session pasted or fetched, so that it is not quoted as the agent's word."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""A sandbox's first moment, in which it takes the server's ids for its person and projects.
+"""A sandbox's first sync, in which it takes the server's ids for its person and projects.
 
 Ids of its own would stay in every copy of the ledger as aliases, a set for each sandbox there
 ever was, and every hook on every machine would pay for them.
