@@ -22,7 +22,7 @@ from cluster import PROGRAMS, running_cluster, schema_url
 from quoth.access.identity import HOST_MARKERS
 from quoth.access.projects import Place
 from quoth.doors.api.client import Client
-from quoth.ledger.store.postgres import move_to_postgres
+from quoth.ledger.store.move import move_to_postgres
 from quoth.server.service import Service
 
 

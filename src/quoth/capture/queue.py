@@ -1,4 +1,4 @@
-"""Queueing transcripts for the worker, and finding them in the hosts' folders. It loads no reader."""
+"""Queueing transcripts for the worker, and finding them in the hosts' folders."""
 
 from __future__ import annotations
 

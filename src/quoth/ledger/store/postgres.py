@@ -1,15 +1,12 @@
 """The store on PostgreSQL, with its keyword index and vectors. It ranks as SQLite does."""
 
 import itertools
-import os
 import re
 import selectors
 import time
 from array import array
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import groupby
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -19,14 +16,11 @@ from psycopg.pq import TransactionStatus
 from psycopg.types.string import StrDumperUnknown
 from psycopg_pool import ConnectionPool
 
-from quoth.errors import Invalid, NotFound, QuothError, StoreError
+from quoth.errors import Invalid, QuothError, StoreError
 from quoth.ledger.records import Record
-from quoth.ledger.store import keywords, vectors
-from quoth.ledger.store.database import Database, numbers
+from quoth.ledger.store.database import Database
 from quoth.ledger.store.keywords import stems, terms_of
 from quoth.ledger.store.migrations import migrate
-from quoth.ledger.store.rows import select
-from quoth.ledger.store.sqlite import FILE, Sqlite, open_store
 from quoth.ledger.store.vectors import Entries
 
 Row = tuple[Any, ...]
@@ -64,9 +58,6 @@ _NEAREST = 20_000
 _MOST_INDEXED = 1024  # dimensions, as in the index `vectors_to_compare`
 # A stem has another key in each circle, so a search never reads what others' circles hold.
 KEY = "hashtextextended(type || ' ' || stem, circle)"
-
-_PAGE = 2000
-_NOT_COPIED = ("quoth_format", "keywords", "vectors")  # these differ between the two
 
 
 class Postgres(Database):
@@ -352,61 +343,3 @@ def _array(values: Iterable[int]) -> str:
 
 def _written(vector: bytes) -> str:
     return str(array("b", vector).tolist())
-
-
-# Moving a store from SQLite to PostgreSQL. Every `seq` stays, so clients keep their cursors.
-
-
-def move_to_postgres(home: str, url: str) -> dict[str, int]:
-    """Copy a home's store into an empty database, all or nothing. Returns each table's rows."""
-    if not os.path.exists(os.path.join(home, FILE)):
-        raise NotFound(f"There is no store in {home}. Set QUOTH_HOME to the server's.")
-    with closing(open_store(home, wait=1)) as source, closing(open_postgres(url)) as target:
-        _keep_others_out(source)
-        with target:
-            if target.rows("SELECT 1 FROM records LIMIT 1"):
-                raise Invalid("That database already holds a quoth store. Give an empty one.")
-            tables = sorted(set(target.tables()).difference(_NOT_COPIED))
-            counts = {table: _copy_table(source, target, table) for table in tables}
-            _copy_indexes(source, target)
-        target.run(f"ANALYZE {', '.join(target.tables())}")
-    return counts
-
-
-def _keep_others_out(source: Sqlite) -> None:
-    """A server that went on running would acknowledge writes that the copy lacks."""
-    try:
-        source.run("PRAGMA locking_mode = EXCLUSIVE")
-        with source:
-            pass
-    except StoreError as error:
-        raise Invalid(
-            "The store is in use. Stop the server, and any agent or worker on it, then try again."
-        ) from error
-
-
-def _copy_table(source: Sqlite, target: Postgres, table: str) -> int:
-    columns = source.column("SELECT name FROM pragma_table_info(?)", (table,))
-    names = ", ".join(f'"{column}"' for column in columns)
-    target.copy_in(table, names, source.connection.execute(f"SELECT {names} FROM {table}"))
-    # The highest number ever given out, whose row may be gone.
-    if last := source.value("SELECT seq FROM sqlite_sequence WHERE name = ?", (table,)):
-        serial = source.value("SELECT name FROM pragma_table_info(?) WHERE pk", (table,))
-        target.run("SELECT setval(pg_get_serial_sequence(?, ?), ?)", (table, serial, last))
-    return int(target.value(f"SELECT COUNT(*) FROM {table}"))
-
-
-def _copy_indexes(source: Sqlite, target: Postgres) -> None:
-    for rows in _pages(source, "SELECT seq, id FROM entries"):
-        entry_of: dict[int, int] = dict(rows)
-        records = select(source, f"seq IN ({numbers(entry_of)})")
-        keywords.index_of(target).add({entry_of[record.seq]: record for record in records})
-    for rows in _pages(source, "SELECT space, entry, part, vector FROM vectors"):
-        for space, some in groupby(rows, lambda row: row[0]):
-            vectors.table_of(target).add(space, [row[1:] for row in some])
-
-
-def _pages(source: Sqlite, sql: str) -> Iterator[list[Row]]:
-    cursor = source.connection.execute(sql)
-    while rows := cursor.fetchmany(_PAGE):
-        yield rows

@@ -174,7 +174,7 @@ def move(args: Args) -> None:
     """Tokens, vectors and clients' cursors stay valid. The SQLite file is left as it was."""
     require_operator()
     url, home = postgres_url(args.url), find_home()
-    from quoth.ledger.store.postgres import move_to_postgres
+    from quoth.ledger.store.move import move_to_postgres
 
     counts = move_to_postgres(home, url)
     said = (
