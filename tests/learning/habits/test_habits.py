@@ -207,3 +207,11 @@ def test_muted_it_stays_silent_when_a_later_repeat_words_it(habit, history, cli)
     reworded = history(*[f"{WISH} for it"] * 8)[f"{WISH} for it"]
     assert reworded.turn.id != habit.turn.id
     assert "asked in" not in briefing() + before("git commit -m x")
+
+
+def test_looking_for_a_tool_is_not_running_it(project, memory):
+    for days in range(1, 5):
+        session = Claude(project, days).user(f"Tidy up part {days} of the importer")
+        session.shell("command -v ruff", "/usr/bin/ruff").shell("command pytest -q", "3 passed")
+        memory.ingest(session.agent("Done.").path)
+    assert [habit.text for habit in memory.habits() if habit.kind == "command"] == ["pytest -q"]

@@ -16,8 +16,9 @@ KNOWN = 200  # how many experiences are compared with a failure
 _ENDS = 10_000  # an error is at the start of an output or at its end
 # Programs that only look, or only arrange the shell. Their output may show an error, but is none.
 _LOOKERS = frozenset(
-    """[ awk cat cd cut diff du echo false file find for grep head jq less ls lsof nl printenv
-    printf ps pwd rg sed sleep sort stat tail test tr tree true type uniq wc which""".split()  # noqa: SIM905
+    """[ awk cat cd command cut diff du echo false file find for grep head jq less ls lsof nl
+    printenv printf ps pwd rg sed sleep sort stat tail test tr tree true type uniq wc
+    which""".split()  # noqa: SIM905
 )
 _GIT_LOOKS = ("status", "diff", "log", "show", "grep", "blame", "ls-files", "rev-parse", "branch")
 _ABSENT = r"(?m)sh:.{0,20} (\w+): (?:command )?not found$|sh:.{0,9} command not found: (\w+)$"
