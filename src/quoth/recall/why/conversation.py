@@ -7,7 +7,7 @@ from math import log
 
 from quoth.capture.checkpoint import excerpts
 from quoth.capture.commits.link import changed_by, is_same_file
-from quoth.ledger.exchanges import exchanges, tasks, with_subagents_in_place
+from quoth.ledger.exchanges import Exchange, exchanges, tasks, with_subagents_in_place
 from quoth.ledger.store import commit_links, turns
 from quoth.recall.sessions import key_sentences as key
 from quoth.recall.sessions.session import says_little
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
 
     from quoth.access.context import Context
-    from quoth.ledger.exchanges import Exchange
     from quoth.ledger.records import Turn
 
 ASKED, PROPOSED, REASON, TURNED_DOWN = "asked", "proposed", "reason", "turned down"
@@ -28,6 +27,7 @@ _LOOK_BACK = 4  # exchanges, for the request that a "yes" goes back to
 _LAST_REPLIES = 40
 _SHORT_REPLY = 60
 _FIRST = 0.3
+_SPEAKS_OF = 0.8  # the weight of a name from the code, or of two words of the subject
 _DELEGATES_WITHIN = 600  # seconds, from a parent's last turn to the task that it hands over
 _POINTS_BACK = r"(?i)[^`/\n]{0,90}\b(?:this|that|it|these|those|them)\W*"
 _EXPLAINS = (
@@ -140,9 +140,13 @@ class Conversation:
         own = [turn for turn in exchange.turns if "subagent" not in turn.meta]
         return exchange if own and own[-1].time > first.time - _DELEGATES_WITHIN else None
 
-    def quotes(self, exchange: Exchange, focus: Focus) -> list[Quote]:
-        """What was asked, the reason that was given, and what was turned down."""
+    def quotes(self, exchange: Exchange, focus: Focus, step: str) -> list[Quote]:
+        """What was asked, the reason that was given, and what was turned down.
+
+        `step` is the turn that ties the session to the change.
+        """
         thread = self._thread(exchange)
+        thread[-1] = exchange = self._own_part(exchange, focus, step)
         prompts = [one.prompt for one in thread if one.prompt]
         found = [_asked(prompt, focus) for prompt in prompts[:1]]
         if thread[1:]:
@@ -159,6 +163,32 @@ class Conversation:
             found.append(Quote(REASON, reply, text))
         found = [quote for quote in found if quote.text]
         return found + _turned_down(thread, focus, "\n".join(quote.text for quote in found))
+
+    def _own_part(self, exchange: Exchange, focus: Focus, step: str) -> Exchange:
+        """An exchange without what was said around its commits of other files.
+
+        Left to itself, an agent makes one commit after another and explains each in turn.
+        """
+        order, at = self._order, self._order[step]
+        others = [
+            order[one.link.turn]
+            for one in self._commits
+            if one.link.turn in order and set(one.commit.files).isdisjoint(focus.files)
+        ]
+        edits = [(order[one.id], one) for one in exchange.steps if changed_by(one)]
+        began = next((number for number, one in edits if focus.changed_by(one)), -1)
+        start = max((number for number in others if number < min(began, at)), default=-1)
+        goes_on = edits and at < edits[-1][0] and any(at < number for number in others)
+        conclusion = key.conclusion_of(exchange)
+        sums_up = conclusion and focus.weight_in(conclusion.text) >= _SPEAKS_OF
+        part = Exchange(exchange.turns[0])
+        part.turns += [
+            turn
+            for turn in exchange.turns[1:]
+            if start < order[turn.id]
+            and (order[turn.id] <= at or not goes_on or (turn is conclusion and sums_up))
+        ]
+        return part
 
     def _thread(self, exchange: Exchange) -> list[Exchange]:
         """The exchange, after those without which its prompt means nothing."""
@@ -254,5 +284,5 @@ def _turned_down(thread: Sequence[Exchange], focus: Focus, shown: str) -> list[Q
                 for sentence in key.key_sentences(turn.text)
                 if re.search(_REJECTS, sentence.text) and sentence.text not in shown
             ]
-    apt = [quote for quote in aside if focus.weight_in(quote.text) >= 0.8]
+    apt = [quote for quote in aside if focus.weight_in(quote.text) >= _SPEAKS_OF]
     return found[-1:] + sorted(apt, key=lambda quote: focus.weight_in(quote.text))[-1:]

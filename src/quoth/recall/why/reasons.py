@@ -167,7 +167,7 @@ class Evidence:
         quotes: dict[str, Quote] = {}
         for exchange in sorted(chosen, key=lambda exchange: exchange.turns[0].seq):
             reason.time = reason.time or exchange.turns[0].time
-            for quote in conversation.quotes(exchange, focus):
+            for quote in conversation.quotes(exchange, focus, link.turn):
                 quotes.setdefault(quote.id + quote.role, quote)
         reason.quotes = list(quotes.values())
         if task:
