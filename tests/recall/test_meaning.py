@@ -83,3 +83,9 @@ def test_quality_holds_on_a_slice_of_the_public_sets():
     figures = dict(re.findall(r"(\w+, \w+ at \d+) +([\d.]+)", done.stdout))
     assert float(figures["locomo, turns at 10"]) >= 0.78
     assert float(figures["devmembench, all at 5"]) >= 0.86
+
+
+def test_an_id_finds_no_other_hash_by_its_looks(memory):
+    made = memory.remember_many(["The rounding was mended in e9bd1a07", "Revert d755e2cd first"])
+    assert memory.search("e9bd1d52", deep=True) == []
+    assert [hit.id for hit in memory.search("e9bd1a07")] == [made[0].id]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -52,6 +53,7 @@ _LONGEST_EMBEDDED = 1200
 _FEWEST = 24
 _LEAD = 120  # characters of a prompt that the reranker reads before a passage
 _CHECKPOINT_COVERAGE = 0.6
+_ID = r"(?i)(?=.*\d)[0-9a-f]{7,64}"  # it has no meaning, but a model finds any other hash near it
 
 _HEAD_START = 1.0  # in fit: someone chose to keep a memory
 
@@ -81,7 +83,7 @@ class Finder:
         ctx, query = self.ctx, self.query
         profile = profiles.named(ctx, query.profile)
         self.note = profiles.why_unusable(profile)
-        if self.note or not profile:
+        if self.note or not profile or re.fullmatch(_ID, query.text):
             return
         if not query.profile:
             profile = language.for_search(ctx, profile, self.view)
@@ -136,7 +138,9 @@ class Finder:
         rows = np.flatnonzero(ranking.allowed)[::-1]
         rows = rows[np.argsort(-index.columns["time"][rows], kind="stable")]
         if type == "turn" and self.by_exchange:
-            rows = rows[np.sort(np.unique(index.opener[rows], return_index=True)[1])]
+            # An exchange is listed by its last message, and by a step only if it has none.
+            order = np.argsort(index.among("kind", ["tool"])[rows], kind="stable")
+            rows = rows[np.sort(order[np.unique(index.opener[rows[order]], return_index=True)[1]])]
         found = self.candidates(ranking, rows[: self.query.limit], by_meaning=False)
         return self.in_context(ranking, found) if type == "turn" else found
 

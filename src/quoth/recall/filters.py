@@ -53,9 +53,20 @@ def allowed(ctx: Context, view: Sequence[int], index: SearchIndex, query: Query)
     if query.branch:
         found = stored_sessions.holding(ctx.db, index.circles, "branch", query.branch)
         rows = np.isin(index.columns["seq"], [seq for seq, _ in found])
-        # Some hosts name the branch only at a prompt.
-        mask &= np.isin(index.opener, index.opener[rows]) if index.type == "turn" else rows
+        mask &= _with_steps_and_prompts(index, rows) if index.type == "turn" else rows
     return mask & index.present
+
+
+def _with_steps_and_prompts(index: SearchIndex, messages: Mask) -> Mask:
+    """Only messages name their branch, and one exchange may go through several branches."""
+    every = np.arange(len(index))
+    last = np.maximum.accumulate(np.where(index.among("kind", ["tool"]), 0, every))
+    # Where another session's turns were stored in between, the last message is not known.
+    follows = messages[last] | (index.opener[last] != index.opener)
+    found: Mask = np.isin(index.opener, index.opener[messages]) & (
+        follows | (index.opener == every)
+    )
+    return found | messages
 
 
 def _status(ctx: Context, memory: Record, at: float) -> str:
