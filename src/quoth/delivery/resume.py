@@ -118,8 +118,8 @@ def _latest(ctx: Context, host: str | None, branch: str | None) -> Session:
     """
     found = list_sessions(ctx, limit=_CONSIDERED, host=host, branch=branch)
     thread = None if branch else _work_branch(ctx)
-    if thread and not any(one.branch == thread for one in found):
-        found += list_sessions(ctx, limit=2, host=host, branch=thread)
+    if thread and not any(one.branch == thread and not one.automated for one in found):
+        found += list_sessions(ctx, limit=_CONSIDERED, host=host, branch=thread)
     if not found:
         raise NotFound("There is no such session here. `quoth backfill` reads past ones.")
     return min(
@@ -128,7 +128,7 @@ def _latest(ctx: Context, host: str | None, branch: str | None) -> Session:
             one.id == ctx.session,
             one.automated,
             not (one.recap.get("last") or one.files),
-            bool(thread) and one.branch != thread,
+            bool(branch or thread) and one.branch != (branch or thread),
         ),
     )
 
@@ -144,10 +144,14 @@ class _Writer:
 
     def __init__(self, ctx: Context, view: list[int], session: Session) -> None:
         self.session, self.recap, self.now = session, session.recap, time.time()
-        self.exchanges = exchanges(stored_turns.session_turns(ctx.db, view, session.id))
+        self.exchanges = exchanges(
+            session.part or stored_turns.session_turns(ctx.db, view, session.id)
+        )
         self.answers = list(filter(None, map(keys.conclusion_of, self.exchanges)))
         stored = stored_memories.session_memories(ctx.db, view, session.id)
         live = [memory for memory in stored if memory.status == "live"]
+        if session.part:
+            live = [memory for memory in live if memory.branch == session.branch]
         self.memories = recheck(ctx, [memory for memory in live if "recap" not in memory.data])
         self.written = ""
         first: list[Record] = [*(e.turns[0] for e in self.exchanges[:1]), *stored[:1]]

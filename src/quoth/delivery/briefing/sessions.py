@@ -8,7 +8,7 @@ from quoth.delivery.briefing.lines import clip, marked, quoted, safe
 from quoth.delivery.briefing.section import NEEDED, URGENT, USEFUL, Item, Section
 from quoth.ledger.exchanges import exchanges
 from quoth.ledger.recaps import outcome_of
-from quoth.ledger.store import commit_links, memories
+from quoth.ledger.store import commit_links, commits, memories
 from quoth.ledger.store import sessions as stored_sessions
 from quoth.ledger.times import DAY, ago
 from quoth.memories.evidence.branches import trunks
@@ -17,9 +17,11 @@ from quoth.recall.sessions.session import (
     as_commits,
     has_merged,
     main_request,
+    on_branch,
     says_little,
     subjects_of,
 )
+from quoth.system.git import head_commit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
     from quoth.delivery.briefing.section import BriefingState
     from quoth.ledger.payloads import RecapData, Said
     from quoth.ledger.records import Memory
+    from quoth.recall.sessions.session import Session
 
 
 _ROOM = 2900  # bytes, for the three sections together
@@ -73,9 +76,9 @@ def last_session(ctx: Context, page: BriefingState) -> Section | None:
     first, name = told[0], "Last session"
     if first.is_own:
         name = "This session so far"
-    elif first.checkpoint.id != last_sessions(page)[0].id:
+    elif first.part or first.checkpoint.id != last_sessions(page)[0].id:
         name = "Last session on this branch"
-    title = f"{name} ({', '.join([ago(first.checkpoint.time, page.now), *first.where])})"
+    title = f"{name} ({', '.join([ago(first.time, page.now), *first.where])})"
     worded = page.items(first.worded, USEFUL - 1, room=700)
     # What is asked last and how it ended come before all else, should the cap be small.
     items = [
@@ -123,7 +126,8 @@ def _candidates(page: BriefingState) -> list[SessionLines]:
     ctx, newest = page.ctx, max(checkpoint.time for checkpoint in latest)
     own = [checkpoint for checkpoint in latest if checkpoint.session == ctx.session]
     ordered: dict[str | None, Memory] = {}
-    for checkpoint in (*own, *_on_this_branch(page, newest), *latest):
+    here, part = _on_this_branch(page, newest)
+    for checkpoint in (*own, *here, *latest):
         ordered.setdefault(checkpoint.session, checkpoint)
     found = []
     for place, checkpoint in enumerate(list(ordered.values())[:_SESSIONS]):
@@ -133,16 +137,34 @@ def _candidates(page: BriefingState) -> list[SessionLines]:
         worth += _SAME_BRANCH if ctx.branch and checkpoint.branch == ctx.branch else 0
         worth += _OWN if checkpoint in own else 0
         always = not place or _is_open(page, checkpoint)
-        found.append(SessionLines(page, checkpoint, worth, leads=not place, always=always))
+        its = part if checkpoint in here and checkpoint not in own else None
+        found.append(SessionLines(page, checkpoint, worth, its, leads=not place, always=always))
     return found
 
 
-def _on_this_branch(page: BriefingState, newest: float) -> list[Memory]:
+def _on_this_branch(page: BriefingState, newest: float) -> tuple[list[Memory], Session | None]:
+    """The sessions that ended on it. Failing any, one that moved on, with its work here.
+
+    That one is found by the branch's last commit, since a hook has no time to search the turns.
+    """
     ctx = page.ctx
-    if not (ctx.place and ctx.place.checkout and (branch := ctx.branch)):
-        return []
-    since = newest - (_TRUNK_LASTS if branch in trunks(ctx.place.checkout) else _BRANCH_LASTS)
-    return stored_sessions.checkpoints_on(ctx.db, page.view, branch, since, _ON_THE_BRANCH)
+    if not (ctx.place and (checkout := ctx.place.checkout) and (branch := ctx.branch)):
+        return [], None
+    is_trunk = branch in trunks(checkout)
+    since = newest - (_TRUNK_LASTS if is_trunk else _BRANCH_LASTS)
+    ended = stored_sessions.checkpoints_on(ctx.db, page.view, branch, since, _ON_THE_BRANCH)
+    if ended or is_trunk or not (head := head_commit(checkout)):
+        return ended, None
+    ids = [commit.id for commit in commits.by_hash(ctx.db, page.view, head)]
+    links = (
+        one for some in commit_links.of_commits(ctx.db, page.view, ids).values() for one in some
+    )
+    sessions = [link.session for link in links if link.sure != "possible"]
+    for checkpoint in stored_sessions.summaries(ctx.db, page.view, sessions[:1]):
+        is_wanted = checkpoint.data.get("recap", {}).get("attended") and checkpoint.time >= since
+        if is_wanted and (part := on_branch(ctx, page.view, sessions[0], branch)):
+            return [checkpoint], part
+    return [], None
 
 
 # A session in a few lines: what was asked, what it concluded, and what was done.
@@ -181,21 +203,32 @@ class Reply:
 
 
 class SessionLines:
-    """The one that `leads` is told more fully. Unless `always`, one must earn its lines."""
+    """The one that `leads` is told more fully. Unless `always`, one must earn its lines.
+
+    With a `part`, only that is told of the session.
+    """
 
     def __init__(
-        self, page: BriefingState, checkpoint: Memory, worth: float, *, leads: bool, always: bool
+        self,
+        page: BriefingState,
+        checkpoint: Memory,
+        worth: float,
+        part: Session | None,
+        *,
+        leads: bool,
+        always: bool,
     ) -> None:
         self.page, self.checkpoint, self.leads, self.is_shown = page, checkpoint, leads, always
         id = checkpoint.session or ""
-        work = commit_links.of_sessions(page.ctx.db, page.view, [id]).get(id)
-        recap = checkpoint.data["recap"]
+        self.part, self.time = (part.part, part.ended) if part else ([], checkpoint.time)
+        work = part.work if part else commit_links.of_sessions(page.ctx.db, page.view, [id]).get(id)
+        recap = part.recap if part else checkpoint.data["recap"]
         # Git also knows of the commits and edits that the transcript does not show.
         changed = dict.fromkeys(work.files if work else (), "") | recap["changed"]
-        commits = as_commits(subjects_of(recap, work))
-        self.recap: RecapData = {**recap, "changed": changed, "commits": commits}
+        made = as_commits(subjects_of(recap, work))
+        self.recap: RecapData = {**recap, "changed": changed, "commits": made}
         self.is_own = checkpoint.session == page.ctx.session
-        self.worded = memories.session_summary(page.ctx.db, page.view, id)
+        self.worded = [] if part else memories.session_summary(page.ctx.db, page.view, id)
         branch = self.recap.get("branch")
         self.where = [safe(str(self.recap["host"]))[:30]]
         if branch:
@@ -220,7 +253,7 @@ class SessionLines:
         """Newest first. Where turns are not kept, the checkpoint has excerpts of two."""
         page, recap = self.page, self.recap
         kept = {said["turn"]: said for said in (recap.get("closing"), recap.get("answer")) if said}
-        turns = stored_sessions.last_words(
+        turns = self.part or stored_sessions.last_words(
             page.ctx.db, page.view, self.checkpoint.session or "", _TURNS_READ
         )
         found: list[Reply] = []
@@ -287,15 +320,15 @@ class SessionLines:
         outcome = outcome_of(
             {**recap, "cut_off": False} if self.is_own else recap, 3, 1, names=True
         )
-        if page.now - self.checkpoint.time < _QUIET_SECONDS:
+        if page.now - self.time < _QUIET_SECONDS:
             outcome = outcome.replace("Cut off before", "Cut off, or still running, before")
         if outcome:
             yield self._recorded(outcome), True
 
     def _result(self) -> Iterator[tuple[str, bool]]:
         """Commits say what was done better than files do, and the agent's words better still."""
-        commits = self.recap["commits"]
-        done: RecapData = {"commits": commits, "changed": {} if commits else self.recap["changed"]}
+        made = self.recap["commits"]
+        done: RecapData = {"commits": made, "changed": {} if made else self.recap["changed"]}
         if not self._is_quoted and (outcome := outcome_of(done, 3, 1, names=True)):
             yield self._recorded(outcome), False
 
@@ -304,7 +337,7 @@ class SessionLines:
         return any(reply.chosen for reply in self.replies)
 
     def _recorded(self, text: str) -> str:
-        return marked(text, ["recorded"], self.checkpoint.time, self.checkpoint.id, self.page.now)
+        return marked(text, ["recorded"], self.time, self.checkpoint.id, self.page.now)
 
     def _line(self, lead: str, said: Said, room: int, labels: list[str] | None = None) -> str:
         """Kept, since the lines are measured again for each sentence that is tried."""

@@ -19,7 +19,7 @@ from quoth.ledger.times import DAY
 from quoth.memories.evidence.branches import trunks
 from quoth.recall import periods
 from quoth.recall.sessions.key_sentences import conclusion_of
-from quoth.recall.sessions.session import Session, load, recap_of, title_and_outcome
+from quoth.recall.sessions.session import Session, load, on_branch, recap_of, title_and_outcome
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,7 +60,8 @@ def list_sessions(
     """The project's sessions, the last active first. `when` is a period, such as "Tuesday".
 
     A session is in a period if something was said in it then. If it went on outside the
-    period, its title and outcome are those of the part within.
+    period, its title and outcome are those of the part within. If it went on from `branch` to
+    another, all that is told of it is from its work on `branch`.
     """
     if limit is not None and limit < 0:
         raise Invalid("The number of sessions cannot be negative.")
@@ -80,11 +81,18 @@ def list_sessions(
         if len(ids := [id for id, _ in active if wanted is None or id in wanted]) >= needed:
             break
     found = load(ctx, view, ids[skip:][:limit])
+    if branch:
+        found = [
+            (one.branch != branch and on_branch(ctx, view, one.id, branch)) or one for one in found
+        ]
+        found.sort(key=lambda one: -one.ended)
     for session in found:
         if session.started < start or session.ended > end:
             _narrow(ctx, view, session, start, end)
         if reports_errand(session.outcome):
-            turns = stored_sessions.last_words(ctx.db, view, session.id, _TURNS_BACK)
+            turns = session.part or stored_sessions.last_words(
+                ctx.db, view, session.id, _TURNS_BACK
+            )
             if said := word_on_the_work([turn for turn in turns if start <= turn.time <= end]):
                 session.outcome = title_and_outcome({**session.recap, "answer": said})[1]
     return found
@@ -153,7 +161,7 @@ def _changing(ctx: Context, view: list[int], file: str) -> set[str | None]:
 
 
 def _narrow(ctx: Context, view: list[int], session: Session, start: float, end: float) -> None:
-    turns = stored_turns.session_turns(ctx.db, view, session.id)
+    turns = session.part or stored_turns.session_turns(ctx.db, view, session.id)
     if within := [turn for turn in turns if start <= turn.time <= end]:
         recap = recap_of(within)
         title, outcome = title_and_outcome(recap)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from quoth.capture.checkpoint import excerpts
+from quoth.ledger.exchanges import exchanges, with_subagents_in_place
 from quoth.ledger.store import commit_links
 from quoth.ledger.store import sessions as stored_sessions
 from quoth.ledger.store import turns as stored_turns
@@ -15,7 +16,7 @@ from quoth.memories.evidence.branches import trunks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
     from typing import TypedDict
 
     from quoth.access.context import Context
@@ -39,9 +40,10 @@ if TYPE_CHECKING:
         automated: bool
 
 
-_TITLE, _OUTCOME = 100, 240
+_TITLE, _OUTCOME, _REPORT = 100, 240, 900
 _BATCH = 200
 _BOLD = r"(?<![A-Za-z0-9)])\*\*(?=\S)([^*]*)(?<=\S)\*\*"  # not the stars of `2**10` or `**/dist`
+_HEADING = r"(?<![^\s…])#{2,6} (?=\S)"
 _PULL_REQUEST = r"https?://[\w.:-]+(?:/[\w.-]+)*?/([\w.-]+)(?:/-)?/(?:pull|merge_requests)/\d+"
 
 _OPENER = 80
@@ -52,11 +54,13 @@ class Session:
 
     `title` is from the request that the work came from, and `outcome` from the agent's last
     answer, or from a model's summary. `merged` is true once the default branch has its work.
+    `part` holds its turns, where this is only a session's work on one branch.
     """
 
     def __init__(self, id: str, recap: RecapData, work: SessionWork | None = None) -> None:
         self.id = id
-        self.recap = recap
+        self.recap, self.work = recap, work
+        self.part: list[Turn] = []
         self.host = recap.get("host")
         self.branch = recap.get("branch")
         self.started = recap.get("started", 0.0)
@@ -101,7 +105,7 @@ def _load(ctx: Context, view: list[int], ids: Sequence[str]) -> list[Session]:
     recaps = {m.session: m.data["recap"] for m in summaries if "recap" in m.data}
     worded = {m.session: m for m in summaries if "recap" not in m.data}
     works = commit_links.of_sessions(ctx.db, view, ids)
-    pull_requests = _pull_requests(ctx, view, ids)
+    pull_requests = _pull_requests(ctx, stored_sessions.naming_pull_requests(ctx.db, view, ids))
     found = []
     for id in ids:
         recap = recaps.get(id)
@@ -126,6 +130,40 @@ def _load(ctx: Context, view: list[int], ids: Sequence[str]) -> list[Session]:
     return found
 
 
+def on_branch(ctx: Context, view: list[int], id: str, branch: str) -> Session | None:
+    """A session's work on one branch, if it did any there. One session often goes through several.
+
+    An exchange that only passed through the branch, on its way to other work, is left out.
+    """
+    turns = with_subagents_in_place(stored_turns.session_turns(ctx.db, view, id))
+    whole = commit_links.of_sessions(ctx.db, view, [id]).get(id)
+    made = whole.commits if whole else []
+    committing, current = {one.link.turn for one in made}, None
+    part: list[Turn] = []
+    for exchange in exchanges(turns):
+        here = []
+        for turn in exchange.turns:
+            if "subagent" not in turn.meta:
+                current = turn.data.get("branch") or current
+            if current == branch:
+                here.append(turn)
+        if current == branch or any(t.id in committing or t.data.get("changed") for t in here):
+            part += dict.fromkeys(filter(None, [exchange.prompt, *here]))
+    if not part:
+        return None
+    recap: RecapData = {**recap_of(part), "branch": branch}
+    if part[-1] is not turns[-1]:  # it went on elsewhere
+        recap["cut_off"] = False
+    ids = {turn.id for turn in part}
+    made = [one for one in made if one.link.turn in ids]
+    session = Session(id, recap, commit_links.SessionWork(made) if made else None)
+    session.part, session.merged = part, has_merged(ctx, recap, session.work)
+    session.pull_request = _pull_requests(
+        ctx, (t for t in part if t.kind in ("user", "assistant"))
+    ).get(id)
+    return session
+
+
 def recap_of(turns: Sequence[Turn]) -> RecapData:
     """What a checkpoint of just these turns would hold."""
     from quoth.capture.checkpoint.recap import Recap  # it loads every host
@@ -136,27 +174,31 @@ def recap_of(turns: Sequence[Turn]) -> RecapData:
     if data := recap.finish():
         return data
     first = turns[0]  # a greeting, or only a subagent's work
-    return {
+    data = {
         "host": first.meta.get("host"),
         "branch": first.data.get("branch"),
         "started": first.time,
         "ended": turns[-1].time,
         "attended": recap.flags()["attended"],
-        "asked": [
-            {
-                "text": first.text[:_TITLE],
-                "speaker": first.kind,
-                "turn": first.id,
-                "time": first.time,
-            }
-        ],
+        "asked": [_start_of(first)],
         "changed": {},
         "commits": [],
     }
+    if reports := [t for t in turns[1:] if t.kind == "assistant" and "subagent" in t.meta]:
+        data["closing"] = _start_of(reports[-1])
+    return data
+
+
+def _start_of(turn: Turn) -> Said:
+    text = shortened(turn.text, _REPORT)
+    return {"text": text, "ending": "", "speaker": turn.kind, "turn": turn.id, "time": turn.time}
 
 
 def title_and_outcome(recap: RecapData) -> tuple[str, str]:
     request, answer = main_request(recap), recap.get("answer") or recap.get("closing")
+    if request and request.get("pasted"):  # a log names the work less well than the user did
+        typed = (said for said in recap["asked"] if not said.get("pasted"))
+        request = next((said for said in typed if not says_little(said["text"])), request)
     return (
         _one_line(request["text"], _TITLE) if request else "",
         _one_line(answer["text"], _OUTCOME) if answer else "",
@@ -190,20 +232,27 @@ def has_merged(ctx: Context, recap: RecapData, work: SessionWork | None) -> bool
     return merged is not None and merged >= recap.get("ended", 0)
 
 
-def _pull_requests(ctx: Context, view: list[int], ids: Sequence[str]) -> dict[str | None, str]:
+def _pull_requests(ctx: Context, turns: Iterable[Turn]) -> dict[str | None, str]:
     """The last that each session named, unless it is of another repository."""
     origin = ctx.place.checkout.origin if ctx.place and ctx.place.checkout else None
     name = origin and origin.rpartition("/")[2]  # a fork has its upstream's name
     return {
         turn.session: found[0]
-        for turn in stored_sessions.naming_pull_requests(ctx.db, view, ids)
+        for turn in turns
         for found in re.finditer(_PULL_REQUEST, turn.text)
         if not name or found[1].lower() == name
     }
 
 
 def _one_line(text: str, room: int) -> str:
-    return shortened(" ".join(re.sub(_BOLD, r"\1", text).split()), room)
+    """Without the marks of bold and headings, and cut between words and outside code."""
+    line = " ".join(re.sub(_HEADING, "", re.sub(_BOLD, r"\1", text)).split())
+    if len(line) <= room:
+        return line
+    kept = line[:room].rpartition(" ")[0]
+    if kept.count("`") % 2:
+        kept = kept.rpartition("`")[0].rstrip()
+    return f"{kept.rstrip(' …')}…" if len(kept) > room * 0.7 else shortened(line, room)
 
 
 # Which of a session's requests say what it was about.
