@@ -59,6 +59,8 @@ def test_a_session_of_only_a_subagents_work_can_be_read(visitor, memory, project
     html = visitor.read("/session", id=parent)
     assert re.findall(r'class="message ([^"]+)"', html) == ["program", "assistant"]
     assert report in html and report in cli("show", parent)
+    assert memory.sessions()[0].outcome == report
+    assert report in cli("resume")
 
 
 def test_a_hosts_notice_is_folded(visitor, memory, project):
@@ -208,6 +210,9 @@ def test_a_hit_shows_what_was_asked_and_no_marks_of_headings(person, project, vi
     html = visitor.read("/search", q="quince", deep=1)
     assert "Why are the totals wrong on long invoices?" in html
     assert "Cause" in html and "###" not in html
+    html = visitor.read("/search", q="totals", deep=1)
+    [hit] = [item for item in html.split("<li data-record") if ">conversation<" in item]
+    assert hit.count("wrong on long invoices?") == 1 and "quince" in hit
 
 
 def test_the_default_branch_has_no_pull_request(person, project, visitor):
