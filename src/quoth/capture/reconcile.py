@@ -18,6 +18,7 @@ from quoth.ledger.redaction import MARK, redact
 from quoth.ledger.store import erasure, local, readings, reads, writes
 from quoth.ledger.store import turns as stored_turns
 from quoth.ledger.store.screening import screen
+from quoth.ledger.text import folded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -118,7 +119,7 @@ def without_forgotten(ctx: Context, missed: list[Turn]) -> list[Turn]:
         original = originals.get(turn.turn or "", "")
         if len(original) == len(turn.text):
             gaps = re.finditer("█+", turn.text)
-            words = [_folded(original[gap.start() : gap.end()]) for gap in gaps]
+            words = [folded(original[gap.start() : gap.end()]) for gap in gaps]
             missed = [t for t in missed if t.time > forgot_at or not _holds(t, words)]
         elif turn.project == ctx.project:
             missed = [t for t in missed if t.time > forgot_at]
@@ -137,12 +138,8 @@ def _originals(ctx: Context, turns: Sequence[Turn]) -> Iterator[tuple[str, str]]
 
 
 def _holds(turn: Turn, words: Sequence[str]) -> bool:
-    whole = _folded(f"{turn.text} {json.dumps(turn.data, ensure_ascii=False)}")
+    whole = folded(f"{turn.text} {json.dumps(turn.data, ensure_ascii=False)}")
     return any(some in whole for some in words)
-
-
-def _folded(text: str) -> str:
-    return " ".join(text.casefold().split())
 
 
 # Withdrawing turns that were rewound or given to the wrong speaker, and what was made of them.

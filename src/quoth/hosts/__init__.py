@@ -110,14 +110,18 @@ def dialect_of(name: str) -> Dialect:
     return dialect
 
 
+def host_named(given: str) -> str:
+    """The name in `HOSTS` for one that a person typed. Any other, such as `chat`, is kept."""
+    typed = given.strip().lower().replace("_", "-").replace(" ", "-")
+    return next((name for name, host in all_hosts().items() if typed in host.other_names), typed)
+
+
 def wiring_of(given: str) -> Wiring:
     """`given` is a host's name as a person typed it."""
-    typed = given.strip().lower().replace("_", "-").replace(" ", "-")
-    for name, host in all_hosts().items():
-        if typed == name or typed in host.other_names:
-            wiring: Wiring = load(f"{__name__}.{HOSTS[name]}.setup:WIRING")
-            return wiring
-    raise Invalid(f"There is no host {given!r}. Hosts: {', '.join(HOSTS)}.")
+    if (name := host_named(given)) not in HOSTS:
+        raise Invalid(f"There is no host {given!r}. Hosts: {', '.join(HOSTS)}.")
+    wiring: Wiring = load(f"{__name__}.{HOSTS[name]}.setup:WIRING")
+    return wiring
 
 
 def reader_formats() -> dict[str, str]:

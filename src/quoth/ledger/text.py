@@ -57,6 +57,11 @@ _DANGLING = frozenset(
 _WRAPPED = 60  # a longer line may have been broken by an editor, not by its author
 
 
+def folded(text: str) -> str:
+    """The text in lower case and with single spaces, for comparing."""
+    return " ".join(text.casefold().split())
+
+
 def visible(text: str) -> str:
     """The text with control and invisible characters spelled out, for whoever answers for it."""
     return "".join(

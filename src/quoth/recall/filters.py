@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from quoth.access.context import Context
+from quoth.hosts import host_named
 from quoth.ledger import state
 from quoth.ledger.records import Record
 from quoth.ledger.store import entries, reads, ungated, writes
@@ -14,7 +15,6 @@ from quoth.memories.evidence.recheck import ANCHORS, anchors_of
 from quoth.recall.index import Mask, SearchIndex
 from quoth.recall.paths import is_among, mentioning, normal
 from quoth.recall.query import Query
-from quoth.recall.sessions.listing import host_named
 
 _MOST_NAMING = 3000  # turns
 _ONCE_LIVE = ("live", "closed", "superseded")

@@ -7,6 +7,7 @@ from quoth.hosts import all_hosts
 from quoth.ledger.recaps import outcome_of
 from quoth.ledger.records import Event, derive_id
 from quoth.ledger.store import memories, writes
+from quoth.ledger.text import folded
 from quoth.memories.write import draft, note_repeat, store_memories
 
 TYPE_CHECKING = False
@@ -217,7 +218,7 @@ class Tasks:
             text = item["text"] or (known["text"] if known else "")
             if not item["open"]:
                 self.open.pop(key, None)
-                self._done[_same(text)] = turn
+                self._done[folded(text)] = turn
                 self._done_as.add(text)
             elif known and text == known["text"]:
                 self.open[key] = known
@@ -235,18 +236,18 @@ class Tasks:
         # One that is closed already stays so on this session's word, if the other is undone.
         for text in self._done_as:
             for memory in memories.same_text(ctx.db, readable, text):
-                ticked = self._done[_same(text)]
+                ticked = self._done[folded(text)]
                 is_task = memory.kind == "todo" and "by_code" in memory.meta
                 if is_task and memory.status == "closed" and ticked.time >= memory.time:
                     _close(ctx, memory, ticked, "The agent ticked it off.")
         for memory in memories.newest_of_kind(ctx.db, readable, "todo", "by code", _COMPARED):
-            done = self._done.get(_same(memory.text))
+            done = self._done.get(folded(memory.text))
             if done and done.time >= memory.time:
                 _close(ctx, memory, done, "The agent ticked it off.")
             elif memory.id in dropped:
                 _close(ctx, memory, turn, "The agent took it off its task list.")
             else:
-                standing[_same(memory.text)] = memory
+                standing[folded(memory.text)] = memory
         drafts = [
             draft(
                 ctx,
@@ -268,9 +269,9 @@ class Tasks:
             )
         ]
         for again in drafts:
-            if earlier := standing.get(_same(again.text)):
+            if earlier := standing.get(folded(again.text)):
                 note_repeat(ctx, earlier, again)
-        drafts = [memory for memory in drafts if _same(memory.text) not in standing]
+        drafts = [memory for memory in drafts if folded(memory.text) not in standing]
         return len(store_memories(ctx, drafts, merge=False)) if drafts else 0
 
 
@@ -291,7 +292,3 @@ def _close(ctx: Context, memory: Memory, turn: Turn, reason: str) -> None:
             )
         ],
     )
-
-
-def _same(text: str) -> str:
-    return " ".join(text.casefold().split())

@@ -8,6 +8,7 @@ from quoth.access.context import Context
 from quoth.access.scopes import without_colleagues
 from quoth.capture.checkpoint.excerpts import closing_of
 from quoth.errors import Ambiguous, Invalid, NotFound
+from quoth.hosts import host_named
 from quoth.ledger.exchanges import exchanges
 from quoth.ledger.kinds import OPEN_WORK
 from quoth.ledger.records import Memory
@@ -118,14 +119,6 @@ def get_session(ctx: Context, view: list[int], given: str) -> Session:
     for session in load(ctx, view, [id] if id else []):
         return session
     raise NotFound(f"No session has the id {given!r}. `quoth sessions` lists them.")
-
-
-def host_named(given: str) -> str:
-    """A host's name as records have it. Any other is taken as it is, as `chat` is."""
-    from quoth.hosts import all_hosts
-
-    typed = given.strip().lower().replace("_", "-").replace(" ", "-")
-    return next((name for name, host in all_hosts().items() if typed in host.other_names), typed)
 
 
 def _passing(
