@@ -221,6 +221,12 @@ def test_commands_that_stand_only_in_scripts_are_kept(memory, project, sql):
     assert found[2]["commits"] == ["4c1d9ab Reject pickups on closed days"]
 
 
+def test_a_file_that_a_patch_moves_is_changed_under_both_names(memory, project, sql):
+    patch = "*** Begin Patch\n*** Update File: a.py\n*** Move to: b.py\n*** End Patch"
+    memory.ingest([Rollout(project).call("apply_patch", "Success.", input=patch).path])
+    assert [step["changed"] for step in steps(sql)] == [["a.py", "b.py"]]
+
+
 def test_a_script_gives_each_of_its_calls(memory, project, sql):
     script = r"""// it's tools.nothing()
     const [a, b] = await Promise.all([

@@ -27,7 +27,7 @@ from quoth.hosts.transcripts.reader import (
     text_of,
     time_of,
 )
-from quoth.hosts.transcripts.tool_steps import task_list, tool_step
+from quoth.hosts.transcripts.tool_steps import outcome_of, patched_paths, task_list, tool_step
 from quoth.system.git import normal_url
 
 TYPE_CHECKING = False
@@ -250,7 +250,7 @@ class Codex(JsonLines):
         self.waited(id)
         self.waited(f"process {event.get('process_id')}")
         outcome = (
-            "denied" if event.get("status") == "declined" else _outcome(event.get("exit_code"))
+            "denied" if event.get("status") == "declined" else outcome_of(event.get("exit_code"))
         )
         output = event.get("aggregated_output") or event.get("stderr") or ""
         command = _shell(event["command"])
@@ -333,7 +333,7 @@ class Codex(JsonLines):
             return
         command = _shell(given.get("cmd") or given.get("command"))
         patch = call.get("input") or given.get("input") or command or ""
-        changed = re.findall(r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)", patch)
+        changed = patched_paths(patch)
         if changed and code is None and output:
             code = int("Success" not in output)
         yield from tool_step(
@@ -342,7 +342,7 @@ class Codex(JsonLines):
             arguments=given,
             changed=changed,
             output=output,
-            outcome=_outcome(code) if command or changed else "ok",
+            outcome=outcome_of(code) if command or changed else "ok",
             tasks=task_list(given.get("plan"), "step") if name == "update_plan" else None,
             id=call["call_id"],
             time=time,
@@ -378,10 +378,6 @@ def _shell(command: Any) -> str | None:
         return command if isinstance(command, str) else None
     wrapped = len(command) >= 3 and command[-2] in ("-lc", "-c", "-Command")
     return str(command[-1]) if wrapped else " ".join(map(str, command))
-
-
-def _outcome(code: int | None) -> str:
-    return "" if code is None else "failed" if code else "ok"
 
 
 # Rewinds in newer versions of Codex, which go on in a new file of the same thread.

@@ -15,7 +15,7 @@ from quoth.hosts.opencode import sessions
 from quoth.hosts.transcripts.messages import aside, question_and_answer, rewind, suffixed
 from quoth.hosts.transcripts.reader import Message, Reader, note_prompt, text_of
 from quoth.hosts.transcripts.templates import command_for, template_at, text_in
-from quoth.hosts.transcripts.tool_steps import patched_paths, task_list, tool_step
+from quoth.hosts.transcripts.tool_steps import outcome_of, patched_paths, task_list, tool_step
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -135,7 +135,7 @@ class OpenCode(Reader):
             yield from _step(part, position)
             yield from self._questions(part, position)
         elif type == "shell":  # the user's `!command`
-            outcome = "" if part.get("exit") is None else "failed" if part["exit"] else "ok"
+            outcome = outcome_of(part.get("exit"))
             output = (part.get("output") or {}).get("output", "")
             yield from tool_step(
                 "shell", command=part["command"], outcome=outcome, output=output, **position

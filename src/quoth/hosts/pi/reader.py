@@ -24,7 +24,7 @@ from quoth.hosts.transcripts.reader import (
     time_of,
 )
 from quoth.hosts.transcripts.templates import command_for, template_at
-from quoth.hosts.transcripts.tool_steps import tool_step
+from quoth.hosts.transcripts.tool_steps import outcome_of, tool_step
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -181,8 +181,7 @@ def _step(call: Row, outcome: str, output: str, position: Position) -> list[Mess
 def _shell_escape(message: Row, position: Position) -> list[Message]:
     if message.get("excludeFromContext"):  # with `!!`, the user kept it from the model
         return []
-    code = message.get("exitCode")
-    outcome = "" if code is None else "failed" if code else "ok"
+    outcome = outcome_of(message.get("exitCode"))
     return tool_step(
         "shell", outcome=outcome, command=message["command"], output=message["output"], **position
     )

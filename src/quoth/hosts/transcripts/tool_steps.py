@@ -169,6 +169,11 @@ def _cut(text: str, limit: int) -> str:
     return text if len(text) <= limit else redact(text)[:limit] + "…"
 
 
+def outcome_of(exit_code: int | None) -> str:
+    """A step's `outcome`, which is empty if its exit code is not known."""
+    return "" if exit_code is None else "failed" if exit_code else "ok"
+
+
 def patched_paths(patch: str) -> list[str]:
     """The files that an `apply_patch` text adds, changes, moves or deletes."""
     headings = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
