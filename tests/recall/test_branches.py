@@ -75,3 +75,15 @@ def test_why_quotes_what_was_said_of_its_own_commit(project, memory):
     caught_up(memory, session)
     for answer, hash in made.items():
         assert [q.text for q in memory.why(hash)[0].quotes if q.role == "reason"] == [answer]
+
+
+def test_a_commit_made_by_the_shell_does_not_borrow_the_reason_of_the_one_before(project, memory):
+    session = Claude(project, days_ago=1).user("Round the VAT once for each invoice").edit("vat.py")
+    session.shell('git commit -qam "Round the VAT once"')
+    commit(project, "Round the VAT once", session.time - 1, vat="x=1\n")
+    session.agent(VAT).user("The formatting check is red on the server")
+    session.shell('make tidy && git commit -qam "Tidy the spacing"')
+    made = commit(project, "Tidy the spacing", session.time - 1, vat="x = 1\n")
+    [found] = caught_up(memory, session.agent("Spaces were missing.")).why(made)
+    assert "formatting check" in found.text
+    assert "VAT" not in found.text

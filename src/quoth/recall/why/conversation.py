@@ -114,7 +114,7 @@ class Conversation:
             scored = [
                 (_said_of(one, focus) + 0.1 * place, one)
                 for place, one in enumerate(recent)
-                if self._order[one.turns[-1].id] > start
+                if self._order[one.turns[0].id] > start or one is recent[-1]
             ]
         return [exchange for _, exchange in sorted(scored, key=lambda pair: -pair[0])]
 
