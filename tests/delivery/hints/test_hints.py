@@ -141,11 +141,13 @@ def test_the_log_says_what_was_given_and_why(project, learn, cli, memory):
     assert f"at a prompt: {AGAIN}" in cli("hints")
 
 
-def test_a_commands_output_brings_what_was_concluded_about_it(project, learn):
+def test_a_commands_output_brings_what_was_concluded_about_it(project, learn, memory):
     learn(diagnosis(project, 0.2))
     assert prompt("What does the review say?") == ""
     review = "tax.py:2: round_vat rounded each invoice line, and so the totals drift by a cent"
-    assert CAUSE in tool("PostToolUse", "Bash", command="gh pr view --comments", output=review)
+    command = "cd . && echo Review; gh pr view --comments"
+    assert CAUSE in tool("PostToolUse", "Bash", command=command, output=review)
+    assert [hint["cue"] for hint in memory.hints()] == ["gh"]
 
 
 @pytest.fixture

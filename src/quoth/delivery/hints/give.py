@@ -101,9 +101,7 @@ def after_command(ctx: Context, event: HookEvent, room: int) -> Hint:
     """At an error, or at what a command has brought to light."""
     from quoth.delivery.hints.cued import about_error
 
-    program = os.path.basename("".join(event.command.split()[:1]))
-    cue = program if program.replace("-", "").isalnum() else ""  # not `TOKEN=...`
-    hint = Hint(ctx, "error" if event.failed else "command", cue[:30], room, event.subagent)
+    hint = Hint(ctx, "error" if event.failed else "command", "", room, event.subagent)
     if ctx.config["hints.errors"] and event.output and _may_have_failed(event):
         known = about_error(ctx, hint.view, event.command, event.output)
         if hint.add_memories(known, "the same error"):
@@ -116,7 +114,17 @@ def after_command(ctx: Context, event: HookEvent, room: int) -> Hint:
     is_at_file = any(part.reason == ANCHORED for part in hint.logged.parts)
     if is_at_file and hint.logged.occasion == "command":
         hint.logged.occasion, hint.logged.cue = "file", _relative(ctx, paths)
+    elif hint.logged.parts:
+        hint.logged.cue = _program(event.command)
     return hint
+
+
+def _program(command: str) -> str:
+    """The one that does the line's work, and not a `cd` or an `echo` before it."""
+    from quoth.capture.experiences.matching import actions
+
+    program = os.path.basename("".join([*actions(command), command.split()][0][:1]))
+    return program[:30] if program.replace("-", "").isalnum() else ""  # not `TOKEN=...`
 
 
 def _add_anchored(
