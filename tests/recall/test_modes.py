@@ -1,3 +1,6 @@
+import json
+
+import pytest
 from basics import files_holding
 from transcripts import Claude, chat
 
@@ -34,6 +37,24 @@ def test_a_quoted_turn_comes_once_and_no_checkpoint_repeats_it(memory, project):
     [hit] = memory.search("floats money", deep=True)
     assert (hit.type, hit.record.trust) == ("memory", "verbatim")
     assert (hit.turn, hit.session) == (turn.turn, session.id)
+
+
+@pytest.mark.parametrize("mode", ["auto", "deep"])
+def test_a_models_lessons_never_crowd_out_or_replace_exchanges(memory, person, project, mode):
+    said = [f"The tax is rounded in step {n} of the invoice run." for n in range(8)]
+    session = Claude(project)
+    for n, text in enumerate(said):
+        session.user(f"Look at part {n}").agent(text)
+    memory.ingest([session.path])
+    before = [hit.id for hit in memory.search("tax rounded", mode=mode)]
+    lessons = [{"text": f"Tax is rounded, rule {n}.", "quote": text} for n, text in enumerate(said)]
+    answer = {"memories": lessons, "summary": "Tax is rounded.", "context": "Tax is rounded now."}
+    kept = memory.consolidate(json.dumps(answer), session.id)
+    hits = memory.search("tax rounded", mode=mode)
+    assert [hit.type for hit in hits] == (["memory"] + ["turn"] * 4) * 2
+    assert [hit.id for hit in hits if hit.type == "turn"] == before
+    person.pin(kept[3].id)
+    assert kept[3].id in [hit.id for hit in memory.search("tax rounded", deep=True)[:2]]
 
 
 def test_a_checkpoint_stands_in_when_turns_are_not_kept(cli, project):

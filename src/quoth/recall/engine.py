@@ -12,6 +12,7 @@ import numpy as np
 from quoth.access.context import Context
 from quoth.errors import Unavailable
 from quoth.hosts import HOSTS
+from quoth.ledger.records import Memory
 from quoth.ledger.redaction import redact
 from quoth.ledger.store import entries, reads
 from quoth.ledger.store.database import Database
@@ -56,6 +57,7 @@ _CHECKPOINT_COVERAGE = 0.6
 _ID = r"(?i)(?=.*\d)[0-9a-f]{7,64}"  # it has no meaning, but a model finds any other hash near it
 
 _HEAD_START = 1.0  # in fit: someone chose to keep a memory
+_TURNS_TO_A_LESSON = 4
 
 
 class Finder:
@@ -311,19 +313,25 @@ def merge(
 ) -> list[Candidate]:
     """Sure memories lead. Any other follows as many turns as fit better than it does.
 
-    A memory that quotes a turn stands for it, in the better of their two places.
+    A memory that quotes a turn stands for it, in the better of their two places. A model's lesson
+    does neither: it says less than its exchange, and a project has hundreds.
     """
     quoted = [_quoted(memory) for memory in memories]
     ids = list({id for id in quoted if id})
-    unclaimed = {turn.id: turn.meta.get("turn") for turn in reads.by_ids(db, view, ids)}
+    turn_of = {turn.id: turn.meta.get("turn") for turn in reads.by_ids(db, view, ids)}
     places = {turn.record.id: place for place, turn in enumerate(turns)}
     placed: list[tuple[int, Candidate]] = []
+    lessons = 0
     for memory, id in zip(memories, quoted, strict=True):
         head_start = _HEAD_START if _was_chosen(memory) else 0
         better = sum(turn.fit > memory.fit + head_start for turn in turns)
-        place = 0 if memory.fit >= SURE and head_start else better
-        if id in unclaimed:
-            memory.turn = unclaimed.pop(id)
+        memory.turn = turn_of.get(id)
+        if _is_models(memory):
+            place = min(better, _TURNS_TO_A_LESSON) if memory.fit >= SURE else better
+            place = max(place, min(lessons * _TURNS_TO_A_LESSON, len(turns)))
+            lessons += 1
+        else:
+            place = 0 if memory.fit >= SURE and head_start else better
             place = min(place, places.pop(id, place))
         placed.append((place, memory))
     placed += [(place, turns[place]) for place in places.values()]
@@ -331,8 +339,14 @@ def merge(
 
 
 def _was_chosen(memory: Candidate) -> bool:
-    """No one chose to keep a task that was copied from the agent's own list."""
-    return not (memory.record.kind == "todo" and "by_code" in memory.record.meta)
+    """No one chose to keep a task from the agent's own list, or what a model distilled."""
+    is_task = memory.record.kind == "todo" and "by_code" in memory.record.meta
+    return not (is_task or _is_models(memory))
+
+
+def _is_models(memory: Candidate) -> bool:
+    record = memory.record
+    return isinstance(record, Memory) and "distilled" in record.meta and not record.pinned
 
 
 def _quoted(memory: Candidate) -> str:

@@ -115,6 +115,7 @@ class Keeper:
         if any(version.time > self.claims.time for version in versions):
             return []
         fields = self.claims.fields(None)
+        fields["meta"] = {"distilled": True}
         fields["sources"] += [version.id for version in versions]
         return [blocks.set_block(self.ctx, blocks.CONTEXT, text, **fields)]
 
