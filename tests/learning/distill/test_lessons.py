@@ -114,6 +114,19 @@ def test_an_older_session_is_told_what_is_later(model, end, project, memory):
     assert "context-block" not in model.prompts[-1]
 
 
+@pytest.mark.parametrize(("between", "kind"), [(2, "decision"), (3, "question")])
+def test_a_question_may_be_discussed_before_it_is_agreed(
+    model, end, project, memory, between, kind
+):
+    asked = "Can't we convert codes in one place?"
+    model.usual = lesson("decision", "Codes become text in the provider.", asked)
+    session = Claude(project).user(asked).agent("The provider could do that.")
+    for n in range(between):
+        session.user(f"What would step {n} cost?").agent(f"Step {n} is cheap.")
+    end(session.user("yes, do it here").agent("I will."))
+    assert len(memory.list(kind)) == 1
+
+
 @pytest.mark.parametrize(
     ("then", "kind"), [("go for it", "decision"), ("Mend the logo.", "question")]
 )

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import dropwhile, takewhile
+from itertools import dropwhile
 from typing import Any
 
 from quoth.access.context import Context
@@ -46,6 +46,7 @@ _WONDERING = r"(?i)[?？]\W*$|^\W*(?:maybe|perhaps|what if|i wonder|(?:we|i) (?:
 _MOST = 5  # of each sort
 _LONGEST = 200
 _SHORTEST_ERROR = 8
+_DISCUSSED = 3  # exchanges after a question, in which the user may take it up
 
 
 def read_answer(text: str, schema: Item) -> Item:
@@ -196,16 +197,14 @@ class Claims:
         return next((turn.data["branch"] for turn in own if "branch" in turn.data), None)
 
     def _only_wonders(self, quote: Quote) -> bool:
-        """Whether it asks or muses, and nothing was changed in answer or once the user agreed."""
+        """Whether it asks or muses, and was neither acted on nor agreed to soon after."""
         if quote.speaker not in VOICES or re.search(_SETTLES, quote.text):
             return False
         since = list(dropwhile(lambda each: each.prompt is not quote.turn, exchanges(self.turns)))
-        steps = (
-            step for each in (*since[:1], *takewhile(_agrees, since[1:])) for step in each.steps
-        )
-        return bool(re.search(_WONDERING, quote.text)) and not any(
-            step.data.get("changed") for step in steps
-        )
+        if any(step.data.get("changed") for each in since[:1] for step in each.steps):
+            return False
+        is_agreed = any(map(_agrees, since[1 : 1 + _DISCUSSED]))
+        return not is_agreed and bool(re.search(_WONDERING, quote.text))
 
 
 def _agrees(exchange: Exchange) -> bool:
