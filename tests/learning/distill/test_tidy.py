@@ -3,6 +3,8 @@ import re
 import subprocess
 import time
 
+import pytest
+from basics import files_holding
 from committing import commit
 from models import Status, work
 from transcripts import Claude
@@ -221,3 +223,35 @@ def test_a_new_lesson_is_shown_beside_the_old_one_on_its_subject(model, project,
     cli("tidy")
     groups = [re.findall(r"\): (.*)", group) for group in model.prompts[-1].split("\n\n")]
     assert [old, new] in groups and sum(map(len, groups)) < 75
+
+
+def test_the_pass_brings_no_muted_lesson_back(model, project, memory, person, cli):
+    kept = learn(memory, project, "Plans stay on this machine.", 9, chores=["commit"])
+    same = learn(memory, project, "No plans in a PR.", 8, chores=["pull request"])
+    old = learn(memory, project, "Cache on. Keys are lower case.", 7, chores=["commit"])
+    later = learn(memory, project, "Cache off.", 2)
+    for id in (kept, old):
+        person.mute(id)
+    model.usual = {
+        "same": [{"id": same, "as": kept}],
+        "reversed": [{"id": old, "by": later, "keep": "Keys are lower case."}],
+    }
+    cli("tidy")
+    assert {found.id for found in memory.list("decision")} == {kept, same, later}
+
+
+@pytest.mark.parametrize("keep", ["None", "N/A", "The kiosk is often offline."])
+def test_words_that_are_not_a_lessons_never_take_its_place(model, project, memory, cli, keep):
+    old, later = learn(memory, project, "Cache on.", 9), learn(memory, project, "Cache off.", 2)
+    model.usual = {"reversed": [{"id": old, "by": later, "keep": keep}]}
+    cli("tidy")
+    assert [found.id for found in memory.list("decision")] == [later]
+
+
+def test_forgetting_what_the_pass_made_erases_its_words(model, project, memory, person, cli, home):
+    old = learn(memory, project, "No plans in a PR.", 9, chores=["pull request"])
+    kept = learn(memory, project, "Plans stay at Quince Ltd.", 7, chores=["commit"])
+    model.usual = {"same": [{"id": old, "as": kept}]}
+    cli("tidy")
+    person.forget(person.list("decision")[0].id)
+    assert not files_holding(home, "Quince")

@@ -6,9 +6,9 @@ from quoth.access.scopes import without_colleagues
 from quoth.delivery.briefing.lines import safe
 from quoth.delivery.briefing.section import NEEDED, USEFUL, Item, Section
 from quoth.delivery.hints.hint import given_habit, habit_line
-from quoth.delivery.hints.mutes import unmuted
 from quoth.learning.distill.queue import PREFERENCE, distilled_to
 from quoth.learning.habits.read import list_habits
+from quoth.learning.mutes import unmuted
 from quoth.ledger.kinds import in_section
 from quoth.ledger.records import new_id
 from quoth.ledger.store import hints, local, memories

@@ -6,8 +6,8 @@ import time
 
 from quoth.delivery.briefing.lines import clip, memory_line, safe
 from quoth.delivery.briefing.section import note_shown, shown
-from quoth.delivery.hints.mutes import muted
 from quoth.hosts.transcripts.reader import is_from_host, own_words
+from quoth.learning.mutes import muted
 from quoth.ledger import state
 from quoth.ledger.kinds import RECALLED
 from quoth.ledger.records import new_id, short

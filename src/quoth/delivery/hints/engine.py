@@ -15,8 +15,8 @@ from quoth.capture.sweep import read_now
 from quoth.delivery.briefing.section import shown
 from quoth.delivery.hints import context
 from quoth.delivery.hints.lessons import Chosen, LessonPicker, live_lessons
-from quoth.delivery.hints.mutes import muted
 from quoth.errors import StoreError
+from quoth.learning.mutes import muted
 from quoth.ledger.exchanges import Exchange, exchanges
 from quoth.ledger.records import Record
 from quoth.ledger.store import commits, reads

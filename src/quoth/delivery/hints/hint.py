@@ -9,7 +9,7 @@ from quoth.access.other_projects import own_view
 from quoth.delivery.briefing.lines import marked, memory_line, quoted
 from quoth.delivery.briefing.section import note_shown, shown
 from quoth.delivery.hints import context
-from quoth.delivery.hints.mutes import muted, unmuted
+from quoth.learning.mutes import muted, unmuted
 from quoth.ledger.records import new_id
 from quoth.ledger.store import hints, reads
 from quoth.ledger.store.circles import circle_of

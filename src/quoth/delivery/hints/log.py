@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from quoth.delivery.hints.hint import excerpt
-from quoth.delivery.hints.mutes import MUTED, muted
 from quoth.errors import Invalid
 from quoth.learning.habits.read import list_habits
+from quoth.learning.mutes import MUTED, muted
 from quoth.ledger.store import hints, reads, writes
 from quoth.ledger.store.habits import REQUEST
 from quoth.ledger.text import shortened

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 
 from quoth.access.context import Context
+from quoth.access.other_projects import own_view
 from quoth.capture.checkpoint.excerpts import ERRAND, REMARK, REQUEST, weight
 from quoth.hosts.transcripts.authorship import typed_spans
 from quoth.learning.distill.queue import distilled_to
@@ -298,7 +299,7 @@ class Chunk:
 
 
 def own_turns(ctx: Context, session: str, after: int = 0) -> list[Turn]:
-    found = stored_turns.session_turns(ctx.db, ctx.searchable, session, after=after)
+    found = stored_turns.session_turns(ctx.db, own_view(ctx, ctx.searchable), session, after=after)
     return [turn for turn in found if ctx.owns(turn.audience)]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from quoth.access.context import Context
+from quoth.access.other_projects import own_view
 from quoth.learning.chores import CHORES
 from quoth.learning.distill.backends import Question
 from quoth.learning.distill.chunks import Chunk
@@ -175,7 +176,7 @@ class Background:
     """What is known already. With no `session`, the question is about several."""
 
     def __init__(self, ctx: Context, session: str | None) -> None:
-        view = ctx.searchable
+        view = own_view(ctx, ctx.searchable)
         found = memories.listed(ctx.db, view, kinds=KNOWN, limit=_CONSIDERED)
         # A file fact answers to its file alone.
         self.memories = {short(memory.id): memory for memory in found if "fact" not in memory.data}

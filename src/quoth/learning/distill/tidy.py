@@ -9,6 +9,7 @@ from collections.abc import Iterator, Set
 from typing import Any
 
 from quoth.access.context import Context
+from quoth.access.other_projects import own_view
 from quoth.access.policy import may_change
 from quoth.learning.distill.answers import Item, items, text_of
 from quoth.learning.distill.backends import Question
@@ -26,6 +27,7 @@ from quoth.learning.distill.prompt import (
 from quoth.learning.distill.queue import PREFERENCE
 from quoth.learning.distill.related import Related
 from quoth.learning.distill.save import REPEATED, count_repeat, retire
+from quoth.learning.mutes import muted
 from quoth.ledger.kinds import in_section
 from quoth.ledger.payloads import Cues
 from quoth.ledger.records import Memory, derive_id, short
@@ -95,7 +97,8 @@ class Pass:
 
     def __init__(self, ctx: Context) -> None:
         self.ctx = ctx
-        found = memories.listed(ctx.db, ctx.searchable, kinds=_KINDS, limit=_CONSIDERED)
+        view = own_view(ctx, ctx.searchable)
+        found = memories.listed(ctx.db, view, kinds=_KINDS, limit=_CONSIDERED)
         self.lessons = {short(m.id): m for m in found if ctx.owns(m.readers)}
         self._key = f"tidied:{ctx.estate}"
         self._seq, self._time = local.get(ctx.db, self._key, (0, None))
@@ -171,7 +174,9 @@ class Pass:
 
     def _reverse(self, old: Memory, later: Memory, rest: str) -> None:
         """`rest` is what still holds of `old`, if anything does."""
-        if rest and self._may_reword(old) and is_shown_whole(old):
+        words = terms(rest)  # a small model may write "none", or copy another lesson
+        is_part = 2 * len(words & terms(old.text)) > len(words)
+        if is_part and self._may_reword(old) and is_shown_whole(old):
             self._version(old, rest, sources=[old.id, later.id])
         else:
             retire(self.ctx, old, "reversed, as a model read it", by=later)
@@ -191,8 +196,10 @@ class Pass:
         return True
 
     def _may_reword(self, memory: Memory) -> bool:
+        """A new version would have neither the pin nor the mute of the old."""
         is_models = "distilled" in memory.meta and memory.stored_trust == "inferred"
-        return is_models and not memory.pinned and may_change(self.ctx, memory, "supersede")
+        is_marked = memory.pinned or muted(self.ctx.db, [memory.id])
+        return is_models and not is_marked and may_change(self.ctx, memory, "supersede")
 
     def _version(
         self, old: Memory, text: str, *, sources: list[str], chores: Set[str] = frozenset()
@@ -260,8 +267,8 @@ def fade_lessons(ctx: Context) -> None:
     key = f"faded:{ctx.estate}"
     if abs(time.time() - local.get(ctx.db, key, 0)) < _FADE_EVERY_SECONDS:
         return
-    kinds = in_section("decisions")
-    for memory in memories.listed(ctx.db, ctx.searchable, kinds=kinds, limit=_CONSIDERED):
+    view, kinds = own_view(ctx, ctx.searchable), in_section("decisions")
+    for memory in memories.listed(ctx.db, view, kinds=kinds, limit=_CONSIDERED):
         if _may_fade(ctx, memory) and _is_ignored(ctx, memory):
             retire(ctx, memory, f"faded: given in {SESSIONS} sessions, and none took it up")
     local.put(ctx.db, key, time.time())
