@@ -8,6 +8,7 @@ from hooks import context, hook
 from transcripts import Claude
 
 from quoth.doors.hooks.run import answer_hook
+from quoth.hosts.transcripts.authorship import typed_spans
 from quoth.recall.hints import limits
 from quoth.worker import listening
 
@@ -160,3 +161,15 @@ def test_hints_in_another_language_come_from_a_model_that_reads_it(project, mean
     memory.index()
     assert cause in prompt("また請求書の合計が一円ずれています。消費税の丸めのせいですか？")
     assert prompt("ログイン画面にロゴを追加してください", session_id="other") == ""
+
+
+def test_another_agents_report_is_not_the_users_word_at_either_end(project, learn):
+    report = (
+        "can you take a look at:\n\nThe invoice totals should never use rounded VAT, I found.\n\n"
+        "## Cause\nSee above.\n\nWe should keep the invoice totals that drift by a cent as they"
+        " are, because VAT is rounded. Want me to file this?"
+    )
+    session = Claude(project, 0.2).user(report).agent(CAUSE)
+    assert [report[a:b] for a, b in typed_spans(report)] == ["can you take a look at:"]
+    learn(session)
+    assert "excerpt user" not in prompt("The invoice totals drift by a cent again. Is it the VAT?")

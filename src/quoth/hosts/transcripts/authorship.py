@@ -65,7 +65,10 @@ ATTRIBUTES = (
     r"|^\W*(?:from|according to|per|laut|selon|según)\b"
 )
 # Before a colon, it points at a text, though people also go on from these in their own words.
-POINTS = rf"\b(?:{TEXTS}|this|these|following|below)(?: (?:to|in|into|on|for|of) [^:]{{1,50}})?\W+$"
+POINTS = (
+    rf"\b(?:{TEXTS}|this|these|following|below|look(?: at| into)?)"
+    r"(?: (?:to|in|into|on|for|of) [^:]{1,50})?\W+$"
+)
 # Someone speaks as themselves, as a report or a log does not.
 PERSONAL = r"\?|\b(?:i|we|you|me|my|our|please|let'?s|ok|okay|yes|yeah|maybe|don'?t|never|always)\b"
 # The sentence looks back at a text before it.
@@ -201,7 +204,8 @@ def _is_remark(text: str, remark: Span, paste: int) -> bool:
     if re.match(_MACHINE_LINE, line) or line.startswith((" ", "-", "*")):
         return False
     # A report that was pasted ends in its own offer.
-    if re.match(r"(?i)(?:want me|shall i|should i|would you like|do you want|if you want)", line):
+    offer = r"(?:want me|shall i|should i|would you like|do you want|if you want)"
+    if re.search(rf"^{offer}|[.!] (?:do you )?want me to\b", line.lower()):
         return False
     # A log does not end in a person's voice, as a mail or a document does.
     is_log = text[paste] not in "#<[" and re.match(_MACHINE_LINE, text[paste:].partition("\n")[0])
