@@ -1,6 +1,6 @@
 """Memory for coding agents that shows its evidence."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Ambiguous",
     "Client",
