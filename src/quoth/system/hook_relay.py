@@ -94,7 +94,8 @@ def installation() -> str:
 
 def peer_of(line: _socket.socket) -> int:
     """The id of the process at the other end, as the kernel tells it."""
-    assert sys.platform == "linux"
+    if sys.platform != "linux":
+        raise OSError("Only Linux tells who is at the other end of a socket.")
     credentials = line.getsockopt(_socket.SOL_SOCKET, _socket.SO_PEERCRED, 12)
     return int.from_bytes(credentials[:4], sys.byteorder)
 
