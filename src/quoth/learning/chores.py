@@ -13,14 +13,19 @@ _WORDS = {
     "commit": r"\bcomm?it\w*|コミット|提交",
     "push": r"\bpush\w*|プッシュ",
 }
+# Words that would make a request look like one of `_NOT_ASKING`. They are taken out first.
+_IN_A_REQUEST = (
+    r"\b(?:create|open|make|raise|do|cut) the (?=\w)|\b(?:force|re)-(?=push|commit)"
+    r"|\b(?:after that|when (?:you(?:'re| are) )?(?:done|finished|ready))\b"
+    r"|(?:(?<=commit)|(?<=push))/(?=push|pr\b)"
+)
 # Words that speak of a chore, or are named after one, and do not ask for it.
 _NOT_ASKING = (
-    r"\b(?:create|open|make|raise|do|cut) the (?=\w)",  # these do ask, so the article goes first
     r"\w[-_/](?:commit|push|release|pr)\w*|(?:commit|push|release|pr)s?[-_]\w|committee",
     r"--release|\brelease\W+(?:profile|build|mode)\b",
     r"\b(?:commit|push) (?:hooks?|notifications?|events?|sha|hash|trailers?)\b",
     r"\b(?:prs?|mrs?|pull requests?) (?:#?\d|comment|feedback|review|branch|is\b|was\b)",
-    r"\b(?:if (?:i|we)|when|i did|did not|didn't)\b[^,.;?]*|\d+ commits",
+    r"\b(?:if (?:i|we)|when|i did|did not|didn't)\b[^,.;?\n]*|\d commits",
     r"\b(?:committed|commited|committing|commiting|pushed|pushing|opened an? \w+)",
     r"\b(?:the|this|that|these|those|my|your|our|other|each|every|which|both|no|on|of|after)"
     r" (?!and |then )(?:[\w-]+ )?(?<!and )(?<!then )(?:commit|push|release|pr|mr|pull request)s?\b",
@@ -45,6 +50,7 @@ def chores_asked(text: str) -> list[str]:
     lowered = text.lower()
     if not (named := [chore for chore, words in _WORDS.items() if re.search(words, lowered)]):
         return []
+    lowered = re.sub(_IN_A_REQUEST, ", ", lowered)
     for words in _NOT_ASKING:
         lowered = re.sub(words, "", lowered)
     return [chore for chore in named if re.search(_WORDS[chore], lowered)]

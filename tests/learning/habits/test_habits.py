@@ -66,7 +66,10 @@ def test_steering_and_pastes_are_no_habit(history, message):
         ("don't commit", False),
         ("do not push but validate the shadow branch", False),
         ("commit our changes in two commits", False),
+        ("review the findings in 1227", False),
         ("don't commit generated files", True),
+        ("keep commit subjects under 72 characters", True),
+        ("use 2-space indentation", True),
     ],
 )
 def test_an_order_for_the_moment_is_no_habit(history, message, is_habit):
@@ -101,6 +104,12 @@ def test_it_comes_once_before_its_chore(habit):
         (f"Fix the logo and {WISH}", False),
         ("Fix this and commit", True),
         ("make the commit", True),
+        ("Tidy hooks/commit", False),
+        ("commit/push", True),
+        ("re-commit it", True),
+        ("Fix the logo. When done commit and push", True),
+        ("Fix the logo, after that commit", True),
+        ("Check what happens when the cart is empty\ncommit and push", True),
         ("コミットして", True),
     ],
 )

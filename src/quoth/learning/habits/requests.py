@@ -51,9 +51,11 @@ _ASKS = re.compile(
     r"|split|squash|stick|update|use|using|verify|wait|write)\b"
 )
 # An order for the moment. "Don't commit" would mislead at the next request for a commit.
+# A number points at one item or version, unless it is a measure.
 _FOR_NOW = re.compile(
     r"(?i)^do(?:n'?t| not) (?:commit|push|merge)(?: it| this| anything)?(?:$| but| and| until)"
-    r"|\b(?:yet|again|for now|current|two|three|\d+)\b"
+    r"|\b(?:yet|again|for now|current|two|three)\b"
+    r"|\b\d+\b(?![ -]?(?:%|(?:char(?:acter)?|col(?:umn)?|space|line|word|second)s?\b))"
 )
 _POINTS = re.compile(r"(?i)\b(?:now|some|more|here|these|those)\b")  # at the work in hand
 # A clause of only these words steers the work in hand, and tells nothing of how it is wanted.
