@@ -6,7 +6,7 @@ import re
 from math import log
 
 from quoth.capture.checkpoint import excerpts
-from quoth.capture.commits.link import changed_by, is_same_file
+from quoth.capture.commits.steps import changed_by, is_same_file
 from quoth.ledger.exchanges import Exchange, exchanges, tasks, with_subagents_in_place
 from quoth.ledger.store import commit_links, turns
 from quoth.recall.sessions import key_sentences as key
