@@ -12,7 +12,7 @@ import json
 import os
 import re
 
-from quoth.hosts.codex import scripts
+from quoth.hosts.codex import review, scripts
 from quoth.hosts.transcripts.messages import aside, question_and_answer, rewind, suffixed
 from quoth.hosts.transcripts.reader import (
     MAX_LINE,
@@ -154,7 +154,7 @@ class Codex(JsonLines):
         elif type == "user_message":
             yield from self._prompt(event["message"], self._position(time))
         elif type == "agent_message":
-            yield Message("assistant", event["message"], **self._position(time))
+            yield Message("assistant", review.in_words(event["message"]), **self._position(time))
         elif type == "exec_command_end":
             yield from self._command(event, event["call_id"], time)
         elif type == "patch_apply_end":
@@ -199,9 +199,8 @@ class Codex(JsonLines):
             self._records("commands", "patches", "mcp")
             yield from self._prompt(text_of(item["content"]), self._position(time, item.get("id")))
         elif type == "AgentMessage":
-            yield Message(
-                "assistant", text_of(item["content"]), **self._position(time, item.get("id"))
-            )
+            text = review.in_words(text_of(item["content"]))
+            yield Message("assistant", text, **self._position(time, item.get("id")))
         elif type == "CommandExecution":
             yield from self._command(item, item["id"], time)
         elif type == "FileChange":
