@@ -117,3 +117,14 @@ def test_rows_get_the_same_exchange_however_they_arrive(rows):
         earlier = sorted((time[r], r) for r in range(len(rows)) if session[r] == session[row])
         earlier = [r for _, r in earlier[: earlier.index((time[row], row)) + 1]]
         assert opener == ([earlier[0]] + [r for r in earlier if opens[r]])[-1]
+
+
+@pytest.mark.parametrize("words", ["quince", ""])
+def test_an_outcome_is_from_the_branch_that_was_asked_for(memory, project, words):
+    session = Claude(project, gitBranch="quince").user("Weigh the quince, then count the medlars")
+    session.edit("quince.py").agent("The crop weighs two tons.")
+    session.fields["gitBranch"] = "medlars"
+    memory.ingest([session.edit("medlars.py").agent("There are forty medlar trees.").path])
+    for branch, last in (("quince", "The crop weighs"), ("medlars", "There are forty")):
+        [hit] = memory.search(words, branch=branch, deep=True)
+        assert (hit.outcome["text"] if hit.outcome else hit.text).startswith(last)

@@ -150,7 +150,7 @@ class Finder:
         ranking = self.exchanges = ExchangeRanking(turns, self.probes)
         rows = ranking.best(max(self.query.limit + 10, _FEWEST))
         ranked = self.candidates(turns, rows, by_meaning=bool(self.probes), scorer=ranking)
-        exchanges.add_context(self.ctx.db, turns.index, ranked, self.query.as_of)
+        exchanges.add_context(self.ctx, turns.index, ranked, self.query)
         for one in ranked:
             one.lead = (
                 one.asked.text[:_LEAD] if one.asked and one.asked.seq != one.record.seq else ""
@@ -163,7 +163,7 @@ class Finder:
 
     def in_context(self, ranking: Ranking, found: list[Candidate]) -> list[Candidate]:
         found = found[: self.query.limit]
-        exchanges.add_context(self.ctx.db, ranking.index, found, self.query.as_of)
+        exchanges.add_context(self.ctx, ranking.index, found, self.query)
         if self.by_exchange:
             exchanges.prefer_conclusions(ranking, found, bool(self.query.file))
         return found

@@ -5,13 +5,16 @@ from typing import Any
 
 import numpy as np
 
+from quoth.access.context import Context
 from quoth.ledger.exchanges import Exchange
 from quoth.ledger.records import Record
 from quoth.ledger.store import reads
 from quoth.ledger.store.database import Database
 from quoth.recall import semantic
+from quoth.recall.filters import naming_branch
 from quoth.recall.index import Floats, Mask, Rows, SearchIndex
 from quoth.recall.passages import PASSAGE, best_passage
+from quoth.recall.query import Query
 from quoth.recall.ranking import DATE, EXACT, Ranking, timeliness, top
 from quoth.recall.rerank import Candidate
 from quoth.recall.semantic import Probe
@@ -138,14 +141,15 @@ class ExchangeRanking:
 # From the turns that matched to hits: what was asked, what it came to, and which turn to show.
 
 
-def add_context(
-    db: Database, index: SearchIndex, found: Sequence[Candidate], until: float | None
-) -> None:
-    """Give each turn its exchange's `asked` and `outcome`, as they stood at a time."""
-    columns = index.columns
+def add_context(ctx: Context, index: SearchIndex, found: Sequence[Candidate], query: Query) -> None:
+    """Give each turn its exchange's `asked` and `outcome`, within the query's time and branch."""
+    db, columns, until = ctx.db, index.columns, query.as_of
     standing = index.present & (columns["time"] <= (np.inf if until is None else until))
     openers = index.opener[[one.row for one in found]].tolist()
-    replies = _last_replies(index, standing & index.among("kind", ["assistant"]), openers)
+    answers = standing & index.among("kind", ["assistant"])
+    if query.branch:  # the exchange may have gone on to other work, on another branch
+        answers &= naming_branch(ctx, index, query.branch)
+    replies = _last_replies(index, answers, openers)
     prompts = {one: _prompts_back(index, standing, one, _ERRANDS_PASSED) for one in set(openers)}
     turns = _turns(db, index, [r for some in (*replies.values(), *prompts.values()) for r in some])
     for one, opener in zip(found, openers, strict=True):

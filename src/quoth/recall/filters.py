@@ -51,10 +51,14 @@ def allowed(ctx: Context, view: Sequence[int], index: SearchIndex, query: Query)
         found = stored_sessions.holding(ctx.db, view, "host", host_named(query.host))
         mask &= index.among("session", list({session for _, session in found} - {None}))
     if query.branch:
-        found = stored_sessions.holding(ctx.db, index.circles, "branch", query.branch)
-        rows = np.isin(index.columns["seq"], [seq for seq, _ in found])
+        rows = naming_branch(ctx, index, query.branch)
         mask &= _with_steps_and_prompts(index, rows) if index.type == "turn" else rows
     return mask & index.present
+
+
+def naming_branch(ctx: Context, index: SearchIndex, branch: str) -> Mask:
+    found = stored_sessions.holding(ctx.db, index.circles, "branch", branch)
+    return np.isin(index.columns["seq"], [seq for seq, _ in found])
 
 
 def _with_steps_and_prompts(index: SearchIndex, messages: Mask) -> Mask:
