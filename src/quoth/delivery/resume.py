@@ -21,7 +21,14 @@ from quoth.memories.evidence.recheck import recheck
 from quoth.recall.sessions import key_sentences as keys
 from quoth.recall.sessions.conversation import resolve
 from quoth.recall.sessions.listing import get_session, list_sessions
-from quoth.recall.sessions.session import as_commits, main_request, request_in, says_little
+from quoth.recall.sessions.session import (
+    as_commits,
+    is_side_remark,
+    main_request,
+    request_in,
+    says_little,
+    task_place,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -147,7 +154,11 @@ class _Writer:
         self.exchanges = exchanges(
             session.part or stored_turns.session_turns(ctx.db, view, session.id)
         )
-        self.answers = list(filter(None, map(keys.conclusion_of, self.exchanges)))
+        every = self.exchanges
+        self.remarks = [place for place in range(len(every)) if is_side_remark(every, place)]
+        # What the agent was saying when a remark cut in is no answer.
+        ended = (one for place, one in enumerate(every) if place + 1 not in self.remarks)
+        self.answers = list(filter(None, map(keys.conclusion_of, ended)))
         stored = stored_memories.session_memories(ctx.db, view, session.id)
         live = [memory for memory in stored if memory.status == "live"]
         if session.part:
@@ -162,6 +173,7 @@ class _Writer:
         state, ahead = self._state(), self._next()
         tried = self._sentences(self.answers, {keys.FAILED}, 3) + self._last_failure()
         decided = self._memories(("decision", "gotcha", "lesson", "rule")) + self._choices()
+        decided += self._side_remarks()
         decided += self._sentences(self.answers, {keys.DECIDED, keys.CAUSE}, 5)
         return dict(zip(TITLES, (self._goal(), decided, tried, state, ahead), strict=True))
 
@@ -169,7 +181,8 @@ class _Writer:
         """The request that the work came from, and the latest ones since."""
         if not (main := main_request(self.recap)):
             return []
-        prompts = (e.prompt for e in self.exchanges if e.prompt and e.prompt.time > main["time"])
+        tasks = (e for n, e in enumerate(self.exchanges) if n not in self.remarks)
+        prompts = (e.prompt for e in tasks if e.prompt and e.prompt.time > main["time"])
         later = [request_in(turn, _REQUEST_ROOM) for turn in prompts if "answer" not in turn.data]
         if not self.exchanges:  # its turns are not kept
             kept = [*self.recap["asked"], *filter(None, [self.recap.get("last")])]
@@ -196,9 +209,16 @@ class _Writer:
                 lines.append(f"{asked}\n  {told}")
         return lines[-_CHOICES:]
 
+    def _side_remarks(self) -> list[str]:
+        """What the user said to steer the work may still hold, though it is not the goal."""
+        turns = [self.exchanges[place].turns[0] for place in self.remarks]
+        said = [request_in(turn, _REQUEST_ROOM) for turn in turns if not says_little(turn.text)]
+        return [self._said("In passing", one, _REQUEST_ROOM) for one in said[-_CHOICES:]]
+
     def _state(self) -> list[str]:
         lines = self._memories(("summary",))[-1:]
-        full = [turn for turn in self.answers if len(turn.text) > _SUBSTANTIAL][-1:]
+        told = (turn for turn in self.answers if not turn.data.get("question"))
+        full = [turn for turn in told if len(turn.text) > _SUBSTANTIAL][-1:]
         for turn in dict.fromkeys([*full, *self.answers[-1:]]):
             lead = "Last said" if turn is self.answers[-1] else "Answered"
             lines.append(self._quote(lead, turn, keys.gist(turn.text, _STATE_ROOM)))
@@ -218,7 +238,8 @@ class _Writer:
 
     def _next(self) -> list[str]:
         lines = self._memories(OPEN_WORK)
-        last = self.exchanges[-1] if self.exchanges else None
+        every = self.exchanges
+        last = every[task_place(every, len(every) - 1)] if every else None
         if last and last.prompt and self.recap.get("cut_off"):
             request = request_in(last.prompt, _REQUEST_ROOM)
             lines.append(self._said("Not finished", request, _REQUEST_ROOM))

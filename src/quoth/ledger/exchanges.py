@@ -33,6 +33,13 @@ class Exchange:
     def steps(self) -> list[Turn]:
         return [turn for turn in self.turns if turn.kind == "tool"]
 
+    @property
+    def is_cut_off(self) -> bool:
+        """Whether it ends on a step or an interruption, with the agent still at work."""
+        own = (t for t in reversed(self.turns) if "subagent" not in t.meta)
+        last = next((t for t in own if not (t.data.get("notice") or "aside" in t.data)), None)
+        return bool(last and (last.kind == "tool" or last.data.get("interrupted")))
+
     def _agents(self) -> list[Turn]:
         return [t for t in self.turns if t.kind == "assistant" and "subagent" not in t.meta]
 

@@ -109,6 +109,7 @@ class RecapData(TypedDict, total=False):
     idle_talk: bool
     instructed: bool
     questioned: bool
+    under_way: bool  # the agent has taken a step since `last`
 
 
 class TaskItem(TypedDict):

@@ -53,6 +53,17 @@ _PASTED = re.compile(
 )
 _HANDING = r":\s*?\n\s*\n(?=[^\s\d*-])"  # "Can you check this:", then a paragraph
 _CHEER = r"(?:(?:Perfect|Excellent|Great|Done|Awesome|Got it)[!.]\s+|[✅🎉]\s+)+(?=[A-Z#*])"
+_STEERS = (
+    r"(?i)^(?:(?:ok(?:ay)?|oh|ah|hm+|please)\W+)?"
+    r"(?:just|only|but|wait|sorry|btw|by the way|why|you|no|use|skip|keep|leave)\b"
+    r"|\b(?:don['’]?t|do not|never|no need|continue|carry on|keep going)\b"
+)
+_CHANGES_TASK = (
+    r"(?i)\b(?:never ?mind|instead|forget|stop|scrap|drop (?:it|this|that)|first|now|next|new task"
+    r"|change (?:of|in) plans?|(?:don['’]?t|do not) (?:bother|continue|do (?:it|this|that)))\b"
+    r"|^(?:(?:please|just|let['’]?s|can (?:you|we)) )*(?:add|build|create|fix|implement|write)\b"
+)
+_SIDE_REMARK = 160  # characters
 _THIN = 130
 _LOOK = 3000  # characters from either end of a message
 
@@ -61,7 +72,15 @@ def stands_alone(text: str) -> bool:
     """Whether a request makes sense without the turns around it."""
     leans = r"(?i)(?:yes|yeah|no|nope|still|but|so|and|or|same|that|it|put it)\b"
     only_asks = "?" in text and not re.search(r"(?i)\b(?:can|could) (?:you|we)\b|please", text)
-    return len(text) >= 40 and not ("\n" in text or only_asks or re.match(leans, text))
+    lists_steps = _asks(text) and re.match(r".*:\s+(?:[-*]|1[.)]) ", text[:_LOOK])
+    may_paste = "\n" in text and not lists_steps
+    return len(text) >= 40 and not (may_paste or only_asks or re.match(leans, text))
+
+
+def steers(text: str) -> bool:
+    """Whether words that cut into the agent's work only steer it, and set no other task."""
+    is_brief = len(text) <= _SIDE_REMARK and "\n" not in text
+    return bool(is_brief and re.search(_STEERS, text) and not re.search(_CHANGES_TASK, text))
 
 
 def weight(text: str) -> int:

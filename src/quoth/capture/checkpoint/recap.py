@@ -59,6 +59,7 @@ class Recap:
             data.update(
                 {"idle_talk": False, "cut_off": data.get("cut_off") or "outcome" in turn.data}
             )
+            data["under_way"] = "last" in data
             if "tasks" in turn.data:
                 self.tasks.add(turn)
         elif turn.kind == "assistant":
@@ -136,6 +137,8 @@ class Recap:
         may_reply = data.get("questioned") or weight == excerpts.REMARK
         if may_reply and data.get("last") and excerpts.is_reply(text):
             weight = min(weight, excerpts.ASSENT)
+        if data.get("under_way") and data.get("cut_off") and excerpts.steers(turn.text):
+            weight = min(weight, excerpts.ASSENT)  # the task is still the one before
         data["attended"] = data.get("attended") or "automated" not in turn.meta
         data["idle_talk"] = weight == excerpts.CHATTER
         data["instructed"] = bool(instructions)
@@ -144,6 +147,7 @@ class Recap:
         data["cut_off"] = True
         if weight > (excerpts.ERRAND if data.get("last") else excerpts.ASSENT):
             data["last"] = self._pointer(turn, text)
+            data["under_way"] = False
             data.pop("closing", None)  # it answered something else
             data.pop("answer", None)
             data["last"]["weighty"] = weight == excerpts.REQUEST and excerpts.stands_alone(text)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from typing import TypedDict
 
     from quoth.access.context import Context
+    from quoth.ledger.exchanges import Exchange
     from quoth.ledger.payloads import Commit, RecapData, Said
     from quoth.ledger.records import Turn
     from quoth.ledger.store.commit_links import SessionWork
@@ -140,7 +141,8 @@ def on_branch(ctx: Context, view: list[int], id: str, branch: str) -> Session | 
     made = whole.commits if whole else []
     committing, current = {one.link.turn for one in made}, None
     part: list[Turn] = []
-    for exchange in exchanges(turns):
+    every = exchanges(turns)
+    for place, exchange in enumerate(every):
         here = []
         for turn in exchange.turns:
             if "subagent" not in turn.meta:
@@ -148,8 +150,8 @@ def on_branch(ctx: Context, view: list[int], id: str, branch: str) -> Session | 
             if current == branch:
                 here.append(turn)
         if current == branch or any(t.id in committing or t.data.get("changed") for t in here):
-            part += dict.fromkeys(filter(None, [exchange.prompt, *here]))
-    if not part:
+            part += filter(None, [every[task_place(every, place)].prompt, *here])
+    if not (part := list(dict.fromkeys(part))):
         return None
     recap: RecapData = {**recap_of(part), "branch": branch}
     if part[-1] is not turns[-1]:  # it went on elsewhere
@@ -263,6 +265,23 @@ def says_little(text: str) -> bool:
     if len(text) > _OPENER or not text.isascii() or text.startswith("/"):
         return False
     return sum(excerpts.weight(word) > excerpts.ERRAND for word in text.split()) < 2
+
+
+def is_side_remark(every: Sequence[Exchange], place: int) -> bool:
+    """Whether an exchange's prompt only steered work that was under way."""
+    prompt = every[place].prompt
+    if not (place and prompt and every[place - 1].is_cut_off and excerpts.steers(prompt.text)):
+        return False
+    return bool(every[place - 1].steps)
+
+
+def task_place(every: Sequence[Exchange], place: int) -> int:
+    """The place of the exchange that set this one's task: before side remarks and choices."""
+    while is_side_remark(every, place) or (
+        place and every[place].turns[0].data.get("answer") == "chosen"
+    ):
+        place -= 1
+    return place
 
 
 def main_request(recap: RecapData) -> Said | None:

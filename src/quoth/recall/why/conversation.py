@@ -10,7 +10,7 @@ from quoth.capture.commits.steps import changed_by, is_same_file
 from quoth.ledger.exchanges import Exchange, exchanges, tasks, with_subagents_in_place
 from quoth.ledger.store import commit_links, turns
 from quoth.recall.sessions import key_sentences as key
-from quoth.recall.sessions.session import says_little
+from quoth.recall.sessions.session import is_side_remark, says_little, task_place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -145,14 +145,23 @@ class Conversation:
 
         `step` is the turn that ties the session to the change.
         """
-        thread = self._thread(exchange)
-        thread[-1] = exchange = self._own_part(exchange, focus, step)
+        place = self._places[exchange.turns[0].id]
+        remark = exchange.prompt if is_side_remark(self.exchanges, place) else None
+        thread = self._thread(task_place(self.exchanges, place) if remark else place)
+        exchange = self._own_part(exchange, focus, step)
         prompts = [one.prompt for one in thread if one.prompt]
         found = [_asked(prompt, focus) for prompt in prompts[:1]]
         if thread[1:]:
             if proposal := key.conclusion_of(thread[-2]):
                 found.append(Quote(PROPOSED, proposal, _telling(proposal, focus, _ASK_ROOM)[1]))
             found += [_asked(prompt, focus) for prompt in prompts[1:][-1:]]
+        if not remark:
+            thread.pop()
+        elif self._commits_between(remark.id, step):  # it was about earlier work
+            exchange.turns.remove(remark)
+        else:
+            found.append(_asked(remark, focus))
+        thread.append(exchange)
         conclusion = key.conclusion_of(exchange)
         told = [
             (*_telling(reply, focus, _REASON_ROOM), reply)
@@ -190,12 +199,17 @@ class Conversation:
         ]
         return part
 
-    def _thread(self, exchange: Exchange) -> list[Exchange]:
-        """The exchange, after those without which its prompt means nothing."""
-        first = last = self._places[exchange.turns[0].id]
+    def _commits_between(self, first: str, last: str) -> bool:
+        steps = self.turns[self._order[first] : self._order[last]]
+        committing = {one.link.turn for one in self._commits}
+        return any(step.id in committing or step.data.get("commits") for step in steps)
+
+    def _thread(self, last: int) -> list[Exchange]:
+        """The exchange at a place, after those without which its prompt means nothing."""
+        first = last
         while first > max(last - _LOOK_BACK, 0) and _leans(self.exchanges[first]):
             first -= 1
-        return self.exchanges[first : last + 1]
+        return self.exchanges[task_place(self.exchanges, first) : last + 1]
 
 
 def quotes_of_task(task: Exchange, focus: Focus) -> list[Quote]:
