@@ -39,7 +39,7 @@ def before(command, **fields):
 def test_a_clause_that_recurs_opens_the_next_session_as_an_observation(habit, cli, memory):
     section = briefing().partition("## Habits (observed, not rules)")[2].partition("\n\n")[0]
     assert f"asked in 4 sessions] {WISH}" in section
-    assert "the test command in 4 sessions] `uv run pytest -q`" in section
+    assert "a test command in 4 sessions] `uv run pytest -q`" in section
     assert memory.list("rule") == []
     assert [(h["text"], h["sessions"], h["chore"]) for h in cli.json("habits")][:2] == [
         (h.text, 4, h.chore) for h in memory.habits()
@@ -224,3 +224,10 @@ def test_looking_for_a_tool_is_not_running_it(project, memory):
         session.shell("command -v ruff", "/usr/bin/ruff").shell("command pytest -q", "3 passed")
         memory.ingest(session.agent("Done.").path)
     assert [habit.text for habit in memory.habits() if habit.kind == "command"] == ["pytest -q"]
+
+
+def test_the_projects_own_lint_task_comes_before_a_tool_that_ran_more_often(project, memory):
+    for number in range(5):
+        session = Claude(project, 20 - 2 * number).user("Go").shell("go vet ./...")
+        memory.ingest((session.shell("make lint") if number < 3 else session).path)
+    assert [habit.text for habit in memory.habits()] == ["make lint"]

@@ -29,7 +29,9 @@ def usual_commands(steps: Sequence[Turn]) -> list[Habit]:
             if start >= 0 and len(line) <= _LONGEST and (purpose := _purpose(words)):
                 passed[purpose, line].setdefault(step.session, (step, start))
     found: dict[str, Habit] = {}
-    for (purpose, line), runs in sorted(passed.items(), key=lambda item: -len(item[1])):
+    # A project's own task, such as `make lint`, comes before a tool that does a part of it.
+    for purpose, line in sorted(passed, key=lambda key: (key[0] not in key[1], -len(passed[key]))):
+        runs = passed[purpose, line]
         if len(runs) >= FEWEST_SESSIONS and purpose not in found:
             step, start = max(runs.values(), key=lambda run: run[0].time)
             repeats = [(turn.id, at, turn.time) for turn, at in runs.values()]

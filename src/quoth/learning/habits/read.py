@@ -44,7 +44,7 @@ class Worded:
             return f"asked in {self.sessions} sessions"
         if self.kind == ERROR:
             return f"came up in {self.sessions} sessions"
-        return f"passed as the {self.chore} command in {self.sessions} sessions"
+        return f"passed as a {self.chore} command in {self.sessions} sessions"
 
     @property
     def outcome(self) -> str:

@@ -101,9 +101,10 @@ def digest(exchange: Exchange, pastes: Pastes, embed: Embed | None) -> Digest:
 
 
 def _is_filler(sentence: Sentence, chances: Floats) -> bool:
-    """A command reads as filler, and is often just what is needed."""
-    is_prose = sentence.role != USER and not _is_in_code(sentence)
-    return is_prose and bool(chances.sum() < _LEAST_SUBSTANCE)
+    """A command reads as filler, and so may a cause in another language."""
+    if sentence.role == USER or chances.sum() >= _LEAST_SUBSTANCE:
+        return False
+    return not (_is_in_code(sentence) or _MARKED["cause"].search(sentence.text.lower()))
 
 
 def _is_in_code(sentence: Sentence) -> bool:

@@ -70,10 +70,14 @@ def worth(judge: Judge, signals: Mapping[str, Floats]) -> Floats:
 
 
 def _adds_something(signals: Mapping[str, Floats]) -> np.ndarray:
-    """Not the prompt over again, nor an old request that shows nothing of what the user wants."""
+    """False for the sorts of sentence that fit well and tell nothing."""
     repeats = (signals["copy"] > 0.5) | (signals["all echo"] > 0)
     only_asks = (signals["user"] > 0) & (signals["preference"] + signals["knowledge"] < 0.12)
-    return np.asarray(~(repeats | only_asks))
+    only_announces = (signals["lead-in"] > 0) & (signals["knowledge"] < 0.2)
+    is_status = signals["status"] * (signals["knowledge"] + signals["record"] < 0.35) > 0
+    is_other_work = (signals["same branch"] == 0) & (signals["sessions since"] > 1)
+    has_expired = (is_status | (signals["state"] > 0.25)) & is_other_work
+    return np.asarray(~(repeats | only_asks | only_announces | has_expired))
 
 
 def _plainly_bears(signals: Mapping[str, Floats]) -> np.ndarray:
