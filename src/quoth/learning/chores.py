@@ -19,12 +19,15 @@ _IN_A_REQUEST = (
     r"|\b(?:after that|when (?:you(?:'re| are) )?(?:done|finished|ready))\b"
     r"|(?:(?<=commit)|(?<=push))/(?=push|pr\b)"
 )
-# Words that speak of a chore, or are named after one, and do not ask for it.
-_NOT_ASKING = (
+# Things that are named after a chore, or that come after it.
+_NAMESAKES = (
     r"\w[-_/](?:commit|push|release|pr)\w*|(?:commit|push|release|pr)s?[-_]\w|committee",
     r"--release|\brelease\W+(?:profile|build|mode)\b",
     r"\b(?:commit|push) (?:hooks?|notifications?|events?|sha|hash|trailers?)\b",
     r"\b(?:prs?|mrs?|pull requests?) (?:#?\d|comment|feedback|review|branch|is\b|was\b)",
+)
+# Words that speak of a chore and do not ask for it.
+_NOT_ASKING = (
     r"\b(?:if (?:i|we)|when|i did|did not|didn't)\b[^,.;?\n]*|\d commits",
     r"\b(?:committed|commited|committing|commiting|pushed|pushing|opened an? \w+)",
     r"\b(?:the|this|that|these|those|my|your|our|other|each|every|which|both|no|on|of|after)"
@@ -47,11 +50,20 @@ _OTHER_TAG_USES = (
 
 def chores_asked(text: str) -> list[str]:
     """The chores that some words ask for, the most particular first."""
+    return _chores_without(text, (*_NAMESAKES, *_NOT_ASKING))
+
+
+def chores_meant(habit: str) -> list[str]:
+    """Those that a habit is about. "Put the ticket in every commit" does not ask for one."""
+    return _chores_without(habit, _NAMESAKES)
+
+
+def _chores_without(text: str, patterns: tuple[str, ...]) -> list[str]:
     lowered = text.lower()
     if not (named := [chore for chore, words in _WORDS.items() if re.search(words, lowered)]):
         return []
     lowered = re.sub(_IN_A_REQUEST, ", ", lowered)
-    for words in _NOT_ASKING:
+    for words in patterns:
         lowered = re.sub(words, "", lowered)
     return [chore for chore in named if re.search(_WORDS[chore], lowered)]
 

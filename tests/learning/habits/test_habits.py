@@ -231,3 +231,11 @@ def test_the_projects_own_lint_task_comes_before_a_tool_that_ran_more_often(proj
         session = Claude(project, 20 - 2 * number).user("Go").shell("go vet ./...")
         memory.ingest((session.shell("make lint") if number < 3 else session).path)
     assert [habit.text for habit in memory.habits()] == ["make lint"]
+
+
+@pytest.mark.parametrize(
+    ("wish", "chore"),
+    [("put the ticket number in every commit", "commit"), ("respond to the PR comments", None)],
+)
+def test_it_is_bound_to_the_chore_that_it_says_how_to_do(history, wish, chore):
+    assert history(*(f"{task}, and {wish}" for task in TASKS))[wish].chore == chore

@@ -234,8 +234,8 @@ def test_unchanged_files_are_not_parsed_again(cli, project, billing):
         command = [sys.executable, "-X", "importtime", "-m", "quoth", "show", id]
         return subprocess.run(command, capture_output=True, text=True, check=True).stderr
 
-    assert "tree_sitter" in imported()
-    assert not any(module in imported() for module in ("tree_sitter", "subprocess"))
+    assert "anchors.outline" in imported()
+    assert not any(name in imported() for name in ("anchors.outline", "tree_sitter", "subprocess"))
     edit(billing, "100", "200")
     assert "changed since" in cli("show", id)
 

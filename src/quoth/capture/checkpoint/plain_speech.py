@@ -72,7 +72,7 @@ _PARTS = (
     r"|daemon|diff|director(?:y|ie)|enum|folder|helper|implementation|interface|librar(?:y|ie)|lint"
     r"|linting|lock|logger|logging|logic|loop|makefile|metadata|middleware|mock|parameter|plugin"
     r"|process|pull request|refactor|retr(?:y|ie)|sdk|session|setting|socket|struct|timeout"
-    r"|test|issue \d+|error|validation|variable|webhook|workflow|worktree)"
+    r"|flow|test|issue \d+|error|validation|variable|webhook|workflow|worktree)"
 )
 _SOFTWARE = rf"\b{_PARTS}(?:e?s)?\b|\w[_/]\w|\w\.[a-z]{{1,4}}\b|it_| --[a-z]"
 _CAMEL_CASE = r"\b[a-z]+[A-Z]\w|[a-z]{2}[A-Z]\w+[A-Z]"

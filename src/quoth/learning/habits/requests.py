@@ -11,7 +11,7 @@ from itertools import combinations
 from math import log
 from typing import NamedTuple
 
-from quoth.learning.chores import chores_asked
+from quoth.learning.chores import chores_asked, chores_meant
 from quoth.ledger.records import Turn
 from quoth.ledger.store.habits import REQUEST, Habit
 from quoth.ledger.text import Span, is_under_prohibition, passages
@@ -143,7 +143,7 @@ def _fullest(wording: _Clause, members: list[_Clause]) -> _Clause:
 def _habit(wording: _Clause, members: list[_Clause], asking: Counter[str]) -> Habit:
     """`asking` has the number of sessions that asked for each chore."""
     repeats = {one.turn.session: (one.turn.id, one.span[0], one.turn.time) for one in members}
-    chores = [c for c in chores_asked(wording.text) if len(repeats) >= _OF_ITS_CHORE * asking[c]]
+    chores = [c for c in chores_meant(wording.text) if len(repeats) >= _OF_ITS_CHORE * asking[c]]
     chore = "".join(chores[:1])
     return Habit(REQUEST, chore, len(repeats), wording.turn.id, wording.span, [*repeats.values()])
 
