@@ -44,7 +44,7 @@ from quoth.recall.hints.signals import Situation, signals
 
 VERDICTS = Path(__file__).with_name("hint_verdicts.tsv")
 # The mean number of characters to spend at a prompt, and at the tools after a quiet one.
-BUDGETS = {False: 205, True: 205}
+BUDGETS = {False: 205, True: 230}
 GRADES = (1, 0.6, 0, 0)  # of the verdicts' columns
 BRIEFED = 0.6  # the weight of a moment that goes on from recent work, which a briefing often serves
 PRAISED = {False: 0.3, True: 0.12}  # and of what was judged useful, but is in no label
