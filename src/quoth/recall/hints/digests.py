@@ -18,7 +18,7 @@ from quoth.recall.embedding import Floats, quantised
 from quoth.recall.hints import terms
 from quoth.recall.hints.classifier import CLASSES, classify
 from quoth.recall.hints.embedding import Embed
-from quoth.recall.hints.pastes import Pastes
+from quoth.recall.hints.pastes import Pastes, is_fenced
 from quoth.recall.hints.sentences import CONCLUSION, USER, Sentence, quotable
 
 FORMAT = 3  # raise it when digests must be made again
@@ -104,11 +104,8 @@ def _is_filler(sentence: Sentence, chances: Floats) -> bool:
     """A command reads as filler, and so may a cause in another language."""
     if sentence.role == USER or chances.sum() >= _LEAST_SUBSTANCE:
         return False
-    return not (_is_in_code(sentence) or _MARKED["cause"].search(sentence.text.lower()))
-
-
-def _is_in_code(sentence: Sentence) -> bool:
-    return bool(sentence.turn.text.count("```", 0, sentence.start) % 2)
+    is_code = is_fenced(sentence.turn.text, sentence.start)
+    return not (is_code or _MARKED["cause"].search(sentence.text.lower()))
 
 
 def fields_of(exchange: Exchange) -> dict[int, list[int]]:
@@ -174,7 +171,7 @@ def _layout(sentence: Sentence) -> tuple[float, ...]:
         text.rstrip("*").endswith((":", "：")),
         text.startswith("|"),
         text.startswith("#"),
-        _is_in_code(sentence),
+        is_fenced(sentence.turn.text, sentence.start),
         bool(_IN_A_LIST.search(before[-8:])),
         sum(character.isalpha() or character == " " for character in text) / len(text),
         terms.usual_count(text),

@@ -54,7 +54,12 @@ def gives_an_order(text: str, start: int, end: int) -> bool:
 
     A page's text is not stored, so its orders cannot be told from the agent's own.
     """
-    return bool(_ORDER.search(text[start:end]) or text.count("```", 0, start) % 2)
+    return bool(_ORDER.search(text[start:end]) or is_fenced(text, start))
+
+
+def is_fenced(text: str, at: int) -> bool:
+    """Whether this place is inside a block of code."""
+    return bool(text.count("```", 0, at) % 2)
 
 
 def own_spans(prompt: Turn) -> list[Span]:
