@@ -5,18 +5,13 @@ It is only an accelerator. All that it must do is in the store, so it may be kil
 
 from __future__ import annotations
 
-import json
 import os
-import secrets
-import socket
-import socketserver
 import subprocess
 import sys
-import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import closing, suppress
 from typing import Any
 
 from filelock import Timeout
@@ -30,16 +25,14 @@ from quoth.ledger.store import failures, jobs
 from quoth.ledger.store.sqlite import FILE, SpareConnection
 from quoth.system import home as system_home
 from quoth.system import hook_relay, processes
-from quoth.system.home import write_private
 from quoth.system.registry import load
 from quoth.system.worker_client import (
-    ADDRESS_FILE,
-    FAMILY,
     LATE_FILE,
     LOCK_FILE,
     STARTING_FILE,
     NoWorker,
 )
+from quoth.system.worker_server import Request, listening, remove
 
 # kind: function(ctx, job). A job that raises is retried, and shows in `quoth status`.
 JOBS: dict[str, str] = {
@@ -74,13 +67,6 @@ ROUTINES: dict[str, str] = {
 }
 
 _RETRY_SECONDS = 60
-
-_MAX_REQUEST = 16 << 20
-_MAX_SOCKET_PATH = 100
-
-Request = dict[str, Any]  # `call`, `version`, `secret`, and the call's own arguments
-Answer = Callable[[Request], Any]
-
 _POLL_SECONDS = 5
 _HANDOVER_SECONDS = 2
 
@@ -144,65 +130,6 @@ class Routines:
         return worked
 
 
-@contextmanager
-def listening(home: str, answer: Answer) -> Iterator[None]:
-    """Answer requests on threads of their own for as long as the block runs."""
-    secret = secrets.token_hex(16)
-
-    class Handler(socketserver.StreamRequestHandler):
-        timeout = 10
-
-        def handle(self) -> None:
-            with suppress(OSError, ValueError):  # the caller gave up waiting
-                request = json.loads(self.rfile.readline(_MAX_REQUEST))
-                if secrets.compare_digest(str(request.get("secret")).encode(), secret.encode()):
-                    with suppress(OSError):  # if it has gone, the work still warms this process
-                        self.wfile.write(b" ")
-                    self.wfile.write(json.dumps(_reply(answer, request)).encode() + b"\n")
-
-    class Server(socketserver.ThreadingTCPServer):
-        address_family = FAMILY
-        daemon_threads = True
-        request_queue_size = 128
-
-    with ExitStack() as stack:
-        address: Any = _address(home, stack)
-        server = stack.enter_context(Server(address, Handler))
-        if isinstance(address, str):
-            os.chmod(address, 0o600)
-            stack.callback(_remove, address)
-        else:
-            address = server.server_address[1]
-        threading.Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
-        stack.callback(server.shutdown)
-        path = os.path.join(home, ADDRESS_FILE)
-        write_private(path, json.dumps({"address": address, "secret": secret, "pid": os.getpid()}))
-        stack.callback(_remove, path)
-        yield
-
-
-def _reply(answer: Answer, request: Request) -> dict[str, object]:
-    try:
-        return {"result": answer(request)}
-    except Exception as error:
-        return {"error": type(error).__name__, "message": explain(error)}
-
-
-def _address(home: str, stack: ExitStack) -> str | tuple[str, int]:
-    if FAMILY == socket.AF_INET:
-        return ("127.0.0.1", 0)
-    path = os.path.join(home, "worker.sock")
-    if len(os.fsencode(path)) > _MAX_SOCKET_PATH:
-        return os.path.join(stack.enter_context(tempfile.TemporaryDirectory()), "worker.sock")
-    _remove(path)
-    return path
-
-
-def _remove(path: str) -> None:
-    with suppress(FileNotFoundError):
-        os.remove(path)
-
-
 class Standby:
     """The process that answers hooks. It ends when its input does, so with this one."""
 
@@ -229,7 +156,7 @@ class Standby:
         if self.process:
             with suppress(subprocess.TimeoutExpired):
                 self.process.communicate(timeout=0.5)
-            _remove(os.path.join(self.home, hook_relay.SOCKET))
+            remove(os.path.join(self.home, hook_relay.SOCKET))
             self.process = None
 
 
@@ -261,7 +188,7 @@ class Worker:
                 return load(CALLS[name])(ctx, request)
         finally:
             self.calls.remove(name)
-            _remove(os.path.join(self.home, LATE_FILE.format(name)))
+            remove(os.path.join(self.home, LATE_FILE.format(name)))
             self.last_used = time.monotonic()
 
     def work(self) -> None:
@@ -301,7 +228,7 @@ def run(home: str) -> None:
     # A store that will not open is reported by the hooks and commands that meet it too.
     with suppress(Timeout, QuothError), lock, listening(home, worker.answer):
         for name in (STARTING_FILE, *map(LATE_FILE.format, CALLS)):
-            _remove(os.path.join(home, name))
+            remove(os.path.join(home, name))
         with open_home(home, role=PROGRAM) as ctx:
             jobs.release_all(ctx.db)
         with closing(SpareConnection(home)), closing(worker.standby):

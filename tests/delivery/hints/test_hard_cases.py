@@ -10,7 +10,7 @@ from transcripts import Claude
 from quoth.doors.hooks.run import answer_hook
 from quoth.hosts.transcripts.authorship import typed_spans
 from quoth.recall.hints import limits
-from quoth.worker import listening
+from quoth.system.worker_server import listening
 
 ASKED = "Why do the invoice totals drift by a cent when the VAT is rounded?"
 CAUSE = "The root cause is that `round_vat` in `tax.py` rounded each invoice line, not the totals."
