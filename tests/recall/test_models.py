@@ -1,15 +1,18 @@
 import json
 from math import erf
+from os.path import getsize
 
 import numpy as np
 import pytest
 from basics import eventually, make_repo
 from embeddings import serving_hub, tiny_bert
 from hooks import hook
+from safetensors.numpy import save_file
 from transcripts import chat, write_rows
 
 from quoth.recall.models import files
-from quoth.recall.models.download import convert, prepare
+from quoth.recall.models.bert import convert
+from quoth.recall.models.download import prepare
 from quoth.recall.models.local import load_model
 from quoth.recall.profiles import RERANKER
 
@@ -46,6 +49,17 @@ def reference(weights, ids):
 def test_a_converted_model_agrees_with_its_weights(tmp_path):
     weights, config = tiny_bert(tmp_path / "tiny"), {"recall.models": str(tmp_path)}
     prepare(config, "tiny")
+    [vector] = load_model(config, "tiny").embed(["a b c z"])
+    assert np.abs(vector - reference(weights, [1, 2, 3, 26])).max() < 0.05
+
+
+def test_a_large_table_of_words_is_kept_beside_the_graph(tmp_path):
+    weights, config = tiny_bert(tmp_path / "tiny"), {"recall.models": str(tmp_path)}
+    table = "embeddings.word_embeddings.weight"
+    weights[table] = np.resize(weights[table], (70_000, 32))
+    save_file(weights, tmp_path / "tiny/model.safetensors")
+    prepare(config, "tiny")
+    assert getsize(files.manifest(files.prepared_folder(config, "tiny"))["graph"]) < 100_000
     [vector] = load_model(config, "tiny").embed(["a b c z"])
     assert np.abs(vector - reference(weights, [1, 2, 3, 26])).max() < 0.05
 

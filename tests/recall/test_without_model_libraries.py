@@ -13,8 +13,8 @@ from packaging.requirements import Requirement
 from transcripts import Claude
 
 ROOT = Path(__file__).parents[2]
-LIBRARIES = {"onnx", "onnxruntime", "simsimd"}
-SAYS_SO = "by keyword only, since this install lacks onnx and onnxruntime and simsimd"
+LIBRARIES = {"onnxruntime", "simsimd"}
+SAYS_SO = "by keyword only, since this install lacks onnxruntime and simsimd"
 
 
 @pytest.mark.parametrize(

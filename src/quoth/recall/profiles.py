@@ -49,7 +49,7 @@ FAILURE = "embed_some"  # the name of the routine, and so of its failure
 _MOST_COUNTED = 2000
 # The install leaves these out where they have no wheel.
 _ALL_NEED = ("simsimd",)
-_LOCAL_NEED = ("onnx", "onnxruntime", *_ALL_NEED)
+_LOCAL_NEED = ("onnxruntime", *_ALL_NEED)
 
 
 class Profile:
