@@ -63,7 +63,7 @@ def _item(memory: Memory) -> str:
         local_date(memory.time),
         f"`{short(memory.id)}`",
     ]
-    lines = [*_escaped(memory.text).splitlines(), f"*{', '.join(filter(None, marks))}*"]
+    lines = [*map(_escaped, memory.text.splitlines()), f"*{', '.join(filter(None, marks))}*"]
     if memory.stored_trust != "verbatim":
         for evidence in memory.evidence:
             quote = _escaped(" ".join(evidence["quote"].split()))
@@ -71,6 +71,17 @@ def _item(memory: Memory) -> str:
     return "- " + "  \n  ".join(lines) + "\n"
 
 
-def _escaped(text: str) -> str:
-    """Text that makes no heading, tag, link or image when it is rendered."""
-    return re.sub(r"(?m)[\\<\[]|^(\s*)[#>=~-]|`(?=``)", lambda m: f"{m[0][:-1]}\\{m[0][-1]}", text)
+def _escaped(line: str) -> str:
+    """A line that makes no heading, table, tag, link or image when it is rendered.
+
+    A code span stays as it is, since a backslash would show there. Every other backtick is escaped,
+    so that none can pair with one of a span's.
+    """
+    line = re.sub(
+        r"(?i)(?P<span>(?<!`)(`+)(?!`).{1,1000}?(?<!`)\2(?!`))"
+        r"|(?:://|www\.)\S*"  # a renderer that links addresses would take a span's opening with it
+        r"|[\\<\[`]",
+        lambda found: found["span"] or re.sub(r"[\\<\[`]", r"\\\g<0>", found[0]),
+        line,
+    )
+    return re.sub(r"^(\s*)([#>=~|:-])", r"\1\\\2", line)

@@ -1,9 +1,12 @@
 import json
+import random
+import re
 
 import pytest
 from basics import files_holding, make_repo
 from hypothesis import given
 from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 
 from quoth.access.roster.accounts import revoke_token, verify_token
 from quoth.errors import Invalid
@@ -88,6 +91,31 @@ def test_a_file_saved_on_windows_reads_the_same_and_a_bad_line_is_named(lived_in
 def test_markdown_keeps_remembered_text_as_text(cli):
     cli("remember", "# Title\n<script>x</script> ![](http://example.com/a.png)")
     assert "- \\# Title  \n  \\<script>x\\</script> !\\[](http" in cli("export", "--markdown")
+
+
+def test_markdown_shows_code_spans_as_written_and_nothing_breaks_out_of_them(memory, tmp_path):
+    chance = random.Random(0)
+    parts = [
+        "`",
+        "`",
+        "``",
+        "```",
+        "\\",
+        "<img>",
+        "[a](b)",
+        " ",
+        "\n",
+        "|",
+        "\n|-|-|\n",
+        "www.a.b/",
+    ]
+    memory.remember_many(["x" + "".join(chance.choices(parts, k=9)) for _ in range(200)])
+    memory.remember("Use `list[Map<K, V>]`, `C:\\tmp` and ``a ` <b>``")
+    memory.export(file := tmp_path / "all.md", markdown=True)
+    html = MarkdownIt().enable("table").render(file.read_text(encoding="utf-8"))
+    assert "<code>list[Map&lt;K, V&gt;]</code>, <code>C:\\tmp</code> and <code>a ` &lt;b" in html
+    assert not re.search("<(img|a|table)", html)
+    assert len(re.findall(r"<code>[0-9a-f]{8}</code></em>", html)) == len(memory.list())
 
 
 @pytest.mark.sqlite_only
