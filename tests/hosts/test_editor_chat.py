@@ -150,6 +150,20 @@ def test_a_damaged_line_is_reported_and_withdraws_nothing(cli, chats):
     assert rules(cli) == [RULE]
 
 
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({**push(request(2, RULE)), "k": ["Requests"]}, "Line 3 puts messages under a key"),
+        ({"kind": 2, "k": ["requests", 0, "reply"], "v": [{"value": "Done."}]}, "Line 3 puts"),
+        (push(request(2, RULE, modelState={"value": "1"})), "Request 2 has a `modelState`"),
+    ],
+)
+def test_text_that_cannot_be_placed_is_reported(cli, chats, change, cause):
+    failed = cli.run("ingest", log(chats, push(request(1, f"Tidy the parser. {OTHER}")), change))
+    assert failed.returncode and cause in failed.stdout + failed.stderr
+    assert cli.json("search", "--deep", "parser")
+
+
 @pytest.mark.parametrize("hooks_first", [False, True])
 def test_a_chat_that_hooks_recorded_too_is_stored_once(cli, chats, project, hooks_first):
     began = {"sessionId": "v1", "vscodeVersion": "1.128.1", "context": {"cwd": str(project)}}

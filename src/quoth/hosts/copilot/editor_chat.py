@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 
 _WHOLE, _SET, _PUSH, _DELETE = range(4)  # what a line of the log does
-_COMPLETE, _CANCELLED, _FAILED = 1, 2, 3  # a request's `modelState`
+_PENDING, _COMPLETE, _CANCELLED, _FAILED, _NEEDS_INPUT = range(5)  # a request's `modelState`
 _DENIED, _SKIPPED = 0, 5  # a call's `isConfirmed`
 _NOT_TYPED = (
     *("isSystemInitiated", "origin", "confirmation"),
@@ -83,6 +83,11 @@ class EditorChat(Reader):
                 yield _prompt(request, {"id": id, "time": time})
                 if is_over:  # until then, its words may still change
                     yield from self._response(request, {"id": id, "time": time})
+                elif _state_of(request) not in (None, _PENDING, _NEEDS_INPUT):
+                    self.problem = self.problem or (
+                        f"Request {number + 1} has a `modelState` that quoth does not know, "
+                        "so its reply was not read."
+                    )
             except MISSHAPEN as error:
                 self.unread("misshapen request")
                 self.problem = self.problem or f"Request {number + 1} {misshapen(error)}"
@@ -118,6 +123,11 @@ class EditorChat(Reader):
                     document = _changed(document, change := json.loads(line))
                     if change.get("k") in (None, ["requests"]):
                         ever |= _times(document["requests"])
+                    elif _adds_text_elsewhere(change):
+                        self.problem = self.problem or (
+                            f"Line {number} puts messages under a key that quoth does not know, "
+                            "so they were not read."
+                        )
             except MISSHAPEN:  # later changes may build on this one
                 self.problem = f"Line {number} is damaged, and nothing after it was read."
                 break
@@ -208,6 +218,18 @@ def _changed(document: Row, change: Row) -> Row:
     else:
         raise ValueError(change["kind"])
     return document
+
+
+def _adds_text_elsewhere(change: Row) -> bool:
+    """Whether a line adds requests, or parts of a reply, where neither is looked for."""
+    way, added = change["k"], change.get("v") if change["kind"] == _PUSH else None
+    items = [item for item in added or () if isinstance(item, dict)]
+    is_beside_reply = len(way) == 3 and way[0] == "requests" and way[2] != "response"
+    return any(
+        item.keys() >= {"requestId", "message"}
+        or (is_beside_reply and item.get("kind") in _PROSE and "value" in item)
+        for item in items
+    )
 
 
 def _times(requests: list[Row]) -> dict[str, float]:
