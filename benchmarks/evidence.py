@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 from harness import Bench, Report, filled, interleave, transcripts
+from hooks import PAUSE_SECONDS, require_no_failures
 
 ANCHORED, RULES, EXPERIENCES = 50, 100, 100
 PREPARE = f"""
@@ -50,16 +51,18 @@ print(json.dumps({} if prompt.endswith(b"</lessons>") else answer))
 
 def hooks(report: Report, bench: Bench) -> None:
     bench.script(PREPARE + LEARN)
+    bench.warm()
 
     def shell(event: str, command: str, expect: str = "", **fields: str) -> object:
         given = {"tool_name": "Bash", "tool_input": {"command": command}}
         return bench.hook("codex", event, expect, **given | {"session_id": "codex"} | fields)
 
     edit = {"tool_name": "Edit", "tool_input": {"file_path": str(bench.project / "src/a.py")}}
-    known = {"tool_response": "toolb: command not found", "session_id": "s{n}"}
+    known = {"tool_response": "toolb: command not found", "session_id": "e{n}"}
+    new = {"session_id": "s{n}", "source": "startup"}
     timings = interleave(
         {
-            "session start": bench.hook("claude-code", "SessionStart", "m0.py::f unchanged"),
+            "session start": bench.hook("claude-code", "SessionStart", "m0.py::f unchanged", **new),
             "subagent start": bench.hook("claude-code", "SubagentStart", "Rule 49", agent_id="a"),
             "before a command": shell("PreToolUse", "cd web && make test | tee log"),
             "before an edit": bench.hook("claude-code", "PreToolUse", **edit),
@@ -68,7 +71,9 @@ def hooks(report: Report, bench: Bench) -> None:
             "after a known error": shell("PostToolUse", "toolb", "apt install", **known),
         },
         rounds=11,
+        pause=PAUSE_SECONDS,
     )
+    require_no_failures(bench)
     for name, timing in timings.items():
         report.process(name, timing, starts=5 if "start" in name else 3.5, mb=40)
 
@@ -90,7 +95,7 @@ def main() -> int:
     parser.add_argument("--memories", type=int, default=100_000)
     count = parser.parse_args().memories
     report = Report(f"Evidence: {count:,} memories, {ANCHORED} anchored, {RULES} rules")
-    with filled(count) as bench:
+    with filled(count, embedded=True) as bench:
         try:
             hooks(report, bench)
         finally:

@@ -1,17 +1,14 @@
 """Redaction on made-up secrets, and `forget --project` while another project goes on writing."""
 
-import json
-import os
 import random
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
-from harness import Report, session_rows, sized
+from harness import Bench, Report, filled, once, session_rows, sized
+from harness.doors import Python
 
-import quoth
 from quoth.ledger.redaction import redact
 
 sys.path.append(str(Path(__file__).parents[1] / "tests" / "support"))
@@ -29,48 +26,34 @@ with quoth.open(as_person=True) as person:
 """
 
 
-def fill(folder: Path, sessions: int) -> None:
+def fill(bench: Bench, sessions: int) -> None:
     chance = random.Random(0)
     words = ["".join(chance.choices("etaoinshrdlu", k=6)) for _ in range(5000)]
-    (transcripts := folder / "transcripts").mkdir()
+    (transcripts := bench.user / "transcripts").mkdir()
     for number in range(sessions):
         said = [" ".join(chance.choices(words, k=25)) + "." for _ in range(TURNS)]
         rows = session_rows(f"session-{number}", said)
         (transcripts / f"{number}.jsonl").write_text(rows, encoding="utf-8")
-    with quoth.open(folder / "shop") as shop:
-        shop.ingest([transcripts])
+    (shop := bench.user / "shop").mkdir()
+    bench.run("ingest", transcripts, "--project", shop)
 
 
-def start_session(project: Path) -> float:
-    """How long a real hook takes to give the project's briefing."""
-    event = {"hook_event_name": "SessionStart", "source": "startup", "cwd": str(project)}
-    event["session_id"] = os.urandom(8).hex()
-    argv, started = [sys.executable, "-m", "quoth", "hook", "claude-code"], time.perf_counter()
-    done = subprocess.run(argv, input=json.dumps(event), capture_output=True, text=True, check=True)
-    assert "Note " in done.stdout, done
-    return time.perf_counter() - started
-
-
-def forget_project(report: Report, folder: Path, sessions: int) -> None:
-    for name in ("shop", "ferry", "home"):
-        (folder / name).mkdir()
-    settings = '[recall]\nprofile = "off"\n[worker]\nenabled = false\n'
-    (folder / "home" / "config.toml").write_text(settings, encoding="utf-8")
-    os.environ["QUOTH_HOME"] = str(folder / "home")
-    fill(folder, sessions)
+def forget_project(report: Report, bench: Bench, sessions: int) -> None:
+    bench.configure('[recall]\nprofile = "off"\n[worker]\nenabled = false\n')
+    fill(bench, sessions)
     waits, hooks = [], []
-    with quoth.open(folder / "ferry") as ferry:
-        argv = [sys.executable, "-c", _FORGET]
-        with subprocess.Popen(argv, cwd=folder / "shop", stdout=subprocess.PIPE) as forget:
+    argv, options = [bench.python, "-c", _FORGET], {"env": bench.env, "stdout": subprocess.PIPE}
+    with Python.of(bench) as other:
+        with subprocess.Popen(argv, cwd=bench.user / "shop", **options) as forget:
             while forget.poll() is None:
-                started = time.perf_counter()
-                ferry.remember(f"Note {len(waits)}")
-                waits.append(time.perf_counter() - started)
+                waits.append(other.call(f"agent.remember('Note {len(waits)}')") / 1000)
                 if len(waits) % 5 == 1:
-                    hooks.append(start_session(folder / "ferry"))
+                    new = {"source": "startup", "session_id": f"s{len(waits)}"}
+                    start = bench.hook("claude-code", "SessionStart", "Note ", **new)
+                    hooks.append(once(start)[0] / 1000)
                 time.sleep(0.05)
             seconds, cpu = map(float, forget.communicate()[0].split())
-        assert len(ferry.list(limit=len(waits))) == len(waits)
+        assert other.text_of("str(len(agent.list()))") == str(len(waits))
     note = f"{cpu:.1f} s of CPU time"
     report.figure(f"forget --project, {sessions:,} sessions", seconds, "s", at_most=10, note=note)
     note = f"of {len(waits)}"
@@ -83,8 +66,8 @@ def main() -> int:
     left = sum(survives(secret, redact(text)) for _, text, secret in made_up(SECRETS, seed=2027))
     report.figure(f"secrets that survive, of {SECRETS:,}", left, at_most=SECRETS / 1000)
     for sessions in SESSIONS:
-        with tempfile.TemporaryDirectory() as name:
-            forget_project(report, Path(name), sessions)
+        with filled(0) as bench:
+            forget_project(report, bench, sessions)
     return report.finish()
 
 

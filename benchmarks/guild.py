@@ -1,12 +1,13 @@
 """A large guild: hooks and commands with 200 agents and 100,000 memories, and transfers.
 
-QUOTHTEST_DATA=... python benchmarks/guild.py
+The settings are the defaults, and the worker is running.
 """
 
 import json
 import sys
 
 from harness import Report, filled, interleave, texts
+from hooks import PAUSE_SECONDS, require_no_failures
 
 AGENTS, MEMORIES = 200, 100_000
 # Each agent gets a project, notes, a share, a post and a letter, so that the gate has work to do.
@@ -58,12 +59,14 @@ with quoth.open(as_person=True) as person:
 def main() -> int:
     report = Report(f"A guild of {AGENTS} agents with {MEMORIES:,} memories")
     said = texts(13 * (AGENTS - 1), seed=4)
-    with filled(MEMORIES) as bench:
+    with filled(MEMORIES, embedded=True) as bench:
         shares = [said[start : start + 13] for start in range(0, len(said), 13)]
         id = bench.script(_POPULATE, json.dumps(shares)).strip()
+        bench.warm()
         host, shell = "claude-code", {"tool_name": "Bash", "tool_input": {"command": "ls"}}
+        new = {"session_id": "s{n}", "source": "startup"}
         targets = {
-            "session-start hook": (5, bench.hook(host, "SessionStart", "Core blocks")),
+            "session-start hook": (5, bench.hook(host, "SessionStart", "Core blocks", **new)),
             "prompt hook, nothing to add": (8, bench.hook(host, "UserPromptSubmit", prompt="yes")),
             "tool hook": (3.5, bench.hook(host, "PreToolUse", **shell)),
             "turn-end hook": (3.5, bench.hook(host, "Stop")),
@@ -79,7 +82,9 @@ def main() -> int:
             "agent list": (5, bench.command("agent", "list", expect="project-198")),
             "log": (5, bench.command("log", expect="read")),
         }
-        timings = interleave({name: command for name, (_, command) in targets.items()}, rounds=11)
+        commands = {name: command for name, (_, command) in targets.items()}
+        timings = interleave(commands, rounds=11, pause=PAUSE_SECONDS)
+        require_no_failures(bench)
         for name, timing in timings.items():
             report.process(name, timing, starts=targets[name][0], mb=40)
         report.figure("forget, with the files rewritten", float(bench.script(_FORGET, id)), "s")

@@ -45,7 +45,7 @@ def scores(history, given):
     return found
 
 
-def measure(history, python, git, sessions):
+def measure(report, history, python, git, sessions):
     """A row for each prompt: what it was given, and its scores."""
     with tempfile.TemporaryDirectory() as folder:
         replay = Replay(history, Path(folder).resolve(), python, git)
@@ -55,8 +55,8 @@ def measure(history, python, git, sessions):
             | {"scores": scores(history, given)}
             for given in replay.play(sessions)
         ]
-        for fault in replay.faults():
-            print(f"A fault in {history.name}: {fault}", file=sys.stderr)
+        faults = replay.faults()
+    report.figure(f"{history.name}: faults", len(faults), at_most=0, note=str(faults or ""))
     return rows
 
 
@@ -86,7 +86,7 @@ def main():
         parser.error(f"--git names no history that is played: {', '.join(unknown)}")
     python, report, every = args.python or installed() / "python", Report("Hints"), []
     for history in histories:
-        rows = measure(history, python, repositories.get(history.name), args.sessions)
+        rows = measure(report, history, python, repositories.get(history.name), args.sessions)
         show(report, history.name, rows, {} if args.sessions else EACH_HISTORY)
         every += rows
     pooled = {name: target for name, (_, target) in FIGURES.items()}

@@ -129,11 +129,11 @@ def daimon(bench: Bench) -> int:
             peer.command("daimon", "brief", expect=sessions[-1][0][:20]),
             2,
         ),
-        "search by meaning, against its keywords": (search, recall, None),
+        "default search, against its keywords": (search, recall, None),
     }
     side_by_side(report, pairs, rounds=11)
     bench.configure('recall.profile = "off"\n')
-    side_by_side(report, {"search by keyword": (search, recall, 2)}, rounds=11)
+    side_by_side(report, {"search with the models off": (search, recall, 2)}, rounds=11)
     return report.finish()
 
 
@@ -146,7 +146,7 @@ def mempalace(bench: Bench) -> int:
     ours = bench.command("search", "--deep", query, expect="trip")
     theirs = peer.command("mempalace", "--palace", palace, "search", query, expect="Source")
     wake_up = peer.command("mempalace", "--palace", palace, "wake-up", expect="L1")
-    pairs = {"search, whole process": (ours, theirs, 8)}
+    pairs = {"search with a warm worker, against cold": (ours, theirs, 8)}
     pairs["brief, against wake-up"] = (bench.command("brief", expect="Last session"), wake_up, 2)
     side_by_side(report, pairs, rounds=3)
 
@@ -154,7 +154,7 @@ def mempalace(bench: Bench) -> int:
     for _ in range(3):
         bench.script(_STOP)
         cold.append((once(ours)[0], once(theirs)[0]))
-    compare(report, "search, with no worker yet", *map(median, zip(*cold, strict=True)))
+    compare(report, "search, both from a cold start", *map(median, zip(*cold, strict=True)))
 
     inside = Python(peer.command("python"), "from mempalace.searcher import search_memories")
     with inside, Python.of(bench) as own:
@@ -166,7 +166,7 @@ def mempalace(bench: Bench) -> int:
             other = f"search_memories({words!r}, {str(palace)!r}, n_results=10)['results'][0]"
             warm.append((own.call(plain), own.call(reranked), inside.call(other)))
     plain, reranked, other = map(median, zip(*warm, strict=True))
-    compare(report, "warm search, neither reranking", plain, other)
+    compare(report, "warm search, quoth's reranker off", plain, other)
     compare(report, "warm search, each with its defaults", reranked, other)
     return report.finish()
 

@@ -1,8 +1,8 @@
 """Each view of the web page, timed with 100,000 memories, 200 agents and real sessions.
 
-    python benchmarks/web.py [--history FOLDER REPOSITORY]
+    python benchmarks/web.py [--history NAME_OR_FOLDER REPOSITORY]
 
-With a project's unpacked history and a clone of it, the views are timed on that instead, over many
+With a real history and a clone of its project, the views are timed on that instead, over many
 sessions, files and searches.
 """
 
@@ -26,6 +26,7 @@ from urllib.parse import quote
 
 import httpx
 from harness import Bench, Report, filled, once, transcripts
+from harness.data import unpacked
 from harness.histories import History
 from harness.long_history import repeated
 
@@ -66,11 +67,11 @@ with tempfile.TemporaryDirectory() as folder, quoth.open() as agent:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--history", nargs=2, type=Path, metavar=("FOLDER", "REPOSITORY"))
+    parser.add_argument("--history", nargs=2, metavar=("NAME_OR_FOLDER", "REPOSITORY"))
     args, report = parser.parse_args(), Report("The web page")
     if args.history:
-        history = History(args.history[0])
-        with repeated(history, list(history.sessions), 1, args.history[1]) as bench:
+        history = History(unpacked(args.history[0]))
+        with repeated(history, list(history.sessions), 1, Path(args.history[1])) as bench:
             bench.warm()
             give_hints(bench, history)
             measure_history(report, bench, history)

@@ -1,10 +1,10 @@
 """How often `why COMMIT` names the right session, how fast `why` is, and what a long history costs.
 
-    python benchmarks/why.py [--history FOLDER REPOSITORY]... [--commits 100000]
+    python benchmarks/why.py [--history NAME_OR_FOLDER REPOSITORY]... [--commits 100000]
 
-FOLDER is a project's unpacked history, whose `sessions.jsonl` lists each session's commits, and
-REPOSITORY a clone of that project. quoth sees only the default branch, and it drops the trailers
-from which that list was made.
+A history's `sessions.jsonl` lists each session's commits, and REPOSITORY is a clone of its project.
+quoth sees only the default branch, and it drops the trailers from which that list was made. The
+models are off, which is not the default, so that their work is not counted as git's.
 """
 
 import argparse
@@ -23,8 +23,10 @@ from pathlib import Path
 from statistics import median
 
 from harness import Bench, Report, interleave, kept, once, texts
+from harness.data import unpacked
 from harness.histories import History
 from harness.stores import STOP_WORKER, check_out, git, start_repository
+from harness.timing import QUICK
 
 SETTINGS = '[recall]\nprofile = "off"\n[worker]\nenabled = {}\nidle_seconds = 5\n'
 ASK_EACH = """
@@ -116,9 +118,11 @@ def long_history(report, bench, count):
     linked = "SELECT COUNT(*) FROM commits WHERE stage = 'linked'"
     with closing(sqlite3.connect(bench.home / "quoth.db")) as db:
         while not busy or db.execute(linked).fetchone()[0] < count:
+            if worker.poll() is not None:
+                sys.exit("The worker ended before it had read every commit.")
             sample(busy)
     report.figure(f"{count:,} commits: read by the worker", time.monotonic() - started, "s")
-    for _ in range(20):
+    for _ in range(2 if QUICK else 20):
         sample(idle)
     bench.script(STOP_WORKER)
     peak = os.wait4(worker.pid, 0)[2].ru_maxrss / 1024
@@ -140,12 +144,12 @@ def long_history(report, bench, count):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--history", nargs=2, action="append", default=[], type=Path)
+    parser.add_argument("--history", nargs=2, action="append", default=[])
     parser.add_argument("--commits", type=int, default=100_000, help="of the invented history")
     args, report = parser.parse_args(), Report("Git as evidence")
     for history, repository in args.history:
         with tempfile.TemporaryDirectory() as folder:
-            real_history(report, new_bench(folder), History(history.resolve()), repository)
+            real_history(report, new_bench(folder), History(unpacked(history)), repository)
     if args.commits:
         with tempfile.TemporaryDirectory() as folder:
             long_history(report, new_bench(folder), args.commits)

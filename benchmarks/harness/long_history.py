@@ -6,9 +6,15 @@ from pathlib import Path
 
 from harness.histories import History
 from harness.install import kept
-from harness.stores import Bench, check_out, copy_of, start_repository, store_name
+from harness.stores import (
+    Bench,
+    check_out,
+    copy_of,
+    index_synthetically,
+    start_repository,
+    store_name,
+)
 
-_INDEX = Path(__file__).with_name("synthetic_index.py")
 _IDS = (b'"sessionId":"', b'"uuid":"', b'"parentUuid":"', b'"leafUuid":"')
 
 
@@ -36,7 +42,7 @@ def repeated(
 
     name = f"{history.name}-{len(sessions)}x{times}{'-git' if repository else ''}"
     bench = Bench(kept(store_name(name, embedded=True), make), project)
-    bench.script(_INDEX.read_text(encoding="utf-8"))  # again, should the digests have changed
+    index_synthetically(bench)
     return copy_of(bench.home, project)
 
 

@@ -5,6 +5,8 @@ import platform
 
 from harness.timing import QUICK, Timing
 
+MISSED = 3  # an exit code, apart from those of a script that breaks off
+
 
 def sized(count: int) -> int:
     """The count of something slow to make, which a quick run cuts to a hundredth."""
@@ -52,7 +54,7 @@ class Report:
             self.figure(f"{name}, peak", timing.peak_mb, "MB", at_most=mb)
 
     def finish(self) -> int:
-        """The exit code: 1 if a target was missed."""
+        """The exit code: `MISSED`, or 0."""
         met = "No target was checked." if QUICK else "Every target was met."
         print(f"Missed: {'; '.join(self.missed)}" if self.missed else met)
-        return int(bool(self.missed))
+        return MISSED if self.missed else 0

@@ -126,14 +126,16 @@ def copy_of(store: Path, project: Path | None = None) -> Iterator[Bench]:
 def kept_store(count: int, *, turns: int = 0, embedded: bool = False) -> Path:
     """Made once, and again when the tables or the default models change."""
     count, turns = (sized(size) if size > _MOST_EMBEDDED else size for size in (count, turns))
+    is_large = count + turns > _MOST_EMBEDDED
 
     def make(folder: Path) -> None:
         bench = Bench(folder)
         if embedded:
             shutil.copytree(kept_store(count, turns=turns), bench.home)
-            if count + turns > _MOST_EMBEDDED:
+            if is_large:
                 bench.script(_SYNTHETIC.read_text(encoding="utf-8"))
-            bench.run("index")
+            else:
+                bench.run("index")
             return
         bench.configure("[worker]\nenabled = false\n")
         bench.script(_FILL, "".join(_batches(count)))
@@ -141,7 +143,15 @@ def kept_store(count: int, *, turns: int = 0, embedded: bool = False) -> Path:
             bench.run("ingest", write_chats(bench.user / "chats", texts(turns), _SESSION_TURNS))
             shutil.rmtree(bench.user / "chats")
 
-    return kept(store_name(f"{count}-memories-{turns}-turns", embedded=embedded), make) / "store"
+    folder = kept(store_name(f"{count}-memories-{turns}-turns", embedded=embedded), make)
+    if embedded and is_large:
+        index_synthetically(Bench(folder))
+    return folder / "store"
+
+
+def index_synthetically(bench: Bench) -> None:
+    """For a kept store, each time it is used, should the hints' digests have changed."""
+    bench.script(_SYNTHETIC.with_name("synthetic_index.py").read_text(encoding="utf-8"))
 
 
 def store_name(name: str, *, embedded: bool) -> str:
