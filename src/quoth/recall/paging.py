@@ -15,7 +15,7 @@ from quoth.recall.ranking import Ranking
 from quoth.recall.rerank import HOLDS_THE_WORDS, Candidate
 
 if TYPE_CHECKING:
-    from quoth.recall.engine import Finder
+    from quoth.recall.finder import Finder
 
 
 def page(finder: Finder, best: list[Candidate], skip: int) -> tuple[list[Candidate], int]:
