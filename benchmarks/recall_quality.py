@@ -1,7 +1,7 @@
 """How often search finds the evidence, through the public API and with default settings.
 
     python benchmarks/recall_quality.py            a slice of each set, in about two minutes
-    python benchmarks/recall_quality.py --full     everything, in about half an hour
+    python benchmarks/recall_quality.py --full     everything, in about an hour of one core
 
 Name sets to run only those. QUOTHTEST_DATA is the folder of public data.
 """
@@ -33,6 +33,9 @@ SETS = {
     "devmembench": ("all at 5", 0.935, (1, None, None)),
     "gitbugs": ("all at 5", 0.84, (1, 300, None)),
 }
+# The weights were tuned on so many of a set's first questions, and on all those of the other sets.
+TUNED_ON = {"longmemeval": 86}
+PROMPT_TARGETS = {"evidence shown": 0.8, "silent": 0.95}
 
 
 def haystacks(name: str, sliced: bool) -> Iterator[dict]:
@@ -127,6 +130,21 @@ def prompt_quality(scratch: Path) -> dict[str, list[float]]:
         return {"evidence shown": shown, "silent": [not recall_for(ctx, p).text for p in others]}
 
 
+def report_set(report: Report, name: str, results: dict[str, list[float]], full: bool) -> None:
+    """Questions that were tuned on are kept apart from the others, which the target is for."""
+    headline, target, _ = SETS[name]
+    for measure, values in results.items():
+        parts = {"": values}
+        # Not every question has turns, so those values cannot be told apart by their place.
+        if full and name in TUNED_ON and measure != "turns at 10":
+            count = TUNED_ON[name]
+            parts = {", tuned on": values[:count], ", not tuned on": values[count:]}
+        for part, some in parts.items():
+            least = target if full and measure == headline and part != ", tuned on" else None
+            note = f"of {len(some)}"
+            report.figure(f"{name}, {measure}{part}", mean(some), at_least=least, note=note)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("sets", nargs="*", metavar="SET", help=", ".join([*SETS, "prompts"]))
@@ -141,14 +159,12 @@ def main() -> int:
         # `index` does all the work here, and a worker would only outlive the folder.
         (scratch / "store/config.toml").write_text("worker.enabled = false", encoding="utf-8")
         for name in args.sets or [*SETS, "prompts"]:
-            if name == "prompts":
-                results, targets = prompt_quality(scratch), {"evidence shown": 0.8, "silent": 0.95}
-            else:
-                results = search_quality(name, scratch, sliced=not args.full)
-                targets = dict([SETS[name][:2]]) if args.full else {}
-            for measure, values in results.items():
-                share, note = mean(values), f"of {len(values)}"
-                report.figure(f"{name}, {measure}", share, at_least=targets.get(measure), note=note)
+            if name != "prompts":
+                report_set(report, name, search_quality(name, scratch, not args.full), args.full)
+                continue
+            for measure, values in prompt_quality(scratch).items():
+                least, note = PROMPT_TARGETS[measure], f"of {len(values)}"
+                report.figure(f"{name}, {measure}", mean(values), at_least=least, note=note)
     return report.finish()
 
 
