@@ -57,6 +57,7 @@ ROUTINES: dict[str, str] = {
     "sync_when_due": "quoth.sharing.sync.background:sync_when_due",
     "sweep": "quoth.capture.sweep:sweep",
     "reread_some": "quoth.capture.reread:reread_some",
+    "tally_earlier": "quoth.capture.store_turns:tally_earlier",
     "expire_turns": "quoth.capture.store_turns:expire_turns",
     "revive": "quoth.monitor.control:revive",
     "follow_git": "quoth.capture.commits.follow:follow_git",

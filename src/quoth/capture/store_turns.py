@@ -14,7 +14,7 @@ from quoth.errors import Invalid
 from quoth.hosts.transcripts.own_output import without_own_output
 from quoth.ledger.records import SPEAKERS, Turn, derive_id
 from quoth.ledger.redaction import redact
-from quoth.ledger.store import keywords, local, reads, writes
+from quoth.ledger.store import keywords, local, reads, tallies, writes
 from quoth.ledger.store import turns as stored_turns
 from quoth.ledger.store.screening import screen
 from quoth.ledger.times import DAY
@@ -200,6 +200,11 @@ def horizon(ctx: Context) -> float:
     if keep == "forever":
         return float("-inf")
     return float("inf") if keep in ("none", 0) else time.time() - keep * DAY
+
+
+def tally_earlier(ctx: Context) -> bool:
+    """The worker's routine: tally a slice of the turns that an earlier version stored."""
+    return tallies.count_earlier(ctx.db)
 
 
 def expire_turns(ctx: Context) -> bool:

@@ -9,11 +9,12 @@ from quoth.access.context import Context
 from quoth.hosts import host_named
 from quoth.ledger import state
 from quoth.ledger.records import Record
-from quoth.ledger.store import entries, reads, ungated, writes
+from quoth.ledger.store import entries, keywords, reads, tallies, ungated, writes
 from quoth.ledger.store import sessions as stored_sessions
+from quoth.ledger.text import query_terms
 from quoth.memories.evidence.recheck import ANCHORS, anchors_of
 from quoth.recall.index import Mask, SearchIndex
-from quoth.recall.paths import is_among, mentioning, normal
+from quoth.recall.paths import is_among, mentioning, normal, plain_end, sessions_with_path
 from quoth.recall.query import Query
 
 _MOST_NAMING = 3000  # turns
@@ -40,7 +41,7 @@ def allowed(ctx: Context, view: Sequence[int], index: SearchIndex, query: Query)
     if query.session:
         mask &= index.among("session", _sessions(index, query.session))
     for tag in query.tags:
-        tagged = mentioning(ctx.db, index.circles, index.type, tag)
+        tagged = mentioning(ctx.db, index.circles, "memory", tag) if index.type == "memory" else ()
         mask &= _rows_of(index, (r for r in tagged if _has_tag(r, tag)))
     if query.file:
         path = normal(query.file)
@@ -48,8 +49,8 @@ def allowed(ctx: Context, view: Sequence[int], index: SearchIndex, query: Query)
         wants_talk = index.type == "turn" and "tool" not in query.kinds
         mask &= _talk_about(ctx, index, path, about) if wants_talk else _rows_of(index, about)
     if query.host:
-        found = stored_sessions.holding(ctx.db, view, "host", host_named(query.host))
-        mask &= index.among("session", list({session for _, session in found} - {None}))
+        found = tallies.sessions_with(ctx.db, view, tallies.HOST, host_named(query.host))
+        mask &= index.among("session", list(found))
     if query.branch:
         rows = naming_branch(ctx, index, query.branch)
         mask &= _with_steps_and_prompts(index, rows) if index.type == "turn" else rows
@@ -57,8 +58,15 @@ def allowed(ctx: Context, view: Sequence[int], index: SearchIndex, query: Query)
 
 
 def naming_branch(ctx: Context, index: SearchIndex, branch: str) -> Mask:
-    found = stored_sessions.holding(ctx.db, index.circles, "branch", branch)
-    return np.isin(index.columns["seq"], [seq for seq, _ in found])
+    """Only a session that went through several branches has its turns read."""
+    db, circles = ctx.db, index.circles
+    if index.type != "turn":
+        return np.isin(index.columns["seq"], entries.on_branch(db, circles, index.type, branch))
+    sessions = tallies.sessions_with(db, circles, tallies.BRANCH, branch)
+    mixed = sessions & tallies.sessions_with_several(db, circles, tallies.BRANCH)
+    whole = index.among("session", list(sessions - mixed)) & ~index.among("kind", ["tool"])
+    seqs = stored_sessions.turns_on(db, circles, list(mixed), branch)
+    return whole | np.isin(index.columns["seq"], seqs)
 
 
 def _with_steps_and_prompts(index: SearchIndex, messages: Mask) -> Mask:
@@ -90,7 +98,7 @@ def _has_tag(record: Record, tag: str) -> bool:
 
 def _about_file(ctx: Context, index: SearchIndex, path: str, as_of: float | None) -> list[Record]:
     """Anchors that were set later, up to `as_of`, replace those that a memory came with."""
-    found = {record.id: record for record in mentioning(ctx.db, index.circles, index.type, path)}
+    found = {record.id: record for record in _mentioning_file(ctx, index, path)}
     if index.type != "memory":
         return [r for r in found.values() if is_among(path, r.data.get("files", ()))]
     ids = [*found, *reads.noted(ctx.db, index.circles, ANCHORS)]
@@ -103,17 +111,33 @@ def _about_file(ctx: Context, index: SearchIndex, path: str, as_of: float | None
     return about
 
 
+def _mentioning_file(ctx: Context, index: SearchIndex, path: str) -> Sequence[Record]:
+    db, circles = ctx.db, index.circles
+    if index.type != "turn":
+        return mentioning(db, circles, index.type, path)
+    changing, others = (
+        sessions_with_path(db, circles, field, path) for field in (tallies.CHANGED, tallies.FILE)
+    )
+    return stored_sessions.turns_mentioning(db, circles, list(changing | others), plain_end(path))
+
+
 def _talk_about(ctx: Context, index: SearchIndex, path: str, steps: list[Record]) -> Mask:
     """The exchanges that changed a file or spoke of it, or failing those, that read it."""
-    name = path.rpartition("/")[2]
-    spoken = [
-        turn
-        for turn in stored_sessions.with_letters(ctx.db, index.circles, "turn", name, _MOST_NAMING)
-        if turn.kind in ("user", "assistant") and _names(turn.text, path)
-    ]
+    messages = _messages_with(ctx, index, path.rpartition("/")[2])
+    spoken = [turn for turn in messages if _names(turn.text, path)]
     changing = [step for step in steps if is_among(path, step.data.get("changed", ()))]
     rows = _rows_of(index, [*changing, *spoken] or steps) & index.present
     return np.isin(index.opener, index.opener[rows])
+
+
+def _messages_with(ctx: Context, index: SearchIndex, name: str) -> Iterable[Record]:
+    """The latest messages that hold every word of a file's name, by the keyword index."""
+    rows = index.among("kind", ["user", "assistant"]) & index.present
+    [stems] = keywords.stems([" ".join(query_terms(name))])
+    for ids in keywords.index_of(ctx.db).occurrences(index.circles, "turn", stems):
+        rows &= np.isin(index.columns["entry"], np.fromstring(ids, np.int64, sep=","))
+    seqs = index.columns["seq"][rows][-_MOST_NAMING:].tolist()
+    return reads.by_seqs(ctx.db, index.circles, seqs).values()
 
 
 def _names(text: str, path: str) -> bool:

@@ -26,6 +26,7 @@ MAX_HELD_BYTES = 768 << 20
 _ALWAYS_HELD = 4  # or one very large project's turns and memories would evict each other
 _PAGE = 20_000
 _DENSE = 4  # ids for each row, up to which a table of all ids is worth its memory
+_FEW = 30  # values, up to which comparing with each is the quicker way
 _CODED = ("kind", "status", "session")
 _COLUMNS = {
     "entry": np.int64,
@@ -72,9 +73,12 @@ class SearchIndex:
 
     def among(self, column: str, values: Sequence[str | None]) -> Mask:
         """The rows whose kind, status or session is one of these."""
+        codes = [self.codes[column].get(value, -1) for value in values]
+        if len(codes) > _FEW:
+            return np.isin(self.columns[column], codes)
         mask = np.zeros(len(self), bool)
-        for value in values:
-            mask |= self.columns[column] == self.codes[column].get(value, -1)
+        for code in codes:
+            mask |= self.columns[column] == code
         return mask
 
     def locate(self, ids: NDArray[np.int64]) -> tuple[Rows, Mask]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import posixpath
 
-from quoth.ledger.store import entries
+from quoth.ledger.store import entries, tallies
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,8 +27,19 @@ def is_among(path: str, stored: Iterable[str]) -> bool:
     return any(wanted in own or (path[0] == "/" and wanted.endswith(own)) for own in owns)
 
 
+def sessions_with_path(db: Database, circles: Sequence[int], field: str, path: str) -> set[str]:
+    """The sessions whose tallies have this file, or one in this folder."""
+    found = tallies.holding(db, circles, field, normal(path).rpartition("/")[2])
+    paths = {own for own in {own for own, _ in found} if is_among(path, [own])}
+    return {session for own, session in found if own in paths}
+
+
 def mentioning(db: Database, circles: Sequence[int], type: str, text: str) -> list[Record]:
     """The records of a type whose data may hold a path or a tag. The caller looks closer."""
-    # Only a plain end of the text is sure to be spelled the same in the stored JSON.
+    return entries.mentioning(db, circles, type, plain_end(text))
+
+
+def plain_end(text: str) -> str:
+    """As much of the end of a path or a tag as is sure to be spelled the same in stored JSON."""
     tail = json.dumps(text.rpartition("/")[2])[1:-1]
-    return entries.mentioning(db, circles, type, "" if "\\" in tail else tail)
+    return "" if "\\" in tail else tail

@@ -28,6 +28,7 @@ _KEPT_FOR_BACKGROUND = 2
 SERVER_ROUTINES = {
     "redact_earlier": ROUTINES["redact_earlier"],
     "scrub_if_due": ROUTINES["scrub_if_due"],
+    "tally_earlier": ROUTINES["tally_earlier"],
     "remove_expired": "quoth.server.serve:remove_expired",
     "embed_some": ROUTINES["embed_some"],
 }

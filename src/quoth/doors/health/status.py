@@ -12,8 +12,7 @@ from quoth.capture.status import last_capture, unread_rows
 from quoth.errors import QuothError
 from quoth.learning.distill.queue import spending
 from quoth.ledger.hook_faults import hook_faults
-from quoth.ledger.store import failures, jobs, local, memories
-from quoth.ledger.store import turns as stored_turns
+from quoth.ledger.store import failures, jobs, local, memories, tallies
 from quoth.ledger.store.sqlite import FILE
 from quoth.ledger.times import DAY, ago, to_iso
 from quoth.recall import language
@@ -192,7 +191,7 @@ def records(ctx: Context, report: HealthReport) -> None:
     report.add("kinds", kinds, _listed(kinds))
     for name, found in memories.memories_by(ctx.db, view).items():
         report.add(name, found, _listed(found))
-    speakers, sessions = stored_turns.count_by_speaker(ctx.db, view)
+    speakers, sessions = tallies.speakers(ctx.db, view), tallies.count_sessions(ctx.db, view)
     report.add("sessions", sessions, f"{sessions:,}")
     report.add("turns", sum(speakers.values()), f"{sum(speakers.values()):,}")
     report.add("speakers", speakers, _listed(speakers))

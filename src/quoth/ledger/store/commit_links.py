@@ -9,7 +9,8 @@ from __future__ import annotations
 from quoth.ledger.records import derive_id
 from quoth.ledger.store import local, roster
 from quoth.ledger.store.database import batches, marks, numbers
-from quoth.ledger.store.rows import select
+from quoth.ledger.store.reads import within
+from quoth.ledger.store.rows import json_mentions, select
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -103,6 +104,13 @@ def of_commits(db: Database, circles: Circles, ids: Sequence[str]) -> dict[str, 
     for link in sorted(links, key=lambda link: (-link.score, link.session)):
         found.setdefault(link.commit_id, []).append(link)
     return found
+
+
+def linked_mentioning(db: Database, circles: Circles, fragment: str) -> list[GitCommit]:
+    """The linked commits whose `data`, as JSON, holds the fragment. The caller looks closer."""
+    mentions, pattern = json_mentions("data", fragment)
+    where = f"id IN (SELECT commit_id FROM commit_links) AND {within(circles)} AND {mentions}"
+    return select(db, where, (pattern,))
 
 
 def replace(db: Database, commit_ids: Iterable[str], links: Iterable[Link]) -> None:

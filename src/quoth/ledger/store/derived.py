@@ -2,6 +2,7 @@
 
 A table that holds anything worked out from a record adds its line to `removed`, and to `changed`
 if it holds any of the record's words. Both run in the transaction that changes the ledger.
+The keywords, vectors and tallies follow the entries.
 """
 
 from __future__ import annotations

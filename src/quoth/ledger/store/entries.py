@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from quoth.ledger.store import keywords, vectors
+from quoth.ledger.store import keywords, tallies, vectors
 from quoth.ledger.store.database import marks, numbers
-from quoth.ledger.store.rows import json_mentions, select
+from quoth.ledger.store.rows import json_holds, json_mentions, select
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -90,12 +90,18 @@ def count(db: Database, circles: Circles, type: str) -> int:
 def mentioning(db: Database, circles: Circles, type: str, fragment: str) -> list[Record]:
     """Records whose `data`, as JSON, holds the fragment in any case. The caller looks closer."""
     mentions, pattern = json_mentions("data", fragment)
-    return select(
-        db,
-        f"""seq IN (SELECT seq FROM entries WHERE circle IN ({numbers(circles)}) AND type = ?)
-        AND {mentions}""",
-        (type, pattern),
-    )
+    return select(db, f"{_of_type(circles)} AND {mentions}", (type, pattern))
+
+
+def on_branch(db: Database, circles: Circles, type: str, branch: str) -> list[int]:
+    """The seqs of the records that name a branch."""
+    names, pattern = json_holds("data", "branch", branch)
+    sql = f"SELECT seq FROM records WHERE {_of_type(circles)} AND {names}"
+    return db.column(sql, (type, pattern))
+
+
+def _of_type(circles: Circles) -> str:
+    return f"seq IN (SELECT seq FROM entries WHERE circle IN ({numbers(circles)}) AND type = ?)"
 
 
 def add(db: Database, records: Sequence[Record]) -> dict[int, Record]:
@@ -108,17 +114,19 @@ def add(db: Database, records: Sequence[Record]) -> dict[int, Record]:
         SELECT ?, ?, seq, circle, type, status, session, time FROM records WHERE seq = ?""",
         [(_kind(r), len(r.text), seq) for seq, r in sorted(by_seq.items())],
     )
-    rows = db.rows(f"SELECT id, seq FROM entries WHERE seq IN ({numbers(by_seq)})")
-    added = {entry: by_seq[seq] for entry, seq in sorted(rows)}
+    rows = _entries_of(db, by_seq)
+    added = {entry: by_seq[seq] for entry, seq, _ in rows}
+    tallies.add(db, ((circle, by_seq[seq]) for _, seq, circle in rows))
     keywords.index_of(db).add(added)
     return added
 
 
 def remove(db: Database, records: Sequence[Record]) -> None:
     by_seq = {record.seq: record for record in records}
-    rows = db.rows(f"SELECT id, seq FROM entries WHERE seq IN ({numbers(by_seq)}) ORDER BY id")
-    index, ids = keywords.index_of(db), numbers(entry for entry, _ in rows)
-    for entry, seq in rows:  # with no other write between them, which would flush the index
+    rows = _entries_of(db, by_seq)
+    tallies.remove(db, [(entry, circle, by_seq[seq]) for entry, seq, circle in rows])
+    index, ids = keywords.index_of(db), numbers(row[0] for row in rows)
+    for entry, seq, _ in rows:  # with no other write between them, which would flush the index
         index.remove(entry, by_seq[seq])
     db.run(f"INSERT INTO retired_entries (entry) SELECT id FROM entries WHERE id IN ({ids})")
     db.run(f"DELETE FROM entries WHERE id IN ({ids})")
@@ -137,13 +145,20 @@ def update(db: Database, before: Record, after: Record) -> None:
     db.run("DELETE FROM vectors WHERE entry = ?", (old,))
 
 
+def _entries_of(db: Database, seqs: Iterable[int]) -> list[Row]:
+    """(id, seq, circle) of these records' entries, in order."""
+    return sorted(db.rows(f"SELECT id, seq, circle FROM entries WHERE seq IN ({numbers(seqs)})"))
+
+
 def _retire(db: Database, record: Record) -> int:
     """Returns the entry that the record had, or 0."""
-    entry: int = db.value("DELETE FROM entries WHERE seq = ? RETURNING id", (record.seq,)) or 0
-    if entry:
+    rows = db.rows("DELETE FROM entries WHERE seq = ? RETURNING id, circle", (record.seq,))
+    for entry, circle in rows:
+        tallies.remove(db, [(entry, circle, record)])
         keywords.index_of(db).remove(entry, record)
         db.run("INSERT INTO retired_entries (entry) VALUES (?)", (entry,))
-    return entry
+        return int(entry)
+    return 0
 
 
 def _searchable(record: Record) -> bool:

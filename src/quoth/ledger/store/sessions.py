@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from quoth.ledger.store.database import marks
+from quoth.ledger.store import tallies
+from quoth.ledger.store.database import batches, marks
 from quoth.ledger.store.reads import latest, within
 from quoth.ledger.store.rows import json_holds, json_mentions, payload_holds, select
 
@@ -67,22 +68,37 @@ def exists(db: Database, circles: Circles, session: str) -> bool:
 
 def starting_with(db: Database, circles: Circles, prefix: str, limit: int) -> list[str]:
     return db.column(
-        f"""SELECT DISTINCT session FROM records WHERE session IS NOT NULL
-        AND SUBSTR(session, 1, {len(prefix):d}) = ? AND {_SIGN} AND {within(circles)}
-        ORDER BY session LIMIT ?""",
-        (prefix, limit),
+        f"""SELECT DISTINCT session FROM records WHERE session >= ? AND session < ?
+        AND {_SIGN} AND {within(circles)} ORDER BY session LIMIT ?""",
+        (prefix, prefix + "\U0010ffff", limit),
     )
 
 
-def holding(db: Database, circles: Circles, key: str, value: str) -> list[tuple[int, str | None]]:
-    """The seq and session of each turn or memory that has this `host` or `branch`."""
-    in_meta, pattern = json_holds("meta", key, value)
-    in_data, _ = json_holds("data", key, value)
-    return db.rows(
-        f"""SELECT seq, session FROM records WHERE type IN ('turn', 'memory')
-        AND {within(circles)} AND ({in_meta} OR {in_data})""",
-        (pattern, pattern),
-    )
+def turns_on(db: Database, circles: Circles, sessions: Sequence[str], branch: str) -> list[int]:
+    """The seqs of these sessions' turns that name a branch."""
+    on_branch, named = json_holds("data", "branch", branch)
+    return [
+        seq
+        for some in batches(sessions)
+        for seq in db.column(
+            f"""SELECT seq FROM records WHERE session IN ({marks(some)}) AND type = 'turn'
+            AND {within(circles)} AND {on_branch}""",
+            (*some, named),
+        )
+    ]
+
+
+def turns_mentioning(
+    db: Database, circles: Circles, sessions: Sequence[str], fragment: str
+) -> list[Turn]:
+    """These sessions' turns whose `data`, as JSON, holds the fragment. The caller looks closer."""
+    mentions, pattern = json_mentions("data", fragment)
+    where = f"type = 'turn' AND status = 'live' AND {within(circles)} AND {mentions}"
+    return [
+        turn
+        for some in batches(sessions)
+        for turn in select(db, f"session IN ({marks(some)}) AND {where}", (*some, pattern))
+    ]
 
 
 def with_transcript_id(db: Database, circles: Circles, id: str, limit: int) -> list[Turn]:
@@ -92,20 +108,26 @@ def with_transcript_id(db: Database, circles: Circles, id: str, limit: int) -> l
     return select(db, where, (pattern, limit))
 
 
-def subagents(db: Database, circles: Circles, start: str) -> dict[str, str]:
-    """The session of each subagent whose id starts so."""
-    mentions, pattern = json_mentions("meta", f'"subagent":"{start}')
-    where = f"type = 'turn' AND status = 'live' AND {within(circles)} AND {mentions} LIMIT 5000"
-    return {turn.meta["subagent"]: turn.session for turn in select(db, where, (pattern,))}
-
-
 def with_letters(
     db: Database, circles: Circles, type: str, letters: str, limit: int
 ) -> list[Record]:
-    """The newest records whose text or data holds these letters. The caller looks closer."""
+    """The newest records in which a word, or a commit that they made, may start so.
+
+    `letters` are hexadecimal, in lower case. The caller looks closer.
+    """
     holds, patterns = payload_holds(letters)
-    where = f"type = ? AND {within(circles)} AND {holds} ORDER BY seq DESC LIMIT ?"
-    return select(db, where, (type, *patterns, limit))
+    where = f"type || '' = ? AND {within(circles)} AND {holds} ORDER BY seq DESC LIMIT ?"
+    start = letters.rstrip("abcdef")  # stemming may have taken these off
+    if db.dialect != "sqlite" or not start:  # only SQLite's keywords are in order
+        return select(db, where, (type, *patterns, limit))
+    indexed = f"""seq IN (SELECT seq FROM entries WHERE id IN
+        (SELECT doc FROM {type}_occurrences WHERE term >= ? AND term < ?))"""
+    found = select(db, f"{indexed} AND {where}", (start, f"{start}~", type, *patterns, limit))
+    if type == "turn":
+        made = tallies.holding(db, circles, tallies.COMMIT, letters)
+        sessions = {session for hash, session in made if hash.startswith(letters)}
+        found += turns_mentioning(db, circles, list(sessions), f'"{letters}')
+    return sorted({r.seq: r for r in found}.values(), key=lambda record: -record.seq)[:limit]
 
 
 def latest_prompts(db: Database, circle: int, limit: int) -> list[Turn]:

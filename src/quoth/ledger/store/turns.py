@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import product
 
-from quoth.ledger.store.database import Database, marks, numbers
+from quoth.ledger.store.database import Database, batches, marks
 from quoth.ledger.store.reads import (
     newest,
     within,
@@ -15,6 +15,7 @@ from quoth.ledger.store.rows import select
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from quoth.ledger.records import Record, Turn
+    from quoth.ledger.store.database import Row
     from quoth.ledger.store.reads import Circles
 
 
@@ -80,7 +81,7 @@ def latest_sessions(
     between: tuple[float, float] = ALL_TIME,
 ) -> list[tuple[str, float]]:
     """The sessions that were active last, and when. Only as many rows are read as that takes."""
-    found: dict[str, float] = {}
+    found: list[Row] = []
     for circle, sign in product(circles, _SIGNS_OF_A_SESSION):
         sql = f"""SELECT session, project, MAX(time), COUNT(*) FROM (SELECT session, project, time
             FROM records WHERE {sign} AND circle = ? AND status = 'live'
@@ -90,22 +91,39 @@ def latest_sessions(
         rows = db.rows(sql, (circle, *between, window))
         while len(rows) <= wanted and sum(row[3] for row in rows) == window:
             rows = db.rows(sql, (circle, *between, window := window * 4))
-        for session, project, time, _ in rows:
-            if session and (projects is None or project in projects):
-                found[session] = max(time, found.get(session, 0.0))
-    return sorted(found.items(), key=lambda item: (item[1], item[0]), reverse=True)[:wanted]
+        found += rows
+    return _last_first(found, projects)[:wanted]
 
 
-def count_by_speaker(db: Database, circles: Sequence[int]) -> tuple[dict[str, int], int]:
-    """Turns by speaker, and how many sessions they are from."""
-    rows = db.rows(
-        f"""SELECT session, kind, COUNT(*) FROM records WHERE type = 'turn' AND session IS NOT NULL
-        AND circle IN ({numbers(circles)}) AND status = 'live' GROUP BY session, kind"""
-    )
-    speakers: dict[str, int] = {}
-    for _, speaker, count in rows:
-        speakers[speaker] = speakers.get(speaker, 0) + count
-    return speakers, len({row[0] for row in rows})
+def last_active(
+    db: Database,
+    circles: Circles,
+    projects: Collection[str] | None,
+    sessions: Sequence[str],
+    between: tuple[float, float],
+) -> list[tuple[str, float]]:
+    """Like `latest_sessions`, but of these sessions alone, however long ago they were."""
+    signs = " OR ".join(f"({sign})" for sign in _SIGNS_OF_A_SESSION)
+    rows = [
+        row
+        for some in batches(sessions)
+        for row in db.rows(
+            f"""SELECT session, project, MAX(time) FROM records WHERE session IN ({marks(some)})
+            AND ({signs}) AND status = 'live' AND {within(circles)} AND time >= ? AND time <= ?
+            GROUP BY session, project""",
+            (*some, *between),
+        )
+    ]
+    return _last_first(rows, projects)
+
+
+def _last_first(rows: Iterable[Row], projects: Collection[str] | None) -> list[tuple[str, float]]:
+    """Each row starts with a session, a project and a time."""
+    found: dict[str, float] = {}
+    for session, project, time, *_ in rows:
+        if session and (projects is None or project in projects):
+            found[session] = max(time, found.get(session, 0.0))
+    return sorted(found.items(), key=lambda item: (item[1], item[0]), reverse=True)
 
 
 def latest_turns(

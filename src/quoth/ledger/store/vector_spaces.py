@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from quoth.ledger.store import entries, vectors
+from quoth.ledger.store import entries, tallies, vectors
 from quoth.ledger.store.database import numbers
 
 TYPE_CHECKING = False
@@ -90,7 +90,11 @@ def count_waiting(
 
 
 def count_wanted(db: Database, circles: Sequence[int] | None, most: int | None = None) -> int:
-    return _count(db, f"FROM entries WHERE {_within(circles)} AND {_WANTED}", (), most)
+    wanted = f"FROM entries WHERE {_within(circles)} AND {_WANTED}"
+    if circles is None or most:
+        return _count(db, wanted, (), most)
+    said = sum(count for kind, count in tallies.speakers(db, circles).items() if kind != "tool")
+    return said + _count(db, f"{wanted} AND type IN ('memory', 'commit')", (), None)
 
 
 def _count(db: Database, source: str, values: Sequence[Any], most: int | None) -> int:

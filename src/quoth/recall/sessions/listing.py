@@ -12,7 +12,7 @@ from quoth.hosts import host_named
 from quoth.ledger.exchanges import exchanges
 from quoth.ledger.kinds import OPEN_WORK
 from quoth.ledger.records import Memory
-from quoth.ledger.store import commit_links, roster
+from quoth.ledger.store import commit_links, roster, tallies
 from quoth.ledger.store import memories as stored_memories
 from quoth.ledger.store import sessions as stored_sessions
 from quoth.ledger.store import turns as stored_turns
@@ -71,17 +71,9 @@ def list_sessions(
     ends = (stored_turns.ALL_TIME[1], named[1], periods.latest(until or None))
     start, end = max(t for t in starts if t is not None), min(t for t in ends if t is not None)
     view = without_colleagues(ctx, ctx.searchable)
-    here = roster.aliases(ctx.db, [ctx.project]) if ctx.project and ctx.agent else None
     wanted = _passing(ctx, view, host, branch, file)
     needed = _EVERY if limit is None else skip + limit
-    counts = [needed]
-    if wanted is not None:  # most filters are met among the recent ones
-        needed, counts = min(needed, len(wanted)), [needed + _RECENT, _EVERY]
-    for count in counts:
-        active = stored_turns.latest_sessions(ctx.db, view, here, count, (start, end))
-        if len(ids := [id for id, _ in active if wanted is None or id in wanted]) >= needed:
-            break
-    found = load(ctx, view, ids[skip:][:limit])
+    found = load(ctx, view, _latest(ctx, view, wanted, needed, (start, end))[skip:][:limit])
     if branch:
         found = [
             (one.branch != branch and on_branch(ctx, view, one.id, branch)) or one for one in found
@@ -107,7 +99,8 @@ def session_id(ctx: Context, view: list[int], given: str) -> str | None:
         return given
     found = stored_sessions.starting_with(ctx.db, view, given, _CHOICES)
     if not found and len(given) >= _SUBAGENT_START:
-        found = list(set(stored_sessions.subagents(ctx.db, view, given).values()))
+        subagents = tallies.holding(ctx.db, view, tallies.SUBAGENT, given)
+        found = list({parent for id, parent in subagents if id.startswith(given)})
     if len(found) > 1:
         lines = "".join(f"\n  {one.id}  {one.title[:60]}" for one in load(ctx, view, found))
         raise Ambiguous(f"{given!r} matches several sessions; type more of the id:{lines}")
@@ -121,32 +114,44 @@ def get_session(ctx: Context, view: list[int], given: str) -> Session:
     raise NotFound(f"No session has the id {given!r}. `quoth sessions` lists them.")
 
 
+def _latest(
+    ctx: Context,
+    view: list[int],
+    wanted: set[str] | None,
+    needed: int,
+    between: tuple[float, float],
+) -> list[str]:
+    """At least `needed` of the wanted sessions, if there are so many, the last active first."""
+    here = roster.aliases(ctx.db, [ctx.project]) if ctx.project and ctx.agent else None
+    if wanted is None:
+        return [id for id, _ in stored_turns.latest_sessions(ctx.db, view, here, needed, between)]
+    if len(wanted) > needed + _RECENT:  # so many that the recent sessions may hold enough
+        recent = stored_turns.latest_sessions(ctx.db, view, here, needed + _RECENT, between)
+        if len(ids := [id for id, _ in recent if id in wanted]) >= needed:
+            return ids
+    return [id for id, _ in stored_turns.last_active(ctx.db, view, here, list(wanted), between)]
+
+
 def _passing(
     ctx: Context, view: list[int], host: str | None, branch: str | None, file: str | None
-) -> set[str | None] | None:
+) -> set[str] | None:
     """The sessions that pass every filter, or None if there is no filter."""
-    asked = {"host": host and host_named(host), "branch": branch}
+    asked = {tallies.HOST: host and host_named(host), tallies.BRANCH: branch}
     each = [
-        {session for _, session in stored_sessions.holding(ctx.db, view, key, value)}
-        for key, value in asked.items()
-        if value
+        tallies.sessions_with(ctx.db, view, field, value) for field, value in asked.items() if value
     ]
     if file:
         each.append(_changing(ctx, view, file))
     return set.intersection(*each) if each else None
 
 
-def _changing(ctx: Context, view: list[int], file: str) -> set[str | None]:
+def _changing(ctx: Context, view: list[int], file: str) -> set[str]:
     """By a step, as a checkpoint recalls, or in a commit."""
-    from quoth.recall.paths import is_among, mentioning, normal
+    from quoth.recall.paths import is_among, normal, plain_end, sessions_with_path
 
-    steps, memories, commits = (
-        mentioning(ctx.db, view, type, normal(file)) for type in ("turn", "memory", "commit")
-    )
-    found = {step.session for step in steps if is_among(file, step.data.get("changed", ()))}
-    recaps = (memory for memory in memories if "recap" in memory.data and memory.status == "live")
-    found |= {m.session for m in recaps if is_among(file, m.data["recap"]["changed"])}
-    ids = [commit.id for commit in commits if is_among(file, commit.data.get("files", ()))]
+    found = sessions_with_path(ctx.db, view, tallies.CHANGED, file)
+    commits = commit_links.linked_mentioning(ctx.db, view, plain_end(normal(file)))
+    ids = [commit.id for commit in commits if is_among(file, commit.files)]
     links = (link for some in commit_links.of_commits(ctx.db, view, ids).values() for link in some)
     return found | {
         one.session for one in links if one.sure != "possible" and one.how != "squashed"
