@@ -21,6 +21,13 @@ def test_init_names_the_owner_once_and_clutters_nothing(cli):
     assert cli.json("init", "--founder", "Odo", person=True)["founder"] == "Odo"
 
 
+def test_the_log_says_where_a_project_is_without_its_inodes(cli, project):
+    cli("remember", "We invoice in EUR")
+    details = {event["detail"] for event in cli.json("log", person=True)}
+    assert {f"path {project}", "a mark to find it after a move"} <= details
+    assert not [detail for detail in details if str(project.stat().st_ino) in detail]
+
+
 def test_the_charter_and_the_founder_are_optional(cli):
     new = cli.json("guild", "show")
     assert "Founded on" in new["charter"]

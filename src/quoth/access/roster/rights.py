@@ -35,6 +35,9 @@ if TYPE_CHECKING:
         readers: list[dict[str, str]]  # {id, type, name, why}
 
 
+_SIGNS = {"path": "path {}", "left": "former path {}", "mark": "a mark to find it after a move"}
+
+
 def grant(
     ctx: Context, agent: str, *, keys: Sequence[str] = (), clearances: Sequence[str] = ()
 ) -> AgentInfo:
@@ -224,8 +227,16 @@ def _detail(db: Database, event: Event) -> str:
     if event.kind == "transferred":
         return f"to {entities.name_of(db, event.text)}"
     if event.kind == "set":
-        slot = "path " + target.split(":", 2)[-1] if target.startswith("path:") else target
-        return slot if event.text == "yes" else f"{slot}: {event.text or 'no'}"
+        return _setting(target, event.text)
     if "by" in event.meta:
         return f"by {short(event.meta['by'])}"
     return event.text if event.kind != "linked" else f"with {entities.name_of(db, target)}"
+
+
+def _setting(slot: str, value: str) -> str:
+    """The signs by which a folder is known mean nothing to a reader, so they are left out."""
+    kind, _, where = slot.partition(":")
+    if kind in _SIGNS:
+        said = _SIGNS[kind].format(where.partition(":")[2])
+        return said if value else f"{said}: no"
+    return slot if value == "yes" else f"{slot}: {value or 'no'}"
