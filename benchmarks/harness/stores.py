@@ -134,8 +134,6 @@ def kept_store(count: int, *, turns: int = 0, embedded: bool = False) -> Path:
             shutil.copytree(kept_store(count, turns=turns), bench.home)
             if is_large:
                 bench.script(_SYNTHETIC.read_text(encoding="utf-8"))
-            else:
-                bench.run("index")
             return
         bench.configure("[worker]\nenabled = false\n")
         bench.script(_FILL, "".join(_batches(count)))
@@ -146,6 +144,8 @@ def kept_store(count: int, *, turns: int = 0, embedded: bool = False) -> Path:
     folder = kept(store_name(f"{count}-memories-{turns}-turns", embedded=embedded), make)
     if embedded and is_large:
         index_synthetically(Bench(folder))
+    elif embedded:
+        Bench(folder).run("index")
     return folder / "store"
 
 
