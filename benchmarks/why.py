@@ -27,6 +27,7 @@ from harness.data import unpacked
 from harness.histories import History
 from harness.stores import STOP_WORKER, check_out, git, start_repository
 from harness.timing import QUICK
+from hooks import require_no_failures
 
 SETTINGS = '[recall]\nprofile = "off"\n[worker]\nenabled = {}\nidle_seconds = 5\n'
 ASK_EACH = """
@@ -124,6 +125,7 @@ def long_history(report, bench, count):
     report.figure(f"{count:,} commits: read by the worker", time.monotonic() - started, "s")
     for _ in range(2 if QUICK else 20):
         sample(idle)
+    require_no_failures(bench)
     bench.script(STOP_WORKER)
     peak = os.wait4(worker.pid, 0)[2].ru_maxrss / 1024
     report.figure("peak of the worker, or of its git", peak, "MB", at_most=300)
