@@ -94,11 +94,11 @@ def replay(clone: Path, commits: list[str], ctx: Context) -> Counter[str]:
         before = commits[max(number - 1, 0)]
         touched = git(clone, "diff", "--name-only", "--no-renames", before, commit).splitlines()
         due = [each for each in anchored if each[1] in touched and now.get(each[1], {}) is not None]
-        checks = recheck(ctx, [note for note, *_ in due], seconds=600)
-        for note, name, symbol, meaning in due:
+        checked = recheck(ctx, [note for note, *_ in due], seconds=600)
+        for note, (_, name, symbol, meaning) in zip(checked, due, strict=True):
             homes = [now[name]] if symbol in now.get(name, ()) else filter(None, now.values())
             is_same = any(home.get(symbol) == meaning for home in homes)
-            [found] = checks[note.id].anchors
+            [found] = note.recheck.anchors
             is_flagged = found["state"] != "unchanged"
             tally["same" if is_same else "changed"] += 1
             if is_same == is_flagged:

@@ -6,7 +6,7 @@ import time
 
 from quoth.delivery.hints import log
 from quoth.doors.cli import terminal
-from quoth.doors.cli.command import ID, Args, command, flag, opened, option
+from quoth.doors.cli.command import Args, command, flag, opened, option
 from quoth.doors.cli.output import plain, say, say_outcome, say_table, styled
 from quoth.learning.chores import CHORES
 from quoth.learning.habits import manage
@@ -31,7 +31,7 @@ _SPEAKERS = {"assistant": "agent"}
     option("--session", metavar="ID", help="only those given to this session"),
 )
 def hints(args: Args) -> None:
-    """Each comes with what brought it. `quoth hints mute ID` keeps a line from coming again."""
+    """`quoth hints mute ID` keeps a line from coming again."""
     with opened(args) as ctx:
         found = log.latest_hints(ctx, args.n, args.session)
     say(args, found, "\n\n".join(map(_described, found)) or "No hint has been given here yet.")
@@ -50,9 +50,12 @@ def _described(hint: GivenHint) -> str:
     return "\n".join(lines)
 
 
-@command(ID, flag("--off", "let it be given again"))
+@command(
+    option("id", metavar="ID", help="the id in the hint's line"),
+    flag("--off", "let it be given again"),
+)
 def mute(args: Args) -> None:
-    """ID is the one in the hint's line. Search still finds it."""
+    """Search still finds it."""
     with opened(args) as ctx:
         record = log.mute(ctx, args.id, on=not args.off)
     done = "Unmuted" if args.off else "Muted"

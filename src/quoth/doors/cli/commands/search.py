@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _MEANINGS = {
     "curated": "search finds memories only",
-    "auto": "search falls through to turns when memories come back thin",
+    "auto": "search also looks at turns when no memory fits well",
     "deep": "search always covers memories and turns",
 }
 
@@ -74,7 +74,7 @@ def search(args: Args) -> None:
 
 @command(option("mode", nargs="?", type=str.lower, choices=MODES, help="leave out to see it"))
 def mode(args: Args) -> None:
-    """curated: memories only. auto: turns too, when memories come back thin. deep: always both."""
+    """curated: memories only. auto: turns too, when no memory fits well. deep: always both."""
     if args.mode:
         from quoth.doors.cli.commands.status import change
 
