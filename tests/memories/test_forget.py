@@ -1,4 +1,5 @@
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 
 import pytest
@@ -10,7 +11,7 @@ from transcripts import Claude
 import quoth
 from quoth.access.context import open_context
 from quoth.ledger.hook_faults import note_fault
-from quoth.ledger.store import jobs
+from quoth.ledger.store import erasure, jobs, writes
 from quoth.memories import lifecycle, write
 from quoth.memories.forget import erase
 from quoth.system import worker_client
@@ -81,6 +82,46 @@ def test_a_long_read_is_named_and_the_scrub_is_finished_later(home, memory, pers
     with open_context("python") as ctx:
         assert (erase.scrub_if_due(ctx), erase.scrub_if_due(ctx)) == (True, False)
     assert files_holding(home, "zanzibar") == []
+
+
+@pytest.mark.sqlite_only
+def test_the_worker_does_not_scrub_beside_a_forget(home, memory, person, monkeypatch):
+    stored, purge, workers = memory.remember("The vault phrase is zanzibar"), erasure.purge, []
+
+    def routine():
+        with open_context("python") as ctx:
+            return erase.scrub_if_due(ctx)
+
+    def purge_as_the_worker_looks(db):
+        monkeypatch.setattr(erasure, "purge", purge)
+        workers.append(pool.submit(routine))
+        wait(workers, timeout=0.5)
+        return purge(db)
+
+    monkeypatch.setattr(erasure, "purge", purge_as_the_worker_looks)
+    with ThreadPoolExecutor() as pool:
+        assert "--scrub" not in str(person.forget(stored.id)["out_of_reach"])
+    assert [worker.result() for worker in workers] == [False]
+    assert files_holding(home, "zanzibar") == []
+
+
+@pytest.mark.sqlite_only
+def test_what_is_erased_as_a_scrub_ends_gets_another(home, memory, person, monkeypatch):
+    first, second = memory.remember_many(["The vault phrase is zanzibar", "The safe is quince"])
+    purge = erasure.purge
+
+    def purge_and_erase(db):
+        monkeypatch.setattr(erasure, "purge", purge)
+        clean = purge(db)
+        with open_context("python", as_person=True) as ctx:  # as a sync stores them
+            writes.append(ctx.db, erase.tombstones(ctx, erase.preview(ctx, id=second.id)))
+        return clean
+
+    monkeypatch.setattr(erasure, "purge", purge_and_erase)
+    person.forget(first.id)
+    with open_context("python") as ctx:
+        assert erase.scrub_if_due(ctx)
+    assert files_holding(home, "zanzibar") == files_holding(home, "quince") == []
 
 
 def test_tombstones_travel_in_an_export_and_keep_an_older_one_out(cli, session, home, tmp_path):

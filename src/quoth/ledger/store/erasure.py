@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import time
 
 from quoth.errors import StoreError
 from quoth.ledger.store import keywords
@@ -114,7 +115,13 @@ def _empty_log(db: Database) -> bool:
     wait = db.value("PRAGMA busy_timeout")
     db.run(f"PRAGMA busy_timeout = {min(wait, _READER_MILLISECONDS):d}")  # writers wait meanwhile
     try:
-        return not db.value("PRAGMA wal_checkpoint(TRUNCATE)")
+        deadline = time.monotonic() + wait / 1000
+        while True:
+            [(is_busy, pages, _)] = db.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+            # With no count of pages, another process is copying the log, and SQLite did not wait.
+            if not is_busy or pages >= 0 or time.monotonic() > deadline:
+                return not is_busy
+            time.sleep(PAUSE_SECONDS)
     finally:
         db.run(f"PRAGMA busy_timeout = {wait:d}")
 

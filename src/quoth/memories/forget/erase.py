@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import shutil
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -27,17 +28,19 @@ from quoth.ledger.store import (
     withheld,
     writes,
 )
-from quoth.ledger.store.sqlite import FILE
+from quoth.ledger.store.sqlite import FILE, WAIT_SECONDS
 from quoth.memories.forget.plan import Plan
 from quoth.memories.forget.planner import preview
 from quoth.memories.forget.survivors import add_survivors, kept_by_teams
 from quoth.memories.letters import board_folder
+from quoth.system import home
 
 __all__ = ["Plan", "allow", "erase", "forget", "out_of_reach", "preview", "scrub", "scrub_if_due"]
 
 # Folders of the home that may hold anything that was said.
 _EXPENDABLE = ("traces", "checks", "results")
 _SLICE = 1500
+_LOCK = "scrub.lock"
 
 
 def forget(ctx: Context, *, seal: str | None = None, **what: Any) -> dict[str, Any]:
@@ -54,11 +57,28 @@ def erase(
     off, the same request finishes it.
     A hook is in a `hurry`, and leaves the rewriting of the files to the worker if there is one.
     """
-    from quoth.capture.after_forgetting import mend_capture  # which sync's hooks need not load
-
     ctx.caller.require_person("forget")
     if seal is not None and seal != plan.seal:
         raise Invalid("What would be erased has changed since the preview. Look at it again.")
+    if hurry and ctx.config["worker.enabled"]:
+        _store(ctx, plan)
+        clean = True
+    else:
+        with _scrubbing(ctx):  # already, or the worker would see the tombstones and scrub as well
+            _store(ctx, plan)
+            clean = _scrub(ctx)
+    ctx.wake_worker()
+    busy = ["The store's files, until a long read ends. `quoth forget --scrub` tries again."]
+    return plan.to_json() | {
+        "memories": [memory.id for memory in plan.memories],
+        "places": [place for place in plan.places if place["fate"] == "stays"],
+        "out_of_reach": out_of_reach(ctx, plan) + ([] if clean else busy),
+    }
+
+
+def _store(ctx: Context, plan: Plan) -> None:
+    from quoth.capture.after_forgetting import mend_capture  # which sync's hooks need not load
+
     waiting = tombstones(ctx, plan)
     with ctx.db:
         writes.append(ctx.db, [*plan.added, *_session_marks(ctx, plan), *waiting[:_SLICE]])
@@ -72,14 +92,6 @@ def erase(
     mend_capture(ctx, plan)  # a derived table needs no such step: `ledger.store.derived` tells it
     if waiting[_SLICE:]:
         time.sleep(erasure.PAUSE_SECONDS)
-    clean = (hurry and ctx.config["worker.enabled"]) or scrub(ctx)
-    ctx.wake_worker()
-    busy = ["The store's files, until a long read ends. `quoth forget --scrub` tries again."]
-    return plan.to_json() | {
-        "memories": [memory.id for memory in plan.memories],
-        "places": [place for place in plan.places if place["fate"] == "stays"],
-        "out_of_reach": out_of_reach(ctx, plan) + ([] if clean else busy),
-    }
 
 
 def allow(ctx: Context, text: str) -> None:
@@ -109,14 +121,29 @@ def scrub(ctx: Context) -> bool:
 
     If another process stands in the way, this returns False and the worker finishes later.
     """
+    with _scrubbing(ctx):
+        return _scrub(ctx)
+
+
+@contextmanager
+def _scrubbing(ctx: Context) -> Iterator[None]:
+    """Two scrubs at once keep each other from finishing, and each rewrites the whole store."""
+    with ExitStack() as held:
+        if ctx.db.dialect == "sqlite":
+            with suppress(OSError):  # it only saves work, so one that is stuck is not waited for
+                held.enter_context(home.lock(ctx.home, _LOCK, WAIT_SECONDS))
+        yield
+
+
+def _scrub(ctx: Context) -> bool:
+    local.put(ctx.db, writes.SCRUB_DUE, mark := new_id())
     board_folder.remove_forgotten(ctx)
     for name in _EXPENDABLE:
         shutil.rmtree(os.path.join(ctx.home, name), ignore_errors=True)
-    clean = erasure.purge(ctx.db)
-    if clean:
-        local.delete(ctx.db, writes.SCRUB_DUE)
-    else:
-        local.put(ctx.db, writes.SCRUB_DUE, True)
+    if clean := erasure.purge(ctx.db):
+        with ctx.db:
+            if local.get(ctx.db, writes.SCRUB_DUE) == mark:  # or more was erased meanwhile
+                local.delete(ctx.db, writes.SCRUB_DUE)
     return clean
 
 
@@ -134,7 +161,10 @@ def finish_redacting(ctx: Context) -> None:
 
 def scrub_if_due(ctx: Context) -> bool:
     """The worker's routine: finish a scrub that was blocked or cut off."""
-    return bool(local.get(ctx.db, writes.SCRUB_DUE)) and scrub(ctx)
+    if not local.get(ctx.db, writes.SCRUB_DUE):
+        return False
+    with _scrubbing(ctx):
+        return bool(local.get(ctx.db, writes.SCRUB_DUE)) and _scrub(ctx)
 
 
 def out_of_reach(ctx: Context, plan: Plan) -> list[str]:
@@ -161,9 +191,9 @@ def out_of_reach(ctx: Context, plan: Plan) -> list[str]:
 
 def _copies(ctx: Context) -> list[str]:
     """The backups that quoth made, and the stores that it set aside as damaged."""
-    home = Path(ctx.home)
-    beside = [str(path) for path in (*home.glob("*.db"), *home.glob("backups/*.db"))]
-    found = {*local.get(ctx.db, local.BACKUPS, []), *beside} - {str(home / FILE)}
+    folder = Path(ctx.home)
+    beside = [str(path) for path in (*folder.glob("*.db"), *folder.glob("backups/*.db"))]
+    found = {*local.get(ctx.db, local.BACKUPS, []), *beside} - {str(folder / FILE)}
     return sorted(filter(os.path.exists, found))
 
 
