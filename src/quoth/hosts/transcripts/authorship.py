@@ -4,6 +4,12 @@ from __future__ import annotations
 
 import re
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from quoth.ledger.records import Turn
+
 Span = tuple[int, int]
 
 # A line that a program wrote: a prompt, a log, a stack frame, a diff, a table, a chat's copy.
@@ -119,6 +125,18 @@ def typed_spans(text: str) -> list[Span]:
     before = [(start, min(end, paste)) for start, end in lines if start < paste]
     is_own = remark and remark[0] > paste and _is_remark(text, remark, paste)
     return _joined(text, [*before, remark] if remark and is_own else before)
+
+
+def own_spans(turn: Turn) -> list[Span]:
+    """The parts of a turn that the user worded. An option that they chose is the agent's."""
+    is_worded = turn.kind == "user" and turn.data.get("answer") != "chosen"
+    return typed_spans(turn.text) if is_worded else []
+
+
+def pasted_parts(text: str, typed: Sequence[Span]) -> list[str]:
+    """What stands before, between and after the typed spans of a message, even if it is empty."""
+    edges = [0, *(edge for span in typed for edge in span), len(text)]
+    return [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
 
 
 def _open_lines(text: str) -> list[Span]:

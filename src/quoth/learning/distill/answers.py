@@ -11,8 +11,8 @@ from typing import Any
 from quoth.access.context import Context
 from quoth.access.entities import name_of
 from quoth.errors import Invalid
+from quoth.hosts.transcripts.authorship import own_spans
 from quoth.learning.chores import CHORES
-from quoth.learning.distill.chunks import typed_in
 from quoth.learning.distill.prompt import INSTRUCTIONS, KINDS, MAX_ITEMS
 from quoth.learning.distill.queue import PREFERENCE
 from quoth.ledger.exchanges import Exchange, exchanges
@@ -215,7 +215,7 @@ def _agrees(exchange: Exchange) -> bool:
 
 def _is_typed(quote: Quote) -> bool:
     first, last = quote.span
-    return any(start <= first and last <= end for start, end in typed_in(quote.turn))
+    return any(start <= first and last <= end for start, end in own_spans(quote.turn))
 
 
 # When a lesson matters, as a model gave it and as far as the session and the project bear out.

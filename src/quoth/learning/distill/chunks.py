@@ -9,13 +9,13 @@ from itertools import zip_longest
 from quoth.access.context import Context
 from quoth.access.other_projects import own_view
 from quoth.capture.checkpoint.excerpts import ERRAND, REMARK, REQUEST, weight
-from quoth.hosts.transcripts.authorship import typed_spans
+from quoth.hosts.transcripts.authorship import own_spans, pasted_parts
 from quoth.learning.distill.queue import distilled_to
 from quoth.ledger.exchanges import Exchange, exchanges
 from quoth.ledger.records import Turn
 from quoth.ledger.redaction import redact
 from quoth.ledger.store import turns as stored_turns
-from quoth.ledger.text import Span, sentences
+from quoth.ledger.text import sentences
 
 GAP = " … "
 
@@ -80,11 +80,6 @@ class Excerpt:
             # Again, since a turn may have been stored before quoth knew of some kind of secret.
             self.lines.append(f"[{label}] {redact(text.strip())}")
             self.turns += turns
-
-
-def typed_in(turn: Turn) -> list[Span]:
-    """The parts of a user's turn that they typed. An option that they chose is the agent's."""
-    return [] if turn.data.get("answer") == "chosen" else typed_spans(turn.text)
 
 
 def is_an_answer(exchange: Exchange) -> bool:
@@ -161,16 +156,14 @@ def _question(text: str, chosen: str) -> str:
 
 
 def _add_message(shown: Excerpt, turn: Turn, seen: set[str]) -> None:
-    spans = typed_in(turn)
+    spans = own_spans(turn)
     typed = GAP.join(turn.text[start:end].strip() for start, end in spans)
     if len(typed) > _SHORT_ANSWER and typed in seen:
         typed = _ends(typed, _SHORT_ANSWER)
     seen.add(typed)
     shown.add("user", _ends(typed, _TYPED), turn)
     shown.is_worth_asking |= weight(typed) >= (REQUEST if turn.data.get("slash") else REMARK)
-    edges = [0, *(edge for span in spans for edge in span), len(turn.text)]
-    pastes = (turn.text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-    paste = " ".join(max(pastes, key=len).split())
+    paste = " ".join(max(pasted_parts(turn.text, spans), key=len).split())
     shown.add("pasted", _ends(paste, _PASTE if len(paste) > _SHORT_PASTE else _SHORT_PASTE), turn)
 
 

@@ -11,13 +11,13 @@ from itertools import combinations
 from math import log
 from typing import NamedTuple
 
+from quoth.hosts.transcripts.authorship import own_spans
 from quoth.learning.chores import chores_asked, chores_meant
 from quoth.ledger.records import Turn
 from quoth.ledger.store.habits import REQUEST, Habit
 from quoth.ledger.text import Span, is_under_prohibition, passages
 from quoth.ledger.times import DAY
 from quoth.recall.hints import terms
-from quoth.recall.hints.pastes import own_spans
 
 FEWEST_SESSIONS = 3
 # Among hundreds of sessions, anything comes up three times. So a habit needs this share of them

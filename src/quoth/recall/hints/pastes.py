@@ -2,11 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
 
-from quoth.hosts.transcripts.authorship import typed_spans
-from quoth.ledger.exchanges import Exchange
+import numpy as np
+from numpy.typing import NDArray
+
+from quoth.hosts.transcripts.authorship import own_spans, pasted_parts
+from quoth.ledger.exchanges import Exchange, opens_exchange
 from quoth.ledger.records import Turn
-from quoth.ledger.text import UNSPACED, Span
+from quoth.ledger.text import UNSPACED
 
 _READ = 100_000
 _REPEATED_WORDS = 6
@@ -22,23 +27,40 @@ _ORDER = re.compile(
 )
 
 
-class Pastes:
-    """Of one session's exchanges, in order."""
+class _Paste(NamedTuple):
+    words: str  # with a space around each
+    runs: NDArray[np.int64]
 
-    def __init__(self, exchanges: Sequence[Exchange]) -> None:
-        self._numbers = {exchange: number for number, exchange in enumerate(exchanges)}
-        pasted = [_words(_pasted(exchange.prompt)) for exchange in exchanges]
-        self._texts = list(map(_spaced, pasted))
-        self._runs = list(map(_runs, pasted))
+
+class Pastes:
+    """Of one session's exchanges, in order. What `earlier` worked out is not worked out again."""
+
+    def __init__(self, exchanges: Sequence[Exchange], earlier: "Pastes | None" = None) -> None:
+        self._numbers = {exchange.turns[0].id: number for number, exchange in enumerate(exchanges)}
+        known = earlier._pastes if earlier else {}
+        self._pastes: dict[tuple[str, int], _Paste] = {}
+        for first in (exchange.turns[0] for exchange in exchanges):
+            key = first.id, hash(first.text)  # some of its words may since have been forgotten
+            self._pastes[key] = known.get(key) or _paste_in(first)
+        pastes = self._pastes.values()
+        self._words = "".join(paste.words for paste in pastes)
+        self._ends = list(accumulate(len(paste.words) for paste in pastes))
+        runs = np.concatenate([np.empty(0, np.int64), *(paste.runs for paste in pastes)])
+        order, sizes = np.argsort(runs), [len(paste.runs) for paste in pastes]
+        self._runs = runs[order]
+        self._owners = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)[order]
 
     def are_copied(self, text: str, exchange: Exchange) -> bool:
         """Whether a sentence of this exchange repeats what was pasted in it or before it."""
-        number, words = self._numbers[exchange], _words(text)
-        if not (runs := _runs(words)):
-            whole = _spaced(words)
-            return bool(words) and any(whole in pasted for pasted in self._texts[: number + 1])
-        *earlier, own = (len(runs & pasted) / len(runs) for pasted in self._runs[: number + 1])
-        return own > _OF_ITS_OWN or max(earlier, default=0) > _OF_AN_EARLIER
+        number, words = self._numbers[exchange.turns[0].id], _words(text)
+        if not len(runs := _runs(words)):
+            return bool(words) and self._words.find(_spaced(words), 0, self._ends[number]) >= 0
+        starts, ends = self._runs.searchsorted(runs), self._runs.searchsorted(runs, "right")
+        if (starts == ends).all():
+            return False
+        owners = np.concatenate([self._owners[a:b] for a, b in zip(starts, ends, strict=True)])
+        shares = np.bincount(owners, minlength=number + 1) / len(runs)
+        return bool(shares[number] > _OF_ITS_OWN or (shares[:number] > _OF_AN_EARLIER).any())
 
 
 def reads_the_web(exchange: Exchange) -> bool:
@@ -62,17 +84,10 @@ def is_fenced(text: str, at: int) -> bool:
     return bool(text.count("```", 0, at) % 2)
 
 
-def own_spans(prompt: Turn) -> list[Span]:
-    """The parts of a prompt that the user worded."""
-    is_worded = prompt.kind == "user" and prompt.data.get("answer") != "chosen"
-    return typed_spans(prompt.text) if is_worded else []
-
-
-def _pasted(prompt: Turn | None) -> str:
-    if not prompt or prompt.kind != "user":
-        return ""
-    edges = [0, *(edge for span in own_spans(prompt) for edge in span), len(prompt.text)]
-    return " ".join(prompt.text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
+def _paste_in(first: Turn) -> _Paste:
+    is_users = first.kind == "user" and opens_exchange(first)
+    words = _words(" ".join(pasted_parts(first.text, own_spans(first))) if is_users else "")
+    return _Paste(_spaced(words), _runs(words))
 
 
 def _words(text: str) -> list[str]:
@@ -85,5 +100,7 @@ def _spaced(words: list[str]) -> str:
     return f" {' '.join(words)} "
 
 
-def _runs(words: list[str]) -> set[tuple[str, ...]]:
-    return set(zip(*(words[n:] for n in range(_REPEATED_WORDS)), strict=False))
+def _runs(words: list[str]) -> NDArray[np.int64]:
+    """A hash of each distinct run of words, which holds only in this process."""
+    runs = zip(*(words[n:] for n in range(_REPEATED_WORDS)), strict=False)
+    return np.fromiter(set(map(hash, runs)), np.int64)

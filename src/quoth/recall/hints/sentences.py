@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from quoth.hosts.transcripts.authorship import own_spans
 from quoth.ledger.exchanges import Exchange
 from quoth.ledger.records import Turn
 from quoth.ledger.text import Span, is_under_prohibition, passages
-from quoth.recall.hints.pastes import Pastes, gives_an_order, own_spans, reads_the_web
+from quoth.recall.hints.pastes import Pastes, gives_an_order, reads_the_web
 
 USER, CONCLUSION, IN_PASSING = range(3)
 
