@@ -191,7 +191,7 @@ def records(ctx: Context, report: HealthReport) -> None:
     report.add("kinds", kinds, _listed(kinds))
     for name, found in memories.memories_by(ctx.db, view).items():
         report.add(name, found, _listed(found))
-    speakers, sessions = tallies.speakers(ctx.db, view), tallies.count_sessions(ctx.db, view)
+    speakers, sessions = tallies.speakers(ctx.db, view), len(tallies.every_session(ctx.db, view))
     report.add("sessions", sessions, f"{sessions:,}")
     report.add("turns", sum(speakers.values()), f"{sum(speakers.values()):,}")
     report.add("speakers", speakers, _listed(speakers))

@@ -1,29 +1,24 @@
 """Distilling a session one chunk at a time, from where it was left and within the day's cap."""
 
-import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, count
+from itertools import count
 
 from quoth.access.context import Context
-from quoth.access.projects import Place, agent_of, paths_of
-from quoth.access.roster.agents import members
+from quoth.access.projects import Place
 from quoth.capture.queue import DISTIL
-from quoth.capture.store_turns import as_recorder
 from quoth.errors import Invalid, QuothError, Unavailable
 from quoth.learning.distill import queue, tidy
 from quoth.learning.distill.answers import Item, read_answer
 from quoth.learning.distill.backends import Backend, BackendFailure, Question
 from quoth.learning.distill.chunks import CHUNK_BYTES, Chunk, unread
 from quoth.learning.distill.prompt import INSTRUCTIONS, KNOWN_BYTES, Background
-from quoth.learning.distill.queue import FAILURE, mark_distilled, tokens_in
+from quoth.learning.distill.queue import FAILURE, mark_distilled
 from quoth.learning.distill.save import Keeper
 from quoth.learning.distill.tidy import fade_lessons
 from quoth.ledger.records import Memory
 from quoth.ledger.store import failures, jobs
-from quoth.ledger.store.turns import sessions_by_age
-from quoth.ledger.times import DAY
 from quoth.memories.evidence.quotes import words_of
 from quoth.system import home
 
@@ -37,8 +32,6 @@ _SMALLEST_CHUNK = 1500
 _CAP_RETRY_SECONDS = 1800
 
 _FAILED_IN_A_ROW = 3  # sessions; by then it is the back end, not the session
-_TIDY_TOKENS = 400  # a session's share of the passes over the lessons
-_RECENT = 28 * DAY
 
 
 class CapReached(Unavailable):
@@ -165,7 +158,7 @@ def recovered(ctx: Context, running: int | None = None) -> None:
                 jobs.add(ctx.db, DISTIL, job.key, {**job.arguments, "again": True})
 
 
-# Distilling sessions that are already stored: first what it would cost, then the work.
+# Distilling sessions that are already stored. What that would cost is in `estimate`.
 
 
 @dataclass(frozen=True)
@@ -177,6 +170,7 @@ class Waiting:
     calls: int
     tokens: int
     time: float  # of its last turn
+    is_read: bool = True  # or its cost is reckoned from a sample, and it may turn out empty
 
 
 @dataclass
@@ -185,19 +179,6 @@ class Outcome:
     memories: int = 0  # without summaries, blocks and proposals
     left: int = 0
     why: str = ""  # what kept those that are left from being done
-
-
-def waiting(ctx: Context, *, everywhere: bool = False) -> list[Waiting]:
-    """Newest first, so that the next briefing gains the most. Empty ones are left out."""
-    if everywhere:
-        found = [each for project in _projects(ctx) for each in waiting(project)]
-        return sorted(found, key=lambda each: -each.time)
-    ctx, found = as_recorder(ctx), []
-    for session in sessions_by_age(ctx.db, ctx.searchable) if ctx.remembering else ():
-        if parts := [p for p in unread(ctx, session, chunk_size(ctx)) if p.is_worth_asking]:
-            tokens = sum(tokens_in(part.text) + OVERHEAD_TOKENS for part in parts) + _TIDY_TOKENS
-            found.append(Waiting(ctx, session, len(parts), tokens, parts[-1].turns[-1].time))
-    return found[::-1]
 
 
 def distil_past(
@@ -227,20 +208,6 @@ def distil_past(
     return outcome
 
 
-def daily_tokens(sessions: Sequence[Waiting]) -> int:
-    """What a day with work in it would have cost, over the last four weeks of these sessions."""
-    latest = max((each.time for each in sessions), default=0)
-    recent = [each for each in sessions if latest - each.time < _RECENT]
-    return sum(each.tokens for each in recent) // (len({each.time // DAY for each in recent}) or 1)
-
-
-def first_batch(ctx: Context, sessions: Sequence[Waiting]) -> list[Waiting]:
-    """The newest that fit in half a day's cap. The rest of it is for the day's own sessions."""
-    room = ctx.config["distil.daily_tokens"] // 2
-    totals = accumulate(each.tokens for each in sessions)
-    return [each for each, total in zip(sessions, totals, strict=True) if total <= room]
-
-
 def queue_in_background(sessions: Sequence[Waiting]) -> None:
     """The worker takes them in this order."""
     for place, each in enumerate(sessions):
@@ -252,13 +219,6 @@ def queue_in_background(sessions: Sequence[Waiting]) -> None:
 
 def _is_knowledge(memory: Memory) -> bool:
     return memory.kind not in ("summary", "block") and "proposes" not in memory.meta
-
-
-def _projects(ctx: Context) -> Iterator[Context]:
-    for project in members(ctx, "project"):
-        folder = next(filter(os.path.isdir, paths_of(ctx.db, ctx.guild, project)), None)
-        agent = agent_of(ctx.db, ctx.guild, project)
-        yield ctx.replace(project=project, agent=agent, place=Place(folder) if folder else None)
 
 
 def _distil(each: Waiting) -> Iterator[list[Memory]]:

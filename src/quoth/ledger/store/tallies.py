@@ -67,9 +67,9 @@ def speakers(db: Database, circles: Circles) -> dict[str, int]:
     return {speaker: int(count) for speaker, count in rows}
 
 
-def count_sessions(db: Database, circles: Circles) -> int:
-    """How many sessions have a turn."""
-    return int(_read(db, circles, SPEAKER, "COUNT(DISTINCT session)")[0][0])
+def every_session(db: Database, circles: Circles) -> list[str]:
+    """Those that have a turn."""
+    return [row[0] for row in _read(db, circles, SPEAKER, "DISTINCT session")]
 
 
 def sessions_with(db: Database, circles: Circles, field: str, value: str) -> set[str]:

@@ -146,6 +146,23 @@ def sessions_by_age(db: Database, circles: Circles) -> list[str]:
     )
 
 
+def size_after(
+    db: Database, circles: Circles, session: str, after: int, longest: int
+) -> tuple[int, float] | None:
+    """The characters in a session's messages past a seq, and the time of its last turn there.
+
+    A message counts for at most `longest`. None if there is no such turn.
+    """
+    [(size, time)] = db.rows(
+        f"""SELECT SUM(CASE WHEN kind IN ('user', 'assistant')
+        THEN LENGTH(SUBSTR(text, 1, {longest:d})) ELSE 0 END), MAX(time) FROM records
+        WHERE session = ? AND type = 'turn' AND seq > ? AND status = 'live'
+        AND {within(circles)}""",
+        (session, after),
+    )
+    return None if time is None else (int(size), time)
+
+
 def turns_older_than(db: Database, time: float, after: int, limit: int) -> list[Turn]:
     """Turns to expire, from just past the seq `after`. A forgotten one stays, as its own proof."""
     return select(

@@ -16,7 +16,7 @@ from quoth.doors.cli.terminal import progress
 from quoth.errors import Invalid
 from quoth.learning.distill import configure as distill_configure
 from quoth.learning.distill import consolidate as distill_consolidate
-from quoth.learning.distill import queue, run
+from quoth.learning.distill import estimate, queue, run
 from quoth.learning.distill.backends import BACKENDS, CREDENTIALS, Backend
 from quoth.learning.distill.configure import payer
 from quoth.learning.distill.run import tidy_lessons
@@ -82,8 +82,8 @@ def offer(args: Args) -> None:
             return print(_DECLINED)
         timeout = ctx.config["distil.timeout_seconds"]
         backend = distill_configure.complete(Backend(ctx.home, name, timeout_seconds=timeout))
-        sessions = run.waiting(ctx)
-        first = run.first_batch(ctx, sessions)
+        sessions = estimate.waiting(ctx)
+        first = estimate.first_batch(ctx, sessions)
         print(_estimate(sessions, first))
         if not accepts(args, _question(backend, ctx.config["distil.daily_tokens"]), usual=False):
             distill_configure.note_offered(ctx)
@@ -103,7 +103,7 @@ def _estimate(sessions: list[run.Waiting], first: list[run.Waiting]) -> str:
     if not sessions:
         return f"{text} A session takes a few thousand tokens."
     usual = sum(each.tokens for each in sessions) // len(sessions)
-    daily = run.daily_tokens(sessions)
+    daily = estimate.daily_tokens(sessions)
     text += (
         f" Going by {counted(len(sessions), 'session')} of this project, that takes about "
         f"{round(usual, -2):,} tokens a session, and {round(daily, -2):,} on a working day."
@@ -193,14 +193,17 @@ def distil(args: Args) -> int:
                 report = capture_backfill.backfill(ctx, paths, progress=update)
             for path, reason in report.failed.items():
                 warn(f"Cannot read {path}: {reason}")
-        sessions = run.waiting(ctx, everywhere=args.everywhere)
+        sessions = estimate.waiting(ctx, everywhere=args.everywhere)
         tokens = sum(each.tokens for each in sessions)
-        cost = (
-            f"Sessions to distil: {len(sessions):,}, at about {tokens:,} "
-            f"tokens. Today's cap leaves {max(queue.left_today(ctx), 0):,}."
-        )
+        is_sampled = not all(each.is_read for each in sessions)
+        found = {"waiting": len(sessions), "estimate": tokens, "sampled": is_sampled}
+        cost = f"{len(sessions):,}, at about {tokens:,} tokens"
+        if is_sampled:
+            cost = f"up to {cost}, going by a sample"
+        left = max(queue.left_today(ctx), 0)
+        cost = f"Sessions to distil: {cost}. Today's cap leaves {left:,}."
         if args.estimate or not sessions:
-            say(args, {"waiting": len(sessions), "estimate": tokens}, cost)
+            say(args, found, cost)
             return 0
         warn(cost)
         if not confirm(args, f"Spend them through {ctx.config['distil.backend']}?"):
@@ -212,5 +215,5 @@ def distil(args: Args) -> int:
         text += f"\nSessions left for the next run: {done.left:,}. {done.why}"
     elif done.why:
         text += f"\nThe lessons were not tidied. {done.why}"
-    say(args, asdict(done) | {"waiting": len(sessions), "estimate": tokens}, text)
+    say(args, asdict(done) | found, text)
     return int(bool(done.why))
