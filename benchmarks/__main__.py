@@ -78,7 +78,7 @@ SCRIPTS = {
         needs=_CLONES,
     ),
     "anchors": Script(
-        "anchors {clones}/git-sync", quick="--commits 5", needs=_CLONES, is_timed=False
+        "anchors {clones}/lock_code_manager --commits", "49", None, "2", _CLONES, is_timed=False
     ),
     "recall_quality": Script("recall_quality", "", "--full", "gitbugs", is_timed=False),
     "server_recall": Script("server_recall", quick="devmembench", needs=_POSTGRES, is_timed=False),

@@ -43,7 +43,7 @@ _DECLINED = (
     YES,
 )
 def configure(args: Args) -> None:
-    """Redacted turns of your sessions are then sent to that model, which spends your tokens."""
+    """Redacted excerpts of your sessions then go to that model, which spends your tokens."""
     with _as_owner() as ctx:
         if args.off:
             distill_configure.switch_off(ctx)
