@@ -39,12 +39,19 @@ class Postings:
         order = np.argsort(terms, kind="stable")
         self._segments.append(_Segment(terms[order], *(column[order] for column in rest)))
 
-    def find(self, terms: NDArray[np.uint32]) -> tuple[Ints, Ints, Floats]:
-        """For each occurrence of one of `terms`: which one, its owner and its weight."""
+    def find(
+        self, terms: NDArray[np.uint32], most: float | None = None
+    ) -> tuple[Ints, Ints, Floats]:
+        """For each occurrence of one of `terms`: which one, its owner and its weight.
+
+        A term that occurs more than `most` times is left out.
+        """
         found = [(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0, np.float32))]
-        for segment in self._segments:
-            starts = segment.terms.searchsorted(terms)
-            counts = segment.terms.searchsorted(terms, "right") - starts
+        firsts = [segment.terms.searchsorted(terms) for segment in self._segments]
+        sizes = np.subtract([s.terms.searchsorted(terms, "right") for s in self._segments], firsts)
+        if most is not None:
+            sizes *= sizes.sum(axis=0) <= most
+        for segment, starts, counts in zip(self._segments, firsts, sizes, strict=True):
             which = np.repeat(np.arange(len(terms)), counts)
             places = np.arange(len(which)) + (starts - counts.cumsum() + counts)[which]
             found.append((which, segment.owners[places], segment.weights[places]))
