@@ -37,7 +37,7 @@ _OWN_TURNS = 150
 _EMBEDDED = 600  # characters of a prompt
 _PROMPT_ROW = 4000  # bytes that a prompt's own row adds to a transcript, beside its text
 _CATCH_UP_SECONDS = 0.3
-_KEPT_SESSIONS = 16
+_KEPT_SESSIONS = 8  # each holds about a megabyte for every 10,000 sentences
 
 
 class _Open:
@@ -62,13 +62,11 @@ def answer(ctx: Context, request: HintRequest) -> Choice:
     view, step = request["view"], request.get("step")
     key = (ctx.home, tuple(view), request["session"])
     with backlog.lock:
-        index = backlog.index_of(ctx, view)
-        if not step or key not in _open:
-            _open.pop(key, None)
-            _open[key] = _Open(ctx, request, index)
-            if len(_open) > _KEPT_SESSIONS:
-                del _open[next(iter(_open))]
-        exchange, room = _open[key], min(request["room"], limits.AT_PROMPT)
+        index, known = backlog.index_of(ctx, view), _open.pop(key, None)
+        exchange = _open[key] = known if step and known else _Open(ctx, request, index)
+        if len(_open) > _KEPT_SESSIONS:
+            del _open[next(iter(_open))]
+        room = min(request["room"], limits.AT_PROMPT)
         if step:
             exchange.now.add_step(**step)
             room = min(room, limits.AT_TOOL, limits.AFTER_PROMPT - exchange.spent)

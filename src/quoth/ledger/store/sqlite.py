@@ -83,6 +83,7 @@ class Sqlite(Database):
             "blob": "BLOB",
         }
         self._is_closed = False
+        self.is_reused = False
         self._spare = None if frozen else _spares.get(path)
         try:
             if not os.path.exists(path):  # SQLite gives its side files the same mode
@@ -90,7 +91,7 @@ class Sqlite(Database):
             found = os.stat(path)
             self._identity = found.st_ino, found.st_ctime_ns
             if self._spare and (connection := self._spare.take(self._identity)):
-                self.connection = connection
+                self.connection, self.is_reused = connection, True
                 connection.execute(f"PRAGMA busy_timeout = {round(wait * 1000)}")
                 return
             name = _immutable(path) if frozen else path
@@ -220,10 +221,11 @@ def open_store(home: str, wait: float = WAIT_SECONDS) -> Sqlite:
 
 def _prepared(db: Sqlite, wait: float) -> Sqlite:
     try:
-        refuse_newer(db)
-        db.use_wal(wait)
+        if not db.is_reused:
+            refuse_newer(db)
+            db.use_wal(wait)
+            db.run("PRAGMA secure_delete = ON")
         db.run("PRAGMA synchronous = FULL")
-        db.run("PRAGMA secure_delete = ON")
         migrate(db)
         if not os.path.exists(db.journal):
             _begin_journal(db)

@@ -19,27 +19,25 @@ _COMMON_SHARE, _COMMON_COUNT = 0.2, 100  # of the exchanges; a common term is in
 
 
 class Scores:
-    """Some signals, by name, for every exchange or for every sentence."""
+    """Some signals, for every exchange or every sentence: each a row of `sums` times its scale."""
 
-    def __init__(self, names: Sequence[str], values: Floats) -> None:
-        self.names = names
-        self.values = values
-        self.best = np.maximum(values.max(axis=1), 1e-3)
-
-    def __getitem__(self, name: str) -> Floats:
-        return np.asarray(self.values[self.names.index(name)])
+    def __init__(self, names: Sequence[str], sums: Floats, scales: Floats | None = None) -> None:
+        self._names = names
+        self._sums = sums
+        self._scales = np.ones(len(names), np.float32) if scales is None else scales
+        self._with_shares = [*names, *(f"{name}, of the best" for name in names)]
+        self._best = np.maximum(sums.max(axis=1) * self._scales, 1e-3)
 
     def at(self, rows: Ints) -> dict[str, Floats]:
         """Each signal for these rows, both as it is and as a share of its best value."""
-        values = self.values.take(rows, axis=1)
-        shares = values / self.best[:, None]
-        names = [*self.names, *(f"{name}, of the best" for name in self.names)]
-        return dict(zip(names, [*values, *shares], strict=True))
+        values = self._sums.take(rows, axis=1) * self._scales[:, None]
+        shares = values / self._best[:, None]
+        return dict(zip(self._with_shares, [*values, *shares], strict=True))
 
     def mixed(self, weights: Mapping[str, float]) -> Floats:
         """The weighted sum of the shares of those signals that it has."""
-        each = np.array([weights.get(name, 0) for name in self.names], np.float32)
-        return np.asarray((each / self.best) @ self.values)
+        each = np.array([weights.get(name, 0) for name in self._names], np.float32)
+        return np.asarray((each * self._scales / self._best) @ self._sums)
 
 
 class Cue:
@@ -68,16 +66,18 @@ class Cue:
             self._squares = np.zeros(8)  # by field
             self._whole = np.zeros((8, len(allowed)), np.float32)
             self._each = np.zeros((len(_SENTENCE_FIELDS), len(index.sentences)), np.float32)
-        self._count_new(index)
+        if self._new:
+            self._count_new(index)
         # So that a long prompt's many words do not add up to more than a short one's few.
-        scale = (1 / np.sqrt(self._squares + 1)).astype(np.float32)[:, None]
-        whole = self._whole * scale
-        whole[-1] = highest(whole[terms.WORD], index.sessions)[index.sessions]  # no cue is a branch
-        each = self._each * scale[list(_SENTENCE_FIELDS.values())]
-        return (
-            Scores([f"{self.name} {field}" for field in (*_FIELDS, "session words")], whole),
-            Scores([f"{self.name} sentence {field}" for field in _SENTENCE_FIELDS], each),
-        )
+        scales = (1 / np.sqrt(self._squares + 1)).astype(np.float32)
+        # No cue names a branch, so that row is free for the best exchange of each one's session.
+        by_session = highest(self._whole[terms.WORD], index.sessions)
+        self._whole[terms.BRANCH] = by_session[index.sessions]
+        scales[terms.BRANCH] = scales[terms.WORD]
+        whole = [f"{self.name} {field}" for field in (*_FIELDS, "session words")]
+        each = [f"{self.name} sentence {field}" for field in _SENTENCE_FIELDS]
+        own_scales = scales[list(_SENTENCE_FIELDS.values())]
+        return Scores(whole, self._whole, scales), Scores(each, self._each, own_scales)
 
     def overlap(self, index: HintIndex) -> dict[str, Floats]:
         """What each sentence has in common with this cue, once it has been matched."""
@@ -106,6 +106,8 @@ class Cue:
         words, edited = given[is_word], given[is_file] - terms.FILE + terms.EDITED
         wanted = np.concatenate([given, words | terms.ASKED, words | terms.RAN, edited])
         gains = np.concatenate([gains, gains[is_word], gains[is_word], gains[is_file]])
+        order = wanted.argsort()  # neighbours in the index are found faster together
+        wanted, gains = wanted[order], gains[order]
         fields = (wanted & 7).astype(np.intp)
         most = max(_COMMON_SHARE * len(allowed), _COMMON_COUNT) if self.skips_common else None
         which, owners, held = index.terms.find(wanted, most)
@@ -121,7 +123,7 @@ class Cue:
     def _rarity(self, count: int, which: Ints, owners: Ints) -> np.ndarray:
         """Of each of so many terms, from where they are found. 0 for one that is not."""
         holders = np.bincount(which, self._allowed[owners], count)
-        among = max(np.count_nonzero(self._allowed), _FEWEST)
+        among = max(int(np.count_nonzero(self._allowed)), _FEWEST)
         rarity = np.log1p((among - holders + 0.5) / (holders + 0.5)) / log(among)
         return np.asarray(rarity * (holders > 0))
 

@@ -53,17 +53,19 @@ def judges() -> dict[str, Judge]:
     return fitted
 
 
-def chances(regression: Regression, signals: Mapping[str, Floats]) -> Floats:
-    weights = regression["weights"]
-    given = np.array([signals[name] for name in weights])
-    odds = np.fromiter(weights.values(), np.float32) @ given + regression["bias"]
+def chances(judge: Judge, signals: Mapping[str, Floats]) -> Floats:
+    """Two rows: that each candidate is needed, and that it is useful."""
+    both = judge["needed"], judge["useful"]  # fitted on the same signals, in the same order
+    given = np.array([signals[name] for name in both[0]["weights"]])
+    weights = np.array([list(one["weights"].values()) for one in both], np.float32)
+    odds = weights @ given + np.array([[one["bias"]] for one in both], np.float32)
     return np.asarray(1 / (1 + np.exp(-odds.clip(-30, 30))))
 
 
 def worth(judge: Judge, signals: Mapping[str, Floats]) -> Floats:
     """Of each candidate. quoth speaks when the best few are worth 1 together."""
-    useful = chances(judge["useful"], signals)
-    fitted = chances(judge["needed"], signals) * useful * _adds_something(signals)
+    needed, useful = chances(judge, signals)
+    fitted = needed * useful * _adds_something(signals)
     # Whether to speak at all rests more on use than the choice among sentences does.
     fitted *= useful[np.argsort(-fitted)[:BEST_FEW]].mean() / judge["threshold"]
     return np.asarray(np.maximum(fitted, _PLAIN * _plainly_bears(signals)), np.float32)
