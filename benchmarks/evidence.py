@@ -34,7 +34,8 @@ with open_context("python") as ctx:
         error = name + ": command not found"
         steps = tool_step("Bash", command=name, outcome="failed", output=error)
         steps += tool_step("Bash", command="apt install " + name, outcome="ok")
-        capture_messages(ctx, name, steps + tool_step("Bash", command=name, outcome="ok"))
+        steps += tool_step("Bash", command=name, outcome="ok")
+        capture_messages(ctx, name, steps, host="codex")
 """
 # A back end that keeps what it is sent, and answers at the length that a model would.
 RECORDER = """

@@ -64,7 +64,7 @@ class Bench:
 
     def warm(self) -> None:
         """The settings that users get, with all embedded and the worker's models loaded."""
-        self.run("index")
+        index_synthetically(self)  # whatever was added to the kept store; it may be much
         self.configure("")
         self.run("search", "--deep", "warm up")
 
@@ -142,7 +142,7 @@ def kept_store(count: int, *, turns: int = 0, embedded: bool = False) -> Path:
             shutil.rmtree(bench.user / "chats")
 
     folder = kept(store_name(f"{count}-memories-{turns}-turns", embedded=embedded), make)
-    if embedded and is_large:
+    if embedded and is_large:  # each time, should the hints' digests have changed
         index_synthetically(Bench(folder))
     elif embedded:
         Bench(folder).run("index")
@@ -150,7 +150,7 @@ def kept_store(count: int, *, turns: int = 0, embedded: bool = False) -> Path:
 
 
 def index_synthetically(bench: Bench) -> None:
-    """For a kept store, each time it is used, should the hints' digests have changed."""
+    """`quoth index`, in which only the first thousand texts get vectors of their own."""
     bench.script(_SYNTHETIC.with_name("synthetic_index.py").read_text(encoding="utf-8"))
 
 
