@@ -1,9 +1,10 @@
 """Every feature through every door that offers it, in a small store and a large one.
 
-    python benchmarks/features.py [--history NAME_OR_FOLDER [--git REPOSITORY]] [FEATURE]...
+    python benchmarks/features.py [--history NAME_OR_FOLDER [--git CLONE] [--long]] [FEATURE]...
 
 The stores hold 1,000 and 100,000 memories. With `--history`, they hold its last 25 sessions, and
-all of it ten times over, and the features are those that read sessions.
+all of it ten times over, and the features are those that read sessions. With `--long`, the large
+one instead holds its last 100 sessions, joined into two.
 
 Settings are the defaults, and most vectors are synthetic. The command line is timed as a whole
 process, and the other doors once they are open. A peak is that of the door's own process.
@@ -22,19 +23,20 @@ from string import Template
 
 from features_table import FEATURES, OF_GIT, OF_HISTORY, Feature
 from harness import Bench, Command, Report, filled, once, texts, transcripts
-from harness.data import unpacked
+from harness.data import session_rows, unpacked
 from harness.doors import Mcp, Python, Rest, Web
 from harness.histories import History
-from harness.long_history import repeated
+from harness.long_history import joined, repeated
 from harness.stores import git
 from harness.timing import QUICK
 
 SMALL, LARGE, ROUNDS = 1000, 100_000, 1 if QUICK else 5
 DOORS = {"cli": "command", "python": "Python", "mcp": "MCP", "rest": "REST", "web": "web page"}
 DOORS |= {"hook": "hook"}
-FEW_SESSIONS, TIMES = 25, 2 if QUICK else 10
+FEW_SESSIONS, TIMES, JOINED = 25, 2 if QUICK else 10, 100
 # A feature grows with the store if it takes this many times as long, and this much longer.
 GROWTH, NOISE_MS = 2, 5
+_DEFINITION = re.compile(r"(?m)^(?:func|def|function|class) (\w+)")
 _NEIGHBOUR = """
 import os, quoth
 os.mkdir(folder := os.path.expanduser("~/neighbour"))
@@ -80,6 +82,13 @@ class Store:
         values = {"text": text, "query": " ".join(words[:8]), "other": "neighbour"}
         values |= {"project": self.project, "file": self.bench.user / f"file-{number}"}
         values |= {"number": number, **{n: all[number % len(all)] for n, all in self.own.items()}}
+        if "turn" in wanted:
+            latest = f"agent.search(deep=True, session={values['session']!r}, limit=1)"
+            values["turn"] = self.helper.text_of(f"{latest}[0].id")
+        if "transcript" in wanted:
+            values["transcript"] = path = self.bench.user / f"more-{number}.jsonl"
+            rows = session_rows(values["session"], [text, sentence], cwd=str(self.bench.project))
+            path.write_text(rows, encoding="utf-8")
         if "id" in wanted:
             values["id"] = id = self.helper.text_of(f"agent.remember({text!r}).id")
         if "seal" in wanted:
@@ -116,17 +125,24 @@ def with_memories(stack: ExitStack) -> list[Store]:
     return stores
 
 
-def with_sessions(stack: ExitStack, history: History, repository: Path | None) -> list[Store]:
-    """Both are asked about the sessions that both hold."""
+def with_sessions(
+    stack: ExitStack, history: History, repository: Path | None, long: bool
+) -> list[Store]:
+    """Both are asked about the work that both hold."""
     every = [id for id, row in history.sessions.items() if row["host"] == "claude-code"]
     few = [id for id in every if any(p.session == id for p in history.prompts)][-FEW_SESSIONS:]
-    benches = [
-        stack.enter_context(repeated(history, sessions, times, repository))
-        for sessions, times in ((few, 1), (every, TIMES))
-    ]
+    last = every[-JOINED:]
+    halves = {"long-1": last[: len(last) // 2], "long-2": last[len(last) // 2 :]}
+    stores = (
+        repeated(history, few, 1, repository),
+        joined(history, halves, repository)
+        if long
+        else repeated(history, every, TIMES, repository),
+    )
+    benches = list(map(stack.enter_context, stores))
     rows, project = [history.sessions[id] for id in few], benches[0].project
     own = {
-        "session": few,
+        "branch": list(map(history.branch, few)),
         "prompt": [prompt.text for prompt in history.prompts if prompt.session in few],
         "output": [c.output for prompt in history.prompts for c in prompt.calls if c.failed],
         "path": [path for row in rows for path in row["files"]],
@@ -135,20 +151,31 @@ def with_sessions(stack: ExitStack, history: History, repository: Path | None) -
         trunk = set(git(project, "rev-list", "HEAD").split())
         own["commit"] = [commit for row in rows for commit in row["commits"] if commit in trunk]
         own["path"] = [path for path in own["path"] if (project / path).is_file()]
-    return [Store(bench, stack, own) for bench in benches]
+        own["symbol"] = [
+            f"{path}::{found[1]}"
+            for path in own["path"]
+            if (found := _DEFINITION.search((project / path).read_text("utf-8", "replace")))
+        ]
+    sessions = few, list(halves) if long else few
+    return [
+        Store(bench, stack, own | {"session": ids, "start": [id[:8] for id in ids]})
+        for bench, ids in zip(benches, sessions, strict=True)
+    ]
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("features", nargs="*", metavar="FEATURE")
     parser.add_argument("--history", metavar="NAME_OR_FOLDER")
-    parser.add_argument("--git", type=Path, metavar="REPOSITORY", help="a clone, for `why`")
+    parser.add_argument("--git", type=Path, metavar="CLONE", help="a clone, for `why`")
+    parser.add_argument("--long", action="store_true", help="long sessions, instead of many")
     args = parser.parse_args()
     with ExitStack() as stack:
         if args.history:
-            stores = with_sessions(stack, History(unpacked(args.history)), args.git)
+            stores = with_sessions(stack, History(unpacked(args.history)), args.git, args.long)
             table = {name: f for name, f in OF_HISTORY.items() if args.git or name not in OF_GIT}
-            title = f"on {TIMES} times the history, against its time on {FEW_SESSIONS} sessions"
+            large = f"{JOINED} sessions as two" if args.long else f"{TIMES} times the history"
+            title = f"on {large}, against its time on {FEW_SESSIONS} sessions"
         else:
             stores, table = with_memories(stack), FEATURES
             title = f"with {LARGE:,} memories, against its time with {SMALL:,}"

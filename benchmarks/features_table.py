@@ -2,8 +2,8 @@
 
 `$text` is a new sentence and `$query` some words of one. `$id` is a new memory and `$seal` that
 of forgetting it; `$proposal` is one that waits, with `$text` for its words. `$other` is an agent,
-and `$file` a path. On a history, `$session`, `$commit`, `$path`, `$prompt` and `$output` are
-its own.
+and `$file` a path. On a history, `$session`, its `$start`, `$turn`, `$branch`, `$commit`, `$path`,
+`$symbol`, `$prompt` and `$output` are its own, and `$transcript` adds an exchange to a session.
 """
 
 from typing import NamedTuple
@@ -163,25 +163,64 @@ def _why(what: str) -> Feature:
     )
 
 
+def _sessions(filter: str, value: str) -> Feature:
+    return Feature(
+        f"sessions -n 3 --{filter} {value}",
+        f"agent.sessions(limit=3, {filter}='{value}')",
+        ("sessions", {"limit": 3, filter: value}),
+        (f"GET /api/sessions?limit=3&{filter}={value}",),
+        (f"GET /sessions?project=$project&{filter}={value}",),
+        grows="a longer history has more of them",
+    )
+
+
+def _search(query: str, **filters: str) -> Feature:
+    """The web page has none of these filters."""
+    asked = {"query": query, "deep": True, **filters}
+    options = "".join(f" --{name} {value}" for name, value in filters.items())
+    return Feature(
+        f"search --deep '{query}'{options}",
+        f"agent.search(**{asked})",
+        ("search", asked),
+        ("POST /api/search", asked),
+        () if filters else (f"GET /search?deep=1&q={query}",),
+        grows=_SCAN,
+    )
+
+
+def _hook(event: str, grows: str = "", **fields: object) -> Feature:
+    """In a session that is stored."""
+    return Feature(hook=(event, {"session_id": "$session", **fields}), grows=grows)
+
+
 # These need the history's repository.
-OF_GIT = {"why COMMIT": _why("$commit"), "why PATH": _why("$path"), "why LINE": _why("$path:9")}
+OF_GIT = {
+    "why COMMIT": _why("$commit"),
+    "why PATH": _why("$path"),
+    "why LINE": _why("$path:9"),
+    "why SYMBOL": _why("$symbol"),
+    "blame": Feature(
+        "why --blame $path",
+        "agent.blame('$path')",
+        rest=("GET /api/blame?path=$path",),
+        web=(f"GET /why{_WHAT}$path&wait=1",),
+    ),
+    "search for a hash": _search("$commit"),
+}
 
 OF_HISTORY = {
     "brief": FEATURES["brief"]._replace(
         web=("GET /briefing?project=$project",),
         hook=("SessionStart", {"session_id": "s$number", "source": "startup"}),
     ),
-    "hint at a prompt": Feature(hook=("UserPromptSubmit", {"prompt": "$prompt"}), grows=_RANKS),
-    "hint at a file": Feature(
-        hook=("PreToolUse", {"tool_name": "Read", "tool_input": {"file_path": "$path"}}),
-        grows=_RANKS,
+    "brief after a compaction": _hook("SessionStart", source="compact"),
+    "hint at a prompt": _hook("UserPromptSubmit", _RANKS, prompt="$prompt"),
+    "hint at a file": _hook(
+        "PreToolUse", _RANKS, tool_name="Read", tool_input={"file_path": "$path"}
     ),
-    "hint at an error": Feature(
-        hook=("PostToolUseFailure", {"tool_name": "Bash", "error": "$output"}), grows=_RANKS
-    ),
-    "hint at a chore": Feature(
-        hook=("PreToolUse", {"tool_name": "Bash", "tool_input": {"command": "git commit"}})
-    ),
+    "hint at an error": _hook("PostToolUseFailure", _RANKS, tool_name="Bash", error="$output"),
+    "hint at a chore": _hook("PreToolUse", tool_name="Bash", tool_input={"command": "git commit"}),
+    "turn end": _hook("Stop"),
     "sessions": Feature(
         "sessions",
         "agent.sessions(limit=20)",
@@ -189,18 +228,21 @@ OF_HISTORY = {
         ("GET /api/sessions",),
         ("GET /sessions?project=$project",),
     ),
-    "sessions of a file": Feature(
-        "sessions -n 3 --file $path",
-        "agent.sessions(limit=3, file='$path')",
-        rest=("GET /api/sessions?limit=3&file=$path",),
-        grows="reads the files of every step",
-    ),
+    "sessions of a file": _sessions("file", "$path"),
+    "sessions of a branch": _sessions("branch", "$branch"),
+    "sessions of a host": _sessions("host", "claude-code"),
     "show a session": Feature(
-        "show $session",
+        "show $start",
         "agent.show('$session')",
         ("get", {"id": "$session"}),
         ("GET /api/sessions/$session",),
         ("GET /session?project=$project&id=$session",),
+    ),
+    "show a turn": Feature(
+        "show $turn",
+        "agent.show('$turn')",
+        ("get", {"id": "$turn"}),
+        web=("GET /session?project=$project&id=$session&around=$turn",),
     ),
     "resume": Feature("resume", "agent.resume()", ("resume",), ("GET /api/resume",)),
     "resume a session": Feature(
@@ -210,12 +252,27 @@ OF_HISTORY = {
         ("GET /api/resume?session=$session",),
     ),
     **OF_GIT,
+    "search by file": _search("$query", file="$path"),
+    "search by branch": _search("$query", branch="$branch"),
+    "search by host": _search("$query", host="claude-code"),
+    "search for a pull request": _search("PR $number"),
     "hints": Feature("hints", "agent.hints()"),
     "habits": Feature("habits", "agent.habits()", grows="a longer history has more of them"),
     "home": Feature(web=("GET /?project=$project",)),
-    **{name: FEATURES[name] for name in ("deep search", "status", "stats")},
+    **{name: FEATURES[name] for name in ("deep search", "recent turns", "pending", "status")},
+    "stats": FEATURES["stats"]._replace(grows="counts every session"),
+    "a rule's trial": Feature("rule test --deny-command 'git push'"),
+    "consolidate": Feature(
+        "consolidate --past", "agent.digest(past=True)", ("consolidate", {"past": True})
+    ),
     "distillation's estimate": Feature(
-        "backfill distil --estimate", grows="cuts every session's excerpts", whole=True
+        "backfill distil --estimate", grows="sizes every session", whole=True
+    ),
+    "capture an exchange": Feature("ingest $transcript", "agent.ingest('$transcript')"),
+    "preview of forgetting a session": Feature(
+        "forget --session $session --dry-run",
+        "person.forget(session='$session', dry_run=True)",
+        web=("GET /forget?project=$project&session=$session",),
     ),
     "forget a session": Feature(
         "forget --session $session --yes",

@@ -1,6 +1,7 @@
-"""Stores that hold a part of a real history, or that history many times over."""
+"""Stores that hold a part of a real history, that history many times over, or as a few sessions."""
 
 import shutil
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -22,6 +23,32 @@ def repeated(
     history: History, sessions: list[str], times: int, repository: Path | None
 ) -> AbstractContextManager[Bench]:
     """These Claude Code sessions, and copies in earlier years. Most vectors are synthetic."""
+    years = (
+        {f"{back}-{id}" if back else id: _moved(history, id, back) for id in sessions}
+        for back in reversed(range(times))
+    )
+    return _holding(history, f"{len(sessions)}x{times}", years, repository)
+
+
+def joined(
+    history: History, sessions: dict[str, list[str]], repository: Path | None
+) -> AbstractContextManager[Bench]:
+    """Long sessions by their ids, each made of some Claude Code sessions, one after another."""
+
+    def rows(session: str, into: str) -> bytes:
+        # A prompt with no parent would be a rewind to the start.
+        own = history.transcript(session).read_bytes().replace(session.encode(), into.encode())
+        return own.replace(b'"parentUuid":null', b'"parentUuid":"%s"' % session.encode())
+
+    files = {id: b"".join(rows(part, id) for part in parts) for id, parts in sessions.items()}
+    name = f"{sum(map(len, sessions.values()))}-as-{len(sessions)}"
+    return _holding(history, name, [files], repository)
+
+
+def _holding(
+    history: History, name: str, batches: Iterable[dict[str, bytes]], repository: Path | None
+) -> AbstractContextManager[Bench]:
+    """Each batch has transcripts by their sessions' ids."""
 
     def make_project(folder: Path) -> None:
         start_repository(folder)
@@ -32,15 +59,14 @@ def repeated(
     def make(folder: Path) -> None:
         bench = Bench(folder, project)
         bench.configure("[worker]\nenabled = false\n")
-        for back in reversed(range(times)):
-            (files := bench.user / f"sessions-{back}").mkdir()
-            for id in sessions:
-                name = f"{back}-{id}" if back else id
-                (files / f"{name}.jsonl").write_bytes(_moved(history, id, back))
+        for number, transcripts in enumerate(batches):
+            (files := bench.user / f"sessions-{number}").mkdir()
+            for id, rows in transcripts.items():
+                (files / f"{id}.jsonl").write_bytes(rows)
             bench.run("ingest", files, "--project", bench.project)
             shutil.rmtree(files)
 
-    name = f"{history.name}-{len(sessions)}x{times}{'-git' if repository else ''}"
+    name = f"{history.name}-{name}{'-git' if repository else ''}"
     bench = Bench(kept(store_name(name, embedded=True), make), project)
     index_synthetically(bench)
     return copy_of(bench.home, project)
