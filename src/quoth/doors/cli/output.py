@@ -26,7 +26,7 @@ _CONTROLS = dict.fromkeys({*range(32), *range(127, 160)} - {9, 10})
 
 
 def plain(text: str) -> str:
-    return text.translate(_CONTROLS)
+    return text if text.isprintable() else text.translate(_CONTROLS)  # which is slow
 
 
 def styled(text: str, style: str | None) -> str:
@@ -66,10 +66,11 @@ def say_table(
 
 
 def say_memories(args: Args, memories: Sequence[Memory], empty: str) -> None:
+    if args.json:
+        return say(args, [memory.to_json() for memory in memories], "")
     now = time.time()
     rows = [(short(m.id), m.kind, m.trust, ago(m.time, now), _labelled(m)) for m in memories]
-    data = [memory.to_json() for memory in memories]
-    say_table(args, data, ("id", "kind", "trust", "age", "text"), rows, empty)
+    return say_table(args, None, ("id", "kind", "trust", "age", "text"), rows, empty)
 
 
 def _labelled(memory: Memory) -> str:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+
 from quoth.ledger.store import tallies
 from quoth.ledger.store.database import batches, marks
 from quoth.ledger.store.reads import latest, within
@@ -39,6 +41,17 @@ def last_words(db: Database, circles: Circles, session: str, limit: int) -> list
         AND (kind <> 'tool' OR {changes}) ORDER BY seq DESC LIMIT ?""",
         (session, changed, limit),
     )[::-1]
+
+
+def changed_files(db: Database, circles: Circles, session: str) -> list[str]:
+    """The files that a session's steps changed, in the order in which they first did."""
+    changes, changed = json_holds("data", "changed")
+    distinct = db.column(
+        f"""SELECT data FROM records WHERE session = ? AND type = 'turn' AND status = 'live'
+        AND {within(circles)} AND {changes} GROUP BY data ORDER BY MIN(seq)""",
+        (session, changed),
+    )
+    return [path for data in distinct for path in json.loads(data).get("changed", ())]
 
 
 def summaries(db: Database, circles: Circles, sessions: Sequence[str]) -> list[Memory]:

@@ -119,8 +119,7 @@ def _load(ctx: Context, view: list[int], ids: Sequence[str]) -> list[Session]:
             continue
         session = Session(id, recap, works.get(id))
         if recap.get("more_changed"):  # a checkpoint keeps only the latest
-            steps = stored_sessions.last_words(ctx.db, view, id, 100_000)
-            changed = (path for step in steps for path in step.data.get("changed", ()))
+            changed = stored_sessions.changed_files(ctx.db, view, id)
             session.files = list(dict.fromkeys([*changed, *session.files]))
         if summary:
             session.outcome = _one_line(summary.text, _OUTCOME)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from math import log
 
 from quoth.capture.checkpoint import excerpts
@@ -87,6 +88,14 @@ class Conversation:
         self._order = {turn.id: number for number, turn in enumerate(self.turns)}
         work = commit_links.of_sessions(ctx.db, circles, [session]).get(session)
         self._commits = work.commits if work else []
+        self._edits: dict[tuple[str, ...], list[tuple[Turn, set[str]]]] = {}
+
+    def edits(self, focus: Focus) -> list[tuple[Turn, set[str]]]:
+        """Each step that changed some of these files, with which. `blame` asks at every block."""
+        if (paths := tuple(focus.files)) not in self._edits:
+            steps = (turn for turn in self.turns if turn.kind == "tool")
+            self._edits[paths] = [(one, files) for one in steps if (files := focus.changed_by(one))]
+        return self._edits[paths]
 
     def producing(self, turn: str, focus: Focus, *, squashed: bool = False) -> list[Exchange]:
         """The exchanges up to a turn that made the change, the most telling first.
@@ -103,12 +112,14 @@ class Conversation:
         ]
         start = max(taken, default=-1)
         scored: list[tuple[float, Exchange]] = []
-        for exchange in self.exchanges[: last + 1]:
-            steps = [step for step in exchange.steps if start < self._order[step.id] <= end]
-            if edits := [files for step in steps if (files := focus.changed_by(step))]:
-                size = len(set().union(*edits)) + log(len(edits))
-                lead = 0 if scored else _FIRST  # those after it are often its review
-                scored.append((log(1 + size) + lead + _said_of(exchange, focus), exchange))
+        by_place: dict[int, list[set[str]]] = {}
+        for step, files in self.edits(focus):
+            if start < self._order[step.id] <= end and self._places[step.id] <= last:
+                by_place.setdefault(self._places[step.id], []).append(files)
+        for place, edits in sorted(by_place.items()):
+            exchange, size = self.exchanges[place], len(set().union(*edits)) + log(len(edits))
+            lead = 0 if scored else _FIRST  # those after it are often its review
+            scored.append((log(1 + size) + lead + _said_of(exchange, focus), exchange))
         if not scored:  # the shell made the change, or a subagent did
             recent = self.exchanges[max(last - _LOOK_BACK, 0) : last + 1]
             scored = [
@@ -266,14 +277,8 @@ def _asked(prompt: Turn, focus: Focus) -> Quote:
 def _telling(turn: Turn, focus: Focus, room: int) -> tuple[float, str]:
     """How much a turn explains, and those of its sentences that do and that fit the room."""
     scored = [
-        (
-            sentence.worth
-            + min(focus.weight_in(sentence.text), 2)
-            + (1 if re.search(_EXPLAINS, sentence.text) else 0)
-            - (1.5 if re.match(_NARRATES, sentence.text) else 0),
-            sentence,
-        )
-        for sentence in key.key_sentences(turn.text)
+        (worth + min(focus.weight_in(sentence.text), 2), sentence)
+        for worth, sentence in _explaining(turn.text)
     ]
     scored.sort(key=lambda pair: -pair[0])
     chosen: list[key.Sentence] = []
@@ -284,6 +289,20 @@ def _telling(turn: Turn, focus: Focus, room: int) -> tuple[float, str]:
     if not chosen:
         return -5, turn.text if len(turn.text) <= room else ""
     return scored[0][0], key.excerpt_of(turn.text, chosen)
+
+
+@lru_cache(256)  # the blocks of a file mostly come from the same few replies
+def _explaining(text: str) -> list[tuple[float, key.Sentence]]:
+    """A reply's sentences, with how much each explains whatever is asked about."""
+    return [
+        (
+            sentence.worth
+            + (1 if re.search(_EXPLAINS, sentence.text) else 0)
+            - (1.5 if re.match(_NARRATES, sentence.text) else 0),
+            sentence,
+        )
+        for sentence in key.key_sentences(text)
+    ]
 
 
 def _turned_down(thread: Sequence[Exchange], focus: Focus, shown: str) -> list[Quote]:
