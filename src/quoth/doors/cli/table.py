@@ -30,7 +30,7 @@ TOPICS: dict[str, dict[str, tuple[str, str]]] = {
         "why": ("why:why", "Show what led to a commit, a file, a line or a symbol"),
         "resume": ("sessions:resume", "Show where a session's work stands, to go on from"),
         "remember": ("memories:remember", "Store a memory"),
-        "show": ("memories:show", "Read a session, a turn's exchange, or a memory's evidence"),
+        "show": ("show:show", "Read a session, a turn's exchange, or a memory's evidence"),
         "forget": ("forget:forget", "Erase a memory, a session, a project or a text"),
         "review": ("review:review", "Approve or reject what agents have proposed"),
         "status": ("status:status", "Show the last capture, the queue and any failure"),
