@@ -22,7 +22,7 @@ _COUNTS = {
 } | {"a": 1, "an": 1, "couple": 2, "few": 3}
 _UNITS = {"hour": DAY / 24, "day": DAY, "week": 7 * DAY, "month": 30.4 * DAY, "year": 365 * DAY}
 # What is left of a span's phrase in a query's words, where it would only mislead.
-RELATIVE_WORDS = frozenset(
+_RELATIVE_WORDS = frozenset(
     ["ago", "last", "past", "yesterday", "today", *_COUNTS, *_UNITS, *(f"{u}s" for u in _UNITS)]
 )
 
@@ -55,6 +55,12 @@ def span_named(query: str, now: float, latest: float, zone: tzinfo | None = None
         return _counted_back(text, current)
     except (ValueError, OverflowError, OSError):  # such as 31 February
         return None
+
+
+def relative_words(query: str) -> frozenset[str]:
+    """The words of a query that say when, counted back from now, and not what."""
+    lengths = re.findall(rf"\b{_COUNT} {_UNIT}\b", query.lower())
+    return _RELATIVE_WORDS | {count for count, _ in lengths}
 
 
 def _on_the_calendar(text: str, today: date) -> tuple[date, date] | None:

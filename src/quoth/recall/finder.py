@@ -15,8 +15,8 @@ from quoth.hosts import HOSTS
 from quoth.ledger.redaction import redact
 from quoth.ledger.store import entries, reads
 from quoth.ledger.store.database import Database
-from quoth.recall import exchanges, filters, language, profiles, semantic
-from quoth.recall.dates import RELATIVE_WORDS, span_named, zone_at
+from quoth.recall import chats, exchanges, filters, language, profiles, semantic
+from quoth.recall.dates import relative_words, span_named, zone_at
 from quoth.recall.embed_backlog import embed_pending
 from quoth.recall.embedding import Embedder
 from quoth.recall.exchanges import WEIGHTS, ExchangeRanking
@@ -62,7 +62,7 @@ class Finder:
         self.judge: Judge | None = None
         self.note: str | None = None
         self._holding: dict[str, list[int]] = {}  # by type, the circles that have any
-        self.by_exchange = False  # settled once the turns are ranked
+        self.is_chat = self.by_exchange = False  # settled once the turns are ranked
         self.rankings: list[Ranking] = []  # those made so far
         self.exchanges: ExchangeRanking | None = None
         self.now = time.time() if query.as_of is None else query.as_of
@@ -71,7 +71,7 @@ class Finder:
         self.dated = len(text) <= _LONGEST_DATED and bool(
             span_named(text, self.now, self.now, self.zone)
         )
-        self.stems = weighted_stems(text, RELATIVE_WORDS if self.dated else ())
+        self.stems = weighted_stems(text, relative_words(text) if self.dated else ())
 
     def use_models(self) -> None:
         ctx, query = self.ctx, self.query
@@ -210,7 +210,8 @@ class Finder:
             latest = index.columns["time"].max(where=allowed, initial=0)
             span = span_named(text, self.now, latest, self.zone)
         if type == "turn":
-            self.by_exchange = not self.query.kinds and _is_agents_work(ctx.db, index)
+            self.is_chat = not _is_agents_work(ctx.db, index)
+            self.by_exchange = not (self.is_chat or self.query.kinds)
         by_exchange = type == "turn" and self.by_exchange
         matches = match(ctx.db, index, allowed, self.stems, by_exchange=by_exchange)
         near = semantic.nearness(ctx.db, index, allowed, probes)
@@ -228,6 +229,9 @@ class Finder:
     ) -> tuple[list[Candidate], list[Candidate]]:
         """All the rows' candidates, and the related ones, best first."""
         ranked = self.candidates(ranking, rows, by_meaning=bool(self.probes))
+        if self.is_chat and ranking.index.type == "turn":
+            chats.weigh_wording(self.query.text, ranked)
+            ranked = _by_score(ranked)
         if self.judge and ranked:
             rerank(self.judge, self.query.text, ranked, budget)
         return ranked, _by_score(related(ranked, int(ranking.eligible.sum())))
@@ -258,8 +262,8 @@ class Finder:
             return []
         index, weights = ranking.index, ranking.matches.weights
         seqs, leads = (index.columns["seq"][at].tolist() for at in (rows, index.before[rows]))
-        wanted = [*seqs, *(leads[:_FEWEST] if self.judge else ())]
-        records = reads.by_seqs(self.ctx.db, self.view, wanted)
+        judged = leads[:_FEWEST] if self.judge else []
+        records = reads.by_seqs(self.ctx.db, self.view, seqs + (leads if self.is_chat else judged))
         scores = (scorer or ranking).signals(rows)
         signals = {name: values.tolist() for name, values in scores.items()}
         margins = _margins(ranking, rows).tolist() if by_meaning else [None] * len(rows)

@@ -125,10 +125,10 @@ KEYWORDS = 1.7  # for the best match
 WORDINESS = 2.5  # how many times more that counts in a long query
 SESSION_KEYWORDS = 1.7
 SESSION = (0.34, 0.16, 0.16)  # of its three best turns: to dwell on a subject counts
-NEIGHBOURS = (0.1, 0.4, 0.15)  # of the turn before, the one before that, and the next
+NEIGHBOURS = (0.05, 0.4, 0.2, 0.1)  # of the turn before, the one before that, and the next two
 DATE = 3.2
 EXACT = 50.0  # which no likeness makes up for
-SUBSTANCE = 1.1  # for each factor of e by which a turn is shorter than _FULL_LENGTH
+SUBSTANCE = 0.6  # for each factor of e by which a turn is shorter than _FULL_LENGTH
 SPEAKERS = {"assistant": -0.5, "tool": -0.5}
 SAME_SESSION = -0.13  # for each better hit from the session
 _FULL_LENGTH = 400
@@ -178,7 +178,8 @@ class Ranking:
         if index.type != "turn":
             return found
         session, before = columns["session"][rows], index.before[rows]
-        nearby = (before, index.before[before], index.after[rows])
+        after = index.after[rows]
+        nearby = (before, index.before[before], after, index.after[after])
         found["neighbours"] = sum(
             share * own[at] for share, at in zip(NEIGHBOURS, nearby, strict=True)
         )
