@@ -1,6 +1,7 @@
 import json
 from math import erf
 from os.path import getsize
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -51,6 +52,16 @@ def test_a_converted_model_agrees_with_its_weights(tmp_path):
     prepare(config, "tiny")
     [vector] = load_model(config, "tiny").embed(["a b c z"])
     assert np.abs(vector - reference(weights, [1, 2, 3, 26])).max() < 0.05
+
+
+def test_a_text_gets_its_own_vector_wherever_it_stands_and_a_repeat_is_not_run(tmp_path):
+    tiny_bert(tmp_path / "tiny")
+    prepare(config := {"recall.models": str(tmp_path)}, "tiny")
+    model, texts = load_model(config, "tiny"), ["a", "b", "long one", "b", "c d", "long one"]
+    with patch.object(model, "session", wraps=model.session) as session:
+        together = model.embed(texts)
+    assert session.run.call_count == len(set(texts))
+    assert np.array_equal(together, [model.embed([text])[0] for text in texts])
 
 
 def test_a_large_table_of_words_is_kept_beside_the_graph(tmp_path):

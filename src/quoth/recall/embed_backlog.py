@@ -31,9 +31,10 @@ Progress = Callable[[float, float], None]
 
 # Characters embedded between two commits, and by a query before it is answered.
 _IDLE_SLICE = 8000
-_FULL_SLICE = 100_000
+_FULL_SLICE = 400_000
 _QUERY_SLICE = 12_000
-_MOST_ENTRIES = 512
+_MOST_ENTRIES = 2048
+_RUN = 40  # each run of the model has a cost of its own, which is that of so many characters
 _downloads: dict[str, Future[None]] = {}
 
 
@@ -108,7 +109,7 @@ def _embed_slice(ctx: Context, profile: Profile) -> bool:
 def embed_pending(ctx: Context, embedder: Embedder, view: Sequence[int], type: str) -> bool:
     """Embed a caller's backlog if it is small. Returns whether none is left."""
     space = space_of(ctx, embedder).id
-    rows = vector_spaces.waiting(ctx.db, space, view, type, _MOST_ENTRIES)
+    rows = vector_spaces.waiting(ctx.db, space, view, type, _QUERY_SLICE // _RUN + 1)
     if len(_first(rows, _QUERY_SLICE)) < len(rows):
         return False
     if rows:
@@ -121,7 +122,7 @@ def embed_pending(ctx: Context, embedder: Embedder, view: Sequence[int], type: s
 
 def _embed_next(ctx: Context, embedder: Embedder, characters: int) -> int:
     space = space_of(ctx, embedder).id
-    type, rows = vector_spaces.next_waiting(ctx.db, space, _MOST_ENTRIES)
+    type, rows = vector_spaces.next_waiting(ctx.db, space, min(characters // _RUN, _MOST_ENTRIES))
     if rows := _first(rows, characters) or rows[:1]:
         vectors = _vectors(ctx, embedder, rows)
         with ctx.db:
@@ -132,7 +133,7 @@ def _embed_next(ctx: Context, embedder: Embedder, characters: int) -> int:
 
 def _first(rows: list[Waiting], characters: int) -> list[Waiting]:
     for at, (_, _, length) in enumerate(rows):
-        characters -= length + 40  # each run of the model has a cost of its own
+        characters -= length + _RUN
         if characters < 0:
             return rows[:at]
     return rows

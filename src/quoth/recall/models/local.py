@@ -49,7 +49,10 @@ class Model:
         """A vector for each text. `idly` keeps to one thread, at a low priority."""
         if len(texts) <= 2 and not idly:
             return np.array(list(map(self._recent, texts)))
-        return np.array([self._recent(texts[0]), *_pool(idly).map(self._vector, texts[1:])])
+        # The longest first, so that the threads finish together.
+        distinct = sorted(set(texts[1:]), key=len, reverse=True)
+        vectors = dict(zip(distinct, _pool(idly).map(self._vector, distinct), strict=True))
+        return np.array([self._recent(texts[0]), *(vectors[text] for text in texts[1:])])
 
     def judge(self, query: str, passages: Sequence[str]) -> list[float]:
         """For a reranker: the logit that each passage answers the query."""
