@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from time import monotonic
 from typing import TYPE_CHECKING
 
@@ -25,58 +27,82 @@ if TYPE_CHECKING:
 
 MOST_EXCHANGES = 10_000  # of one caller; older ones are found by search alone
 _SLICE_SECONDS = 0.25
+_AT_ONCE = 2  # exchanges; more would only wait for one another, since this part is Python
+_AHEAD = 3  # sessions
+_MOST_UNSAVED = 100  # exchanges of a session; if it changes meanwhile, their work is lost
 _KEPT_INDEXES = 4
 
 lock = threading.RLock()  # held while an index is read or brought up to date
 _indexes: dict[tuple[str, tuple[int, ...]], tuple[Row, HintIndex]] = {}
 
 
-def digest_some(ctx: Context, *, idly: bool = True) -> bool:
-    """The routine: a slice of the digests that are due. Returns whether there were any."""
-    stored.note_new_turns(ctx.db, f"{FORMAT} {models_in_use(ctx)}")
-    waiting, deadline = stored.waiting(ctx.db, 50), monotonic() + _SLICE_SECONDS
-    for circle, session, changes in waiting:
+class _Due:
+    """The digests that one session lacks. Only the exchanges that changed are done again."""
+
+    def __init__(self, ctx: Context, circle: int, session: str, changes: int, idly: bool) -> None:
+        self.circle, self.session, self.changes = circle, session, changes
         profile = profile_for(ctx, [circle])
         made_with = f"{FORMAT} {profile.model if profile else ''}"
-        embed = sentence_embedder(ctx, profile, idly)
-        if not _digest_session(ctx.db, circle, session, changes, made_with, embed, deadline):
+        self.embed = sentence_embedder(ctx, profile, idly)
+        cut = exchanges(stored_turns.session_turns(ctx.db, [circle], session))
+        self.wanted = {derive_id(made_with, *(turn.seq for turn in one.turns)): one for one in cut}
+        had = stored.signatures(ctx.db, circle, session)
+        self.signatures = [one for one in reversed(self.wanted) if one not in had]
+        self.pastes = Pastes(cut)
+
+    def row(self, signature: str) -> Row:
+        """One digest. It does not touch the store, so any thread may make it."""
+        exchange = self.wanted[signature]
+        return signature, *_stretch(exchange), *_packed(exchange, self.pastes, self.embed)
+
+    def keep(self, db: Database, rows: list[Row]) -> None:
+        """With only some of its rows, the session goes on waiting."""
+        circle, session = self.circle, self.session
+        with db:
+            # Or a turn was forgotten meanwhile, or another process has done the work.
+            if stored.is_current(db, circle, session, self.changes):
+                had = stored.signatures(db, circle, session)
+                stored.add(db, circle, [row for row in rows if row[0] not in had])
+                if len(rows) == len(self.signatures):
+                    stored.finish(
+                        db, circle, session, [had[s] for s in had if s not in self.wanted]
+                    )
+
+
+def digest_some(ctx: Context) -> bool:
+    """The routine: a slice of the digests that are due. Returns whether there were any."""
+    waiting, deadline = _waiting(ctx), monotonic() + _SLICE_SECONDS
+    for circle, session, changes in waiting:
+        due, rows = _Due(ctx, circle, session, changes, idly=True), []
+        for signature in due.signatures:
+            rows.append(due.row(signature))
+            if monotonic() > deadline:
+                break
+        due.keep(ctx.db, rows)
+        if monotonic() > deadline:
             break
     return bool(waiting)
 
 
 def digest_all(ctx: Context) -> None:
-    while digest_some(ctx, idly=False):
-        pass
+    """One exchange is parsed while the model reads another, and while a session is stored."""
+    pool = ThreadPoolExecutor(_AT_ONCE)
+    begun: deque[tuple[_Due, Iterator[Row]]] = deque()
+    try:
+        while waiting := _waiting(ctx):
+            while waiting or begun:
+                while waiting and len(begun) < _AHEAD:
+                    due = _Due(ctx, *waiting.pop(0), idly=False)
+                    begun.append((due, pool.map(due.row, due.signatures[:_MOST_UNSAVED])))
+                due, rows = begun.popleft()
+                due.keep(ctx.db, list(rows))
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
-def _digest_session(
-    db: Database,
-    circle: int,
-    session: str,
-    changes: int,
-    made_with: str,
-    embed: Embed | None,
-    deadline: float,
-) -> bool:
-    """False if time ran out first. Only the exchanges that changed are done again."""
-    cut = exchanges(stored_turns.session_turns(db, [circle], session))
-    wanted = {derive_id(made_with, *(turn.seq for turn in one.turns)): one for one in cut}
-    had = stored.signatures(db, circle, session)
-    due = [signature for signature in reversed(wanted) if signature not in had]
-    rows: list[Row] = []
-    pastes = Pastes(cut)
-    while due and (not rows or monotonic() < deadline):
-        signature = due.pop(0)
-        exchange = wanted[signature]
-        rows.append((signature, *_stretch(exchange), *_packed(exchange, pastes, embed)))
-    with db:
-        # Or a turn was forgotten meanwhile, or another process has done the work.
-        if stored.is_current(db, circle, session, changes):
-            had = stored.signatures(db, circle, session)
-            stored.add(db, circle, [row for row in rows if row[0] not in had])
-            if not due:
-                stored.finish(db, circle, session, [had[s] for s in had if s not in wanted])
-    return monotonic() < deadline
+def _waiting(ctx: Context) -> list[tuple[int, str, int]]:
+    stored.note_new_turns(ctx.db, f"{FORMAT} {models_in_use(ctx)}")
+    return stored.waiting(ctx.db, 50)
 
 
 def _stretch(exchange: Exchange) -> tuple[float, float]:
