@@ -1,5 +1,6 @@
 import random
 from concurrent.futures import ThreadPoolExecutor
+from itertools import combinations
 
 from transcripts import chat
 
@@ -32,6 +33,17 @@ def test_an_index_that_caught_up_answers_as_a_new_one_does(endpoint, person, pro
             index._held.clear()
             assert answers(person) == held
     assert all(held)
+
+
+def test_an_index_read_in_small_pages_and_blocks_answers_the_same(endpoint, memory, monkeypatch):
+    memory.remember_many([" ".join([*words, "rules"]) for words in combinations(WORDS, 2)])
+    memory.index()
+    whole = answers(memory)
+    index._held.clear()
+    monkeypatch.setattr(index, "_PAGE", 3)
+    monkeypatch.setattr(index, "_BLOCK", 7)
+    monkeypatch.setattr("quoth.ledger.store.vectors._PAGE", 3)
+    assert answers(memory) == whole and all(whole)
 
 
 def test_threads_search_while_others_write(endpoint):

@@ -7,7 +7,8 @@ on it knows nothing of other projects. It catches up with the store before each 
 import copy
 import threading
 from collections import OrderedDict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -24,7 +25,8 @@ Mask = NDArray[np.bool_]
 
 MAX_HELD_BYTES = 768 << 20
 _ALWAYS_HELD = 4  # or one very large project's turns and memories would evict each other
-_PAGE = 20_000
+_PAGE = 2000  # rows read at once; Python keeps much of the memory that a larger page took
+_BLOCK = 20_000  # passages
 _DENSE = 4  # ids for each row, up to which a table of all ids is worth its memory
 _FEW = 30  # values, up to which comparing with each is the quicker way
 _CODED = ("kind", "status", "session")
@@ -191,20 +193,33 @@ class SearchIndex:
 
     def _add_vectors(self, db: Database, space: int, until: int) -> None:
         last, blocks = self._blocks.get(space, (0, []))
-        blocks = list(blocks)
         table = store_vectors.Blobs(db)
         pages = table.added(space, self.circles, self.type, last, until) if until > last else ()
-        for page in filter(None, pages):
-            ids, parts, blobs = zip(*page, strict=True)
-            rows, here = self.locate(np.array(ids))
-            matrix = np.frombuffer(b"".join(blobs), np.int8).reshape(len(ids), -1)
-            block = Block(rows, np.array(parts, np.int16)[here], matrix[here])
-            if blocks and len(blocks[-1].rows) + len(rows) <= _PAGE:
-                pairs: Any = zip(blocks.pop(), block, strict=True)
-                block = Block(*map(np.concatenate, pairs))
-            if len(block.rows):
-                blocks.append(block)
+        new = (self._as_block(page) for page in pages if page)
+        blocks = [*blocks[:-1], *_joined(chain(blocks[-1:], new))]
         self._blocks = {**self._blocks, space: (max(last, until), blocks)}
+
+    def _as_block(self, page: list[tuple[Any, ...]]) -> Block:
+        ids, parts, blobs = zip(*page, strict=True)
+        rows, here = self.locate(np.array(ids))
+        matrix = np.frombuffer(b"".join(blobs), np.int8).reshape(len(ids), -1)
+        return Block(rows, np.array(parts, np.int16)[here], matrix[here])
+
+
+def _joined(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Neighbours as one, up to `_BLOCK` passages. One that stays alone is not copied."""
+    some: list[Block] = []
+    for block in (block for block in blocks if len(block.rows)):
+        if some and sum(len(one.rows) for one in (*some, block)) > _BLOCK:
+            yield _as_one(some)
+            some = []
+        some.append(block)
+    if some:
+        yield _as_one(some)
+
+
+def _as_one(blocks: list[Any]) -> Block:
+    return Block(*map(np.concatenate, zip(*blocks, strict=True))) if blocks[1:] else blocks[0]
 
 
 def _rows_by_entry(held: NDArray[np.int64]) -> NDArray[np.int32]:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from quoth.ledger.store.database import Database, Row
     from quoth.ledger.store.postgres import Vectors
 
-_PAGE = 20_000
+_PAGE = 2000
 PASSAGE = [("entry", ">i8"), ("part", ">i8"), ("cosine", ">f8")]  # as a NumPy type
 Entries = tuple[list[int], bool]  # their ids, and whether those are wanted or all the others
 
