@@ -19,6 +19,8 @@ for module in pkgutil.walk_packages(quoth.__path__, "quoth.", onerror=lambda nam
         with contextlib.suppress(ImportError):  # it belongs to an extra, or runs inside a host
             importlib.import_module(module.name)
 """
+# NumPy's tests of itself, and pip's bytecode, which an update makes again as it needs it.
+UNUSED = ("numpy/**/tests", "pip/**/__pycache__")
 
 
 def main() -> int:
@@ -44,6 +46,8 @@ def main() -> int:
     # Before Python 3.12 a new environment has setuptools, whose start-up file slows every hook.
     subprocess.call([*pip, "uninstall", "--yes", "setuptools"], stderr=subprocess.DEVNULL)
     remove_c_library(folder, python)
+    for unused in [path for name in UNUSED for path in folder.glob(f"**/site-packages/{name}")]:
+        shutil.rmtree(unused, ignore_errors=True)
     subprocess.call([python, "-I", "-c", COMPILE_WHAT_IS_USED], stderr=subprocess.DEVNULL)
     quoth = Path(shutil.which("quoth", path=programs) or sys.exit("pip installed no command."))
     put_on_path(quoth)
