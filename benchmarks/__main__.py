@@ -46,7 +46,7 @@ _SMALL = ("forge", "lock_code_manager")
 _ALL = (*_SMALL, "git-sync", "cli")
 _WITH_CLONE = "--history NAME {clones}/NAME"
 SCRIPTS = {
-    "hooks": Script("hooks", full="--full", quick="--memories 1000"),
+    "hooks": Script("hooks", f"--memories {MILLION}", "--full", "--memories 1000"),
     "hooks-history": Script("hooks --history", "cli", quick="forge"),
     "deja": Script("deja --history", "cli", quick="forge", needs=("QUOTHTEST_DEJA",)),
     "peers": Script("peers", needs=("QUOTHTEST_DAIMON", "QUOTHTEST_MEMPALACE")),
@@ -59,7 +59,7 @@ SCRIPTS = {
     ),
     "sync": Script("sync", quick="1000"),
     "server": Script(
-        "server", "", f"--memories {MILLION}", "--memories 2000 --seconds 2", _POSTGRES
+        "server", f"--memories {MILLION}", None, "--memories 2000 --seconds 2", _POSTGRES
     ),
     "why": Script("why --commits", "10000", "100000", "1000"),
     "why-history": Script(
@@ -69,6 +69,8 @@ SCRIPTS = {
         _each(_WITH_CLONE, ["forge"]),
         _CLONES,
     ),
+    "first_reading": Script("first_reading", quick="forge"),
+    "install_size": Script("install_size", is_timed=False),
     "sessions": Script("sessions", quick="forge"),
     "features": Script("features"),
     "features-history": Script(
@@ -100,7 +102,7 @@ def unset(name: str) -> list[str]:
 def prepare(full: bool) -> None:
     installed()
     transcripts()
-    for size in (1000, 100_000, *[MILLION] * full):
+    for size in (1000, 100_000, MILLION):
         kept_store(size, embedded=True)
     for size in (100_000, *[MILLION] * full):
         kept_store(0, turns=size, embedded=True)

@@ -9,7 +9,6 @@ models are off, which is not the default, so that their work is not counted as g
 
 import argparse
 import json
-import os
 import random
 import sqlite3
 import subprocess
@@ -24,6 +23,7 @@ from statistics import median
 
 from harness import Bench, Report, interleave, kept, once, texts
 from harness.data import unpacked
+from harness.doors import peak_mb
 from harness.histories import History
 from harness.stores import STOP_WORKER, check_out, git, start_repository
 from harness.timing import QUICK
@@ -123,12 +123,12 @@ def long_history(report, bench, count):
                 sys.exit("The worker ended before it had read every commit.")
             sample(busy)
     report.figure(f"{count:,} commits: read by the worker", time.monotonic() - started, "s")
+    report.figure("the worker's peak", peak_mb(worker.pid), "MB", at_most=300)
     for _ in range(2 if QUICK else 20):
         sample(idle)
     require_no_failures(bench)
     bench.script(STOP_WORKER)
-    peak = os.wait4(worker.pid, 0)[2].ru_maxrss / 1024
-    report.figure("peak of the worker, or of its git", peak, "MB", at_most=300)
+    worker.wait()
     for event in EVENTS:
         for name, times in (("meanwhile", busy[event]), ("afterwards", idle[event])):
             slow = sorted(times)[len(times) * 95 // 100]

@@ -25,6 +25,16 @@ for line in sys.stdin:
 """
 
 
+def peak_mb(pid: int) -> float:
+    """A running process's peak memory, since it was last asked. Only Linux tells."""
+    folder = Path(f"/proc/{pid}")
+    if not folder.exists():
+        return float("nan")
+    peak = re.search(r"VmHWM:\s*(\d+)", (folder / "status").read_text("utf-8"))[1]
+    (folder / "clear_refs").write_text("5", "utf-8")
+    return int(peak) / 1024
+
+
 class Door:
     """A process that is spoken to in lines of JSON."""
 
@@ -45,13 +55,7 @@ class Door:
         return json.loads(self.process.stdout.readline() or sys.exit(f"{type(self)} has ended."))
 
     def peak_mb(self) -> float:
-        """Since it was last asked. Only Linux tells."""
-        folder = Path(f"/proc/{self.process.pid}")
-        if not folder.exists():
-            return float("nan")
-        peak = re.search(r"VmHWM:\s*(\d+)", (folder / "status").read_text("utf-8"))[1]
-        (folder / "clear_refs").write_text("5", "utf-8")
-        return int(peak) / 1024
+        return peak_mb(self.process.pid)
 
 
 class Python(Door):
