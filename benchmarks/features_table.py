@@ -150,6 +150,7 @@ FEATURES = {
 }
 
 _WHAT = "?project=$project&what="
+_QUOTES = "more of its commits have a session to quote"
 _RANKS = "ranks the sentences of up to 10,000 exchanges"
 
 
@@ -196,7 +197,7 @@ def _hook(event: str, grows: str = "", **fields: object) -> Feature:
 # These need the history's repository.
 OF_GIT = {
     "why COMMIT": _why("$commit"),
-    "why PATH": _why("$path"),
+    "why PATH": _why("$path")._replace(grows=_QUOTES),
     "why LINE": _why("$path:9"),
     "why SYMBOL": _why("$symbol"),
     "blame": Feature(
@@ -204,6 +205,7 @@ OF_GIT = {
         "agent.blame('$path')",
         rest=("GET /api/blame?path=$path",),
         web=(f"GET /why{_WHAT}$path&wait=1",),
+        grows=_QUOTES,
     ),
     "search for a hash": _search("$commit"),
 }
@@ -261,7 +263,7 @@ OF_HISTORY = {
     "home": Feature(web=("GET /?project=$project",)),
     **{name: FEATURES[name] for name in ("deep search", "recent turns", "pending", "status")},
     "stats": FEATURES["stats"]._replace(grows="counts every session"),
-    "a rule's trial": Feature("rule test --deny-command 'git push'"),
+    "a rule's trial": Feature("rule test --deny-command 'git push'", grows="tries 20,000 calls"),
     "consolidate": Feature(
         "consolidate --past", "agent.digest(past=True)", ("consolidate", {"past": True})
     ),

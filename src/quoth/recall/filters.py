@@ -142,8 +142,9 @@ def _messages_with(ctx: Context, index: SearchIndex, name: str) -> Iterable[Reco
 
 def _names(text: str, path: str) -> bool:
     """Whether a text gives the path, a longer one that ends so, or just the file's name."""
-    name = re.escape(path.rpartition("/")[2])
-    words = re.findall(rf"(?<![\w./-])(?:[\w./-]*/)?{name}(?![\w-]|\.\w)", text)
+    name = path.rpartition("/")[2]
+    lines = "\n".join(line for line in text.split("\n") if name in line)  # the pattern is slow
+    words = re.findall(rf"(?<![\w./-])(?:[\w./-]*/)?{re.escape(name)}(?![\w-]|\.\w)", lines)
     paths = [word for word in words if "." in word or "/" in word]  # `tests` is also a plain word
     return is_among(path, paths) or any(f"/{path}".endswith(f"/{word}") for word in paths)
 

@@ -29,6 +29,7 @@ NAMED, MADE = 1.0, 2.0  # it names the thing; it is the thing, or made it
 _LONGEST = 400  # a longer query, such as a log, is about more than any one thing in it
 _MOST_KEYS, _MOST_READ = 4, 200
 _LINE_WORDS = 3
+_SAMPLE_STEP = 64
 _SHORT_HASH = 7
 # Among other words a hash needs seven characters.
 _HEX = r"^(?=.*\d)(?=.*[a-f])[0-9a-f]{4,6}$|\b[0-9a-f]{7,64}\b"
@@ -231,9 +232,18 @@ def _best_turns(sessions: Any, scores: Floats, count: int) -> Floats:
 
 def top(scores: Floats, count: int) -> Rows:
     """The rows with the highest finite scores, the newer first among equals."""
-    least = np.partition(scores, -count)[-count] if count < len(scores) else -np.inf
+    least = _nth_highest(scores, count)
     rows = np.flatnonzero(scores >= least if np.isfinite(least) else np.isfinite(scores))[::-1]
     return rows[np.argsort(-scores[rows], kind="stable")[:count]]
+
+
+def _nth_highest(scores: Floats, count: int) -> float:
+    """A sample gives a floor first, since partitioning is slow where most scores are equal."""
+    floor = -np.inf
+    if len(scores) > 2 * count * _SAMPLE_STEP:
+        floor = np.sort(scores[::_SAMPLE_STEP])[-count]
+        scores = scores[scores > floor]
+    return float(np.partition(scores, -count)[-count] if count <= len(scores) else floor)
 
 
 # What a query names exactly: a commit's hash, a record's id, a pull request, or a whole line.

@@ -1,6 +1,7 @@
 """With no back end, the working agent is the model: it gets a digest, and hands back an answer."""
 
 import time
+from collections.abc import Iterator
 from shlex import quote
 
 from quoth.access.context import Context
@@ -22,6 +23,7 @@ from quoth.ledger.times import to_iso
 
 _DIGEST_BYTES = 14_000  # with the instructions, within what hosts show of a command's output
 _CATCH_UP_SECONDS = 10
+_FIRST_SESSIONS = 20
 _HAND_BACK = """\
 Hand the JSON back with: quoth consolidate --submit - {which} <<'EOF'
 {{...}}
@@ -104,7 +106,7 @@ def _of_past(ctx: Context) -> tuple[Question | None, bool]:
         local.put(ctx.db, _shown_key(ctx, ""), {"lessons": seq})
         return asked, True
     chosen, room, has_more = dict[str, Chunk](), _DIGEST_BYTES, False
-    for session in reversed(stored_turns.sessions_by_age(ctx.db, ctx.searchable)):
+    for session in _newest_first(ctx):
         if session == ctx.session or not (chunk := _next_chunk(ctx, session)):
             continue
         room -= len(chunk.text.encode())
@@ -119,6 +121,14 @@ def _of_past(ctx: Context) -> tuple[Question | None, bool]:
     parts = list(chosen.values())
     text = "\n\n".join(f"[session of {to_iso(c.turns[0].time)[:10]}]\n{c.text}" for c in parts)
     return Background(ctx, None).question(parts[0], text, [_ASK_PAST]), has_more
+
+
+def _newest_first(ctx: Context) -> Iterator[str]:
+    """The older sessions are looked up only once the newer are used up."""
+    done, wanted = 0, _FIRST_SESSIONS
+    while more := stored_turns.latest_sessions(ctx.db, ctx.searchable, None, wanted)[done:]:
+        yield from (session for session, _ in more)
+        done, wanted = done + len(more), wanted * 8
 
 
 def _next_chunk(ctx: Context, session: str) -> Chunk | None:

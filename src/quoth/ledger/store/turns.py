@@ -138,14 +138,6 @@ def latest_turns(
     )
 
 
-def sessions_by_age(db: Database, circles: Circles) -> list[str]:
-    """The sessions that have turns, by the time of their last."""
-    return db.column(
-        f"""SELECT session FROM records WHERE session IS NOT NULL AND type = 'turn'
-        AND {within(circles)} GROUP BY session ORDER BY MAX(time), session"""
-    )
-
-
 def size_after(
     db: Database, circles: Circles, session: str, after: int, longest: int
 ) -> tuple[int, float] | None:

@@ -125,8 +125,10 @@ def _latest(
     here = roster.aliases(ctx.db, [ctx.project]) if ctx.project and ctx.agent else None
     if wanted is None:
         return [id for id, _ in stored_turns.latest_sessions(ctx.db, view, here, needed, between)]
-    if len(wanted) > needed + _RECENT:  # so many that the recent sessions may hold enough
-        recent = stored_turns.latest_sessions(ctx.db, view, here, needed + _RECENT, between)
+    for count in (needed, needed + _RECENT):  # of many, the recent sessions may hold enough
+        if len(wanted) <= count:
+            break
+        recent = stored_turns.latest_sessions(ctx.db, view, here, count, between)
         if len(ids := [id for id, _ in recent if id in wanted]) >= needed:
             return ids
     return [id for id, _ in stored_turns.last_active(ctx.db, view, here, list(wanted), between)]
