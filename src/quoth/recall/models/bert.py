@@ -87,7 +87,7 @@ class _Bert(Graph):
         inputs = {"query": source, "key": context, "value": context}
         parts = [self.dense(given, f"{name}.attention.self.{p}") for p, given in inputs.items()]
         heads = self.config["num_attention_heads"]
-        attended = self.node("Attention", *parts, q_num_heads=heads, kv_num_heads=heads)
+        attended = self.node("MultiHeadAttention", *parts, num_heads=heads, domain=RUNTIME)
         mixed = self.dense(attended, f"{name}.attention.output.dense")
         mixed = self.normalise(mixed, source, f"{name}.attention.output.LayerNorm")
         wide = self.node("Gelu", self.dense(mixed, f"{name}.intermediate.dense"), domain=RUNTIME)

@@ -82,8 +82,8 @@ class Graph:
             "input": [_value(name, _INT64, row) for name in inputs],
             "output": [_value(output, FLOAT, [{"dim_value": 1}, {}, {}])],
         }
-        operators = [{"domain": "", "version": 23}, {"domain": RUNTIME, "version": 1}]
-        model = _model_class()(ir_version=11, graph=graph, opset_import=operators)
+        operators = [{"domain": "", "version": 17}, {"domain": RUNTIME, "version": 1}]
+        model = _model_class()(ir_version=8, graph=graph, opset_import=operators)
         target.write_bytes(model.SerializeToString())
 
 
