@@ -15,6 +15,8 @@ from typing import NamedTuple
 
 from harness import installed, kept_store, transcripts
 from harness.data import unpacked
+from harness.histories import History
+from harness.long_history import repeated
 from harness.report import MISSED
 from harness.stores import kept_history
 
@@ -108,6 +110,11 @@ def prepare(full: bool) -> None:
         kept_store(0, turns=size, embedded=True)
     kept_store(10_000)
     kept_history(unpacked("cli"))
+    if not unset("web-history"):
+        history, clone = History(unpacked("cli")), Path(os.environ[_CLONES[0]], "cli")
+        repeated(history, list(history.sessions), 1, clone)
+        # Timing one feature makes that script's stores.
+        run(*SCRIPTS["features-history"].words(full=full, quick=False), "habits")
     if not unset("server"):
         words = SCRIPTS["server"].words(full=full, quick=False)[1:]
         subprocess.run([sys.executable, HERE / "server.py", *words, "--prepare"], check=True)
