@@ -10,7 +10,7 @@ from quoth.ledger.store.reads import (
     newest,
     within,
 )
-from quoth.ledger.store.rows import select
+from quoth.ledger.store.rows import json_holds, select
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,6 +34,35 @@ def session_turns(
         ORDER BY seq LIMIT ?""",
         (session, after, limit),
     )
+
+
+def outline(db: Database, circles: Circles, session: str, also: str) -> list[Turn]:
+    """The turns that settle where a session's exchanges begin, in order, and the one named `also`.
+
+    They are its first, its prompts and its subagents'. With a late turn among them, it is all.
+    """
+    own = f"session = ? AND type = 'turn' AND status = 'live' AND {within(circles)}"
+    is_late, late = json_holds("meta", "late")
+    is_delegated, subagent = json_holds("meta", "subagent")
+    first = f"SELECT seq FROM records WHERE {own} AND NOT {is_delegated} ORDER BY seq LIMIT 1"
+    found: list[Turn] = select(
+        db,
+        f"""{own} AND (kind IN ('user', 'program') OR id = ? OR seq = ({first})
+        OR {is_delegated} OR {is_late}) ORDER BY seq""",
+        (session, also, session, subagent, subagent, late),
+    )
+    if any("late" in turn.meta for turn in found):
+        return session_turns(db, circles, session)
+    return found
+
+
+def turns_between(
+    db: Database, circles: Circles, session: str, first: int, end: int | None
+) -> list[Turn]:
+    """A session's turns from the seq `first` to just before the seq `end`, if there is one."""
+    where = f"session = ? AND type = 'turn' AND status = 'live' AND {within(circles)} AND seq >= ?"
+    where += "" if end is None else f" AND seq < {end:d}"
+    return select(db, where, (session, first))
 
 
 def turns_before(db: Database, circles: Circles, session: str, seq: int, limit: int) -> list[Turn]:

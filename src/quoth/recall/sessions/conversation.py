@@ -86,21 +86,37 @@ def read_session(
         raise Invalid("Give either `after` or `before`.")
     view = ctx.readable if view is None else view
     session = get_session(ctx, view, id)
-    turns = stored_turns.session_turns(ctx.db, view, session.id)
+    mark = read.get_record(ctx, after or before) if after or before not in ("", END) else None
+    turns = stored_turns.outline(ctx.db, view, session.id, mark.id if mark else around)
     own = [turn for turn in turns if turn.meta.get("subagent", "").startswith(id)]
     named = set() if session.id.startswith(id) else {turn.meta["subagent"] for turn in own}
-    if len(named) == 1:
-        session, every = Session(named.pop(), recap_of(own)), tasks(own)
-    else:
-        every = exchanges(with_subagents_in_place(turns))
+    is_subagents = len(named) == 1
+    every = tasks(own) if is_subagents else exchanges(with_subagents_in_place(turns))
     if before:
-        stop = len(every) if before == END else _place(every, read.get_record(ctx, before))
-        return Page(session, every, max(stop - limit, 0), stop)
-    start = _place(every, read.get_record(ctx, after)) + 1 if after else 0
-    for place, exchange in enumerate(every if around else ()):
-        if any(turn.id == around for turn in exchange.turns):
-            start = place - place % limit
-    return Page(session, every, start, start + limit)
+        stop = _place(every, mark) if mark else len(every)
+        start = max(stop - limit, 0)
+    else:
+        start = _place(every, mark) + 1 if mark else 0
+        for place, exchange in enumerate(every if around and not mark else ()):
+            if any(turn.id == around for turn in exchange.turns):
+                start = place - place % limit
+        stop = start + limit
+    if is_subagents:
+        return Page(Session(named.pop(), recap_of(own)), every, start, stop)
+    return Page(session, _filled(ctx, view, every, start, stop), start, stop)
+
+
+def _filled(
+    ctx: Context, view: list[int], outline: list[Exchange], start: int, stop: int
+) -> list[Exchange]:
+    """A session's exchanges from its outline, with those from `start` to `stop` read whole."""
+    if not outline[start:stop]:
+        return outline
+    first, end = outline[start].turns[0], outline[stop].turns[0].seq if outline[stop:] else None
+    turns = stored_turns.turns_between(ctx.db, view, first.session or "", first.seq, end)
+    by_seq = {turn.seq: turn for one in outline for turn in one.turns}
+    by_seq |= {turn.seq: turn for turn in turns}
+    return exchanges(with_subagents_in_place(by_seq[seq] for seq in sorted(by_seq)))
 
 
 def exchange_of(ctx: Context, turn: Record) -> Page | None:
@@ -108,8 +124,10 @@ def exchange_of(ctx: Context, turn: Record) -> Page | None:
     if turn.type != "turn" or turn.status != "live" or not turn.session:
         return None
     view = ctx.readable
-    turns = stored_turns.session_turns(ctx.db, view, turn.session)
+    turns = stored_turns.outline(ctx.db, view, turn.session, turn.id)
     every = exchanges(with_subagents_in_place(turns))
+    place = _place(every, turn)
+    every = _filled(ctx, view, every, max(place - 2, 0), place + 1)
     place = _place(every, turn)
     page = Page(get_session(ctx, view, turn.session), every, place, place + 1)
     if "answer" in every[place].turns[0].data:  # which means little without its question
