@@ -81,6 +81,12 @@ SCRIPTS = {
         quick="--history forge --git {clones}/forge",
         needs=_CLONES,
     ),
+    "features-long": Script(
+        "features --long",
+        "--history cli --git {clones}/cli",
+        quick="--history forge --git {clones}/forge",
+        needs=_CLONES,
+    ),
     "anchors": Script(
         "anchors {clones}/lock_code_manager --commits", "49", None, "2", _CLONES, is_timed=False
     ),
