@@ -7,8 +7,7 @@ import re
 from collections.abc import Sequence
 from math import log1p
 
-from quoth.recall.passages import PASSAGE
-from quoth.recall.passages import _held as held
+from quoth.recall.passages import PASSAGE, held
 from quoth.recall.rerank import Candidate
 
 ASKS = -2.0  # for a message that is all questions: it has the query's words, but not the answer

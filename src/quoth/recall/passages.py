@@ -45,7 +45,7 @@ def best_passage(record: Record, weights: Mapping[str, float], cosines: Mapping[
         return pieces[0]
     least, whole = min(cosines.values(), default=0.0), sum(weights.values()) or 1
     scores = [
-        cosines.get(part, least) + _WORDS_AGAINST_COSINE * 2 * _held(piece, weights) / whole
+        cosines.get(part, least) + _WORDS_AGAINST_COSINE * 2 * held(piece, weights) / whole
         for part, piece in enumerate(pieces)
     ]
     return pieces[scores.index(max(scores))]
@@ -56,13 +56,14 @@ def snippet(text: str, passage: str, weights: Mapping[str, float]) -> str:
     pieces = split(passage, SNIPPET // 2) if len(passage) > SNIPPET else [passage]
     windows = [pieces[at : at + 2] for at in range(len(pieces))]
     # The first piece counts twice, so that the match is not lost where a table cuts the line.
-    window = max(windows, key=lambda w: _held(" ".join(w), weights) + _held(w[0], weights))
+    window = max(windows, key=lambda w: held(" ".join(w), weights) + held(w[0], weights))
     whole = text.strip()
     lead, trail = not whole.startswith(window[0]), not whole.endswith(window[-1])
     return ("…" if lead else "") + " ".join(" ".join(window).split()) + ("…" if trail else "")
 
 
-def _held(text: str, weights: Mapping[str, float]) -> float:
+def held(text: str, weights: Mapping[str, float]) -> float:
+    """The summed weight of the stems that the text holds."""
     # A stem is the start of its words, but for the `i` that stands for a final `y`.
     lowered = text.lower()
     return sum(weight for stem, weight in weights.items() if stem.removesuffix("i") in lowered)
