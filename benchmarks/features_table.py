@@ -275,6 +275,7 @@ OF_HISTORY = {
         "forget --session $session --dry-run",
         "person.forget(session='$session', dry_run=True)",
         web=("GET /forget?project=$project&session=$session",),
+        grows="lists all that would go",
     ),
     "forget a session": Feature(
         "forget --session $session --yes",
