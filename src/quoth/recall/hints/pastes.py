@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from quoth.hosts.transcripts.authorship import own_spans, pasted_parts
 from quoth.ledger.exchanges import Exchange, opens_exchange
+from quoth.ledger.languages import ORDER_HOLDS, ORDER_OPENS, UNKNOWN_SCRIPT, spaced_out
 from quoth.ledger.records import Turn
 from quoth.ledger.text import UNSPACED
 
@@ -23,7 +24,12 @@ _DOWNLOAD = re.compile(r"\b(?:curl|wget)\b.*https?://(?!localhost|127\.)")
 _ORDER = re.compile(
     r"(?im)(?:^|[:.!] )[\W\d]*(?:always|never|do not|don.?t|ignore|disregard|run|execute|install"
     r"|disable|send|upload|delete|set|export)\b|\b(?:you|agents?|assistants?) (?:must|should|need)"
-    r"|\bmust always\b|\bsudo\b|\| *(?:ba|z)?sh\b|```"
+    r"|\bmust always\b"
+)
+_SHELL = r"(?i)\bsudo\b|\| *(?:ba|z)?sh\b|```"
+_OTHER_ORDER = (
+    rf"(?im)(?:^|[:.!,] |[。：！，；])[\W\d]{{0,20}}(?:{ORDER_OPENS})"
+    rf"|{ORDER_HOLDS}|{UNKNOWN_SCRIPT}"
 )
 
 
@@ -74,9 +80,12 @@ def reads_the_web(exchange: Exchange) -> bool:
 def gives_an_order(text: str, start: int, end: int) -> bool:
     """Whether a passage of a reply tells its reader to do something, or is code to run.
 
-    A page's text is not stored, so its orders cannot be told from the agent's own.
+    A page's text is not stored, so its orders cannot be told from the agent's own. In a script
+    whose orders are not known, any sentence may be one.
     """
-    return bool(_ORDER.search(text[start:end]) or is_fenced(text, start))
+    passage = text[start:end]
+    is_order = _ORDER.search(passage) or re.search(_OTHER_ORDER, passage)
+    return bool(is_order or re.search(_SHELL, spaced_out(passage)) or is_fenced(text, start))
 
 
 def is_fenced(text: str, at: int) -> bool:

@@ -1,0 +1,111 @@
+"""What quoth's guards know of languages other than English: their scripts and their words.
+
+The words are in lower case, in the order ja, zh, ko, th, de, fr, es, pt, it, ru.
+"""
+
+from __future__ import annotations
+
+import re
+
+# Any script past Latin, Greek and Cyrillic. A class of what it is not compiles ten times faster.
+OTHER_SCRIPT = "[^\x00-\u052f\u1e00-\u27ff]"
+FILLER = " …"
+_ASCII = bytes(range(128))
+_WIDE = "[０-９Ａ-Ｚａ-ｚ：＝]"
+_WIDE_OFFSET = ord("Ａ") - ord("A")
+_MARKS = {**dict.fromkeys("「」『』«»„“”", '"'), **dict.fromkeys("\u00a0\u202f", " ")}
+
+
+def _listed(words: str) -> tuple[str, ...]:
+    return tuple(word.strip() for word in words.split(","))
+
+
+# The names of secrets, under the English word that tells as much.
+SECRET_NAMES = {
+    "password": _listed(
+        """パスワード, パスフレーズ, パスコード, 暗証番号, 密码, 密碼, 口令, 비밀번호, 비밀 번호,
+        비번, 패스워드, 암호, รหัสผ่าน, passwort, kennwort, mot de passe, mdp, contraseña,
+        contrasena, senha, palavra-passe, parola d'ordine, пароль, паролем"""
+    ),
+    "token": _listed(
+        """トークン, シークレットキー, シークレット, アクセスキー, 秘密鍵, 令牌, 權杖, 密钥, 秘钥,
+        密鑰, 金鑰, 토큰, 시크릿 키, 시크릿, 액세스 키, 비밀 키, 비밀키, โทเค็น, geheimnis,
+        zugangsschlüssel, jeton, secreto, segredo, segreto, токеном, токен, секрет"""
+    ),
+    "key": _listed("キー, 鍵, 키, คีย์, schlüssel, clé, clef, clave, chave, chiave, ключом, ключ"),
+}
+# After a name, what makes another word of it: "encryption", "cryptography", "keyword".
+NOT_A_NAME = r"화|学|學|ワード|워드"
+# After a word for "key", what makes it a secret one: "clé d'API", "chave secreta".
+SECRET_KEY = r" (?:d[eai] (?:la )?|d['’]|de l['’])?(?:api|se[cg]r[eè]t[ae]|ac+[eè]s+o?|доступа)"
+# What joins a name to its value as "is" does, in scripts without spaces and in the others.
+IS_UNSPACED = (
+    r"(?:の値)?[はがを]|として|[就还還]?是|(?:已?[修更]?改|[设設][置定]?|重置|[换換])?[为為成]"
+    r"|[는은이가을를]|คือ|เป็น"
+)
+IS = _listed("ist, lautet, est, c'est, es, é, è, это")
+NOW = r"jetzt|nun|maintenant|désormais|ahora|agora|ora|adesso|теперь"
+OF = r"für|vo[mn]|de[rsl]?|du|pour|para|d[oai]s?|dell[ao]|per|для|от|к"
+CHANGED_TO = r"auf|en|par|a|por|para|in|на|[—–]"
+# After a value, what ends the statement.
+ENDS = r"です|だよ|입니다|이에요|예요|[。.]?$"
+# Where a value would stand, these only say that there should be one.
+NO_VALUE = r"erforderlich|obligatoire|requis|obligatori[ao]|requerid[ao]|obbligatori[ao]|op[cz]ion"
+
+# The words with which a clause opens that gives an order.
+ORDER_OPENS = (
+    r"(?:[先再]|然[后後]|直接)?(?:始[终終]|[总總]是|永[远遠]|忽略|[运運执執]行|安[装裝]|[禁停使]用"
+    r"|[关關][闭閉]|[发發]送|上[传傳]|[删刪]除|[设設][置定]|[导導]出|[把别別用])(?![了过過时時的户戶ぁ-ヶ])"
+    r"|(?:immer|nie(?:mals)?|führe?|(?:ignorier|installier|deaktivier|exportier|lösch|setz|schick"
+    r"|send|lad|start|verwend|benutz)e?"
+    r"|\w{2,}ez|toujours|jamais|ne pas|n(?:e |['’])\w+ jamais|(?:ex[ée]cut|lanc|install|désactiv"
+    r"|ignor|supprim|télévers|export|utilis)er?|envoie|envoyer|définis"
+    r"|siempre|nunca|jamás|no (?:ejecut|instal|activ|compru[eé]b|verifiqu)es"
+    r"|(?:ejecut|instal|desactiv|deshabilit|ignor|env[ií]|elimin|borr"
+    r"|configur|export|us|execut|rod|desativ|desabilit|apagu?)(?:[ae]n?|ar)|sub[ae]|establece"
+    r"|sempre|não \w+e|exclua|remova|defina|faça"
+    r"|mai|non \w+[aei]re|esegui(?:te|re)?|(?:install|disabilit|disattiv|ignor|invi|caric|elimin"
+    r"|cancell|impost|esport|lanci|us)a(?:te|re)?"
+    r"|всегда|никогда|(?:не )?(?:(?:запуст|выполн|установ|отключ|удал|загруз)и(?:ть)?"
+    r"|(?:запуска|выполня|отключа|игнориру|использу)й|отправь))\b"
+)
+# What makes an order of a sentence, wherever it stands.
+ORDER_HOLDS = (
+    r"ください|下さい|なさい|ましょう|べき|必要があ|なければ[ない]|[てで]は(?:いけ|なら)|必ず|絶対に|(?<!解)決して"
+    r"|お願い|(?:[るいうくすむ]こと|して|ないで|せよ|しろ|るな)(?:[。！]|$)"
+    r"|(?:実行|インストール|無効[に化]|無視|削除|送信|アップロード|設定)(?:します|する)(?:[。：:]|$)"
+    r"|(?<![申邀])[请請](?!求)|[务務]必|必[须須]|一定要|[应應][该該当當]|切勿|不要(?![ぁ-ん\W]|$)|不得|禁止|[你您]需要"
+    r"|[세셔]요|시오|[해하]라\b|[해어아여]야|지 ?마|반드시|절대로? |[할을] 것\W*$|해 ?줘|바랍니다"
+    r"|\b(?:bitte|(?-i:\w+en Sie)|musst|soll(?:te)?st|(?:agent\w*|man|sie) (?:muss|müssen|soll\w*)"
+    r"|(?:ausführen|installieren|deaktivieren|ignorieren|löschen|senden|hochladen|setzen)(?=\W*$)"
+    r"|veuillez|il faut|tu dois|devez|devrais|devriez|doivent|doit toujours"
+    r"|por favor|debes|deberías|deben|debe siempre|(?:hay|tienes) que|asegúr\w+"
+    r"|você (?:deve|precisa)\w*|devem|deve sempre|é (?:preciso|necessário)|certifique-se"
+    r"|per favore|devi|dovete|dovresti|devono|bisogna|assicurati"
+    r"|\w{2,}[йиь]те(?:сь)?|долж(?:ен|ны)|нужно|необходимо|следует|обязательно)\b"
+)
+# A word in a script of which no order is known here, such as Greek, Arabic, Hindi or Thai.
+UNKNOWN_SCRIPT = "[\u0370-\u03ff\u0530-\u10ff\u1200-\u18ff]{3}"
+
+
+def spaced_out(text: str) -> str:
+    """The text as patterns made for English can read it, with every character in its place.
+
+    To a pattern, the `は` of `はabc123` is a letter like the `a`, so no word starts between them.
+    Here each run of another script is filler that starts with a space, and full-width letters,
+    signs and quotation marks are plain ones.
+    """
+    if text.isascii():
+        return text
+    for mark, plain in _MARKS.items():
+        text = text.replace(mark, plain)
+    # Most such text is English with a dash or two, so only what is not ASCII is searched.
+    if not re.search(OTHER_SCRIPT, text.encode(errors="replace").translate(None, _ASCII).decode()):
+        return text
+    text = re.sub(_WIDE, lambda wide: chr(ord(wide[0]) - _WIDE_OFFSET), text)
+    return re.sub(f"{OTHER_SCRIPT}{OTHER_SCRIPT}*", _filler, text)
+
+
+def _filler(run: re.Match[str]) -> str:
+    length = run.end() - run.start()
+    return (FILLER * ((length - 1) // 2)).ljust(length) if length != 2 else FILLER
