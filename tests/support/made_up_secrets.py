@@ -75,6 +75,37 @@ TOKEN_PLACES = (
     "aws configure set aws_secret_access_key VALUE",
 )
 PLAIN_PLACES = ("use VALUE for now", "it fails with `VALUE`", '["VALUE"]', "tool -k VALUE")
+PASSWORD_SENTENCES = (
+    *("パスワードはVALUEです", "DBのパスワード：VALUE", "パスワードを「VALUE」に変更しました"),
+    *("passwordはVALUEです", "密码是VALUE，请登录", "把密碼改成VALUE", "数据库密码：VALUE。"),
+    *("비밀번호는 VALUE 입니다", "비밀번호는 VALUE입니다", "비밀번호: VALUE", "รหัสผ่านคือVALUEครับ"),
+    *("das Passwort ist VALUE", "Das Kennwort für die Datenbank lautet VALUE", "Kennwort: VALUE"),
+    *("le mot de passe est VALUE", "Mot de passe\u00a0: VALUE", "le mot de passe est « VALUE »"),
+    *("la contraseña es VALUE", "la contraseña del servidor es VALUE", "contraseña: VALUE"),
+    *("a senha é VALUE", "senha: VALUE", "senha do banco: VALUE", "DB_SENHA=VALUE"),
+    *("mudei a senha para VALUE ontem", "la password è VALUE", "la password del server è VALUE"),
+    *("пароль VALUE", "Пароль: VALUE", "пароль от базы VALUE", "мой пароль — VALUE"),
+)
+TOKEN_SENTENCES = (
+    *(
+        "トークンは VALUE",
+        "APIキーはVALUEです",
+        "シークレット：VALUE",
+        "密钥是VALUE",
+        "令牌：VALUE",
+    ),
+    *("API key是VALUE", "토큰은 VALUE입니다", "API 키는 VALUE", "der API-Schlüssel ist VALUE"),
+    *(
+        "das Token lautet VALUE",
+        "la clé d'API est VALUE",
+        "le jeton est VALUE",
+        "el token es VALUE",
+    ),
+    *("la clave secreta es VALUE", "a chave da API é VALUE", "o segredo é VALUE", "токен: VALUE"),
+    *("la chiave API è VALUE", "ключ API: VALUE", "секрет — VALUE", "これはBearer VALUEです"),
+)
+# What stands right against a secret's place, in scripts without spaces.
+UNSPACED = ("これは{}です", "请用{}，谢谢", "설정은{}입니다", "ใช้{}ครับ", "（{}）", "設定：{}。")
 SHAPES = (
     *(("ghp_", 36), ("github_pat_", 82), ("glpat-", 20), ("sk-ant-api03-", 93), ("sk-proj-", 74)),
     *(("sk_live_", 24), ("xoxb-1234567890-", 24), ("AIza", 35), ("hf_", 34), ("npm_", 36)),
@@ -101,6 +132,16 @@ def made_up(count, seed=0):
             place, secret = place.replace("ESCAPED", "VALUE"), quote(secret, safe="")
         text = place.replace("NAME", chance.choice(names.split())).replace("VALUE", secret)
         yield place, text, secret
+
+
+def in_other_languages(count, seed=0):
+    """Yields (text, secret): secrets named in other languages, and every place amid their text."""
+    chance = random.Random(seed)
+    for _, text, secret in made_up(count // 2, seed):
+        yield chance.choice(UNSPACED).format(text), secret
+        places, make = chance.choice([(PASSWORD_SENTENCES, _password), (TOKEN_SENTENCES, _token)])
+        secret = make(chance)
+        yield chance.choice(places).replace("VALUE", secret), secret
 
 
 def survives(secret, redacted):

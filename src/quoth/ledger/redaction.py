@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import re
 
+from quoth.ledger.languages import FILLER, IS, OTHER_SCRIPT, SECRET_NAMES, spaced_out
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
@@ -19,7 +21,10 @@ if TYPE_CHECKING:
 MARK = "[redacted]"
 BLANK = "█"  # stands for one erased character, where the text around it must keep its place
 _LONG_RUN = 34
-_SECRET_FIELDS = ("password", "passwd", "secret", "api_key", "apikey", "_token", "authorization")
+_SECRET_FIELDS = (
+    *("password", "passwd", "secret", "api_key", "apikey", "_token", "authorization"),
+    *SECRET_NAMES["password"],
+)
 
 # What stands around a `<private>` that is only being talked about.
 _BEFORE_MENTION = (
@@ -208,10 +213,6 @@ RULES = (
     ((":aa",), r"(?<!\d)(?P<secret>\d{8,10}:AA[\w-]{33})"),  # a Telegram bot's
     (("q~",), r"(?<![\w~.])(?P<secret>[\w~.]{3}\dQ~[\w~.-]{31,34})(?![\w~])"),  # Azure's
     ((".atlasv1.",), r"\b(?P<secret>[^\W_]{14}\.atlasv1\.[\w=-]{60,})"),  # Terraform's
-    (
-        ("パスワード", "密码", "密碼"),
-        r"(?:パスワード|密[码碼])[:：は是] ?(?P<secret>[!-Z^-~][!-~]{5,})",
-    ),
 )
 
 # Parts of the names under which `secret_values` looks for a value.
@@ -222,6 +223,13 @@ NAMED = (
     r"(?:[ \t]{0,40}+\??[:=]"
     r"|(?: [\w.@'-]{1,30}+){0,4}? (?:is|was|to)\b(?: now| still| set to)?+"
     r"(?! [a-z]{1,11}+,? )| {1,40}+(?=\S{6})(?![a-z]{1,11}+(?:[.,]?\s|$)))"
+)
+_OTHER_NAMES = [name for names in SECRET_NAMES.values() for name in names]
+_OTHER_VERBS = [f" {verb} " for verb in IS]
+# Where words in another script are the password itself, and not the sentence around it.
+_IN_OTHER_SCRIPT = (
+    r"""(?:pass|PASS|Pass|pw|PW)[A-Za-z_]{0,20}+["']?(?: ?[:=] ?["'][^\s"']{1,200}+["']"""
+    rf"|=[A-Za-z\d]{{0,3}}{OTHER_SCRIPT}\S*)|://[^\s/@]{{1,400}}+@"
 )
 
 
@@ -290,7 +298,7 @@ def is_random(run: str) -> bool:
 
 
 def _hide(text: str, cover: Callable[[int], str], found: set[str] | None) -> str:
-    if len(text) < 8 or (len(text) < SHORTEST_TOKEN and text.isidentifier()):
+    if len(text) < 8 or (len(text) < SHORTEST_TOKEN and text.isascii() and text.isidentifier()):
         return text
     # Taking one secret out can bare another that was glued to it.
     for _ in range(8):
@@ -312,9 +320,38 @@ def _is_hidden(value: str) -> bool:
 
 
 def _secrets_in(text: str) -> Iterator[Span]:
-    lowered = text.lower()
+    lowered, spaced = text.lower(), spaced_out(text)
     if "<private" in lowered:
         yield from _private_parts(text)
+    is_named = any(map(lowered.__contains__, NAMES))
+    if spaced == text:
+        yield from _by_form(text, lowered, is_named)
+    else:
+        if is_named or "@" in text:
+            spaced = _with_passwords(spaced, text)
+        for start, end in _by_form(spaced, spaced.lower(), is_named):
+            if spaced[start:end].strip(FILLER) or text[start - 1] in "'\"":
+                yield start, end
+    has_verb = is_named and (
+        spaced.count(" ") > text.count(" ") or any(map(lowered.__contains__, _OTHER_VERBS))
+    )
+    if has_verb or any(name[0] in lowered and name in lowered for name in _OTHER_NAMES):
+        from quoth.ledger.translated_secrets import translated_values
+
+        yield from translated_values(text, spaced)
+
+
+def _with_passwords(spaced: str, text: str) -> str:
+    """The spaced-out text, with those of its words put back that are a password."""
+    parts, done = [], 0
+    for found in re.finditer(_IN_OTHER_SCRIPT, text):
+        parts += [spaced[done : found.start()], found[0]]
+        done = found.end()
+    return "".join(parts) + spaced[done:]
+
+
+def _by_form(text: str, lowered: str, is_named: bool) -> Iterator[Span]:
+    """The secrets that their shape, their place or an English name gives away."""
     for hints, pattern in RULES:
         for hint in hints:
             if hint in lowered and (hint != "://" or "@" in text):  # most URLs name no user
@@ -331,7 +368,7 @@ def _secrets_in(text: str) -> Iterator[Span]:
         )
     if len(long_words) > _LONG_RUN and max(map(len, long_words.split())) > _LONG_RUN:
         yield from (run.span("run") for run in re.finditer(PREFIXED, text) if is_random(run["run"]))
-    if any(map(lowered.__contains__, NAMES)) and ("--" in text or re.search(NAMED, lowered)):
+    if is_named and ("--" in text or re.search(NAMED, lowered)):
         from quoth.ledger.secret_values import named_values
 
         yield from named_values(text)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 
+from quoth.ledger.languages import FILLER
 from quoth.ledger.redaction import BLANK, MARK, NAMES, is_random
 
 TYPE_CHECKING = False
@@ -88,7 +89,7 @@ _PLACEHOLDER = (
 
 def named_values(text: str) -> Iterator[Span]:
     """Where the secrets stand that only their names give away."""
-    lowered = text.replace("İ", "I").lower()  # the one letter that would grow, and shift the rest
+    lowered = lower_in_place(text)
     pattern, position = re.compile(_ASSIGNED), 0
     while found := pattern.search(lowered, position):
         position = found.end()
@@ -100,6 +101,10 @@ def named_values(text: str) -> Iterator[Span]:
         if _is_secret(name, value, found):
             yield value.start, value.end
             position = value.end
+
+
+def lower_in_place(text: str) -> str:
+    return text.replace("İ", "I").lower()  # the one letter that would grow, and shift the rest
 
 
 def distinctive(values: Iterable[str]) -> set[str]:
@@ -290,7 +295,7 @@ def _is_said(name: _Name, value: _Value, *, is_stated: bool) -> bool:
         return len(text) >= 6 and not is_measure
     # A plain word counts where it ends the sentence, and does not describe the password.
     describes = text in _STATES or re.search(r"(?:ed|ing|ly|ble|ive|al|ful|less|ous)$", text)
-    is_last = value.rest in ("", ".") and _has_owner(name.before)
+    is_last = value.rest.strip(FILLER) in ("", ".") and _has_owner(name.before)
     return is_stated and is_last and len(text) >= 6 and text.isalpha() and not describes
 
 
