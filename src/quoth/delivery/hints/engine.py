@@ -62,7 +62,7 @@ def answer(ctx: Context, request: HintRequest) -> Choice:
     view, step = request["view"], request.get("step")
     key = (ctx.home, tuple(view), request["session"])
     with backlog.lock:
-        index, known = backlog.index_of(ctx, view), _open.pop(key, None)
+        index, known = backlog.index_of(ctx, view, at_tool=bool(step)), _open.pop(key, None)
         exchange = _open[key] = known if step and known else _Open(ctx, request, index)
         if len(_open) > _KEPT_SESSIONS:
             del _open[next(iter(_open))]

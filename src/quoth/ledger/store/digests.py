@@ -76,6 +76,11 @@ def version(db: Database, circles: Sequence[int]) -> Row:
     return db.rows(f"SELECT MAX(id), COUNT(*) FROM digests WHERE circle IN ({numbers(circles)})")[0]
 
 
+def last_id(db: Database) -> int:
+    """Of any circle's digests. Unlike `version`, it takes no longer in a larger store."""
+    return int(db.value("SELECT MAX(id) FROM digests") or 0)
+
+
 def exist(db: Database, circles: Sequence[int]) -> bool:
     return bool(db.rows(f"SELECT 1 FROM digests WHERE circle IN ({numbers(circles)}) LIMIT 1"))
 

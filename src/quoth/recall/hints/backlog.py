@@ -33,7 +33,7 @@ _MOST_UNSAVED = 100  # exchanges of a session; if it changes meanwhile, their wo
 _KEPT_INDEXES = 4
 
 lock = threading.RLock()  # held while an index is read or brought up to date
-_indexes: dict[tuple[str, tuple[int, ...]], tuple[Row, HintIndex]] = {}
+_indexes: dict[tuple[str, tuple[int, ...]], tuple[int, Row, HintIndex]] = {}
 
 
 class _Due:
@@ -127,10 +127,14 @@ def _unpacked(body: Row) -> Digest | None:
     return Digest(session, time, found, matrix, *postings)
 
 
-def index_of(ctx: Context, view: Sequence[int]) -> HintIndex:
-    """The digests in the circles that the gate let through. Call it with `lock` held."""
-    key, version = (ctx.home, tuple(view)), stored.version(ctx.db, view)
-    loaded, index = _indexes.pop(key, ((), HintIndex()))
+def index_of(ctx: Context, view: Sequence[int], *, at_tool: bool = False) -> HintIndex:
+    """The digests in the circles that the gate let through. Call it with `lock` held.
+
+    A tool call does not wait to learn that one has gone, since quotes are cut from the store.
+    """
+    key, last = (ctx.home, tuple(view)), stored.last_id(ctx.db)
+    seen, loaded, index = _indexes.pop(key) if key in _indexes else (-1, (), HintIndex())
+    version = loaded if at_tool and seen == last else stored.version(ctx.db, view)
     if loaded != version:
         wanted = set(stored.newest(ctx.db, view, MOST_EXCHANGES))
         index.retire(set(index.ids[index.present].tolist()) - wanted)
@@ -138,7 +142,7 @@ def index_of(ctx: Context, view: Sequence[int]) -> HintIndex:
             index = HintIndex()
         bodies = stored.bodies(ctx.db, wanted - set(index.ids[index.present].tolist()))
         index.add({id: one for id, body in bodies.items() if (one := _unpacked(body))})
-    _indexes[key] = version, index
+    _indexes[key] = last, version, index
     if len(_indexes) > _KEPT_INDEXES:
         del _indexes[next(iter(_indexes))]
     return index
