@@ -24,7 +24,6 @@ from unittest.mock import patch
 import numpy as np
 from harness import sentence_classifier
 from harness.histories import History, holds, word_runs
-from harness.sentence_classifier import masked
 
 import quoth
 from quoth.access.context import open_context
@@ -94,8 +93,8 @@ def read(history, profile):
         with open_context("python", home=home, project=home) as ctx:
             view = ctx.searchable
             by_session = {s: stored_turns.session_turns(ctx.db, view, s) for s in history.sessions}
-            embed = sentence_embedder(ctx, profiles.chosen(ctx, profile))
-    return by_session, embed and remembering(embed)
+            embedder = sentence_embedder(ctx, profiles.chosen(ctx, profile))
+    return by_session, embedder and embedder._replace(embed=remembering(embedder.embed))
 
 
 def sentences_of(history):
@@ -106,11 +105,11 @@ def sentences_of(history):
 
 
 def play(history, profile):
-    by_session, embed = read(history, profile)
+    by_session, embedder = read(history, profile)
     waiting = []
     for cut in map(exchanges, by_session.values()):
         pastes = Pastes(cut)
-        waiting += [digest(exchange, pastes, embed) for exchange in cut]
+        waiting += [digest(exchange, pastes, embedder) for exchange in cut]
     waiting.sort(key=lambda one: -one.time)
     turns = {turn.seq: turn for some in by_session.values() for turn in some}
     played, runs = Played(history, HintIndex(), [], [], []), []
@@ -125,9 +124,8 @@ def play(history, profile):
         played.index.add(new)
         own = [turn for turn in by_session[prompt.session] if turn.time < prompt.time - 0.01]
         branches = [history.branch(prompt.session), *(turn.data.get("branch") for turn in own)]
-        vector = embed([prompt.text[:600]])[0] if embed else None
         now = Situation(
-            prompt.session, prompt.text, vector, exchanges(own), [*filter(None, branches)][-1]
+            prompt.session, prompt.text, embedder, exchanges(own), [*filter(None, branches)][-1]
         )
         played.events += events_at(prompt, now, played, runs)
     return played
@@ -330,21 +328,21 @@ def held_out(histories):
 
 @contextmanager
 def without_english():
-    """The histories are in English. The multilingual judges must not rely on its wording."""
-    tokens_of = classifier.tokens_of
+    """The histories are in English. The judges for other languages must not rely on its wording."""
+    tokens_of, worded = classifier.tokens_of, digests._MARKED.keys() - {"report"}
     with (
-        patch.object(classifier, "tokens_of", lambda text: masked(tokens_of(text))),
-        patch.dict(digests._MARKED, dict.fromkeys(digests._MARKED, re.compile("(?!)"))),
+        patch.object(classifier, "tokens_of", lambda text: classifier.masked(tokens_of(text))),
+        patch.dict(digests._MARKED, dict.fromkeys(worded, re.compile("(?!)"))),
     ):
         yield
 
 
-def cached_play(folder, profile, kept):
-    path = kept and Path(kept, f"{folder.name}-{profile}.pickle")
+def cached_play(folder, judge, kept):
+    path = kept and Path(kept, f"{folder.name}-{judge}.pickle")
     if path and path.exists():
         return pickle.loads(path.read_bytes())
-    with without_english() if profile == "multilingual" else nullcontext():
-        played = play(History(folder), profile)
+    with nullcontext() if judge in ("default", model.KEYWORDS) else without_english():
+        played = play(History(folder), judge if judge in profiles.BUILT_IN else profiles.OFF)
     if path:
         path.write_bytes(pickle.dumps(played))
     return played
@@ -359,8 +357,9 @@ def main():
     args, fitted = parser.parse_args(), {}
     if args.classifier:
         sentences = [one for folder in args.histories for one in sentences_of(History(folder))]
-        sentence_classifier.write(sentence_classifier.fit(sentences))
-    for profile in (*profiles.BUILT_IN, profiles.OFF):
+        embedder = read(History(args.histories[0]), "multilingual")[1]
+        sentence_classifier.write(sentence_classifier.fit(sentences, embedder.embed))
+    for profile in (*profiles.BUILT_IN, model.KEYWORDS, model.FOREIGN_KEYWORDS):
         histories = [cached_play(folder, profile, args.keep) for folder in args.histories]
         if args.write:
             fitted |= {model.name_of(at, profile): one for at, one in fit(histories).items()}

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import re
 
+from quoth.ledger.text import set_apart
+
 CHORES = ("commit", "push", "pull request", "release")
 
 # Developers use these words in most languages.
 _WORDS = {
-    "pull request": r"\b(?:prs?|mrs?|(?:pull|merge)[ -]requests?)\b",
-    "release": r"\b(?:releases?|changelog|publish)\b",
-    "commit": r"\bcomm?it\w*|コミット|提交",
-    "push": r"\bpush\w*|プッシュ",
+    "pull request": r"\b(?:prs?|mrs?|(?:pull|merge)[ -]requests?)\b|プルリク",
+    "release": r"\b(?:releases?|changelog|publish)\b|リリース|发布|发版|릴리[스즈]",
+    "commit": r"\bcomm?it\w*|コミット|提交|커밋|коммит",
+    "push": r"\bpush\w*|プッシュ|推送|푸[시쉬]|пуш",
 }
 # Words that would make a request look like one of `_NOT_ASKING`. They are taken out first.
 _IN_A_REQUEST = (
@@ -25,11 +27,13 @@ _NAMESAKES = (
     r"--release|\brelease\W+(?:profile|build|mode)\b",
     r"\b(?:commit|push) (?:hooks?|notifications?|events?|sha|hash|trailers?)\b",
     r"\b(?:prs?|mrs?|pull requests?) (?:#?\d|comment|feedback|review|branch|is\b|was\b)",
+    r"\b(?:prs?|mrs?) +[の的]",
 )
 # Words that speak of a chore and do not ask for it.
 _NOT_ASKING = (
     r"\b(?:if (?:i|we)|when|i did|did not|didn't)\b[^,.;?\n]*|\d commits",
     r"\b(?:committed|commited|committing|commiting|pushed|pushing|opened an? \w+)",
+    r"(?:commit|push|コミット|プッシュ) *(?:済|し(?:た|ない))|(?:已经?|不要)(?:提交|推送)",
     r"\b(?:the|this|that|these|those|my|your|our|other|each|every|which|both|no|on|of|after)"
     r" (?!and |then )(?:[\w-]+ )?(?<!and )(?<!then )(?:commit|push|release|pr|mr|pull request)s?\b",
 )
@@ -59,7 +63,7 @@ def chores_meant(habit: str) -> list[str]:
 
 
 def _chores_without(text: str, patterns: tuple[str, ...]) -> list[str]:
-    lowered = text.lower()
+    lowered = set_apart(text.lower())
     if not (named := [chore for chore, words in _WORDS.items() if re.search(words, lowered)]):
         return []
     lowered = re.sub(_IN_A_REQUEST, ", ", lowered)

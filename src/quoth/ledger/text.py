@@ -87,7 +87,7 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 def index_terms(text: str) -> str:
     """The text as the index should read it."""
-    return _expanded(text, lambda run: " ".join([*run, *_pairs(run)]))
+    return expanded(text, lambda run: " ".join([*run, *_pairs(run)]))
 
 
 def title(text: str) -> str:
@@ -99,12 +99,13 @@ def title(text: str) -> str:
 
 def query_terms(query: str) -> list[str]:
     """The distinct words of a query that are worth looking up. No string is syntax."""
-    text = _expanded(query, lambda run: " ".join(_pairs(run) or run)).lower()
+    text = expanded(query, lambda run: " ".join(_pairs(run) or run)).lower()
     words = re.findall(r"[^\x00-/:-@\[-`{-\x7f\s]+", text.replace("’", "'"))
     return list(dict.fromkeys(word for word in words if word not in STOP_WORDS))
 
 
-def _expanded(text: str, spaced: Callable[[str], str]) -> str:
+def expanded(text: str, spaced: Callable[[str], str]) -> str:
+    """With its identifiers' parts added, and each run of `UNSPACED` script as `spaced` has it."""
     if not text.isascii():
         import unicodedata
 
@@ -115,6 +116,12 @@ def _expanded(text: str, spaced: Callable[[str], str]) -> str:
     forms = [_other_forms(word) for word in text.split() if "_" in word or not word[1:].islower()]
     versions = [version.replace(".", "v") for version in re.findall(_VERSION, text)]
     return " ".join([text, *filter(None, forms), *versions])
+
+
+def set_apart(text: str) -> str:
+    """With spaces around each run of `UNSPACED` script, which `\\b` takes for part of a word."""
+    is_spaced = text.isascii() or max(text) < "\u0e00"  # then the pattern need not be compiled
+    return text if is_spaced else re.sub(UNSPACED, r" \g<0> ", text)
 
 
 def _pairs(run: str) -> list[str]:

@@ -42,11 +42,15 @@ def needed_beside(ctx: Context, profile: Profile, view: Sequence[int] | None) ->
     """
     if profile.name != "default" or "recall.profile" in chosen_settings(ctx.home):
         return None
+    return None if is_english(ctx, view) else profiles.chosen(ctx, _MULTILINGUAL)
+
+
+def is_english(ctx: Context, view: Sequence[int] | None) -> bool:
+    """False if the user writes another language in any of these circles, or of the store's."""
     newest = entries.newest(ctx.db)[0]
     every = stored_sessions.every_circle(ctx.db) if view is None else view
     circles = entries.holding(ctx.db, every, "turn")
-    is_needed = any(_is_in_another_language(ctx, circle, newest) for circle in circles)
-    return profiles.chosen(ctx, _MULTILINGUAL) if is_needed else None
+    return not any(_is_in_another_language(ctx, circle, newest) for circle in circles)
 
 
 def for_search(ctx: Context, profile: Profile, view: Sequence[int]) -> Profile:

@@ -111,6 +111,9 @@ def test_it_comes_once_before_its_chore(habit):
         ("Fix the logo, after that commit", True),
         ("Check what happens when the cart is empty\ncommit and push", True),
         ("コミットして", True),
+        ("変更をcommitして", True),
+        ("もうコミットしたよ", False),
+        ("수정하고 커밋해줘", True),
     ],
 )
 def test_a_prompt_brings_it_only_by_asking_for_its_chore_without_it(habit, prompt, comes):
@@ -188,6 +191,32 @@ def test_setup_ends_with_what_it_found(project, cli):
 def test_what_was_forbidden_is_no_request(history, message):
     found = history(*[message] * 4)
     assert not [text for text in found if text.startswith(("skip", "squash", "or "))]
+
+
+@pytest.mark.parametrize(
+    ("tasks", "wish", "remark"),
+    [
+        (
+            "割引欄を足して カートを速くして 通知を移植して",
+            "PRテンプレート使ってPR出して",
+            "設計が古いと思う",
+        ),
+        ("添加优惠券字段 加快购物车 移植邮件模块", "先写单元测试再实现功能", "缓存层真的有必要吗"),
+        (
+            "쿠폰을고쳐줘 카트를줄여줘 메일을옮겨줘",
+            "단위 테스트를 먼저 작성해줘",
+            "설계가 낡은 것 같다",
+        ),
+    ],
+    ids=["japanese", "chinese", "korean"],
+)
+def test_it_is_found_in_a_script_without_spaces(history, tasks, wish, remark):
+    assert list(history(*(f"{task}、{wish}。{remark}。" for task in tasks.split()))) == [wish]
+
+
+def test_an_opposite_in_japanese_is_no_repeat(history):
+    assert not history(*["設計メモもコミットして"] * 2, *["設計メモはコミットしないで"] * 2)
+    assert list(history("設計メモもコミットして", days=3)) == ["設計メモもコミットして"]
 
 
 def test_a_correction_is_still_cut_at_its_comma(history):

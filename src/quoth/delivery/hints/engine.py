@@ -22,7 +22,7 @@ from quoth.ledger.records import Record
 from quoth.ledger.store import commits, reads
 from quoth.ledger.store import turns as stored_turns
 from quoth.ledger.times import DAY
-from quoth.recall import profiles
+from quoth.recall import language
 from quoth.recall.hints import backlog, limits, model, terms
 from quoth.recall.hints.choose import FRAME, choose, may_speak
 from quoth.recall.hints.embedding import profile_for, sentence_embedder
@@ -34,7 +34,6 @@ if TYPE_CHECKING:
     from quoth.ledger.store.jobs import Job
 
 _OWN_TURNS = 150
-_EMBEDDED = 600  # characters of a prompt
 _PROMPT_ROW = 4000  # bytes that a prompt's own row adds to a transcript, beside its text
 _CATCH_UP_SECONDS = 0.3
 _KEPT_SESSIONS = 8  # each holds about a megabyte for every 10,000 sentences
@@ -46,10 +45,13 @@ class _Open:
     def __init__(self, ctx: Context, request: HintRequest, index: HintIndex) -> None:
         prompt, earlier = _exchange(ctx, request)
         self.profile = profile_for(ctx, request["view"])
-        embed = sentence_embedder(ctx, self.profile)
-        vector = embed([prompt[:_EMBEDDED]])[0] if embed else None
+        is_english = language.is_english(ctx, request["view"])
+        self.by_keywords = model.KEYWORDS if is_english else model.FOREIGN_KEYWORDS
+        embedder = sentence_embedder(ctx, self.profile)
         since = context.state_of(ctx.db, request["session"])[0]
-        self.now = Situation(request["session"], prompt, vector, earlier, request["branch"], since)
+        self.now = Situation(
+            request["session"], prompt, embedder, earlier, request["branch"], since
+        )
         self.lessons = LessonPicker(ctx, request["view"], index, prompt, earlier)
         self.spent = 0
 
@@ -85,8 +87,8 @@ def load_job(ctx: Context, job: Job) -> None:
         index = backlog.index_of(ctx, job.arguments["view"])
         live_lessons(ctx, job.arguments["view"])
     model.judges()
-    if embed := sentence_embedder(ctx, profile_for(ctx, job.arguments["view"])):
-        vector = embed(["hello"])[0]  # a model's first run is its slowest
+    if embedder := sentence_embedder(ctx, profile_for(ctx, job.arguments["view"])):
+        vector = embedder.embed(["hello"])[0]  # a model's first run is its slowest
         with backlog.lock:
             if index.compares(vector):
                 index.cosines(vector)
@@ -134,7 +136,8 @@ def _quotes(
     if not len(rows):
         return []
     view, session = request["view"], request["session"]
-    profile = exchange.profile.name if exchange.profile and "meaning" in found else profiles.OFF
+    by_meaning = exchange.profile if "meaning" in found else None
+    profile = by_meaning.name if by_meaning else exchange.by_keywords
     judge = model.judges()[model.name_of("step" in request, profile)]
     if not may_speak(index, rows, worth := model.worth(judge, found)):
         return []

@@ -30,7 +30,7 @@ _MOST_WORDS = 10
 # The share of its weight that a habit's wording, and a repeat of it, must have in common.
 _OF_WORDING, _OF_REPEAT = 0.65, 0.3
 _NEARBY = 3
-_OF_ITS_CHORE = 0.2  # of the sessions that ask for a chore; fewer, and it is one kind of it
+_OF_ITS_CHORE = 0.15  # of the sessions that ask for a chore; fewer, and it is one kind of it
 _BREAK = re.compile(
     r"[,;，、；]\s*|\s+[-–—]\s+|\s+(?:and(?: then| also)?|then|but|und|puis|et|y|e|и)\s+|\n", re.I
 )
@@ -39,8 +39,12 @@ _OPENER = re.compile(
     r"|maybe|(?:can|could|should) (?:you|we)|(?:you|we) (?:can|could|should|need to)|let'?s"
     r"|go ahead and|(?:remember|(?:i'd like|i want)(?: you)?) to)\b)*(?=[\w/`])"
 )
-_CLOSER = re.compile(r"(?i)(?: (?:too|then|now|please|again))?[ .!?。]*$")
-_PROHIBITS = re.compile(r"(?i)\b(?:not?|never|without|stop|avoid|nicht|kein\w*|pas|не)\b|n['’]?t\b")
+_CLOSER = re.compile(r"(?i)(?: (?:too|then|now|please|again))?[ .!?。！？]*$")
+_PROHIBITS = re.compile(
+    r"(?i)\b(?:not?|never|without|stop|avoid|nicht|kein\w*|pas|não|nunca|sem|sin|не|без)\b"
+    r"|n['’]?t\b|ないで|ないこと|ないよう|[せさ]ず|禁止"
+    r"|不要|不用|(?<![分特区类级识])别|지 ?[마말]|말고"
+)
 _LAST_OF_LIST = re.compile(r"(?i)\s(?:n?or|oder|noch|ou|ni|или|ни)\s")
 _ENGLISH = re.compile(r"(?i)\b(?:the|is|are|you|this|that|and|with|can|it|we|to)\b")
 _ASKS = re.compile(
@@ -50,6 +54,12 @@ _ASKS = re.compile(
     r"|prefer|push|put|rebase|remove|reply|resolve|respond|reuse|review|run|show|sign|skip|spawn"
     r"|split|squash|stick|update|use|using|verify|wait|write)\b"
 )
+# In Japanese and Korean, a request is known by its ending.
+_ENDS_AS_REQUEST = re.compile(
+    r"(?:[てで](?:ね|よ|ください|下さい|ほしい|欲しい|くれ|くれる|もらえる)?|お願い(?:します)?|こと|ように"
+    r"|[よこそおろ]う|줘|세요|십시오|해|자|라|것)$"
+)
+_HAS_ENDINGS = re.compile("[ぁ-ん가-힣]")
 # An order for the moment. "Don't commit" would mislead at the next request for a commit.
 # A number points at one item or version, unless it is a measure.
 _FOR_NOW = re.compile(
@@ -64,6 +74,10 @@ _STEERING = (
     " continue create do done everything file first fix fixes go going good great issue issues"
     " keep latest let lets local look looks main make merge need new next now ok one open pr push"
     " remove review run see thanks them things think try update want work yes"
+    " 全部 対応 確認 変更 修正 更新 作成 実行 削除 続 見 直 作 出 消 切 新 願"
+    " コミット プッシュ ブランチ マージ レビュー コード コメント ファイル"
+    " 继续 确认 修改 修复 检查 提交 推送 代码 分支 合并 一下 问题"
+    " 계속 확인 수정 변경 커밋 푸시 코드 리뷰 브랜 진행 해줘"
 )
 
 
@@ -187,7 +201,7 @@ def _pairs(words: tuple[int, ...], steering: set[int]) -> set[tuple[int, int]]:
 
 
 def _is_request(clause: _Clause, is_english: bool) -> bool:
-    """In another language its grammar is not known, so it must only not be a question."""
+    """In a language whose grammar is not known, it must only not be a question."""
     # A slash command says how it is done by itself, and the others belong to one task.
     if clause.text.startswith("/") or clause.text.endswith(":") or "://" in clause.text:
         return False
@@ -195,7 +209,11 @@ def _is_request(clause: _Clause, is_english: bool) -> bool:
         return False
     if is_english:
         return bool(_ASKS.match(clause.text))
-    return len(clause.text) > 12 and clause.turn.text[clause.span[1] :][:1] not in ("?", "？")
+    if _HAS_ENDINGS.search(clause.text):
+        return bool(_ENDS_AS_REQUEST.search(clause.text))
+    is_name = clause.text.isascii() and " " not in clause.text
+    is_question = clause.turn.text[clause.span[1] :][:1] in ("?", "？") or clause.text[-1] == "吗"
+    return terms.length(clause.text) > 12 and not (is_name or is_question)
 
 
 def _are_alike(one: _Clause, other: _Clause, weights: dict[int, float]) -> bool:

@@ -18,7 +18,7 @@ from quoth.ledger.store import digests as stored
 from quoth.ledger.store import turns as stored_turns
 from quoth.ledger.store.database import Database
 from quoth.recall.hints.digests import FORMAT, POSTING, SENTENCE, Digest, digest
-from quoth.recall.hints.embedding import Embed, models_in_use, profile_for, sentence_embedder
+from quoth.recall.hints.embedding import Embedder, models_in_use, profile_for, sentence_embedder
 from quoth.recall.hints.index import HintIndex
 from quoth.recall.hints.pastes import Pastes
 
@@ -43,7 +43,7 @@ class _Due:
         self.circle, self.session, self.changes = circle, session, changes
         profile = profile_for(ctx, [circle])
         made_with = f"{FORMAT} {profile.model if profile else ''}"
-        self.embed = sentence_embedder(ctx, profile, idly)
+        self.embedder = sentence_embedder(ctx, profile, idly)
         cut = exchanges(stored_turns.session_turns(ctx.db, [circle], session))
         self.wanted = {derive_id(made_with, *(turn.seq for turn in one.turns)): one for one in cut}
         had = stored.signatures(ctx.db, circle, session)
@@ -53,7 +53,7 @@ class _Due:
     def row(self, signature: str) -> Row:
         """One digest. It does not touch the store, so any thread may make it."""
         exchange = self.wanted[signature]
-        return signature, *_stretch(exchange), *_packed(exchange, self.pastes, self.embed)
+        return signature, *_stretch(exchange), *_packed(exchange, self.pastes, self.embedder)
 
     def keep(self, db: Database, rows: list[Row]) -> None:
         """With only some of its rows, the session goes on waiting."""
@@ -110,8 +110,8 @@ def _stretch(exchange: Exchange) -> tuple[float, float]:
     return min(times), max(times)
 
 
-def _packed(exchange: Exchange, pastes: Pastes, embed: Embed | None) -> Row:
-    session, time, *arrays = digest(exchange, pastes, embed)
+def _packed(exchange: Exchange, pastes: Pastes, embedder: Embedder | None) -> Row:
+    session, time, *arrays = digest(exchange, pastes, embedder)
     return session, time, *(array.tobytes() for array in arrays)
 
 

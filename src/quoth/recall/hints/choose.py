@@ -20,7 +20,7 @@ _CONSIDERED = 30
 _LEAST_SHARE = 0.025  # of what the best few are worth together, for a sentence to be quoted
 _SAME = 0.85  # two sentences this alike say the same
 _SAME_SUBJECT = 0.65
-_REVERSAL = TRAITS.index("reversal")
+_REVERSAL, _LENGTH = TRAITS.index("reversal"), TRAITS.index("length")
 
 
 def may_speak(index: HintIndex, rows: Ints, worth: Floats) -> bool:
@@ -29,7 +29,7 @@ def may_speak(index: HintIndex, rows: Ints, worth: Floats) -> bool:
 
 
 def _value(index: HintIndex, rows: Ints, worth: Floats) -> Floats:
-    lengths = index.sentences["end"][rows] - index.sentences["start"][rows]
+    lengths = np.exp(index.sentences["traits"][rows, _LENGTH], dtype=np.float32)  # as in English
     return np.asarray(worth * np.sqrt(150 / (lengths + 30)))
 
 

@@ -1,4 +1,4 @@
-"""What sort of thing a sentence says, by its wording. `benchmarks/fit_hints.py` fits it."""
+"""What sort of thing a sentence says, by wording or meaning. `benchmarks/fit_hints.py` fits it."""
 
 import json
 import re
@@ -19,6 +19,7 @@ from quoth.recall.hints.terms import length
 CLASSES = ("preference", "knowledge", "record", "state", "request")
 
 _READ = 340
+_UNKNOWN = "?word"
 _TOKEN = re.compile(r"[^\W\d]+(?:'\w+)?|\d|[^\w\s]")
 _AS_IN_ENGLISH = str.maketrans("’。、", "'.,")
 _ENGLISH = frozenset(
@@ -31,7 +32,13 @@ def tokens_of(text: str) -> list[str]:
     text = re.sub(
         r"`[^`]*`", " ` ", normalize("NFKC", text[:_READ]).lower().translate(_AS_IN_ENGLISH)
     )
-    return _TOKEN.findall(re.sub(r"\d+", "0", text))
+    tokens = _TOKEN.findall(re.sub(r"\d+", "0", text))
+    return [_UNKNOWN if one[0].isalpha() and not one.isascii() else one for one in tokens]
+
+
+def masked(tokens: list[str]) -> list[str]:
+    """As if in a language whose words are unknown."""
+    return [_UNKNOWN if one[0].isalpha() else one for one in tokens]
 
 
 def features(tokens: list[str], characters: int) -> list[int]:
@@ -42,22 +49,34 @@ def features(tokens: list[str], characters: int) -> list[int]:
     return [crc32(one.encode("utf-8", "replace")) for one in found]
 
 
-def classify(text: str, *, is_users: bool) -> Floats:
-    """The chance of each of `CLASSES`."""
-    rows, weights = _weights()["user" if is_users else "agent"]
-    known = [rows[one] for one in features(tokens_of(text), length(text)) if one in rows]
-    odds = np.exp(weights[known].sum(axis=0))
+def classify(text: str, *, is_users: bool, meaning: Floats | None = None) -> Floats:
+    """The chance of each of `CLASSES`.
+
+    `meaning` is the multilingual model's vector, which then stands in for the words.
+    """
+    speaker, tokens = "user" if is_users else "agent", tokens_of(text)
+    if meaning is None:
+        log_odds = _summed(speaker, features(tokens, length(text)))
+    else:
+        log_odds = _summed(f"{speaker}, form", features(masked(tokens), length(text)))
+        log_odds += meaning @ _weights()[f"{speaker}, meaning"][1]
+    odds = np.exp(log_odds)
     return np.asarray(odds / (1 + odds.sum()))
+
+
+def _summed(table: str, found: list[int]) -> Floats:
+    rows, weights = _weights()[table]
+    return np.asarray(weights[[rows[one] for one in found if one in rows]].sum(axis=0))
 
 
 @cache
 def _weights() -> dict[str, tuple[dict[int, int], Floats]]:
-    """For each speaker: the row of each feature, and the log-odds against filler that rows add."""
+    """For each table: the row of each feature, and the log-odds against filler that rows add."""
     fitted = json.loads(files(__package__).joinpath("classifier.json").read_bytes())
     return {
-        speaker: (
+        table: (
             {int(feature, 16): row for row, feature in enumerate(weights)},
             np.array(list(weights.values()), np.float32),
         )
-        for speaker, weights in fitted.items()
+        for table, weights in fitted.items()
     }

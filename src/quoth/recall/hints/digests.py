@@ -5,7 +5,7 @@ It holds no text. A hint is always cut from the stored turn, which is read throu
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from math import log, log1p
 from typing import NamedTuple
 
@@ -17,11 +17,11 @@ from quoth.ledger.records import Turn
 from quoth.recall.embedding import Floats, quantised
 from quoth.recall.hints import terms
 from quoth.recall.hints.classifier import CLASSES, classify
-from quoth.recall.hints.embedding import Embed
+from quoth.recall.hints.embedding import Embedder
 from quoth.recall.hints.pastes import Pastes, is_fenced
 from quoth.recall.hints.sentences import CONCLUSION, USER, Sentence, quotable
 
-FORMAT = 3  # raise it when digests must be made again
+FORMAT = 4  # raise it when digests must be made again
 
 # The wording that marks a cause, a change, a status line and so on. The two that rules rest on,
 # and not only weights, are also known in the larger other languages.
@@ -74,11 +74,10 @@ class Digest(NamedTuple):
     sentence_terms: NDArray[np.void]
 
 
-def digest(exchange: Exchange, pastes: Pastes, embed: Embed | None) -> Digest:
-    classes = {s: classify(s.text, is_users=s.role == USER) for s in quotable(exchange, pastes)}
-    found = [s for s, chances in classes.items() if not _is_filler(s, chances)]
+def digest(exchange: Exchange, pastes: Pastes, embedder: Embedder | None) -> Digest:
+    classes, vectors = _without_filler(list(quotable(exchange, pastes)), embedder)
+    found = list(classes)
     texts = [sentence.text for sentence in found]
-    vectors = embed(texts) if embed and texts else np.zeros((len(texts), 0), np.float32)
     shared = _shared_traits(exchange)
     rows = [
         (s.turn.seq, s.start, s.end, (*_layout(s), *shared, *_wording(s.text), *classes[s], *near))
@@ -98,6 +97,27 @@ def digest(exchange: Exchange, pastes: Pastes, embed: Embed | None) -> Digest:
         np.array(whole, POSTING),
         np.array(each, POSTING),
     )
+
+
+def _without_filler(
+    sentences: list[Sentence], embedder: Embedder | None
+) -> tuple[dict[Sentence, Floats], Floats]:
+    """Those with some substance, each with the chances of its classes; and their vectors."""
+
+    def embed(some: Collection[Sentence]) -> Floats:
+        texts = [sentence.text for sentence in some]
+        return embedder.embed(texts) if embedder and texts else np.zeros((len(some), 0), np.float32)
+
+    # English is classed by its wording, so its filler need not be embedded.
+    meanings = embed(sentences) if embedder and embedder.is_multilingual else None
+    kept, rows = {}, []
+    for row, sentence in enumerate(sentences):
+        meaning = None if meanings is None else meanings[row]
+        chances = classify(sentence.text, is_users=sentence.role == USER, meaning=meaning)
+        if not _is_filler(sentence, chances):
+            kept[sentence] = chances
+            rows.append(row)
+    return kept, embed(kept) if meanings is None else meanings[rows]
 
 
 def _is_filler(sentence: Sentence, chances: Floats) -> bool:

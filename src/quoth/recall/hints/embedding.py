@@ -1,6 +1,7 @@
 """Vectors for sentences and prompts."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from quoth.access.context import Context
 from quoth.ledger.store import sessions as stored_sessions
@@ -9,7 +10,10 @@ from quoth.recall.embedding import Floats, unit
 from quoth.recall.models import files
 from quoth.recall.profiles import Profile
 
-Embed = Callable[[list[str]], Floats]
+
+class Embedder(NamedTuple):
+    embed: Callable[[list[str]], Floats]
+    is_multilingual: bool
 
 
 def profile_for(ctx: Context, view: Sequence[int] | None) -> Profile | None:
@@ -35,10 +39,10 @@ def models_in_use(ctx: Context) -> str:
     return f"{usual} {other} {sorted(one for one in circles if model_for(ctx, [one]) != usual)}"
 
 
-def sentence_embedder(ctx: Context, profile: Profile | None, idly: bool = False) -> Embed | None:
+def sentence_embedder(ctx: Context, profile: Profile | None, idly: bool = False) -> Embedder | None:
     if not profile:
         return None
     from quoth.recall.models.local import load_model
 
     model = load_model(ctx.config, profile.model)
-    return lambda texts: unit(model.embed(texts, idly=idly))
+    return Embedder(lambda texts: unit(model.embed(texts, idly=idly)), profile.name != "default")

@@ -25,6 +25,8 @@ _REASONS = {
     " since": "recent work",
     "age": "recent work",
 }
+# With no vectors. In another language the classes of sentences are less sure, so weights differ.
+KEYWORDS, FOREIGN_KEYWORDS = "off", "off, in another language"
 BEST_FEW = 6
 _PLAIN = 1.6  # enough to be given alone, however long it is
 
@@ -43,7 +45,7 @@ class Judge(TypedDict):
 
 
 def name_of(at_tool: bool, profile: str) -> str:
-    """Of the judge for an embedding profile. `off` is for keywords alone."""
+    """Of the judge for an embedding profile, or for keywords alone."""
     return f"{'tool' if at_tool else 'prompt'}, {profile}"
 
 

@@ -13,6 +13,7 @@ from quoth.recall.hints import terms
 from quoth.recall.hints.classifier import CLASSES, classify
 from quoth.recall.hints.cues import Cue, Scores, highest
 from quoth.recall.hints.digests import TRAITS, fields_of
+from quoth.recall.hints.embedding import Embedder
 from quoth.recall.hints.index import HintIndex, Ints
 
 CANDIDATES = 300
@@ -20,7 +21,7 @@ RECENT_EXCHANGES = 4
 ACTIONS = ("read", "edit", "shell", "search")
 
 _FADING = 0.7  # of a session's own exchanges, each earlier one counts this much
-_READ_OF_PROMPT = 3000
+_READ_OF_PROMPT, _EMBEDDED = 3000, 600  # characters
 _READ_OF_STEP = 1500
 _SAMPLED = 400  # sentences, whose mean stands for what the whole project is about
 _TRUNKS = ("", "main", "master", "trunk", "HEAD")
@@ -67,7 +68,7 @@ class Situation:
         self,
         session: str,
         prompt: str,
-        vector: Floats | None,
+        embedder: Embedder | None,
         earlier: Sequence[Exchange],
         branch: str | None,
         since: float = 0,
@@ -75,7 +76,7 @@ class Situation:
         prompt = prompt[:_READ_OF_PROMPT]
         self.session = session
         self.since = since  # its own exchanges from before then were compacted away
-        self.vector = vector
+        self.vector = embedder.embed([prompt[:_EMBEDDED]])[0] if embedder else None
         self.branch = None if (branch or "") in _TRUNKS else branch
         self.cues = {
             "prompt": Cue("prompt", terms.cue_of(prompt)),
@@ -88,7 +89,8 @@ class Situation:
             "opens session": float(not earlier),
             "on a branch": float(bool(self.branch)),
         }
-        chances = classify(prompt, is_users=True).tolist()
+        meaning = self.vector if embedder and embedder.is_multilingual else None
+        chances = classify(prompt, is_users=True, meaning=meaning).tolist()
         self.facts |= {f"{name} now": chance for name, chance in zip(CLASSES, chances, strict=True)}
         self.facts["steers"] = 1 - sum(chances)
         self.steps = 0

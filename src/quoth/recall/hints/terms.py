@@ -7,7 +7,7 @@ from itertools import pairwise
 from zlib import crc32
 
 from quoth.ledger.store.keywords import stems
-from quoth.ledger.text import STOP_WORDS, UNSPACED, index_terms
+from quoth.ledger.text import STOP_WORDS, UNSPACED, expanded, set_apart
 
 # A term's lowest three bits name its field, so that one index holds them all.
 WORD, ASKED, RAN, PAIR, KEY, FILE, EDITED, BRANCH = range(8)
@@ -18,6 +18,11 @@ _FILE = re.compile(r"(?<![\w.-])[\w.-]{0,80}\w\.[a-z]{1,5}\b(?![/(])")
 _KEY = re.compile(
     r"(?:#|/pulls?/|/issues/|\b(?i:pr|issue) (?:view |checks |diff )?)(\d{1,6})\b|\b(\d{3,5})\b"
     r"|\b([A-Z]{2,6}-\d+)\b|\b((?=[a-f]*\d)[0-9a-f]{7})[0-9a-f]*\b|(?<!\S)(/[a-z][\w:-]+)(?![\w/.])"
+)
+# A loan word in katakana; a Korean word, whose endings follow its first two syllables; or what
+# stands between hiragana and the commonest grammatical characters of Chinese.
+_PARTS = re.compile(
+    r"([ァ-ヿ]+)|([가-힣]+)|([^ぁ-ヿ가-힣的了是在和我你们这那吗吧呢把被就也都请个]+)"
 )
 _LONGEST_WORD = 50
 _MOST_KNOWN = 200_000
@@ -31,7 +36,7 @@ def hashed(text: str, field: int) -> int:
 def words(text: str) -> list[int]:
     """The stems of a text's words, in order, and then those of its identifiers' parts."""
     global _known
-    found = _WORD.findall(index_terms(text).lower().replace("’", "'"))
+    found = _WORD.findall(expanded(text, _unspaced_words).lower().replace("’", "'"))
     found = [word for word in found if word not in STOP_WORDS and len(word) < _LONGEST_WORD]
     known = _known = _known if len(_known) < _MOST_KNOWN else {}
     if new := list({word for word in found if word not in known}):
@@ -40,14 +45,26 @@ def words(text: str) -> list[int]:
     return [known[word] for word in found if known[word]]
 
 
+def _unspaced_words(run: str) -> str:
+    """About one term for each word that bears meaning, as English has.
+
+    Every character and pair would let two texts match by their grammar alone.
+    """
+    found = []
+    for katakana, hangul, other in _PARTS.findall(run):
+        pairs = [other[at : at + 2] for at in range(max(len(other) - 1, 1))]
+        found += pairs if other else [katakana.rstrip("ー") or hangul[:2]]
+    return " ".join(found)
+
+
 def length(text: str) -> int:
     """About how many characters the same would take in English."""
     return len(text) + 3 * _unspaced(text) // 2
 
 
 def usual_count(text: str) -> float:
-    """About how many terms `words` gives. Without spaces, each character gives two."""
-    return (len(text) + 17 * _unspaced(text)) / 9
+    """About how many terms `words` gives."""
+    return max(len(words(text)), 1) if _unspaced(text) else len(text) / 9
 
 
 def _unspaced(text: str) -> int:
@@ -59,11 +76,11 @@ def pairs(stemmed: list[int]) -> list[int]:
 
 
 def keys(text: str) -> list[int]:
-    return [hashed("".join(found).lower(), KEY) for found in _KEY.findall(text)]
+    return [hashed("".join(found).lower(), KEY) for found in _KEY.findall(set_apart(text))]
 
 
 def file_names(text: str) -> list[str]:
-    return _FILE.findall(text)
+    return _FILE.findall(set_apart(text))
 
 
 def files(paths: Iterable[str], field: int = FILE) -> list[int]:
