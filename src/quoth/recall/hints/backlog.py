@@ -18,7 +18,13 @@ from quoth.ledger.store import digests as stored
 from quoth.ledger.store import turns as stored_turns
 from quoth.ledger.store.database import Database
 from quoth.recall.hints.digests import FORMAT, POSTING, SENTENCE, Digest, digest
-from quoth.recall.hints.embedding import Embedder, models_in_use, profile_for, sentence_embedder
+from quoth.recall.hints.embedding import (
+    Embedder,
+    model_of,
+    models_in_use,
+    profile_for,
+    sentence_embedder,
+)
 from quoth.recall.hints.index import HintIndex
 from quoth.recall.hints.pastes import Pastes
 
@@ -31,9 +37,12 @@ _AT_ONCE = 2  # exchanges; more would only wait for one another, since this part
 _AHEAD = 3  # sessions
 _MOST_UNSAVED = 100  # exchanges of a session; if it changes meanwhile, their work is lost
 _KEPT_INDEXES = 4
+_KEPT_PASTES, _LONG = 3, 50  # sessions, of at least so many exchanges
+_WORK_TO_READING = 2
 
 lock = threading.RLock()  # held while an index is read or brought up to date
 _indexes: dict[tuple[str, tuple[int, ...]], tuple[int, Row, HintIndex]] = {}
+_pastes: dict[tuple[str, int, str], Pastes] = {}
 
 
 class _Due:
@@ -42,13 +51,13 @@ class _Due:
     def __init__(self, ctx: Context, circle: int, session: str, changes: int, idly: bool) -> None:
         self.circle, self.session, self.changes = circle, session, changes
         profile = profile_for(ctx, [circle])
-        made_with = f"{FORMAT} {profile.model if profile else ''}"
+        made_with = f"{FORMAT} {model_of(profile)}"
         self.embedder = sentence_embedder(ctx, profile, idly)
         cut = exchanges(stored_turns.session_turns(ctx.db, [circle], session))
         self.wanted = {derive_id(made_with, *(turn.seq for turn in one.turns)): one for one in cut}
         had = stored.signatures(ctx.db, circle, session)
         self.signatures = [one for one in reversed(self.wanted) if one not in had]
-        self.pastes = Pastes(cut)
+        self.pastes = _pastes_of((ctx.home, circle, session), cut)
 
     def row(self, signature: str) -> Row:
         """One digest. It does not touch the store, so any thread may make it."""
@@ -73,10 +82,13 @@ def digest_some(ctx: Context) -> bool:
     """The routine: a slice of the digests that are due. Returns whether there were any."""
     waiting, deadline = _waiting(ctx), monotonic() + _SLICE_SECONDS
     for circle, session, changes in waiting:
+        began = monotonic()
         due, rows = _Due(ctx, circle, session, changes, idly=True), []
+        # Or a very long session would be read again for each of its exchanges.
+        until = max(deadline, monotonic() + _WORK_TO_READING * (monotonic() - began))
         for signature in due.signatures:
             rows.append(due.row(signature))
-            if monotonic() > deadline:
+            if monotonic() > until:
                 break
         due.keep(ctx.db, rows)
         if monotonic() > deadline:
@@ -103,6 +115,16 @@ def digest_all(ctx: Context) -> None:
 def _waiting(ctx: Context) -> list[tuple[int, str, int]]:
     stored.note_new_turns(ctx.db, f"{FORMAT} {models_in_use(ctx)}")
     return stored.waiting(ctx.db, 50)
+
+
+def _pastes_of(key: tuple[str, int, str], cut: Sequence[Exchange]) -> Pastes:
+    """A long session is digested again at every turn, so its earlier prompts' part is kept."""
+    pastes = Pastes(cut, _pastes.pop(key, None))
+    if len(cut) >= _LONG:
+        _pastes[key] = pastes
+        for old in list(_pastes)[:-_KEPT_PASTES]:
+            _pastes.pop(old, None)
+    return pastes
 
 
 def _stretch(exchange: Exchange) -> tuple[float, float]:

@@ -29,7 +29,11 @@ def profile_for(ctx: Context, view: Sequence[int] | None) -> Profile | None:
 
 
 def model_for(ctx: Context, view: Sequence[int] | None) -> str:
-    return profile.model if (profile := profile_for(ctx, view)) else ""
+    return model_of(profile_for(ctx, view))
+
+
+def model_of(profile: Profile | None) -> str:
+    return profile.model if profile else ""
 
 
 def models_in_use(ctx: Context) -> str:
