@@ -12,7 +12,7 @@ from harness.doors import Python
 from quoth.ledger.redaction import redact
 
 sys.path.append(str(Path(__file__).parents[1] / "tests" / "support"))
-from made_up_secrets import made_up, survives
+from made_up_secrets import in_other_languages, made_up, survives
 
 SECRETS = 10_000
 SESSIONS = tuple(map(sized, (300, 1200, 3000)))
@@ -65,6 +65,8 @@ def main() -> int:
     report = Report("Redaction and forgetting")
     left = sum(survives(secret, redact(text)) for _, text, secret in made_up(SECRETS, seed=2027))
     report.figure(f"secrets that survive, of {SECRETS:,}", left, at_most=SECRETS / 1000)
+    left = sum(survives(secret, redact(text)) for text, secret in in_other_languages(SECRETS, 2027))
+    report.figure("the same in other languages", left, at_most=SECRETS / 1000)
     for sessions in SESSIONS:
         with filled(0) as bench:
             forget_project(report, bench, sessions)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from quoth.ledger.languages import FILLER
+from quoth.ledger.languages import FILLER, lower_in_place
 from quoth.ledger.redaction import BLANK, MARK, NAMES, is_random
 
 TYPE_CHECKING = False
@@ -101,10 +101,6 @@ def named_values(text: str) -> Iterator[Span]:
         if _is_secret(name, value, found):
             yield value.start, value.end
             position = value.end
-
-
-def lower_in_place(text: str) -> str:
-    return text.replace("İ", "I").lower()  # the one letter that would grow, and shift the rest
 
 
 def distinctive(values: Iterable[str]) -> set[str]:

@@ -9,7 +9,7 @@ import re
 from bisect import bisect_right
 
 from quoth.ledger import languages as known
-from quoth.ledger.secret_values import lower_in_place, named_values
+from quoth.ledger.redaction import occurrences
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,11 +20,13 @@ if TYPE_CHECKING:
 _ENGLISH = {word: english for english, words in known.SECRET_NAMES.items() for word in words}
 _BORROWED = ("password", "passphrase", "token", "secret", "key")  # "o token é ..."
 _IN_COMPOUNDS = ("passwort", "kennwort", "schlüssel")
+_MAY_BE_VALUE = r"[!-~]{4}"
+_REACH = 200
 _WORD = r" [\w.@'’-]{1,30}+"
 _WHOSE = rf" (?:{known.OF})(?:{_WORD}){{1,3}}?"
+_UNSPACED_VERB = rf" ?(?:{known.IS_UNSPACED})[、，]? ?[:：]? ?"
 _VERB = (
-    rf" ?(?:{known.IS_UNSPACED})[、，]? ?[:：]? ?"
-    rf"|(?:{_WORD})??(?:{_WHOSE})? (?:{'|'.join(known.IS)})(?: (?:{known.NOW}))?(?: ?:)? "
+    rf"(?:{_WORD})??(?:{_WHOSE})? (?:{'|'.join(known.IS)})(?: (?:{known.NOW}))?(?: ?:)? "
     rf"|{_WHOSE}(?: ?:| [—–-]|(?<=[а-я])(?= [!-~]{{6}})) "
 )
 # "The password, as of v1.2.3, ...": a sentence's topic is followed by more than its value.
@@ -43,7 +45,11 @@ def translated_values(text: str, spaced: str) -> Iterator[Span]:
         done, length = end, length + start - done + len(words)
         ends.append(length)
         shifts.append(end - length)
-    for span in named_values("".join(english) + spaced[done:]) if english else ():
+    if not english:
+        return
+    from quoth.ledger.secret_values import named_values
+
+    for span in named_values("".join(english) + spaced[done:]):
         start, end = (at + shifts[bisect_right(ends, at) - 1] for at in span)
         if start < end and not re.fullmatch(_NO_SECRET, spaced[start:end]):
             yield start, end
@@ -51,10 +57,13 @@ def translated_values(text: str, spaced: str) -> Iterator[Span]:
 
 def _translations(text: str, spaced: str) -> Iterator[tuple[int, int, str]]:
     """Each name of a secret, with its verb if it has one, and the English for them."""
-    lowered, done = lower_in_place(text).replace("\u00a0", " "), 0
-    names = "|".join(sorted([*_ENGLISH, *_BORROWED], key=len, reverse=True))
-    for found in re.finditer(f"(?:{names})(?!{known.NOT_A_NAME})", lowered):
-        word, (start, end) = found[0], found.span()
+    lowered, done = known.lower_in_place(text).replace("\u00a0", " "), 0
+    names = [span for name in (*_ENGLISH, *_BORROWED) for span in occurrences(lowered, name)]
+    for start, end in sorted(names, key=lambda span: (span[0], -span[1])):
+        word = lowered[start:end]
+        has_value = re.compile(_MAY_BE_VALUE).search(spaced, end, end + _REACH)
+        if not has_value or lowered.startswith(known.NOT_A_NAME, end):
+            continue
         english = _ENGLISH.get(word, word)
         is_unspaced = not spaced[start].isalpha()
         is_inside = text[start].islower() and spaced[start - 1 : start].isalpha()
@@ -66,7 +75,8 @@ def _translations(text: str, spaced: str) -> Iterator[tuple[int, int, str]]:
             english = english.upper()
         elif text[start].isupper():
             english = english.title()
-        verb = re.compile(_VERB).match(lowered, end)
+        goes_on_unspaced = re.compile(f" ?{known.OTHER_SCRIPT}").match(text, end)
+        verb = re.compile(_UNSPACED_VERB if goes_on_unspaced else _VERB).match(lowered, end)
         if not verb and word in _ENGLISH:
             verb = re.compile(f" (?:{known.CHANGED_TO}) ").match(lowered, end)
         if verb:
