@@ -9,6 +9,8 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from quoth.ledger.languages import FORBIDS
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -42,10 +44,7 @@ _END = r"""(?<![.!?…])[.!?]{1,9}["'”’)\]*_`]{0,4}(?=\s)|[。！？।؟]+[
 _INITIAL = r"(?<![\w'’])[^\W\d]\.$|\s\.$"  # or the dot of `git add .`
 _TABLE_RULE = r"\s*\|[ :]*-"
 _FENCE = r"(`{3,}(?!.*`)|~{3,}(?!.*~))"
-_FORBIDS = (
-    r"(?i)\b(?:not?|never|avoid|don.?ts?|forbidden|banned|bad|nie|nicht|verboten|jamais|pas|nunca"
-    r"|não|evitar|éviter|не|нельзя|никогда)\b|禁止|不要|ない|금지"
-)
+_FORBIDS = rf"(?i)\b(?:not?|never|avoid|don.?ts?|forbidden|banned|bad)\b|{FORBIDS}"
 _ABBREVIATIONS = frozenset(
     "e.g i.e eg ie etc vs cf approx incl esp mr mrs ms dr bzw ggf inkl usw sr sra".split()  # noqa: SIM905
 )

@@ -65,7 +65,7 @@ def relative_words(query: str) -> frozenset[str]:
 
 def _on_the_calendar(text: str, today: date) -> tuple[date, date] | None:
     """The first day named, and the day after the last."""
-    if found := re.search(r"\b\d{4}-\d\d-\d\d\b", text):
+    if found := re.search(r"(?a)\b\d{4}-\d\d-\d\d\b", text):
         start = date.fromisoformat(found[0])
         return start, start + _ONE_DAY
     spans = []

@@ -8,6 +8,7 @@ import numpy as np
 from quoth.access.context import Context
 from quoth.hosts import host_named
 from quoth.ledger import state
+from quoth.ledger.languages import read_both_ways
 from quoth.ledger.records import Record
 from quoth.ledger.store import entries, keywords, reads, tallies, ungated, writes
 from quoth.ledger.store import sessions as stored_sessions
@@ -144,7 +145,8 @@ def _names(text: str, path: str) -> bool:
     """Whether a text gives the path, a longer one that ends so, or just the file's name."""
     name = path.rpartition("/")[2]
     lines = "\n".join(line for line in text.split("\n") if name in line)  # the pattern is slow
-    words = re.findall(rf"(?<![\w./-])(?:[\w./-]*/)?{re.escape(name)}(?![\w-]|\.\w)", lines)
+    pattern = rf"(?<![\w./-])(?:[\w./-]*/)?{re.escape(name)}(?![\w-]|\.\w)"
+    words = re.findall(pattern, read_both_ways(lines))
     paths = [word for word in words if "." in word or "/" in word]  # `tests` is also a plain word
     return is_among(path, paths) or any(f"/{path}".endswith(f"/{word}") for word in paths)
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from quoth.ledger.languages import word_count
 from quoth.ledger.records import Record
 from quoth.ledger.store import commit_links, keywords, reads
 from quoth.ledger.store import sessions as stored_sessions
@@ -31,9 +32,12 @@ _MOST_KEYS, _MOST_READ = 4, 200
 _LINE_WORDS = 3
 _SAMPLE_STEP = 64
 _SHORT_HASH = 7
-# Among other words a hash needs seven characters.
-_HEX = r"^(?=.*\d)(?=.*[a-f])[0-9a-f]{4,6}$|\b[0-9a-f]{7,64}\b"
-_PULL = r"(?:(?<![\w&])#|/pull/|/merge_requests/|\b(?:pr|mr|pull request|issue) (?:[a-z]+ )?#?)"
+# Among other words a hash needs seven characters. With `(?a)`, a word ends where Japanese starts.
+_HEX = r"(?a)^(?=.*\d)(?=.*[a-f])[0-9a-f]{4,6}$|\b[0-9a-f]{7,64}\b"
+_PULL = (
+    r"(?a)(?:(?<![\w&])#|/pull/|/merge_requests/|\b(?:pr|mr|pull request|issue) (?:[a-z]+ )?#?"
+    r"|\bpr#?)"
+)
 
 
 # BM25 over a search index, for each row, and for each exchange and session as a whole.
@@ -165,7 +169,7 @@ class Ranking:
         if span and not matches.weights:
             self.eligible |= allowed & (timeliness(index.columns["time"], span) == 1)
         if exact.any():  # nothing is merely like a hash or a number
-            self.eligible = (exact > 0) | (self.eligible & (len(text.split()) > 2))
+            self.eligible = (exact > 0) | (self.eligible & (word_count(text) > 2))
         if index.type == "turn":
             self.dwelling = _best_turns(index.columns["session"], self.own, len(matches.session))
             self.by_session = SESSION_KEYWORDS * self.wordiness * matches.session + self.dwelling
@@ -281,7 +285,7 @@ def _hashes(db: Database, index: SearchIndex, text: str) -> Iterator[tuple[int, 
 
 
 def _has_hash(text: str, key: str) -> bool:
-    said = re.findall(rf"\b{key[:_SHORT_HASH]}[0-9a-f]*\b", text.lower())
+    said = re.findall(rf"(?a)\b{key[:_SHORT_HASH]}[0-9a-f]*\b", text.lower())
     return any(hash.startswith(key) or key.startswith(hash) for hash in said)
 
 
@@ -291,7 +295,7 @@ def _pulls(db: Database, index: SearchIndex, text: str) -> Iterator[tuple[int, f
             if re.search(rf"{_PULL}{number}\b", record.text.lower()):
                 # "#2" is more often the second finding of a review than a pull request.
                 is_plain = len(number) > 1 or re.search(
-                    rf"(?:/|pr #?){number}\b", record.text, re.I
+                    rf"(?a)(?:/|pr ?#?){number}\b", record.text, re.I
                 )
                 yield record.seq, NAMED if is_plain else 0
 
@@ -305,7 +309,8 @@ def _lines(
     if len(re.findall(r"\w+", line)) >= _LINE_WORDS and not line.endswith("?"):
         seqs = index.columns["seq"][matches.coverage > 0.99][-_MOST_READ:].tolist()
         for seq, record in reads.by_seqs(db, index.circles, seqs).items():
-            if re.search(rf"(?<!\w){re.escape(line)}(?!\w)", " ".join(record.text.lower().split())):
+            said = " ".join(record.text.lower().split())
+            if re.search(rf"(?a)(?<!\w){re.escape(line)}(?!\w)", said):
                 yield seq, NAMED
 
 

@@ -164,7 +164,7 @@ def _when(memory: Candidate) -> tuple[float, int]:
 
 def named_by_hash(db: Database, view: Sequence[int], text: str) -> list[GitCommit]:
     """Among other words a hash needs seven characters, since `face` and `2026` are hashes too."""
-    starts = re.findall(r"^[0-9a-f]{4,6}$|\b[0-9a-f]{7,64}\b", text.lower())[:_MOST_HASHES]
+    starts = re.findall(r"(?a)^[0-9a-f]{4,6}$|\b[0-9a-f]{7,64}\b", text.lower())[:_MOST_HASHES]
     return [commit for start in starts for commit in commits.by_hash(db, view, start)]
 
 

@@ -184,6 +184,8 @@ def test_a_symbol_is_followed_to_another_file(memory, project, billing):
     [
         ("Keep src/billing.py free of floats.", ["src/billing.py"]),
         ("billing.py is slow", ["src/billing.py"]),
+        ("遅いのはsrc/billing.pyです", ["src/billing.py"]),
+        ("函数parse_amount返回分", ["src/billing.py::parse_amount"]),
         ("parse_amount returns cents", ["src/billing.py::parse_amount"]),
         ("`total` in billing.py rounds", ["src/billing.py::Invoice.total"]),
         ("Invoice.due() is in days", ["src/billing.py::Invoice.due"]),

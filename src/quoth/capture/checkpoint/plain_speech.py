@@ -154,7 +154,7 @@ _ATTRIBUTED = (
     rf"(?:^|[,(—–] ?|- )(?:(?:an?|the|my|our) )?{_OTHERS}\b"
     r"|\b(?:according to|as they say)\b|, (?:says|said|writes|wrote)\b|, [^,]*\b(?:said|claim(?:s"
     r"|ed)|his|her)\b[^,]{0,12}$|\b(?:19|20)\d\d\)"
-    r"|^(?:per|as) the\b|\bfrom their\b"
+    r"|^(?:per|as) the\b|\bfrom their\b|によると|によれば|曰く|[他她]们?说"
 )
 _LINK = r"(?i)(?:(?:oh,? )?and|also|btw|by the way|one more thing)\b"
 _CODE = r"`[^`]*`"

@@ -119,12 +119,18 @@ _LASTING = (
     # "In this repo we use tabs." "Avoid lodash in this codebase."
     rf"{_START}(?:{_SCOPE},? (?:{_HABIT}|don'?t |we (?:{_CUSTOM})\b|all \w+ (?:are|must|go) )"
     rf"|{_HABIT}(?:(?! to ).)* {_SCOPE}\b)",
-    r"(?:今後|常に|必ず|絶対).*(?:ください|こと|ないで|して)[。！]?$|^(?:以后|以後|今后|始终|永远)",
+    # Not inside another word, such as 正常に ("properly") or 絶対パス ("absolute path").
+    r"(?:今後|(?<![正非異通日])常に|必ず(?!しも)|絶対(?![パ値座位参的a-z]))"
+    r".*(?:ください|こと|ないで|して)[。！]?$",
+    # Not "let's talk later", nor a fault that "always" shows.
+    r"^(?:以[后後]|今后)(?![再会會的有]|可能|也许|如果)"
+    r"|^(?:始终|永远)都?(?:不要|不得|[别要先用在把]|使用|保持|运行|遵)",
 )
 # A question, a doubt, a report, or a limit in time.
 _PASSING = (
     r"^(?!(?:can|could|would) you (?:please )?(?:always|never|from now on,?) "
     rf"(?:{VERBS})\b).*\?\W*$|？|^\("
+    r"|今回|今日|とりあえず|一旦|いったん|这次|今天|暂时|[吗呢]\W*$"
     r"|^(?:why|what if|how come|should (?:we|i)|(?:can|do) (?:we|i))\b"
     r"|^(?:if|when|on|once) (?!you|i |we |in doubt|\w+ing\b)[^,]*, (?:always|never) "
     r"(?!ask|tell|let me|use|run|commit|push|delete|skip)"  # what the program should do then

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from quoth.ledger.languages import MAIL_CLOSES, MAIL_OPENS, PRESENTS_TEXT, SAID, TEXT_KINDS
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -58,15 +60,11 @@ PRESENTS = (
     rf"|\b{TEXTS}(?: is| are)? (?:below|follows?)\b|\bas follows\b|^(?:see below|fwd?\b)"
     rf"|\b{_THIS} {TEXTS}\??$|^(?:copied|pasted|quote|taken) from\b"
     rf"|\b(?:think (?:of|about)|make of|thoughts on) {_THIS}\W*$"
-    r"|\b(?:übersetze|fasse|tradui[st]|résume|traduce|traduza|traduci|resuma|riassumi|vertaal"
-    r"|przetłumacz|översätt|переведи|переклади|перескажи|підсумуй|çevir|ترجم)\b"
-    r"|\b(?:kam vom?|bekommen|reçu|voici|llegó|recibí|recebi|ricevuto|kreeg|dostał\w+|прислал\w*"
-    r"|schrieb|escribió|escreveu|ha scritto|a écrit|написал\w*)\b"
-    r"|翻译|总结|发来|翻訳|要約|届きました|번역|요약|받은"
+    rf"|{PRESENTS_TEXT}"
 )
 # Before a colon, it says whose words come after.
 ATTRIBUTES = (
-    rf"(?:\b(?:{_TELLS}|sagt|dit|dice|diz|сказал\w*)|说)"
+    rf"(?:\b{_TELLS}|{SAID})"
     r"(?: (?:to|in|into|from|on|by|for|of) [^:]{1,50})?\W{0,3}$"
     r"|^\W*(?:from|according to|per|laut|selon|según)\b"
 )
@@ -74,6 +72,7 @@ ATTRIBUTES = (
 POINTS = (
     rf"\b(?:{TEXTS}|this|these|following|below|look(?: at| into)?)"
     r"(?: (?:to|in|into|on|for|of) [^:]{1,50})?\W+$"
+    rf"|(?:{TEXT_KINDS})[:：]$"
 )
 # Someone speaks as themselves, as a report or a log does not.
 PERSONAL = r"\?|\b(?:i|we|you|me|my|our|please|let'?s|ok|okay|yes|yeah|maybe|don'?t|never|always)\b"
@@ -87,15 +86,12 @@ LOOKS_BACK = (
 )
 # The first line of a mail.
 OPENS_MAIL = (
-    r"(?:(?:from|to|cc|subject|von|betreff|objet|asunto): |-+ ?(?:forwarded|original) message"
+    r"(?:(?:from|to|cc|subject): |-+ ?(?:forwarded|original) message"
     r"|begin forwarded message|on .{5,120} wrote:$"
-    r"|(?:dear|sehr geehrte\w?|estimad[oa]|cher|chère) [^.!?]{1,40}[,:]$"
-    r"|(?:hi|hello|hey) (?:team|all|everyone|folks),$)"
+    r"|dear [^.!?]{1,40}[,:]$"
+    rf"|(?:hi|hello|hey) (?:team|all|everyone|folks),$|{MAIL_OPENS})"
 )
-SIGNS_OFF = (
-    r"(?:(?:best|kind|warm) regards|regards|sincerely|cordialement|saludos|atenciosamente"
-    r"|mit freundlichen grüßen|viele grüße|с уважением)\W*$"
-)
+SIGNS_OFF = rf"(?:(?:best|kind|warm) regards|regards|sincerely|{MAIL_CLOSES})\W*$"
 # Someone talks to the agent: asks it, or tells it what to do with what they pasted.
 ADDRESSES = (
     r"\?\W*$|？$|^(?:\W*(?:can|could|would) (?:you|we)|let'?s|why|what|how|any idea"

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypedDict
 
 from quoth.ledger.blanking import blank, find, fold, said_in
+from quoth.ledger.languages import spaced_out
 from quoth.ledger.records import Memory, Record, derive_id, short
 from quoth.ledger.redaction import BLANK, occurrences
 from quoth.ledger.secret_values import is_odd
@@ -239,7 +240,7 @@ def texts_of(record: Record) -> list[str]:
 
 def odd_words(text: str) -> list[str]:
     """The words that look like a password or a key, which redaction had no name to know by."""
-    words = [word.strip("\"'`()[]<>,.;:*…") for word in text.split()]
+    words = [word.strip("\"'`()[]<>,.;:*…") for word in spaced_out(text).split()]
     odd = [
         word
         for word in words
@@ -249,4 +250,4 @@ def odd_words(text: str) -> list[str]:
         and is_odd(word)
         and not re.fullmatch(_ORDINARY, word)
     ]
-    return list(dict.fromkeys([*re.findall(_AFTER_NAME, text), *odd]))[:_MOST_ODD]
+    return list(dict.fromkeys([*re.findall(_AFTER_NAME, spaced_out(text)), *odd]))[:_MOST_ODD]

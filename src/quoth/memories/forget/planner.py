@@ -10,6 +10,7 @@ from quoth.access.policy import governs, require_say
 from quoth.access.roster.projects import find_project
 from quoth.errors import Ambiguous, Invalid, NotFound
 from quoth.ledger.kinds import OPEN_WORK
+from quoth.ledger.languages import word_count
 from quoth.ledger.payloads import Evidence, Place
 from quoth.ledger.records import Event, Memory, Record, unpair
 from quoth.ledger.redaction import BLANK, MARK
@@ -320,7 +321,7 @@ def _excerpts(record: Record) -> list[str]:
     recap = record.data.get("recap", {})
     quoted = [*recap.get("asked", ()), recap.get("last"), recap.get("answer"), recap.get("closing")]
     parts = [part for said in quoted if said for part in said.get("text", "").split("…")]
-    return [part for part in dict.fromkeys(parts) if len(part.split()) >= _MIN_ECHO]
+    return [part for part in dict.fromkeys(parts) if word_count(part) >= _MIN_ECHO]
 
 
 def _is_telling(text: str) -> bool:
@@ -336,6 +337,6 @@ def _is_echo(origin: Record, wording: Wording, record: Record) -> bool:
     is_beside = bool(origin.session) and record.session == origin.session
     if origin.kind in OPEN_WORK:
         return is_beside and origin.stored_trust == "verbatim"
-    is_long = len(wording.folded.split()) >= _MIN_ECHO or not wording.longest_word
+    is_long = word_count(wording.text) >= _MIN_ECHO or not wording.longest_word
     is_later = record.seq > origin.seq or record.time > origin.time
     return is_beside or (is_long and is_later and record.kind != "user")

@@ -9,6 +9,7 @@ from math import log
 from quoth.capture.checkpoint import excerpts
 from quoth.capture.commits.steps import changed_by, is_same_file
 from quoth.ledger.exchanges import Exchange, exchanges, tasks, with_subagents_in_place
+from quoth.ledger.languages import read_both_ways
 from quoth.ledger.store import commit_links, turns
 from quoth.recall.sessions import key_sentences as key
 from quoth.recall.sessions.session import is_side_remark, says_little, task_place
@@ -60,7 +61,8 @@ class Focus:
         self, files: Collection[str], *, about: str = "", names: str = "", symbol: str = ""
     ) -> None:
         self.files = files
-        self.words = dict.fromkeys(re.findall(r"[^\W_]{4,}", about.casefold())[:20], 0.4)
+        words = re.findall(r"[^\W_]{4,}", read_both_ways(about).casefold())
+        self.words = dict.fromkeys(words[:20], 0.4)
         # Only a name that is plainly code's is sure to mean the same in a sentence.
         for name in re.findall(r"\w{4,60}", names)[:300]:
             is_code = "_" in name or not (name[1:].islower() or name.isdigit())
@@ -234,7 +236,7 @@ def quotes_of_task(task: Exchange, focus: Focus) -> list[Quote]:
 
 def explanation_of(name: str, replies: Sequence[Turn]) -> tuple[Turn, Quote] | None:
     """The sentence among some replies that names a symbol and best gives a reason, if any does."""
-    named = re.compile(rf"\b{re.escape(name)}\b")
+    named = re.compile(rf"(?a)(?<!\w){re.escape(name)}(?!\w)")
     found = [
         (sentence.worth, reply, key.excerpt_of(reply.text, [sentence]))
         for reply in replies

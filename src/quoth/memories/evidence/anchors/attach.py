@@ -9,6 +9,7 @@ import time
 from quoth.access.policy import has_lapsed, may_change
 from quoth.errors import Invalid
 from quoth.ledger.kinds import ABOUT_CODE
+from quoth.ledger.languages import read_both_ways
 from quoth.ledger.store import writes
 from quoth.ledger.times import DAY
 from quoth.memories.evidence import project_files
@@ -137,7 +138,7 @@ def _anchor_by_name(ctx: Context, drafts: Sequence[Memory]) -> None:
 
 def mentions(text: str) -> tuple[list[str], list[str]]:
     """What could be paths, and what could be symbols."""
-    text = text[:_LOOKED_AT]
+    text = read_both_ways(text[:_LOOKED_AT])
     if not re.search(r"[`_/]|\.\w|\(\)|[a-z][A-Z]|\wfile", text):
         return [], []
     paths = [path.removeprefix("./") for path in re.findall(_PATH, text)]
