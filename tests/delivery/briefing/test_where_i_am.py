@@ -47,7 +47,7 @@ def test_sessions_at_work_come_between_this_branchs_and_the_rest(memory, project
     assert text.index("Round VAT") < text.index("lunch menu") < text.index("field 0")
 
 
-@pytest.mark.parametrize("errand", ["Review again", "go ahead and comit"])
+@pytest.mark.parametrize("errand", ["Review again", "go ahead and comit", "うん、続けて", "好的"])
 def test_a_conclusion_gets_the_line_that_an_errand_does_not(memory, project, errand):
     cause = "The root cause is that `round_vat` runs for each line instead of once for the invoice."
     session = Claude(project).user("Why is the invoice total a cent off?")

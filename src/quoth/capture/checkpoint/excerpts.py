@@ -25,7 +25,10 @@ _PLEASANTRIES = frozenset(
 _ASSENTS = _PLEASANTRIES | frozenset(
     """ahead alright both can carry continue correct do fine go k keep let lets lgtm looks no nope
     ok okay on one option please pls proceed retry right sounds sure them then these this those try
-    us y yeah yep yes yup b c""".split()  # noqa: SIM905
+    us y yeah yep yes yup b c
+    ja nein weiter oui non sí si sim não continua continúa sigue да нет ок давай продолжай
+    うん はい いいえ いいよ いいね 了解 続けて 進めて やって それで お願い お願いします
+    好 好的 是 是的 对 可以 行 嗯 继续 네 응 예 좋아 계속 진행해 진행해줘""".split()  # noqa: SIM905
 )
 _ERRANDS = _ASSENTS | frozenset(
     """add all also amend apply branch change changes changed commit commits could create

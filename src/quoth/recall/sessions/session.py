@@ -261,8 +261,10 @@ def _one_line(text: str, room: int) -> str:
 
 def says_little(text: str) -> bool:
     """Whether a request names no subject, as "go ahead and commit" and "review again" do not."""
-    if len(text) > _OPENER or not text.isascii() or text.startswith("/"):
+    if len(text) > _OPENER or text.startswith("/"):
         return False
+    if not text.isascii():  # it may have no spaces to count its words by
+        return excerpts.weight(text) <= excerpts.ERRAND
     return sum(excerpts.weight(word) > excerpts.ERRAND for word in text.split()) < 2
 
 
