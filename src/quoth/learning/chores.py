@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from quoth.ledger.text import set_apart
+from quoth.ledger.languages import OTHER_SCRIPT
 
 CHORES = ("commit", "push", "pull request", "release")
 
@@ -63,7 +63,9 @@ def chores_meant(habit: str) -> list[str]:
 
 
 def _chores_without(text: str, patterns: tuple[str, ...]) -> list[str]:
-    lowered = set_apart(text.lower())
+    lowered = text.lower()
+    if not lowered.isascii():  # or no word would end between the scripts of "PRを"
+        lowered = re.sub(f"{OTHER_SCRIPT}+", r" \g<0> ", lowered)
     if not (named := [chore for chore, words in _WORDS.items() if re.search(words, lowered)]):
         return []
     lowered = re.sub(_IN_A_REQUEST, ", ", lowered)

@@ -117,12 +117,6 @@ def expanded(text: str, spaced: Callable[[str], str]) -> str:
     return " ".join([text, *filter(None, forms), *versions])
 
 
-def set_apart(text: str) -> str:
-    """With spaces around each run of `UNSPACED` script, which `\\b` takes for part of a word."""
-    is_spaced = text.isascii() or max(text) < "\u0e00"  # then the pattern need not be compiled
-    return text if is_spaced else re.sub(UNSPACED, r" \g<0> ", text)
-
-
 def _pairs(run: str) -> list[str]:
     return [run[at : at + 2] for at in range(len(run) - 1)]
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from quoth.hosts.transcripts.authorship import own_spans
 from quoth.learning.chores import chores_asked, chores_meant
+from quoth.ledger.languages import FORBIDS
 from quoth.ledger.records import Turn
 from quoth.ledger.store.habits import REQUEST, Habit
 from quoth.ledger.text import Span, is_under_prohibition, passages
@@ -41,9 +42,8 @@ _OPENER = re.compile(
 )
 _CLOSER = re.compile(r"(?i)(?: (?:too|then|now|please|again))?[ .!?。！？]*$")
 _PROHIBITS = re.compile(
-    r"(?i)\b(?:not?|never|without|stop|avoid|nicht|kein\w*|pas|não|nunca|sem|sin|не|без)\b"
-    r"|n['’]?t\b|ないで|ないこと|ないよう|[せさ]ず|禁止"
-    r"|不要|不用|(?<![分特区类级识])别|지 ?[마말]|말고"
+    rf"(?i)\b(?:not?|never|without|stop|avoid|ohne|sans|sem|sin|без)\b|n['’]?t\b|{FORBIDS}"
+    r"|[せさ]ず|不用|(?<![分特区类级识])别|지 ?마|말고"
 )
 _LAST_OF_LIST = re.compile(r"(?i)\s(?:n?or|oder|noch|ou|ni|или|ни)\s")
 _ENGLISH = re.compile(r"(?i)\b(?:the|is|are|you|this|that|and|with|can|it|we|to)\b")

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from quoth.ledger.exchanges import Exchange
+from quoth.ledger.languages import read_both_ways
 from quoth.ledger.records import Turn
 from quoth.recall.embedding import Floats, quantised
 from quoth.recall.hints import terms
@@ -205,7 +206,7 @@ def _shared_traits(exchange: Exchange) -> tuple[float, ...]:
 
 
 def _wording(text: str) -> list[bool]:
-    lowered = text.lower()
+    lowered = read_both_ways(text.lower())
     return [bool(pattern.search(lowered)) for pattern in _MARKED.values()]
 
 

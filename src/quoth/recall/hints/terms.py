@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from itertools import pairwise
 from zlib import crc32
 
+from quoth.ledger.languages import spaced_out
 from quoth.ledger.store.keywords import stems
-from quoth.ledger.text import STOP_WORDS, UNSPACED, expanded, set_apart
+from quoth.ledger.text import STOP_WORDS, UNSPACED, expanded
 
 # A term's lowest three bits name its field, so that one index holds them all.
 WORD, ASKED, RAN, PAIR, KEY, FILE, EDITED, BRANCH = range(8)
@@ -76,11 +77,11 @@ def pairs(stemmed: list[int]) -> list[int]:
 
 
 def keys(text: str) -> list[int]:
-    return [hashed("".join(found).lower(), KEY) for found in _KEY.findall(set_apart(text))]
+    return [hashed("".join(found).lower(), KEY) for found in _KEY.findall(spaced_out(text))]
 
 
 def file_names(text: str) -> list[str]:
-    return _FILE.findall(set_apart(text))
+    return _FILE.findall(spaced_out(text))
 
 
 def files(paths: Iterable[str], field: int = FILE) -> list[int]:
