@@ -9,7 +9,7 @@ CREATE TABLE tallies (
     PRIMARY KEY (circle, field, session, key)
 );
 INSERT INTO local (name, value)
-SELECT 'tallies:due', CAST(MAX(id) AS TEXT) FROM entries HAVING MAX(id) IS NOT NULL;
+SELECT 'tallies:due', CAST(id AS TEXT) FROM entries ORDER BY entries.id DESC LIMIT 1;
 
 -- So that finding when each session began reads no digest.
 CREATE INDEX digests_by_start ON digests (circle, session, began);

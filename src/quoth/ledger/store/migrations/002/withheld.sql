@@ -7,4 +7,4 @@ CREATE TABLE withheld (
     PRIMARY KEY (scope, digest)
 );
 INSERT INTO local (name, value)
-SELECT 'redaction:due', CAST(MAX(seq) AS TEXT) FROM records HAVING MAX(seq) IS NOT NULL;
+SELECT 'redaction:due', CAST(seq AS TEXT) FROM records ORDER BY records.seq DESC LIMIT 1;
