@@ -16,7 +16,7 @@ import compileall, contextlib, importlib, pkgutil, quoth
 compileall.compile_dir(quoth.__path__[0], quiet=2)
 for module in pkgutil.walk_packages(quoth.__path__, "quoth.", onerror=lambda name: None):
     if not module.name.endswith("__main__"):
-        with contextlib.suppress(ImportError):  # it belongs to an extra, or runs inside a host
+        with contextlib.suppress(Exception):  # it is for an extra, a host or another system
             importlib.import_module(module.name)
 """
 # NumPy's tests of itself, and pip's bytecode, which an update makes again as it needs it.

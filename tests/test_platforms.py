@@ -3,8 +3,11 @@
 import io
 import json
 import os
+import runpy
 import socket
+import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from basics import eventually
@@ -61,3 +64,13 @@ def test_a_python_whose_spawn_has_no_setsid_starts_the_worker(monkeypatch, home,
     monkeypatch.setattr(os, "posix_spawn", spawn, raising=False)
     worker_client.wake(str(home))
     eventually((home / worker_client.ADDRESS_FILE).exists)
+
+
+def test_the_install_compiles_on_past_a_module_for_another_system(tmp_path):
+    script = runpy.run_path(str(Path(__file__).parents[1] / "install.py"))["COMPILE_WHAT_IS_USED"]
+    modules = {"__init__": "", "elsewhere": "assert False", "later": "print('reached')"}
+    (package := tmp_path / "quoth").mkdir()
+    for name, source in modules.items():
+        (package / f"{name}.py").write_text(source, encoding="utf-8")
+    ran = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
+    assert (ran.stdout.strip(), ran.stderr) == (b"reached", b"")
