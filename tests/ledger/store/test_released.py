@@ -4,6 +4,7 @@ import gzip
 import json
 import os
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 import psycopg
@@ -14,6 +15,7 @@ from serving import serving
 from quoth.access.entities import find, local_guild
 from quoth.ledger.kinds import KINDS
 from quoth.ledger.records import new_id
+from quoth.ledger.store import tallies
 
 pytestmark = pytest.mark.sqlite_only  # it chooses its databases itself
 RELEASED = Path(__file__).parent / "released"
@@ -51,6 +53,9 @@ def test_a_released_store_opens_whole(version, database, home, request):
             rows = db.rows(f"SELECT {', '.join(columns)} FROM records ORDER BY seq")
             stored = [dict(zip(columns, row, strict=True)) for row in rows[: len(records)]]
             assert stored == [{name: record[name] for name in columns} for record in records]
+            turns = [r for r in records if r["type"] == "turn" and r["status"] == "live"]
+            speakers = tallies.speakers(db, db.column("SELECT id FROM circles"))
+            assert turns and speakers == Counter(turn["kind"] for turn in turns)
             people = {local_guild(db).person}
             agents = {name: find(db, "agent", name, people) for name in expected["lists"]}
 
