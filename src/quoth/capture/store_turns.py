@@ -204,6 +204,7 @@ def horizon(ctx: Context) -> float:
 
 def tally_earlier(ctx: Context) -> bool:
     """The worker's routine: tally a slice of the turns that an earlier version stored."""
+    tallies.settle_upgrade(ctx.db)  # a store has one worker at a time
     return tallies.count_earlier(ctx.db)
 
 

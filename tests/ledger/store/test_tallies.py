@@ -1,13 +1,18 @@
 """Filters and counts go by the tallies, which must agree with the turns whatever befalls those."""
 
+import gzip
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from basics import files_holding, make_repo
 from transcripts import Claude, Threaded
 
 import quoth
+from quoth.capture.store_turns import tally_earlier
 from quoth.ledger.store import local, reads, tallies
+
+RELEASED = Path(__file__).parent / "released/1/quoth.db.gz"
 
 
 def assert_agree(memory, paths=("src/tax.py", "menu.md", "src"), branches=("main", "vat")):
@@ -91,6 +96,24 @@ def test_turns_from_before_an_upgrade_are_counted_once(memory, person, sessions,
     for session in sessions:
         person.forget(session=session.id)
     assert db.rows("SELECT * FROM tallies") == []
+
+
+@pytest.mark.sqlite_only
+def test_what_the_earlier_versions_worker_stores_as_it_leaves_is_counted(
+    home, project, monkeypatch
+):
+    (home / "quoth.db").write_bytes(gzip.decompress(RELEASED.read_bytes()))
+    early, late = (Claude(project).user("Mend it").edit("src/tax.py").agent("Done.") for _ in "ab")
+    with quoth.open(project) as memory:
+        memory.ingest([early.path])
+        assert_agree(memory)
+        with monkeypatch.context() as patch:
+            patch.setattr(tallies, "add", lambda *_: None)
+            memory.ingest([late.path])
+        while tally_earlier(memory._ctx):
+            pass
+        assert {one.id for one in memory.sessions(file="tax.py")} == {early.id, late.id}
+        assert_agree(memory)
 
 
 def test_a_session_is_found_by_its_file_however_many_came_after(memory, project):

@@ -23,6 +23,7 @@ SPEAKER, HOST, BRANCH, SUBAGENT, COMMIT = "speaker", "host", "branch", "subagent
 CHANGED, FILE = "changed", "file"  # a path that was written, and one that was only read or named
 
 _DUE = "tallies:due"  # in `local`: the last entry of an earlier version that is not yet counted
+_UNSETTLED = "tallies:unsettled"  # in `local`: that version's worker may have written since
 _SLICE = 5000
 _ONE = "circle = ? AND field = ? AND session = ? AND key = ?"
 
@@ -41,6 +42,18 @@ def remove(db: Database, removed: Sequence[tuple[int, int, Record]]) -> None:
         [(row[5], *row[:4]) for row in rows],
     )
     db.run_many(f"DELETE FROM tallies WHERE {_ONE} AND records <= 0", [row[:4] for row in rows])
+
+
+def settle_upgrade(db: Database) -> None:
+    """Start the count over, once. Call it when the earlier version's worker is sure to be gone.
+
+    That worker finishes its step even if the store is upgraded under it, and tallies nothing.
+    """
+    if local.get(db, _UNSETTLED):
+        with db:
+            db.run("DELETE FROM tallies")
+            local.put(db, _DUE, db.value("SELECT MAX(id) FROM entries") or 0)
+            local.delete(db, _UNSETTLED)
 
 
 def count_earlier(db: Database) -> bool:

@@ -10,6 +10,7 @@ CREATE TABLE tallies (
 );
 INSERT INTO local (name, value)
 SELECT 'tallies:due', CAST(id AS TEXT) FROM entries ORDER BY entries.id DESC LIMIT 1;
+INSERT INTO local (name, value) SELECT 'tallies:unsettled', 'true' FROM records LIMIT 1;
 
 -- So that finding when each session began reads no digest.
 CREATE INDEX digests_by_start ON digests (circle, session, began);
