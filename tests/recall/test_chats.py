@@ -1,4 +1,4 @@
-"""How the wording of a chat's messages, and of the query, bears on their order."""
+"""How the wording of a chat's messages bears on their order."""
 
 from datetime import UTC, datetime, timedelta
 
@@ -15,28 +15,6 @@ def test_the_reply_comes_before_the_question_that_has_the_words(memory, tmp_path
     first, second = memory.search("the staging port")
     assert (first.text, second.text) == (answer, question)
     assert first.why["reply"] > 0 > second.why["question"]
-
-
-@pytest.mark.parametrize(
-    ("query", "speaker"),
-    [
-        ("Which laptop did I buy?", "user"),
-        ("my laptop", "user"),
-        ("Which laptop did you say?", "assistant"),
-    ],
-)
-def test_a_query_about_one_speaker_finds_their_words_first(memory, tmp_path, query, speaker):
-    mine = chat(tmp_path / "a.jsonl", "The laptop is a ThinkPad, with a spare battery.")
-    yours = chat(tmp_path / "b.jsonl", FILLER[0], "That laptop is a light laptop.")
-    memory.ingest([mine, yours])
-    assert memory.search(query)[0].kind == speaker
-
-
-@pytest.mark.parametrize("query", ["How do I reset the laptop?", "show me the laptop reset"])
-def test_a_request_for_advice_is_not_about_the_user(memory, tmp_path, query):
-    memory.ingest([chat(tmp_path / "a.jsonl", FILLER[0], "To reset the laptop, hold its button.")])
-    [asked], [plain] = memory.search(query), memory.search("laptop reset")
-    assert asked.why["speaker"] == plain.why["speaker"]
 
 
 def test_what_someone_tells_of_themselves_comes_before_talk_on_the_subject(memory, tmp_path):

@@ -1,4 +1,4 @@
-"""What a chat's message gains by its wording: whether it asks, answers or tells, and who speaks.
+"""What a chat's message gains by its wording: whether it asks, answers or tells.
 
 An agent's sessions are ranked by exchange instead, which joins each question to its answer.
 """
@@ -13,23 +13,13 @@ from quoth.recall.rerank import Candidate
 ASKS = -2.0  # for a message that is all questions: it has the query's words, but not the answer
 REPLIES = 2.2  # for one that follows a question with all of the query's words
 FIRST_HAND = 0.7  # for each factor of e in how often a person speaks of themselves
-# For the assistant's messages, beside what they always lose, by whom the query is about.
-ABOUT_THE_USER, ABOUT_THE_ASSISTANT = -2.0, 0.5
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 _FIRST_PERSON = re.compile(r"\b(?:i|my|we|our)\b", re.IGNORECASE)
-_USER = re.compile(r"\b(?:i|me|my|mine)\b", re.IGNORECASE)
-_ASSISTANT = re.compile(r"\byour?\b", re.IGNORECASE)
-# "How do I undo this?" is not about the user, and the assistant has the answer.
-_FOR_ADVICE = re.compile(
-    r"\b(?:(?:how|where|why) do|can|could|should|would) i\b|\b(?:tell|show|give) me\b",
-    re.IGNORECASE,
-)
 
 
-def weigh_wording(query: str, ranked: Sequence[Candidate]) -> None:
-    """Add `question`, `reply` and `first hand` to each message's score, and amend `speaker`."""
-    assistant = _assistants_weight(query)
+def weigh_wording(ranked: Sequence[Candidate]) -> None:
+    """Add `question`, `reply` and `first hand` to each message's score."""
     for one in ranked:
         said, weights = one.passage, one.weights
         one.why["question"] = ASKS * len(_questions(said)) / max(len(said), 1)
@@ -37,14 +27,6 @@ def weigh_wording(query: str, ranked: Sequence[Candidate]) -> None:
         one.why["reply"] = REPLIES * asked / (sum(weights.values()) or 1)
         if one.record.kind == "user":
             one.why["first hand"] = FIRST_HAND * log1p(len(_FIRST_PERSON.findall(said)))
-        elif one.record.kind == "assistant":
-            one.why["speaker"] += assistant
-
-
-def _assistants_weight(query: str) -> float:
-    if _ASSISTANT.search(query):
-        return ABOUT_THE_ASSISTANT
-    return ABOUT_THE_USER if _USER.search(query) and not _FOR_ADVICE.search(query) else 0
 
 
 def _questions(text: str) -> str:

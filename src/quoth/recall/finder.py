@@ -230,7 +230,7 @@ class Finder:
         """All the rows' candidates, and the related ones, best first."""
         ranked = self.candidates(ranking, rows, by_meaning=bool(self.probes))
         if self.is_chat and ranking.index.type == "turn":
-            chats.weigh_wording(self.query.text, ranked)
+            chats.weigh_wording(ranked)
             ranked = _by_score(ranked)
         if self.judge and ranked:
             rerank(self.judge, self.query.text, ranked, budget)

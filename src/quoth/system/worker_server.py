@@ -6,6 +6,7 @@ import secrets
 import socket
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
@@ -67,7 +68,8 @@ class _Threads:
         while not self.is_stopped:
             try:
                 line = self.listener.accept()[0]
-            except OSError:
+            except OSError:  # it has been closed, or this process is out of files for now
+                time.sleep(0.05)
                 continue
             with self.lock:
                 self.waiting -= 1
