@@ -87,7 +87,7 @@ FEATURES = {
         "approve $proposal --yes",
         "person.approve('$proposal')",
         rest=("POST /api/memories/$proposal/approve", {"shown": "$text"}),
-        web=("POST /review/$proposal/approve",),
+        web=("POST /review/$proposal/approve", _TEXT),
     ),
     "pending": Feature(
         "pending", "person.pending()", rest=("GET /api/pending",), web=("GET /review",)
