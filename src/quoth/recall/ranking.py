@@ -79,7 +79,7 @@ def match(
     """Every count is taken over the allowed rows alone."""
     length = index.columns["length"]
     own, coverage = np.zeros((2, len(index)), np.float32)
-    lengths = length * allowed
+    lengths = length if allowed.all() else length * allowed
     sessions = _Groups(index.columns["session"], lengths) if index.type == "turn" else None
     exchanges = _Groups(index.opener, lengths) if by_exchange else None
     rows_in_all, characters = int(np.count_nonzero(allowed)), float(lengths.sum(dtype=np.float64))
@@ -97,7 +97,8 @@ def match(
         if exchanges:
             exchanges.add(rows, counts, stems[stem])
     by_session, of_exchanges = (_scaled(g.scores) if g else own[:0] for g in (sessions, exchanges))
-    return Matches(_scaled(own), by_session, of_exchanges, coverage / (asked or 1), weights)
+    coverage /= asked or 1
+    return Matches(_scaled(own), by_session, of_exchanges, coverage, weights)
 
 
 def _postings(
@@ -120,7 +121,9 @@ def _saturated(counts: Any, relative_length: Any) -> Any:
 
 
 def _scaled(scores: Floats) -> Floats:
-    return scores / np.float32(scores.max() or 1)
+    """In place. With a million rows, each new array costs a millisecond."""
+    scores /= np.float32(scores.max() or 1)
+    return scores
 
 
 # The first ranking of an index: a weighted sum of signals, in standard deviations of meaning.
@@ -159,12 +162,15 @@ class Ranking:
         self.wordiness = 1 + WORDINESS * float(np.clip((len(matches.weights) - 8) / 16, 0, 1))
         embedded = ~np.isnan(near.margin)
         # A row with no vector is taken to be as near in meaning as it is in words.
-        guess = matches.own * matches.coverage * max(float(near.standard.max()), 1)
-        self.meaning = np.where(embedded, near.standard, guess)
+        self.meaning, lacking = near.standard.copy(), np.flatnonzero(~embedded)
+        scale = max(float(near.standard.max()), 1)
+        self.meaning[lacking] = matches.own[lacking] * matches.coverage[lacking] * scale
         # Among few memories, the best match may be one chance word, and then counts for less.
         strength = float(matches.coverage.max()) if index.type == "memory" else 1
         weight = KEYWORDS * self.wordiness * (strength if self.wordiness == 1 else 1)
-        self.own = (self.meaning + weight * matches.own) * allowed
+        self.own = weight * matches.own
+        self.own += self.meaning
+        self.own *= allowed
         self.eligible = allowed & (embedded | (matches.coverage > 0))
         if span and not matches.weights:
             self.eligible |= allowed & (timeliness(index.columns["time"], span) == 1)
@@ -197,7 +203,9 @@ class Ranking:
 
     def best(self, count: int) -> Rows:
         """Best first."""
-        scores = np.where(self.eligible, sum(self.signals(slice(None)).values()), -np.inf)
+        scores = np.where(self.eligible, np.float32(0), np.float32(-np.inf))
+        for signal in self.signals(slice(None)).values():
+            scores += signal
         rows = top(scores, count * _SHORTLIST)
         if self.index.type == "turn":  # one long session must not fill the list
             sessions = self.index.columns["session"][rows].tolist()

@@ -63,9 +63,12 @@ def nearness(db: Database, index: SearchIndex, allowed: Mask, probes: Sequence[P
             continue
         # Among a handful of rows, a trifling difference must not count as a deviation.
         deviation = max(float(known.std()), probe.spread / 3)
-        standard += (best - known.mean()) * (embedded * np.float32(share / deviation))
         if probe is probes[0]:
-            margin[embedded] = (known - probe.floor) / probe.spread
+            np.subtract(best, probe.floor, out=margin, where=embedded)
+            margin /= probe.spread
+        best -= known.mean()  # in place, since it may be a million long
+        best *= share / deviation
+        np.add(standard, best, out=standard, where=embedded)
     return Nearness(standard, margin, passages)
 
 
