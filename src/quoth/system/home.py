@@ -1,7 +1,5 @@
 """Where a store and its settings live, how files there are written, and their locks."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time
@@ -51,7 +49,7 @@ def owner_only(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
-def write_private(path: str, text: str | Iterable[str]) -> None:
+def write_private(path: str, text: "str | Iterable[str]") -> None:
     """Replace a file in one step, so that no reader sees half of it."""
     draft = f"{path}.{os.urandom(4).hex()}.tmp"
     try:
@@ -73,7 +71,7 @@ def _replace(draft: str, path: str) -> None:
     return os.replace(draft, path)
 
 
-def lock(home: str, name: str, wait: float = 2) -> BaseFileLock:
+def lock(home: str, name: str, wait: float = 2) -> "BaseFileLock":
     """A lock on a file in the home folder.
 
     For a `with` block. Raises TimeoutError if another keeps it; a `wait` of -1 never does.

@@ -1,7 +1,7 @@
 """Passing a hook's event to the standby, the process that has the hooks' code loaded already.
 
     standby: its process id, once it is free     hook: the call
-    standby: what to print                       hook: that it has printed it
+    standby: what to print                       hook: that it has printed it, if it was anything
     standby: hangs up, once it has noted the delivery
 
 Each end first checks that the other is confined as it is, and refuses by hanging up early. Every
@@ -76,9 +76,10 @@ def relay(
                 raise Stalled from error
             return False
         show(text, refuses)
-        try:  # the next hook must find this one's work done
-            send(line, True)
-            line.recv(1)
+        try:
+            if text:  # the next hook must find the delivery noted
+                send(line, True)
+                line.recv(1)
         except OSError:
             pass
         return True

@@ -68,8 +68,9 @@ def _take_call(home: str, line: socket.socket, loaded: str) -> None:
     def write(answer: Answer) -> None:
         nonlocal is_answered
         is_answered = True
-        send(line, as_text(answer))
-        receive(line)  # nothing counts as delivered until the hook has printed it
+        send(line, shown := as_text(answer))
+        if shown[0]:
+            receive(line)  # nothing counts as delivered until the hook has printed it
 
     signal.alarm(_EVENT_SECONDS)  # ends this process, should the caller not be there to
     try:
