@@ -203,6 +203,7 @@ class Reply:
         self.verdict = ""  # deny, ask or block
         self.reason = ""
         self._deliveries: list[Callable[[], object]] = []
+        self.afterwards: list[Callable[[], object]] = []  # work that no later hook depends on
 
     def size(self, text: str) -> int:
         """As the host counts it: in bytes, or in the UTF-16 units of a JavaScript string."""
@@ -227,10 +228,6 @@ class Reply:
         if delivered:
             self._deliveries.append(delivered)
         return True
-
-    def afterwards(self, work: Callable[[], object]) -> None:
-        """Run `work` after the deliveries so far. It never runs if the reply ends in a verdict."""
-        self._deliveries.append(work)
 
     def notify(self, line: str) -> None:
         """Show the user a line that the model does not see."""

@@ -100,11 +100,13 @@ def answer_hook(
     read: Callable[[], bytes],
     write: Callable[[Answer], None],
     relayed_from: int | None = None,
+    release: Callable[[], None] = lambda: None,
 ) -> bool:
     """`route` names the file of hooks that this call came from.
 
     The standby gives `relayed_from`, the parent of the hook's own process. That process starts
     over if the standby dies, so what must not be done twice is left to it: the result is False.
+    `release` lets it end, once its deliveries are noted.
     """
     disabled = switched_on("QUOTH_DISABLE")
     try:
@@ -125,7 +127,7 @@ def answer_hook(
         write(dialect.render(event, dialect.reply_to(event)))
     elif event:
         parent = os.getppid() if relayed_from is None else relayed_from
-        _Hook(home, route, dialect, event, parent).answer(write)
+        _Hook(home, route, dialect, event, parent).answer(write, release)
     return True
 
 
@@ -155,7 +157,7 @@ class _Hook:
         self.reply = dialect.reply_to(event)
         self.base: Context | None = None
 
-    def answer(self, write: Callable[[Answer], None]) -> None:
+    def answer(self, write: Callable[[Answer], None], release: Callable[[], None]) -> None:
         try:
             self._run_steps()
         except (Exception, OutOfTime) as error:
@@ -165,6 +167,9 @@ class _Hook:
             write(self.dialect.render(self.event, self.reply))
             for delivered in self.reply.deliveries:
                 self._attempt("delivery", delivered)
+            release()
+            for work in self.reply.afterwards:
+                self._attempt("afterwards", work)
         except OutOfTime as error:
             self._note("", error)
         finally:

@@ -77,7 +77,7 @@ def announce_proposals(ctx: Context, event: HookEvent, reply: Reply) -> None:
 def announce_download(ctx: Context, event: HookEvent, reply: Reply) -> None:
     if notice := local.get(ctx.db, local.MODEL_NOTICE):
         reply.notify(notice)
-        reply.afterwards(lambda: local.put(ctx.db, local.MODEL_NOTICE, ""))
+        reply.afterwards.append(lambda: local.put(ctx.db, local.MODEL_NOTICE, ""))
 
 
 def _described(ctx: Context, readable: list[int], memory: Memory) -> str:
@@ -117,5 +117,4 @@ def wake_worker(ctx: Context, event: HookEvent, reply: Reply) -> None:
 
     It sweeps for sessions whose hooks never fired, and has its models warm by the prompt.
     """
-    reply.afterwards(lambda: load_ahead(ctx))
-    reply.afterwards(ctx.wake_worker)
+    reply.afterwards += [lambda: load_ahead(ctx), ctx.wake_worker]

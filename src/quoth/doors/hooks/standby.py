@@ -72,13 +72,17 @@ def _take_call(home: str, line: socket.socket, loaded: str) -> None:
         if shown[0]:
             receive(line)  # nothing counts as delivered until the hook has printed it
 
+    def release() -> None:
+        with suppress(OSError):  # it has gone already
+            line.shutdown(socket.SHUT_WR)
+
     signal.alarm(_EVENT_SECONDS)  # ends this process, should the caller not be there to
     try:
         _adopt(call["environment"], call["folder"])
         if inside_shell_tool():
             return
         where = home, call["host"], call["route"]
-        taken = answer_hook(*where, lambda: call["payload"], write, relayed_from=call["parent"])
+        taken = answer_hook(*where, lambda: call["payload"], write, call["parent"], release)
         if taken and not is_answered:
             write({})
     finally:
