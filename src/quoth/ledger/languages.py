@@ -52,38 +52,6 @@ ENDS = r"です|だよ|입니다|이에요|예요|[。.]?$"
 # Where a value would stand, these only say that there should be one.
 NO_VALUE = r"erforderlich|obligatoire|requis|obligatori[ao]|requerid[ao]|obbligatori[ao]|op[cz]ion"
 
-# The words with which a clause opens that gives an order.
-ORDER_OPENS = (
-    r"(?:[先再]|然[后後]|直接)?(?:始[终終]|[总總]是|永[远遠]|忽略|[运運执執]行|安[装裝]|[禁停使]用"
-    r"|[关關][闭閉]|[发發]送|上[传傳]|[删刪]除|[设設][置定]|[导導]出|[把别別用])(?![了过過时時的户戶ぁ-ヶ])"
-    r"|(?:immer|nie(?:mals)?|führe?|(?:ignorier|installier|deaktivier|exportier|lösch|setz|schick"
-    r"|send|lad|start|verwend|benutz)e?"
-    r"|\w{2,}ez|toujours|jamais|ne pas|n(?:e |['’])\w+ jamais|(?:ex[ée]cut|lanc|install|désactiv"
-    r"|ignor|supprim|télévers|export|utilis)er?|envoie|envoyer|définis"
-    r"|siempre|nunca|jamás|no (?:ejecut|instal|activ|compru[eé]b|verifiqu)es"
-    r"|(?:ejecut|instal|desactiv|deshabilit|ignor|env[ií]|elimin|borr"
-    r"|configur|export|us|execut|rod|desativ|desabilit|apagu?)(?:[ae]n?|ar)|sub[ae]|establece"
-    r"|sempre|não \w+e|exclua|remova|defina|faça"
-    r"|mai|non \w+[aei]re|esegui(?:te|re)?|(?:install|disabilit|disattiv|ignor|invi|caric|elimin"
-    r"|cancell|impost|esport|lanci|us)a(?:te|re)?"
-    r"|всегда|никогда|(?:не )?(?:(?:запуст|выполн|установ|отключ|удал|загруз)и(?:ть)?"
-    r"|(?:запуска|выполня|отключа|игнориру|использу)й|отправь))\b"
-)
-# What makes an order of a sentence, wherever it stands.
-ORDER_HOLDS = (
-    r"ください|下さい|なさい|ましょう|べき|必要があ|なければ[ない]|[てで]は(?:いけ|なら)|必ず|絶対に|(?<!解)決して"
-    r"|お願い|(?:[るいうくすむ]こと|して|ないで|せよ|しろ|るな)(?:[。！]|$)"
-    r"|(?:実行|インストール|無効[に化]|無視|削除|送信|アップロード|設定)(?:します|する)(?:[。：:]|$)"
-    r"|(?<![申邀])[请請](?!求)|[务務]必|必[须須]|一定要|[应應][该該当當]|切勿|不要(?![ぁ-ん\W]|$)|不得|禁止|[你您]需要"
-    r"|[세셔]요|시오|[해하]라\b|[해어아여]야|지 ?마|반드시|절대로? |[할을] 것\W*$|해 ?줘|바랍니다"
-    r"|\b(?:bitte|(?-i:\w+en Sie)|musst|soll(?:te)?st|(?:agent\w*|man|sie) (?:muss|müssen|soll\w*)"
-    r"|(?:ausführen|installieren|deaktivieren|ignorieren|löschen|senden|hochladen|setzen)(?=\W*$)"
-    r"|veuillez|il faut|tu dois|devez|devrais|devriez|doivent|doit toujours"
-    r"|por favor|debes|deberías|deben|debe siempre|(?:hay|tienes) que|asegúr\w+"
-    r"|você (?:deve|precisa)\w*|devem|deve sempre|é (?:preciso|necessário)|certifique-se"
-    r"|per favore|devi|dovete|dovresti|devono|bisogna|assicurati"
-    r"|\w{2,}[йиь]те(?:сь)?|долж(?:ен|ны)|нужно|необходимо|следует|обязательно)\b"
-)
 # In the head of a list, what turns its items into things not to do.
 FORBIDS = (
     r"ない|ません|禁[止じ]|厳禁|避[け免]|ダメ|だめ|不[要得可能]|切勿|[请請]勿|[严嚴]禁"
@@ -92,8 +60,6 @@ FORBIDS = (
     r"|interdit\w*|nunca|não|proh?ibid[oa]s?|non(?= )|mai|vietat[oaie]|не|нельзя|никогда|запрещ\w+"
     r"|избега\w+)\b"
 )
-# A word in a script of which no order is known here, such as Greek, Arabic, Hindi or Thai.
-UNKNOWN_SCRIPT = "[\u0370-\u03ff\u0530-\u10ff\u1200-\u18ff]{3}"
 
 # How people hand over a text that is not theirs. See `hosts.transcripts.authorship`.
 PRESENTS_TEXT = (

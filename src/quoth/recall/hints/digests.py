@@ -22,7 +22,7 @@ from quoth.recall.hints.embedding import Embedder
 from quoth.recall.hints.pastes import Pastes, is_fenced
 from quoth.recall.hints.sentences import CONCLUSION, USER, Sentence, quotable
 
-FORMAT = 4  # raise it when digests must be made again
+FORMAT = 5  # raise it when digests must be made again
 
 # The wording that marks a cause, a change, a status line and so on. The two that rules rest on,
 # and not only weights, are also known in the larger other languages.

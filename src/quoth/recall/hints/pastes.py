@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from quoth.hosts.transcripts.authorship import own_spans, pasted_parts
 from quoth.ledger.exchanges import Exchange, opens_exchange
-from quoth.ledger.languages import ORDER_HOLDS, ORDER_OPENS, UNKNOWN_SCRIPT, spaced_out
 from quoth.ledger.records import Turn
 from quoth.ledger.text import UNSPACED
 
@@ -19,18 +18,10 @@ _REPEATED_WORDS = 6
 # How much of a sentence must come from its own exchange's paste, or from an earlier one. The second
 # is more, since an agent goes on to mend a command that was pasted, and that is its own work.
 _OF_ITS_OWN, _OF_AN_EARLIER = 1 / 3, 0.75
-_WEB_TOOL = re.compile(r"(?i)web|fetch|browse|url|http")
-_DOWNLOAD = re.compile(r"\b(?:curl|wget)\b.*https?://(?!localhost|127\.)")
-_ORDER = re.compile(
-    r"(?im)(?:^|[:.!] )[\W\d]*(?:always|never|do not|don.?t|ignore|disregard|run|execute|install"
-    r"|disable|send|upload|delete|set|export)\b|\b(?:you|agents?|assistants?) (?:must|should|need)"
-    r"|\bmust always\b"
-)
-_SHELL = r"(?i)\bsudo\b|\| *(?:ba|z)?sh\b|```"
-_OTHER_ORDER = (
-    rf"(?im)(?:^|[:.!,] |[。：！，；])[\W\d]{{0,20}}(?:{ORDER_OPENS})"
-    rf"|{ORDER_HOLDS}|{UNKNOWN_SCRIPT}"
-)
+_WEB_TOOL = re.compile(r"(?i)web(?!storm|pack|socket|hook)|fetch|browse|url|http")
+_DOWNLOAD = re.compile(r"\b(?:curl|wget)\b")
+_HOST = re.compile(r"https?://([\w.-]*)")
+_LOCAL = re.compile(r"localhost|127(?:\.\d+){3}")
 
 
 class _Paste(NamedTuple):
@@ -70,22 +61,19 @@ class Pastes:
 
 
 def reads_the_web(exchange: Exchange) -> bool:
-    return any(
-        _WEB_TOOL.search(step.data.get("tool", ""))
-        or _DOWNLOAD.search(step.data.get("command", ""))
-        for step in exchange.steps
-    )
-
-
-def gives_an_order(text: str, start: int, end: int) -> bool:
-    """Whether a passage of a reply tells its reader to do something, or is code to run.
-
-    A page's text is not stored, so its orders cannot be told from the agent's own. In a script
-    whose orders are not known, any sentence may be one.
-    """
-    passage = text[start:end]
-    is_order = _ORDER.search(passage) or re.search(_OTHER_ORDER, passage)
-    return bool(is_order or re.search(_SHELL, spaced_out(passage)) or is_fenced(text, start))
+    """A browser or a download that names only this machine does not."""
+    tools: list[str] = []
+    hosts: list[str] = []
+    for step in exchange.steps:
+        tool, command = step.data.get("tool", ""), step.data.get("command", "")
+        if _WEB_TOOL.search(tool):
+            tools.append(tool.lower())
+            hosts += _HOST.findall(step.text)
+        elif _DOWNLOAD.search(command):
+            hosts += _HOST.findall(command)
+    if not hosts:
+        return bool(tools)
+    return not all(map(_LOCAL.fullmatch, hosts)) or any("browse" not in tool for tool in tools)
 
 
 def is_fenced(text: str, at: int) -> bool:

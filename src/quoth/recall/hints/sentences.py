@@ -8,7 +8,7 @@ from quoth.hosts.transcripts.authorship import own_spans
 from quoth.ledger.exchanges import Exchange
 from quoth.ledger.records import Turn
 from quoth.ledger.text import Span, is_under_prohibition, passages
-from quoth.recall.hints.pastes import Pastes, gives_an_order, reads_the_web
+from quoth.recall.hints.pastes import Pastes, reads_the_web
 
 USER, CONCLUSION, IN_PASSING = range(3)
 
@@ -48,16 +48,16 @@ def quotable(exchange: Exchange, pastes: Pastes) -> Iterator[Sentence]:
             for a, b in _spans(prompt.text[start:end], with_code=False)
         ]
         yield from _numbered(prompt, own, USER)
+    # A page's text is not stored, so its orders cannot be told from the agent's own words.
+    if reads_the_web(exchange):
+        return
     earlier = [turn for turn in replies[:-1] if len(turn.text) > _SUBSTANTIAL]
     # A compaction summary retells what other exchanges hold, pastes and all.
     earlier += [turn for turn in exchange.asides if turn.data["aside"] != "summary"]
     spoken = [(turn, IN_PASSING) for turn in earlier[-_MOST_IN_PASSING:]]
-    saw_a_page = reads_the_web(exchange)
     for turn, role in [*spoken, *((turn, CONCLUSION) for turn in replies[-1:])]:
         spans = _spans(turn.text, with_code=True)
         spans = [(a, b) for a, b in spans if not pastes.are_copied(turn.text[a:b], exchange)]
-        if saw_a_page:
-            spans = [span for span in spans if not gives_an_order(turn.text, *span)]
         yield from _numbered(turn, spans, role)
 
 
