@@ -32,6 +32,17 @@ def test_the_secret_goes_and_the_sentence_stays():
         ("DB_PASSWORD=VALUE", "ひみつのことば"),
         ('password: "VALUE"', "ひみつabc123"),
         ("postgres://app:VALUE@db/shop", "秘密abc123"),
+        ("DB_PASSWORD=VALUE", "Summer2024🔥Secret99"),
+        ("SECRET_KEY=VALUE", "秘密Zx9Qw7Lm2Np4"),
+        ("mysql -u root -pVALUE shop", "秘密abc123"),
+        ("curl -u admin:VALUE https://shop.example", "Zx9Qw密7Lm2"),
+        ("<password>VALUE</password>", "秘密abc123"),
+        ("Cookie: VALUE", "name=“ada”; session=Zx9Qw7Lm2"),
+        ("La contraseña es VALUE", "España2024"),
+        ("пароль — VALUE", "Привет2024!"),
+        ("senha: VALUE", "minhasenha"),
+        ("mdp: VALUE", "soleil"),
+        *((f"{name}: VALUE", PASSWORD) for name in ("wachtwoord", "Hasło", "lösenord", "şifre")),
         ("密码是VALUE，再用VALUE登录", PASSWORD),
     ]
     for place, secret in cases:
@@ -56,6 +67,13 @@ def test_the_secret_goes_and_the_sentence_stays():
         "A senha é obrigatória. Ele desenha Figura12b. senha = request.form['senha']",
         "La password è scaduta, la chiave è primaria.",
         "Пароль хранится в Vault2024, а токен истекает через 3600 секунд.",
+        "URLはhttp://localhost:3000で、メールはadmin@example.comです",
+        "接続先はhttp://localhost:3000ですが@tanakaさんに確認します",
+        "パスワードをsrc/auth/login.tsx:42で検証し、パスワードを2026-01-02T10:00に変更しました",
+        'senha: novaSenha\nsenha=senha\n"contraseña": "Contraseña"\n"password": "Passwort"',
+        "def login(usuario, senha=None):\ndef login(user, password=None):",
+        "Je moet je wachtwoord wijzigen. Inget lösenord angavs.",
+        "Suppose that the MDP is deterministic.",
     ],
 )
 def test_talk_about_secrets_stays_whole(text):

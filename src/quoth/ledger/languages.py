@@ -1,6 +1,7 @@
 """What quoth's guards know of languages other than English: their scripts and their words.
 
 The words are in lower case, in the order ja, zh, ko, th, de, fr, es, pt, it, ru.
+The word for a password is known in some more.
 """
 
 from __future__ import annotations
@@ -25,7 +26,8 @@ SECRET_NAMES = {
     "password": _listed(
         """パスワード, パスフレーズ, パスコード, 暗証番号, 密码, 密碼, 口令, 비밀번호, 비밀 번호,
         비번, 패스워드, 암호, รหัสผ่าน, passwort, kennwort, mot de passe, mdp, contraseña,
-        contrasena, senha, palavra-passe, parola d'ordine, пароль, паролем"""
+        contrasena, senha, palavra-passe, parola d'ordine, пароль, паролем, wachtwoord, hasło,
+        heslo, lösenord, passord, adgangskode, salasana, jelszó, şifre, kata sandi, mật khẩu"""
     ),
     "token": _listed(
         """トークン, シークレットキー, シークレット, アクセスキー, 秘密鍵, 令牌, 權杖, 密钥, 秘钥,
@@ -34,6 +36,7 @@ SECRET_NAMES = {
     ),
     "key": _listed("キー, 鍵, 키, คีย์, schlüssel, clé, clef, clave, chave, chiave, ключом, ключ"),
 }
+IN_ENGLISH = ("mdp is ", "mdp was ", "mdp to ")  # there, it is a Markov decision process
 # After a name, what makes another word of it: "encryption", "cryptography", "keyword".
 NOT_A_NAME = ("화", "学", "學", "ワード", "워드")
 # After a word for "key", what makes it a secret one: "clé d'API", "chave secreta".

@@ -226,11 +226,6 @@ NAMED = (
 )
 _OTHER_NAMES = [name for names in SECRET_NAMES.values() for name in names]
 _OTHER_VERBS = [f" {verb} " for verb in IS]
-# Where words in another script are the password itself, and not the sentence around it.
-_IN_OTHER_SCRIPT = (
-    r"""(?:pass|PASS|Pass|pw|PW)[A-Za-z_]{0,20}+["']?(?: ?[:=] ?["'][^\s"']{1,200}+["']"""
-    rf"|=[A-Za-z\d]{{0,3}}{OTHER_SCRIPT}\S*)|://[^\s/@]{{1,400}}+@"
-)
 
 
 def redact(text: str, found: set[str] | None = None) -> str:
@@ -324,13 +319,13 @@ def _secrets_in(text: str) -> Iterator[Span]:
     if "<private" in lowered:
         yield from _private_parts(text)
     is_named = any(map(lowered.__contains__, NAMES))
+    as_written = _by_form(text, lowered, is_named)
     if spaced == text:
-        yield from _by_form(text, lowered, is_named)
+        yield from as_written
     else:
-        if is_named or "@" in text:
-            spaced = _with_passwords(spaced, text)
+        yield from (span for span in as_written if not _runs_on(text, *span))
         for start, end in _by_form(spaced, spaced.lower(), is_named):
-            if spaced[start:end].strip(FILLER) or text[start - 1] in "'\"":
+            if spaced[start:end].strip(FILLER):
                 yield start, end
     has_verb = is_named and (
         spaced.count(" ") > text.count(" ") or any(map(lowered.__contains__, _OTHER_VERBS))
@@ -341,13 +336,21 @@ def _secrets_in(text: str) -> Iterator[Span]:
         yield from translated_values(text, spaced)
 
 
-def _with_passwords(spaced: str, text: str) -> str:
-    """The spaced-out text, with those of its words put back that are a password."""
-    parts, done = [], 0
-    for found in re.finditer(_IN_OTHER_SCRIPT, text):
-        parts += [spaced[done : found.start()], found[0]]
-        done = found.end()
-    return "".join(parts) + spaced[done:]
+def _runs_on(text: str, start: int, end: int) -> bool:
+    """Whether a value has taken in some of its sentence, for want of a space to end at."""
+    value, before = text[start:end], text[start - 1 : start]
+    parts = re.split(f"{OTHER_SCRIPT}+", value)
+    if len(parts) == 1 or before in ("'", '"'):
+        return False
+    if re.search("[、。，；]", value):
+        return True
+    if text.startswith("@", end):  # in a URL, where it may be a port
+        return parts[0].isdigit()
+    if before == "=" and len(parts[0]) <= 3:
+        return False
+    # One value may hold a few such characters, but hiragana join the words of a sentence.
+    ends_plainly = len(parts) == 2 and re.fullmatch("[!-~]{3,}", parts[1])
+    return not ends_plainly or bool(re.search("[ぁ-ん]", value))
 
 
 def _by_form(text: str, lowered: str, is_named: bool) -> Iterator[Span]:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from quoth.ledger.languages import FILLER, lower_in_place
+from quoth.ledger.languages import FILLER, SECRET_NAMES, lower_in_place
 from quoth.ledger.redaction import BLANK, MARK, NAMES, is_random
 
 TYPE_CHECKING = False
@@ -45,7 +45,9 @@ _NO_VALUE = _words(
     """true false none null nil undefined str string bool boolean int number any bytes redacted
     required optional password passwd pass pwd pw secret token key include omit text empty
     yes off on write read inherit value placeholder hidden masked todo tbd unset missing"""
-)
+).union(SECRET_NAMES["password"])
+# In a value, these show it to be a variable or a type, as in `password: newPassword`.
+_IN_A_VARIABLE = ("pass", "pw", "secret", "str", *SECRET_NAMES["password"])
 _STATES = _words(
     """correct incorrect secure insecure unknown strong visible public private random different
     stored always already simply longer shorter written chosen hidden broken forgotten unique
@@ -217,7 +219,7 @@ def _is_secret(name: _Name, value: _Value, found: re.Match[str]) -> bool:
         is_cited = value.rest.startswith("`") and _is_code(text, is_setting=False)
         return not is_cited and _is_literal(name, text)
     is_setting = name.is_option or sign == "=" or not value.rest or value.rest.startswith(" #")
-    is_password = name.tells == _PASSWORD and not re.search("(?i)pass|pw|secret|str", text)
+    is_password = name.tells == _PASSWORD and not any(w in text.lower() for w in _IN_A_VARIABLE)
     if _is_code(text, is_setting=is_setting and (name.is_variable or is_password)):
         return False
     if is_odd(text):
@@ -239,7 +241,7 @@ def _is_secret(name: _Name, value: _Value, found: re.Match[str]) -> bool:
 
 
 def _is_placeholder(text: str, rest: str) -> bool:
-    if text.lower().strip("`*'\"\\:?!") in _NO_VALUE or re.fullmatch(_PLACEHOLDER, text):
+    if text.lower().strip("`*'\"\\:?!)") in _NO_VALUE or re.fullmatch(_PLACEHOLDER, text):
         return True
     if re.match(r"(?:true|false|null|nil|pass|password|token)[,})]|(?:this|self)\.|![01],", text):
         return True
@@ -278,7 +280,8 @@ def _is_said(name: _Name, value: _Value, *, is_stated: bool) -> bool:
         return False
     if value.quoted and is_stated and name.tells == _PASSWORD:
         return _is_literal(name, text) and not _is_code(text, is_setting=False)
-    if _is_code(text, is_setting=False) or not text.isascii() or " " in text:
+    is_foreign_word = not text.isascii() and not re.fullmatch(r"[^\W\d]{3,}\d{2}[!-~]*", text)
+    if _is_code(text, is_setting=False) or is_foreign_word or " " in text:
         return False
     if not is_stated and re.fullmatch(r"[(\[`][\w.:=`-]+\]?", text):  # an aside
         return False

@@ -21,6 +21,8 @@ _ENGLISH = {word: english for english, words in known.SECRET_NAMES.items() for w
 _BORROWED = ("password", "passphrase", "token", "secret", "key")  # "o token é ..."
 _IN_COMPOUNDS = ("passwort", "kennwort", "schlüssel")
 _MAY_BE_VALUE = r"[!-~]{4}"
+# "Wachtwoord wijzigen": by the spelling of English, the second word would look random.
+_NEXT_WORD = r"(?<=[a-z]) [a-z]{4,}[.,]?(?:\s|$)"
 _REACH = 200
 _WORD = r" [\w.@'’-]{1,30}+"
 _WHOSE = rf" (?:{known.OF})(?:{_WORD}){{1,3}}?"
@@ -31,8 +33,8 @@ _VERB = (
 )
 # "The password, as of v1.2.3, ...": a sentence's topic is followed by more than its value.
 _NO_SECRET = (
-    rf"(?i)v?\d+(?:[.-]\d+)+|#\d+|[\w/-]+\.(?:py|[jt]s|json|ya?ml|toml|env|md|txt)(?::\d+)?"
-    rf"|(?:{known.NO_VALUE})[a-z]*"
+    r"(?i)v?\d+(?:[.-]\d+)+(?:T[\d:]+Z?)?|#\d+|[\w/-]+\.(?:py|[jt]s|json|ya?ml|toml|env|md|txt)"
+    rf"|[\w./-]+\.[a-z]{{1,4}}:\d+|(?:{known.NO_VALUE})[a-z]*"
 )
 
 
@@ -64,6 +66,8 @@ def _translations(text: str, spaced: str) -> Iterator[tuple[int, int, str]]:
         has_value = re.compile(_MAY_BE_VALUE).search(spaced, end, end + _REACH)
         if not has_value or lowered.startswith(known.NOT_A_NAME, end):
             continue
+        if lowered.startswith(known.IN_ENGLISH, start):
+            continue
         english = _ENGLISH.get(word, word)
         is_unspaced = not spaced[start].isalpha()
         is_inside = text[start].islower() and spaced[start - 1 : start].isalpha()
@@ -84,7 +88,7 @@ def _translations(text: str, spaced: str) -> Iterator[tuple[int, int, str]]:
             # A Latin word that ends a sentence in another script is no word of that sentence.
             if is_unspaced and re.compile(f"(?m)[a-z]++ ?(?:{known.ENDS})").match(lowered, end):
                 english = f"the {english}"
-        elif word not in _ENGLISH:
+        elif word not in _ENGLISH or re.compile(_NEXT_WORD).match(spaced, end):
             continue
         elif is_unspaced and spaced[end : end + 1].isalnum():
             english += " "
