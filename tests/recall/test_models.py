@@ -168,7 +168,7 @@ def test_a_folder_of_models_serves_with_either_reranker(cli, own_models, tmp_pat
     assert files.is_ready({"recall.models": str(tmp_path / "models")}, reranker)
 
 
-def test_only_a_project_of_chats_needs_the_second_model(cli, own_models, project, tmp_path):
+def test_only_a_project_of_chats_needs_the_second_model(cli, own_models, project, tmp_path, sql):
     own_models(RERANKER)
     row = {"type": "user", "sessionId": "s", "uuid": "u", "message": {"content": "Invoice EUR"}}
     cli("ingest", write_rows(project / "s.jsonl", [row]), "--project", project)
@@ -182,6 +182,12 @@ def test_only_a_project_of_chats_needs_the_second_model(cli, own_models, project
     own_models("intfloat/e5-small-v2")
     assert "e5" in cli.json("index", cwd=ferry)["model"]
     assert "e5" not in cli.json("index")["model"]
+
+    read_twice = """SELECT text FROM vectors JOIN entries ON entries.id = entry
+        JOIN records ON records.seq = entries.seq
+        WHERE entries.type = 'turn' GROUP BY text HAVING COUNT(*) = 2 ORDER BY text"""
+    assert sql(read_twice) == [("The ferry leaves at six",), ("Wash the car",)]
+    assert cli.json("index", cwd=ferry)["waiting"] == 0
 
 
 @pytest.fixture

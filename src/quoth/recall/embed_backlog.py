@@ -68,8 +68,7 @@ def index(ctx: Context, profile: str | None = None, progress: Progress | None = 
     hold_models(ctx)
     done = 0
     with _lock(ctx, wait=-1):
-        space = space_of(ctx, embedders[-1]).id
-        total = vector_spaces.count_waiting(ctx.db, space, None) if progress else 0
+        total = max(_count_waiting(ctx, embedder) for embedder in embedders) if progress else 0
         while count := max(_embed_next(ctx, embedder, _FULL_SLICE) for embedder in embedders):
             done += count
             if progress:
@@ -108,8 +107,8 @@ def _embed_slice(ctx: Context, profile: Profile) -> bool:
 
 def embed_pending(ctx: Context, embedder: Embedder, view: Sequence[int], type: str) -> bool:
     """Embed a caller's backlog if it is small. Returns whether none is left."""
-    space = space_of(ctx, embedder).id
-    rows = vector_spaces.waiting(ctx.db, space, view, type, _QUERY_SLICE // _RUN + 1)
+    space, skipped = space_of(ctx, embedder).id, embedder.profile.skipped_hosts
+    rows = vector_spaces.waiting(ctx.db, space, view, type, _QUERY_SLICE // _RUN + 1, skipped)
     if len(_first(rows, _QUERY_SLICE)) < len(rows):
         return False
     if rows:
@@ -120,9 +119,14 @@ def embed_pending(ctx: Context, embedder: Embedder, view: Sequence[int], type: s
     return True
 
 
+def _count_waiting(ctx: Context, embedder: Embedder) -> int:
+    space, skipped = space_of(ctx, embedder).id, embedder.profile.skipped_hosts
+    return vector_spaces.count_waiting(ctx.db, space, None, but=skipped)
+
+
 def _embed_next(ctx: Context, embedder: Embedder, characters: int) -> int:
-    space = space_of(ctx, embedder).id
-    type, rows = vector_spaces.next_waiting(ctx.db, space, min(characters // _RUN, _MOST_ENTRIES))
+    space, most = space_of(ctx, embedder).id, min(characters // _RUN, _MOST_ENTRIES)
+    type, rows = vector_spaces.next_waiting(ctx.db, space, most, embedder.profile.skipped_hosts)
     if rows := _first(rows, characters) or rows[:1]:
         vectors = _vectors(ctx, embedder, rows)
         with ctx.db:

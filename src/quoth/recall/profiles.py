@@ -58,7 +58,7 @@ class Profile:
     `dimensions` cuts a Matryoshka model's vectors short. An `english` profile is helped by the
     reranker, which reads no other language. `space` is None until something is embedded.
     A `second` model, for chats and documents, has a space of its own; only the two models'
-    scores are ever combined.
+    scores are ever combined. It does not embed the turns of its `skipped_hosts`.
     """
 
     def __init__(
@@ -81,6 +81,7 @@ class Profile:
         self.english = english
         self.space: Space | None = None
         self.second: Profile | None = None
+        self.skipped_hosts: Sequence[str] = ()
 
     def definition(self) -> Definition:
         return {
@@ -107,6 +108,7 @@ def profiles(ctx: Context) -> dict[str, Profile]:
         if name in _SECOND_MODELS:
             profile.second = Profile(f"{name}+", **_SECOND_MODELS[name])
             profile.second.space = profile.second.find_space(stored)
+            profile.second.skipped_hosts = tuple(HOSTS)
         profile.space = profile.find_space(stored)
     return found
 
@@ -149,12 +151,15 @@ def named(ctx: Context, name: str | None = None) -> Profile | None:
 
 
 def members(ctx: Context, profile: Profile, circles: Sequence[int] | None = None) -> list[Profile]:
-    """The profile, and its second if these circles, or any in the store, hold chats."""
-    if profile.second:
-        for ends in entries.first_and_last_turns(ctx.db, circles):
-            if not any(turn.meta.get("host") in HOSTS for turn in ends):
-                return [profile, profile.second]
-    return [profile]
+    """The profile, and its second if these circles hold only chats, or any in the store does."""
+    if not profile.second:
+        return [profile]
+    are_chats = [
+        not any(turn.meta.get("host") in HOSTS for turn in ends)
+        for ends in entries.first_and_last_turns(ctx.db, circles)
+    ]
+    is_needed = any(are_chats) and (circles is None or all(are_chats))
+    return [profile, profile.second] if is_needed else [profile]
 
 
 def reranker(ctx: Context, profile: Profile) -> str | None:
@@ -197,9 +202,13 @@ def index_state(
     circles = None if whole else ctx.searchable
     most = _MOST_COUNTED + 1 if quick else None
     used = members(ctx, in_use, circles)
-    made = [member.space.id for member in used if member.space]
-    if len(made) == len(used):
-        waiting = max(vector_spaces.count_waiting(ctx.db, space, circles, most) for space in made)
+    counts = [
+        vector_spaces.count_waiting(ctx.db, member.space.id, circles, most, member.skipped_hosts)
+        for member in used
+        if member.space
+    ]
+    if len(counts) == len(used):
+        waiting = max(counts)
         embedded = None if quick else max(vector_spaces.count_wanted(ctx.db, circles) - waiting, 0)
     else:
         waiting, embedded = vector_spaces.count_wanted(ctx.db, circles, most), 0

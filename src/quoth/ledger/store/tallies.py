@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from quoth.ledger.records import derive_id
 from quoth.ledger.store import local
-from quoth.ledger.store.database import containing, numbers
+from quoth.ledger.store.database import containing, marks, numbers
 from quoth.ledger.store.rows import select
 
 TYPE_CHECKING = False
@@ -99,6 +99,12 @@ def holding(db: Database, circles: Circles, field: str, text: str) -> list[tuple
     """(value, session) wherever the value may hold this text. The caller looks closer."""
     like = "AND value LIKE ? ESCAPE '!'"
     return _read(db, circles, field, "value, session", like, containing(_storable(text)))
+
+
+def of_hosts(hosts: Sequence[str]) -> str:
+    """A condition in SQL, which takes these hosts: that an entry's session is from one of them."""
+    return f"""EXISTS (SELECT 1 FROM tallies WHERE tallies.circle = entries.circle
+        AND field = '{HOST}' AND tallies.session = entries.session AND value IN ({marks(hosts)}))"""
 
 
 def _read(

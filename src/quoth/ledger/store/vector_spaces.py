@@ -64,26 +64,32 @@ def drop(db: Database, name: str) -> None:
             db.run("DELETE FROM gaps WHERE space = ?", (space,))
 
 
-def waiting(db: Database, space: int, circles: Sequence[int], type: str, limit: int) -> list[Row]:
+def waiting(
+    db: Database, space: int, circles: Sequence[int], type: str, limit: int, but: Sequence[str]
+) -> list[Row]:
     """(entry, seq, length) of some entries in these circles that lack their vectors."""
     found: list[Row] = []
     for low, high in _open_ranges(db, space, type):
         found += db.rows(
-            f"SELECT id, seq, length {_lacking(circles)} LIMIT ?",
-            (type, low, high, space, limit - len(found)),
+            f"SELECT id, seq, length {_lacking(circles, but)} LIMIT ?",
+            (type, low, high, space, *but, limit - len(found)),
         )
     return found
 
 
 def count_waiting(
-    db: Database, space: int, circles: Sequence[int] | None, most: int | None = None
+    db: Database,
+    space: int,
+    circles: Sequence[int] | None,
+    most: int | None = None,
+    but: Sequence[str] = (),
 ) -> int:
-    """How many entries lack their vectors.
+    """How many entries lack their vectors, leaving out the turns of the hosts in `but`.
 
     With no circles, in the whole store. Counting may stop at `most`.
     """
     return sum(
-        _count(db, _lacking(circles), (type, low, high, space), most)
+        _count(db, _lacking(circles, but), (type, low, high, space, *but), most)
         for type in TYPES
         for low, high in _open_ranges(db, space, type)
     )
@@ -102,7 +108,7 @@ def _count(db: Database, source: str, values: Sequence[Any], most: int | None) -
     return int(db.value(f"SELECT COUNT(*) {source}", values))
 
 
-def next_waiting(db: Database, space: int, limit: int) -> tuple[str, list[Row]]:
+def next_waiting(db: Database, space: int, limit: int, but: Sequence[str]) -> tuple[str, list[Row]]:
     """The type and (entry, seq, length) of the newest entries that wait, in the whole store.
 
     Follow it with `passed`. Whatever is found to be done on the way is not looked at again.
@@ -111,8 +117,8 @@ def next_waiting(db: Database, space: int, limit: int) -> tuple[str, list[Row]]:
     for type in TYPES:
         sql = "SELECT low, high FROM gaps WHERE space = ? AND type = ? ORDER BY high DESC"
         for low, high in db.rows(sql, (space, type)):
-            sql = f"SELECT id, seq, length {_lacking(None)} ORDER BY id DESC LIMIT ?"
-            if rows := db.rows(sql, (type, low, high, space, limit)):
+            sql = f"SELECT id, seq, length {_lacking(None, but)} ORDER BY id DESC LIMIT ?"
+            if rows := db.rows(sql, (type, low, high, space, *but, limit)):
                 return type, rows
             passed(db, space, type, low + 1)
     return "", []
@@ -170,8 +176,10 @@ def _within(circles: Sequence[int] | None) -> str:
     return "TRUE" if circles is None else f"circle IN ({numbers(circles)})"
 
 
-def _lacking(circles: Sequence[int] | None) -> str:
-    """Takes the type, the two ends of a range of entries, and the space."""
+def _lacking(circles: Sequence[int] | None, but: Sequence[str]) -> str:
+    """Takes the type, the two ends of a range of entries, the space, and the hosts in `but`."""
+    of_hosts = f"type = 'turn' AND {tallies.of_hosts(but)}" if but else "FALSE"
     return f"""FROM entries WHERE {_within(circles)} AND type = ? AND id > ? AND id <= ?
         AND {_WANTED}
-        AND NOT EXISTS (SELECT 1 FROM vectors WHERE entry = entries.id AND space = ?)"""
+        AND NOT EXISTS (SELECT 1 FROM vectors WHERE entry = entries.id AND space = ?)
+        AND NOT ({of_hosts})"""
