@@ -1,7 +1,8 @@
 """After an upgrade, what an older reader read is read again."""
 
 import json
-from contextlib import contextmanager
+import sqlite3
+from contextlib import closing, contextmanager
 
 import pytest
 from transcripts import Rollout, Threaded
@@ -99,6 +100,27 @@ def test_nor_does_it_return_from_another_session(older, person, project, sql, tr
     person.index()
     assert not sql("SELECT 1 FROM records WHERE lower(text) LIKE '%narwhal%'")
     assert bool(sql("SELECT 1 FROM records WHERE text = 'use NATS'")) == transcript_stays
+
+
+def test_hooks_can_write_while_forgotten_words_are_looked_up(
+    older, person, project, home, monkeypatch
+):
+    first = Threaded(project).user("The codename is Narwhal Nine, keep it quiet")
+    with older():
+        person.ingest([first.path, *(asked(project, f"use NATS {n}").path for n in range(3))])
+        person.forget(text="Narwhal Nine")
+    messages, read = claude.ClaudeCode.messages, []
+
+    def write_then_read(self):
+        with closing(sqlite3.connect(home / "quoth.db", timeout=0)) as hook:
+            hook.execute("BEGIN IMMEDIATE")
+        read.append(self.path)
+        return messages(self)
+
+    monkeypatch.setattr(claude.ClaudeCode, "messages", write_then_read)
+    person.index()
+    assert read.count(str(first.path)) == 2  # for its own sake, and once for all the others
+    assert len(person.search("NATS", deep=True, kinds=["user"])) == 3
 
 
 def test_rules_made_of_handed_over_words_go_even_without_their_transcript(older, person, project):

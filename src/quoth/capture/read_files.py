@@ -10,7 +10,14 @@ from quoth.access.off import overlaps, registered_at
 from quoth.capture import status
 from quoth.capture.checkpoint.write import checkpoint_sessions
 from quoth.capture.queue import CURSOR, cursor_of, is_inside, is_skipped, size_and_mtime
-from quoth.capture.reconcile import note_rewind, reconcile, undo_rewind, withdraw_rewound
+from quoth.capture.reconcile import (
+    Originals,
+    look_ahead,
+    note_rewind,
+    reconcile,
+    undo_rewind,
+    withdraw_rewound,
+)
 from quoth.capture.status import note_unread
 from quoth.capture.store_turns import label, store_turns, to_turns
 from quoth.errors import Invalid
@@ -83,6 +90,7 @@ class Run:
         self._settle: dict[Context, dict[str, None]] = {}
         self._cursors: dict[str, Cursor] = {}
         self._problems: dict[str, tuple[str, JobArguments] | None] = {}
+        self._originals = Originals()
         self._held = self._characters = 0
         self._ctx: Context | None = None
 
@@ -122,6 +130,8 @@ class Run:
         if not self._ctx or not (self._turns or self._settle or self._cursors or self._problems):
             return
         db, before = self._ctx.db, self.report.turns
+        for ctx, turns in self._turns.items():
+            look_ahead(ctx, turns, self._originals)
         with db:
             for ctx in {**self._turns, **self._settle}:
                 self._store(ctx)
@@ -248,7 +258,8 @@ class Run:
         return None
 
     def _store(self, ctx: Context) -> None:
-        added, passing = store_turns(ctx, reconcile(ctx, self._turns.get(ctx, ())))
+        turns = reconcile(ctx, self._turns.get(ctx, ()), self._originals)
+        added, passing = store_turns(ctx, turns)
         rewinds = self._rewinds.pop(ctx, [])
         for session, restores, since, until in rewinds:
             (undo_rewind if restores else note_rewind)(ctx, session, since, until)

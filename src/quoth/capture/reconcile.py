@@ -32,14 +32,19 @@ WRONG_SPEAKER = "The transcript shows that another speaker said it."
 REWOUND = "The user rewound the conversation."
 
 
-def reconcile(ctx: Context, turns: Sequence[Turn]) -> list[Turn]:
+def look_ahead(ctx: Context, turns: Sequence[Turn], originals: Originals) -> None:
+    """Read the transcripts that `reconcile` will need. Call it before the store is locked."""
+    _, again = _read_before(ctx, turns)
+    if times := [turn.time for turn in turns if _thread(turn) in again]:
+        originals.look_up(ctx, [turn for turn, _ in readings.blanked_since(ctx.db, min(times))])
+
+
+def reconcile(ctx: Context, turns: Sequence[Turn], originals: Originals) -> list[Turn]:
     """The turns to store. Those stored under a wrong speaker are withdrawn here.
 
     Turns pass unchanged unless some from the same conversation are stored already.
     """
-    lasting = [turn.id for turn in turns if not turn.meta.get("reused")]
-    stored = readings.stored_turns(ctx.db, ctx.readable, lasting)
-    again = {_thread(turn) for turn in (*stored.values(), *(t for t in turns if "late" in t.meta))}
+    stored, again = _read_before(ctx, turns)
     kept = [turn for turn in turns if _thread(turn) not in again]
     threads: dict[tuple[str, str], list[Turn]] = {}
     oldest = horizon(ctx)
@@ -50,7 +55,17 @@ def reconcile(ctx: Context, turns: Sequence[Turn]) -> list[Turn]:
     naming = [t for t in turns if t.id in stored and MARK in stored[t.id].text]
     screen(ctx.db, naming)
     missed = [t for (id, _), read in threads.items() for t in _missed(ctx, id, read, stored)]
-    return kept + without_forgotten(ctx, missed)
+    return kept + without_forgotten(ctx, missed, originals)
+
+
+def _read_before(
+    ctx: Context, turns: Sequence[Turn]
+) -> tuple[dict[str, Turn], set[tuple[str, str]]]:
+    """Those of the turns that are stored already, and the conversations that are read again."""
+    lasting = [turn.id for turn in turns if not turn.meta.get("reused")]
+    stored = readings.stored_turns(ctx.db, ctx.readable, lasting)
+    late = (turn for turn in turns if "late" in turn.meta)
+    return stored, {_thread(turn) for turn in (*stored.values(), *late)}
 
 
 def _missed(ctx: Context, session: str, read: list[Turn], stored: dict[str, Turn]) -> list[Turn]:
@@ -106,7 +121,19 @@ def _thread(turn: Turn) -> tuple[str, str]:
 # looked up there, and held in memory for the comparison alone.
 
 
-def without_forgotten(ctx: Context, missed: list[Turn]) -> list[Turn]:
+class Originals:
+    """What blanked turns say in their transcripts. Each is looked up once, since that is slow."""
+
+    def __init__(self) -> None:
+        self.texts: dict[str, str] = {}  # by the turn's id, and empty if its transcript is gone
+
+    def look_up(self, ctx: Context, turns: Sequence[Turn]) -> None:
+        if new := [turn for turn in turns if turn.id not in self.texts]:
+            found = dict(_originals(ctx, new))
+            self.texts |= {turn.id: found.get(turn.turn or "", "") for turn in new}
+
+
+def without_forgotten(ctx: Context, missed: list[Turn], originals: Originals) -> list[Turn]:
     """Those turns that repeat no words forgotten since they were said.
 
     Where the words cannot be looked up, no older turn is added to their project.
@@ -114,9 +141,9 @@ def without_forgotten(ctx: Context, missed: list[Turn]) -> list[Turn]:
     if not missed:
         return missed
     blanked = readings.blanked_since(ctx.db, min(turn.time for turn in missed))
-    originals = dict(_originals(ctx, [turn for turn, _ in blanked])) if blanked else {}
+    originals.look_up(ctx, [turn for turn, _ in blanked])
     for turn, forgot_at in blanked:
-        original = originals.get(turn.turn or "", "")
+        original = originals.texts[turn.id]
         if len(original) == len(turn.text):
             gaps = re.finditer("█+", turn.text)
             words = [folded(original[gap.start() : gap.end()]) for gap in gaps]
