@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from quoth import __version__
 from quoth.hosts.hermes.setup import refresh_plugins
+from quoth.ledger.hook_faults import clear_faults
 from quoth.monitor import control
 from quoth.system import worker_client
 
@@ -12,6 +13,7 @@ from quoth.system import worker_client
 def take_over(home: str) -> None:
     with suppress(worker_client.NoWorker):
         worker_client.call(home, "stop", {}, timeout=5)
+    clear_faults(home)  # they are the old version's, or came of its files being replaced
     refresh_plugins()
     if control.is_running(home):
         control.stop(home)

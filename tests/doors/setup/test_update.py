@@ -14,6 +14,7 @@ import pytest
 from basics import eventually, git, make_repo, needs
 
 import quoth
+from quoth.ledger.hook_faults import hook_faults
 from quoth.system import worker_client
 
 SOURCE = Path(quoth.__file__).parent
@@ -103,11 +104,14 @@ def test_a_pip_install_fails_retries_and_replaces_its_worker(tmp_path, wheels, h
     (wheels / "quoth-2.0-py3-none-any.whl").write_text("cut short", encoding="utf-8")
     assert install("update", "--background")["state"] == "starting"
     assert "invalid" in install.settled()["error"]
+    install.python("-m", "quoth", "hook", "claude-code")  # which fails, as it gets no input
+    assert hook_faults(str(home))
     build_wheel(wheels, "2.0")
     install("update", "retry")
     assert [install.settled()[name] for name in ("previous", "version")] == ["1.0", "2.0"]
 
     assert worker.wait(30) == 0
+    assert not hook_faults(str(home))
     assert install.python("-m", "quoth", "--version").stdout == "quoth 2.0\n"
     assert [memory["text"] for memory in install("list")] == ["We invoice in EUR"]
     assert "No update has failed" in install.python("-m", "quoth", "update", "retry").stderr
