@@ -224,3 +224,15 @@ def test_a_gist_fits_and_holds_only_the_replys_words_in_order(text, room):
     assert len(short) <= room
     for piece in short.removesuffix("…").split(" … "):
         place = text.index(piece, place) + len(piece)
+
+
+@pytest.mark.parametrize("finished", [True, False])
+def test_a_goodbye_is_never_the_work_that_is_left(memory, cli, project, finished):
+    session = Claude(project).user("Reject a pickup on a closed day").edit("src/pickup.py")
+    if finished:
+        session.agent("Pickups on closed days are now rejected.")
+    memory.ingest([session.user("exit").user("[Request interrupted by user]").path])
+    text = cli.json("resume", session.id)["text"]
+    assert "exit" not in text.partition("## Where it stands")[2]
+    assert ("Not finished: Reject a pickup" in text) != finished
+    assert ("Cut off" in memory.brief()) != finished

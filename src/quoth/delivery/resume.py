@@ -6,6 +6,7 @@ import shlex
 import time
 
 from quoth.access.other_projects import mark_other_projects
+from quoth.capture.checkpoint.excerpts import CHATTER, weight
 from quoth.delivery.briefing.lines import marked, memory_line, quoted, safe
 from quoth.delivery.briefing.sessions import said_line
 from quoth.errors import Invalid, NotFound
@@ -238,7 +239,7 @@ class _Writer:
 
     def _next(self) -> list[str]:
         lines = self._memories(OPEN_WORK)
-        every = self.exchanges
+        every = [e for e in self.exchanges if not e.prompt or weight(e.prompt.text) != CHATTER]
         last = every[task_place(every, len(every) - 1)] if every else None
         if last and last.prompt and self.recap.get("cut_off"):
             request = request_in(last.prompt, _REQUEST_ROOM)

@@ -69,7 +69,8 @@ class Recap:
             if answers or not data.get("idle_talk"):
                 data["closing"] = self._pointer(turn, turn.text)
         elif turn.data.get("interrupted"):
-            data["cut_off"] = True
+            # To stop the answer to "exit" or "thanks" leaves no work undone.
+            data["cut_off"] = data.get("cut_off") or not data.get("idle_talk")
         elif turn.data.get("notice"):  # the host's own words ask for nothing
             return
         elif turn.kind == "user" or turn.data.get("plan") or turn.meta.get("automated"):
