@@ -236,3 +236,9 @@ def test_a_goodbye_is_never_the_work_that_is_left(memory, cli, project, finished
     assert "exit" not in text.partition("## Where it stands")[2]
     assert ("Not finished: Reject a pickup" in text) != finished
     assert ("Cut off" in memory.brief()) != finished
+
+
+def test_the_box_around_an_explanation_is_not_quoted():
+    cause, fix = "The tag was empty because `github.ref` is unset.", "It now reads `tag_name`."
+    reply = f"`★ Insight {'─' * 37}`\n{cause}\n`{'─' * 49}`\n\n{fix}"
+    assert gist(reply, 150) == f"{cause} … {fix}"

@@ -43,6 +43,7 @@ _LIST_ITEM = r"\s*(?:[-*+•]|\d{1,3}[.)])\s+"
 _END = r"""(?<![.!?…])[.!?]{1,9}["'”’)\]*_`]{0,4}(?=\s)|[。！？।؟]+[」』）”]?"""
 _INITIAL = r"(?<![\w'’])[^\W\d]\.$|\s\.$"  # or the dot of `git add .`
 _TABLE_RULE = r"\s*\|[ :]*-"
+_BOX_EDGE = r"`?(?:★ \w+ )?─{8,}`?"  # as Claude Code draws around an explanation
 _FENCE = r"(`{3,}(?!.*`)|~{3,}(?!.*~))"
 _FORBIDS = rf"(?i)\b(?:not?|never|avoid|don.?ts?|forbidden|banned|bad)\b|{FORBIDS}"
 _ABBREVIATIONS = frozenset(
@@ -200,7 +201,8 @@ def _paragraphs(text: str) -> list[Span]:
             fence = "" if bare.startswith(fence) or bare.endswith(fence) else fence
         elif opening := re.match(_FENCE, bare):
             fence = opening[1]
-        if was_fenced or not bare or bare.startswith(("```", "~~~", ">")):
+        is_edge = "─" in bare and re.fullmatch(_BOX_EDGE, bare)
+        if was_fenced or is_edge or not bare or bare.startswith(("```", "~~~", ">")):
             previous = ""
             continue
         item = re.match(_LIST_ITEM, line)

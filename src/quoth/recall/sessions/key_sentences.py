@@ -105,7 +105,7 @@ def excerpt_of(text: str, chosen: Iterable[Sentence]) -> str:
     for start, end in spans:
         if last is not None:
             between = text[last:start]
-            parts.append(" … " if any(map(str.isalpha, between)) else between)
+            parts.append(" … " if "─" in between or any(map(str.isalpha, between)) else between)
         parts.append(text[start:end])
         last = end
     return "".join(parts)
