@@ -79,11 +79,13 @@ def test_blame_gives_each_line_its_commit_and_exchange(history, project, memory,
     assert memory.why("tax.py:7")[0].labels == ["not committed"]
 
 
-def test_a_symbol_that_no_session_wrote_has_the_one_that_explained_it(project, memory):
-    made = commit(project, "Import", time.time() - 10**6, tax=TOTAL + GREET)
-    said = "`greet_customer` takes no name because receipts must stay anonymous."
+@pytest.mark.parametrize("name", ["greet_customer", "greetCustomer", "_grüße2", "お客様に挨拶"])
+def test_a_symbol_that_no_session_wrote_has_the_one_that_explained_it(project, memory, name):
+    code = TOTAL + GREET.replace("greet_customer", name)
+    made = commit(project, "Import", time.time() - 10**6, tax=code)
+    said = f"`{name}` takes no name because receipts must stay anonymous."
     session = Claude(project).user("Why is the greeting so bare?").agent(said)
-    message, talk = caught_up(memory, session).why("tax.py::greet_customer")
+    message, talk = caught_up(memory, session).why(f"tax.py::{name}")
     assert (message.commit, message.session) == (made, None)
     assert (talk.session, talk.sure, talk.quotes[0].text) == (session.id, "possible", said)
 

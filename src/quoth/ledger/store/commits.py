@@ -7,7 +7,8 @@ A commit is first `listed`, by its hash alone. It is `read` once its message is 
 from __future__ import annotations
 
 from quoth.ledger.records import derive_id
-from quoth.ledger.store.database import batches, containing, marks
+from quoth.ledger.store import keywords
+from quoth.ledger.store.database import batches, containing, marks, numbers
 from quoth.ledger.store.reads import within
 from quoth.ledger.store.rows import MAY_COMMIT, json_holds, json_mentions, select
 
@@ -169,9 +170,11 @@ def steps_naming(db: Database, circles: Circles, name: str, since: float) -> lis
 
 def replies_naming(db: Database, circles: Circles, name: str) -> list[Turn]:
     """The agent's latest replies that hold a name."""
-    where = """type = 'turn' AND kind <> 'tool' AND circle = ? AND kind = 'assistant'
-        AND status = 'live' AND text LIKE ? ESCAPE '!' ORDER BY time DESC LIMIT 40"""
-    return [turn for circle in circles for turn in select(db, where, (circle, containing(name)))]
+    ids = numbers(keywords.naming(db, circles, "turn", name))
+    indexed = f"""SELECT seq FROM entries WHERE id IN ({ids}) AND kind = 'assistant'
+        AND status = 'live' AND {within(circles)} ORDER BY time DESC LIMIT {_MOST_READ}"""
+    where = f"seq IN ({indexed}) AND text LIKE ? ESCAPE '!' ORDER BY time DESC LIMIT 40"
+    return select(db, where, (containing(name),))
 
 
 def committing_steps(db: Database, circles: Circles, after: int = 0) -> list[Turn]:

@@ -6,7 +6,7 @@ import _sqlite3 as sqlite3  # as in `store.sqlite`
 import _thread
 from functools import cache
 
-from quoth.ledger.text import index_terms, title
+from quoth.ledger.text import index_terms, query_terms, title
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,6 +67,13 @@ def terms_of(record: Record) -> str:
     """What a record is found by: its text, its speaker's name, its tags and, again, its title."""
     labels = [record.data.get("name", ""), *record.data.get("tags", ())]
     return index_terms(" ".join([*map(str, labels), record.text, *[title(record.text)] * 2]))
+
+
+def naming(db: Database, circles: Sequence[int], type: str, identifier: str) -> set[int]:
+    """The entries that may hold an identifier, in these circles and perhaps in others."""
+    joined = max(query_terms(identifier.replace("_", "")), key=len, default="")
+    found = index_of(db).occurrences(circles, type, stems([joined])[0])
+    return {int(id) for ids in found for id in ids.split(",") if id}
 
 
 def scrub(db: Database) -> None:
