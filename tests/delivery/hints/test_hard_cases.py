@@ -165,3 +165,12 @@ def test_another_agents_report_is_not_the_users_word_at_either_end(project, lear
     assert [report[a:b] for a, b in typed_spans(report)] == ["can you take a look at:"]
     learn(session)
     assert "excerpt user" not in prompt("The invoice totals drift by a cent again. Is it the VAT?")
+
+
+def test_the_front_matter_of_a_hosts_note_is_not_quoted(project, learn):
+    note = f"---\nname: VAT rounding of invoice totals\ntype: project\n---\n{CAUSE}\n"
+    path = os.path.expanduser("~/.claude/projects/-shop/memory/vat.md")
+    session = Claude(project, 0.2).user(ASKED).edit("tax.py")
+    learn(session.call("Write", file_path=path, content=note).result().agent("Noted."))
+    hint = prompt(ASKED)
+    assert CAUSE in hint and "type: project" not in hint and "name: VAT" not in hint

@@ -23,6 +23,7 @@ _SUBSTANTIAL = 400  # a shorter message before the conclusion only says what the
 _TAKEN = {USER: (5, 3), CONCLUSION: (22, 8), IN_PASSING: (8, 0)}
 _MOST_IN_PASSING = 8
 _CODE = re.compile(r"(?ms)^ *```[^\n]*\n(.*?)\n *```")
+_FRONT_MATTER = re.compile(r"---\r?\n\w+:.*\n(?:.*\n){0,20}?---\s")  # as a host's memory note has
 
 
 class Sentence(NamedTuple):
@@ -72,6 +73,8 @@ def _numbered(turn: Turn, spans: list[Span], role: int) -> Iterator[Sentence]:
 def _spans(text: str, *, with_code: bool) -> list[Span]:
     """Sentences and short blocks of code, with short ones joined and very long ones left out."""
     is_cut, text = len(text) > _READ, text[:_READ]
+    if front := _FRONT_MATTER.match(text):
+        text = "\n" * front.end() + text[front.end() :]
     whole = passages(text)[: -1 if is_cut else None]
     found = [span for n, span in enumerate(whole) if not is_under_prohibition(text, whole[: n + 1])]
     blocks = [block.span(1) for block in _CODE.finditer(text)] if with_code else []
