@@ -29,7 +29,7 @@ class Visitor(httpx.Client):
 def local_page(home):
     """Yields the page's entrance, whose `new_link()` signs a browser in."""
     with bind(LOOPBACK, 0) as listener:
-        app, entrance = local_app(str(home), address_of(listener))
+        app, entrance = local_app(str(home), address_of(listener), str(home))
         running = web_server(app)
         thread = threading.Thread(target=running.run, args=([listener],))
         thread.start()

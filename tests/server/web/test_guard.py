@@ -8,8 +8,10 @@ import subprocess
 import sys
 
 import pytest
+from basics import make_repo
 from browsing import Visitor
 
+import quoth
 from quoth.access.roster.accounts import look_up, revoke_token
 from quoth.server.web import entrance as web_entrance
 from quoth.server.web.app import PARTS
@@ -64,8 +66,11 @@ def test_only_a_person_gets_a_link(cli, env):
     assert "Only a person" in cli.fails("ui", env=env, person=bool(env))
 
 
-def test_the_command_serves_the_page_without_the_server_extra(memory):
+def test_the_command_serves_the_page_without_the_server_extra(memory, tmp_path):
+    """It opens on this folder's project, though another was worked in later."""
     memory.remember("We invoice in EUR")
+    with quoth.open(make_repo(tmp_path / "ferry")) as ferry:
+        ferry.remember("Mind the spring tide")
     keyboard, terminal = pytest.importorskip("pty").openpty()
     absent = "authlib pgvector prometheus_client psycopg".split()  # noqa: SIM905
     script = f"import sys; sys.modules.update(dict.fromkeys({absent})); import quoth.__main__"

@@ -6,6 +6,7 @@ from fastapi import APIRouter, FastAPI
 
 from quoth.access.context import open_home
 from quoth.access.gate import PERSON
+from quoth.access.projects import Place, known_project
 from quoth.errors import QuothError
 from quoth.recall.search import similar
 from quoth.server.app import create_app
@@ -45,12 +46,15 @@ for part in PARTS:
     router.include_router(part.router)
 
 
-def local_app(home: str, url: str) -> tuple[FastAPI, LocalEntrance]:
+def local_app(home: str, url: str, folder: str) -> tuple[FastAPI, LocalEntrance]:
+    """It opens on the project of `folder`, if that is one."""
     service = Service(home, url=url)
     service.config = load_config(home)  # unlike a server, it leaves models and jobs to the worker
     app = create_app(service, [router])
     handle_unknown_addresses(app)
     app.state.entrance = entrance = LocalEntrance(service)
+    with open_home(home, role=PERSON) as ctx:
+        entrance.project = known_project(ctx.db, ctx.guild, Place(folder))
     return app, entrance
 
 

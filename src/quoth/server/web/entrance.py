@@ -32,6 +32,7 @@ class Entrance:
 
     local = False
     cookie = "quoth_session"
+    project: str | None = None  # the one that views open on, where not the latest
 
     def __init__(self, service: Service) -> None:
         self.service = service

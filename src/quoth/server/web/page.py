@@ -21,6 +21,7 @@ from quoth.ledger.text import counted, shortened, visible
 from quoth.memories import browsing
 from quoth.memories.review import count_waiting
 from quoth.server.web import text
+from quoth.server.web.entrance import entrance_of
 
 _TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 STATIC = {
@@ -104,9 +105,9 @@ class WebRequest:
         return RedirectResponse(link(path, **query, done=done), 303)
 
     def in_project(self, project: str) -> tuple[Context | None, dict[str, Any]]:
-        """The context of the chosen or the latest project, and what the list of them needs."""
-        projects = browsing.project_names(self.ctx)
-        id = project or browsing.latest_project(self.ctx, projects)
+        """The context of the chosen or the usual project, and what the list of them needs."""
+        projects, here = browsing.project_names(self.ctx), entrance_of(self.request).project
+        id = project or (here if here in projects else browsing.latest_project(self.ctx, projects))
         ctx = browsing.beside(self.ctx, id) if id else None
         return ctx, {"projects": projects, "project": id}
 

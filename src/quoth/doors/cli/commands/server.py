@@ -223,7 +223,8 @@ def ui(args: Args) -> None:
             "Only a person can open the page. Ask the user to run `quoth ui` in their own terminal."
         )
     with bind(LOOPBACK, args.port) as listener:
-        app, entrance = local_app(home := find_home(None), address_of(listener))
+        home, folder = find_home(None), args.project or os.getcwd()
+        app, entrance = local_app(home, address_of(listener), folder)
         threading.Thread(target=warm_up, args=[home], daemon=True).start()
 
         def print_links() -> None:
