@@ -65,6 +65,8 @@ def test_filters_narrow_before_the_limit(cli, vat):
     assert ids("--host", "codex") == ids("--branch", "va") == ids("--file", "ax.py") == []
     assert ids("--since", "2 days ago") != [vat.id]
     assert "is not a time" in cli.fails("sessions", "whenever")
+    for command in (["sessions"], ["search", "tax", "--deep"]):
+        assert "host named 'codx'. Hosts: claude-code" in cli.fails(*command, "--host", "codx")
     assert "negative" in cli.fails("sessions", "-n", "-1")
 
 

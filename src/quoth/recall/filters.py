@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from quoth.access.context import Context
-from quoth.hosts import host_named
 from quoth.ledger import state
 from quoth.ledger.languages import read_both_ways
 from quoth.ledger.records import Record
@@ -17,6 +16,7 @@ from quoth.memories.evidence.recheck import ANCHORS, anchors_of
 from quoth.recall.index import Mask, SearchIndex
 from quoth.recall.paths import is_among, mentioning, normal, plain_end, sessions_with_path
 from quoth.recall.query import Query
+from quoth.recall.sessions.listing import sessions_of_host
 
 _MOST_NAMING = 3000  # turns
 _ONCE_LIVE = ("live", "closed", "superseded")
@@ -50,8 +50,7 @@ def allowed(ctx: Context, view: Sequence[int], index: SearchIndex, query: Query)
         wants_talk = index.type == "turn" and "tool" not in query.kinds
         mask &= _talk_about(ctx, index, path, about) if wants_talk else _rows_of(index, about)
     if query.host:
-        found = tallies.sessions_with(ctx.db, view, tallies.HOST, host_named(query.host))
-        mask &= index.among("session", list(found))
+        mask &= index.among("session", list(sessions_of_host(ctx, view, query.host)))
     if query.branch:
         rows = naming_branch(ctx, index, query.branch)
         mask &= _with_steps_and_prompts(index, rows) if index.type == "turn" else rows

@@ -8,7 +8,7 @@ from quoth.access.context import Context
 from quoth.access.scopes import without_colleagues
 from quoth.capture.checkpoint.excerpts import closing_of
 from quoth.errors import Ambiguous, Invalid, NotFound
-from quoth.hosts import host_named
+from quoth.hosts import HOSTS, host_named
 from quoth.ledger.exchanges import exchanges
 from quoth.ledger.kinds import OPEN_WORK
 from quoth.ledger.records import Memory
@@ -138,13 +138,20 @@ def _passing(
     ctx: Context, view: list[int], host: str | None, branch: str | None, file: str | None
 ) -> set[str] | None:
     """The sessions that pass every filter, or None if there is no filter."""
-    asked = {tallies.HOST: host and host_named(host), tallies.BRANCH: branch}
-    each = [
-        tallies.sessions_with(ctx.db, view, field, value) for field, value in asked.items() if value
-    ]
+    each = [sessions_of_host(ctx, view, host)] if host else []
+    if branch:
+        each.append(tallies.sessions_with(ctx.db, view, tallies.BRANCH, branch))
     if file:
         each.append(_changing(ctx, view, file))
     return set.intersection(*each) if each else None
+
+
+def sessions_of_host(ctx: Context, view: Sequence[int], given: str) -> set[str]:
+    """A name that neither a host nor any session has is taken for a typo."""
+    found = tallies.sessions_with(ctx.db, view, tallies.HOST, name := host_named(given))
+    if not found and name not in HOSTS:
+        raise Invalid(f"No session is from a host named {given!r}. Hosts: {', '.join(HOSTS)}.")
+    return found
 
 
 def _changing(ctx: Context, view: list[int], file: str) -> set[str]:
