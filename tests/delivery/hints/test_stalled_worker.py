@@ -56,4 +56,4 @@ def test_one_that_stays_silent_is_replaced_and_reported(suspended, home, cli):
     hint()
     eventually(lambda: CAUSE in hint())
     assert worker_client.call(str(home), "ping", {}, 5) != suspended
-    assert "It stopped answering" in context(hook("SessionStart"))
+    assert "It stopped answering" in cli("status")

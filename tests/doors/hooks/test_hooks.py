@@ -14,6 +14,7 @@ from hooks import context, hook
 from transcripts import Claude, write_rows
 
 from quoth.doors.hooks import run
+from quoth.ledger.hook_faults import note_fault
 
 RULE = "Never edit the generated client."
 EVENTS = [
@@ -172,7 +173,17 @@ def test_a_locked_store_still_briefs_and_loses_nothing(cli, home, session):
     assert "We invoice in EUR" in context(answers[0])
     assert not any("decision" in answer for answer in answers)
     hook("Stop", **of(session))
-    assert RULE in context(hook("SessionStart"))
+    briefing = context(hook("SessionStart"))
+    assert RULE in briefing and "Failures" not in briefing
+
+
+def test_a_fault_that_passes_by_itself_is_told_once_it_recurs(cli, home):
+    told = []
+    for _ in range(3):
+        note_fault(str(home), "codex Stop hook", "The store is locked.", passing=True)
+        told.append("is locked" in context(hook("SessionStart")))
+    assert told == [False, False, True]
+    assert "passes by itself" in cli("status")
 
 
 @pytest.mark.parametrize(

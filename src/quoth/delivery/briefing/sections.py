@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 
 _FAILURES_SHOWN = 3
+_RECURRING = 3  # a fault that passes by itself is worth telling only when it keeps coming back
 _ROOM = 400
 _FEW = 5
 
@@ -57,7 +58,7 @@ def faults(ctx: Context, page: BriefingState) -> Section:
     found = [
         f"The {name} failed {ago(fault['time'], page.now)}: {fault['message']}"
         for name, fault in hook_faults(ctx.home).items()
-        if not fault["told"]
+        if not fault["told"] and (not fault["passing"] or fault["count"] >= _RECURRING)
     ]
     lasting = failures.listed(ctx.db).values()
     found += [fault["message"] for fault in lasting if ctx.concerns(fault.get("project"))]

@@ -132,7 +132,8 @@ def _hook_faults(home: str, report: HealthReport) -> None:
     for name, fault in hook_faults(home).items():
         times = f"{fault['count']} times, last " if fault["count"] > 1 else ""
         level = NOTE if fault["passing"] or now - fault["time"] > DAY else FAULT
-        fix = "Once that is mended, `quoth heal` clears this."
+        first = "That passes by itself, and" if fault["passing"] else "Once that is mended,"
+        fix = f"{first} `quoth heal` clears this."
         report.problem(f"{name}, {times}{ago(fault['time'], now)}", fault["message"], fix, level)
 
 
