@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 FILE = "quoth.db"
 WAIT_SECONDS = 30.0
 _OLDEST = (3, 35)  # the first with RETURNING
+_MOST_SPARE = 2  # the worker has a connection for its own work, and one for a hook's call
 
 _UNWRITABLE = (
     "Make its folder writable, or set QUOTH_HOME. From a sandboxed shell, use quoth's MCP tools."
@@ -123,7 +124,8 @@ class Sqlite(Database):
         if self._is_closed:  # another may have the connection by now
             return
         self._is_closed, spare = True, self._spare
-        if spare and self.path in _spares and not (spare.idle or self.connection.in_transaction):
+        has_room = spare and self.path in _spares and len(spare.idle) < _MOST_SPARE
+        if spare and has_room and not self.connection.in_transaction:
             spare.idle.append((self._identity, self.connection))
         else:
             self.connection.close()
