@@ -79,7 +79,9 @@ def test_blame_gives_each_line_its_commit_and_exchange(history, project, memory,
     assert memory.why("tax.py:7")[0].labels == ["not committed"]
 
 
-@pytest.mark.parametrize("name", ["greet_customer", "greetCustomer", "_grüße2", "お客様に挨拶"])
+@pytest.mark.parametrize(
+    "name", ["greet_customer", "greetCustomer", "_grüße2", "お客様に挨拶", "_where"]
+)
 def test_a_symbol_that_no_session_wrote_has_the_one_that_explained_it(project, memory, name):
     code = TOTAL + GREET.replace("greet_customer", name)
     made = commit(project, "Import", time.time() - 10**6, tax=code)
@@ -88,6 +90,16 @@ def test_a_symbol_that_no_session_wrote_has_the_one_that_explained_it(project, m
     message, talk = caught_up(memory, session).why(f"tax.py::{name}")
     assert (message.commit, message.session) == (made, None)
     assert (talk.session, talk.sure, talk.quotes[0].text) == (session.id, "possible", said)
+
+
+def test_later_uses_of_its_word_do_not_hide_a_symbols_explanation(project, memory):
+    commit(project, "Import", time.time() - 10**6, tax=GREET.replace("greet_customer", "_update"))
+    said = "`_update` takes no name because receipts must stay anonymous."
+    caught_up(memory, Claude(project, days_ago=3).user("Why is it so bare?").agent(said))
+    later = Claude(project, days_ago=1).user("Go on with the work")
+    for part in range(510):
+        later.agent(f"I updated part {part}.")
+    assert caught_up(memory, later).why("tax.py::_update")[-1].quotes[0].text == said
 
 
 def test_a_merge_is_told_by_what_it_brought(project, memory):

@@ -172,7 +172,7 @@ def replies_naming(db: Database, circles: Circles, name: str) -> list[Turn]:
     """The agent's latest replies that hold a name."""
     ids = numbers(keywords.naming(db, circles, "turn", name))
     indexed = f"""SELECT seq FROM entries WHERE id IN ({ids}) AND kind = 'assistant'
-        AND status = 'live' AND {within(circles)} ORDER BY time DESC LIMIT {_MOST_READ}"""
+        AND status = 'live' AND {within(circles)}"""
     where = f"seq IN ({indexed}) AND text LIKE ? ESCAPE '!' ORDER BY time DESC LIMIT 40"
     return select(db, where, (containing(name),))
 

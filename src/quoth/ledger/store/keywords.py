@@ -71,8 +71,9 @@ def terms_of(record: Record) -> str:
 
 def naming(db: Database, circles: Sequence[int], type: str, identifier: str) -> set[int]:
     """The entries that may hold an identifier, in these circles and perhaps in others."""
-    joined = max(query_terms(identifier.replace("_", "")), key=len, default="")
-    found = index_of(db).occurrences(circles, type, stems([joined])[0])
+    joined = identifier.replace("_", "")
+    term = max(query_terms(joined), key=len, default=joined)  # a name may be a stop word
+    found = index_of(db).occurrences(circles, type, stems([term])[0])
     return {int(id) for ids in found for id in ids.split(",") if id}
 
 
