@@ -42,6 +42,8 @@ def note_fault(home: str, name: str, message: str, *, passing: bool = False) -> 
     """`passing`: it needs no mending, as when another process held the lock."""
     faults = hook_faults(home)
     earlier = faults.pop(name, None)
+    if passing and earlier and not (earlier["passing"] or earlier["told"]):
+        return  # the one that needs mending has yet to be reported
     fault: Fault = {
         "time": time.time(),
         "message": redact(message)[:500],

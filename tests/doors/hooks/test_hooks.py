@@ -186,6 +186,12 @@ def test_a_fault_that_passes_by_itself_is_told_once_it_recurs(cli, home):
     assert "passes by itself" in cli("status")
 
 
+def test_a_fault_that_passes_by_itself_hides_none_that_needs_mending(home):
+    note_fault(str(home), "codex Stop hook", "The disk is full.")
+    note_fault(str(home), "codex Stop hook", "The store is locked.", passing=True)
+    assert "The disk is full." in context(hook("SessionStart"))
+
+
 @pytest.mark.parametrize(
     "stdin", ["", "{", "[]", "{}", "[" * 100_000, '{"hook_event_name": 7}'], ids=lambda s: s[:22]
 )
