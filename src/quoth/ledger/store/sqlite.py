@@ -39,7 +39,7 @@ _ADVICE = {
 
 
 class SpareConnection:
-    """Until it is closed, this process keeps a connection to a home's store between openings.
+    """Until it is closed, this process keeps connections to a home's store between openings.
 
     A new one must parse the schema, and has no statement or page cached. It is for a process
     that opens the store for each of many short requests.
@@ -52,14 +52,14 @@ class SpareConnection:
 
     def take(self, identity: FileIdentity) -> sqlite3.Connection | None:
         """None if the file has since been replaced, or written by anything but the log."""
-        try:
-            kept_at, connection = self.idle.pop()
-        except IndexError:
-            return None
-        if kept_at == identity:
-            return connection
-        connection.close()
-        return None
+        while True:
+            try:
+                kept_at, connection = self.idle.pop()
+            except IndexError:  # not tested for beforehand, since another thread may take it
+                return None
+            if kept_at == identity:
+                return connection
+            connection.close()
 
     def close(self) -> None:
         del _spares[self.path]
