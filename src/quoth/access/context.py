@@ -273,7 +273,7 @@ def enter(base: Context, door: str, project: Path | None, agent: str | None) -> 
     else:
         here = Place(project or os.getcwd())
     if door == "cli" and project and not from_model:
-        _require_folder(base, here)
+        require_folder(base, here)
     name = agent or os.environ.get("QUOTH_AGENT")
     if not name and not (from_model and project):
         return base.at(here)
@@ -315,7 +315,7 @@ def _only_own(own: Context, chosen: Context) -> Context:
     return own
 
 
-def _require_folder(base: Context, place: Place) -> None:
+def require_folder(base: Context, place: Place) -> None:
     """A slip of the hand must not found a project. One whose folder is gone keeps its path."""
     is_known = place.root == place.folder and known_project(base.db, base.guild, place)
     if not is_known and not os.path.isdir(place.folder):

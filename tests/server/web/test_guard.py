@@ -66,6 +66,10 @@ def test_only_a_person_gets_a_link(cli, env):
     assert "Only a person" in cli.fails("ui", env=env, person=bool(env))
 
 
+def test_a_mistyped_project_opens_no_other(cli, tmp_path):
+    assert "There is no folder" in cli.fails("ui", "--project", str(tmp_path / "shpo"), person=True)
+
+
 def test_the_command_serves_the_page_without_the_server_extra(memory, tmp_path):
     """It opens on this folder's project, though another was worked in later."""
     memory.remember("We invoice in EUR")

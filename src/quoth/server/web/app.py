@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from fastapi import APIRouter, FastAPI
 
-from quoth.access.context import open_home
+from quoth.access.context import open_home, require_folder
 from quoth.access.gate import PERSON
 from quoth.access.projects import Place, known_project
 from quoth.errors import QuothError
@@ -54,7 +54,8 @@ def local_app(home: str, url: str, folder: str) -> tuple[FastAPI, LocalEntrance]
     handle_unknown_addresses(app)
     app.state.entrance = entrance = LocalEntrance(service)
     with open_home(home, role=PERSON) as ctx:
-        entrance.project = known_project(ctx.db, ctx.guild, Place(folder))
+        require_folder(ctx, place := Place(folder))
+        entrance.project = known_project(ctx.db, ctx.guild, place)
     return app, entrance
 
 
