@@ -170,7 +170,7 @@ def _on_this_branch(page: BriefingState, newest: float) -> tuple[list[Memory], S
 # A session in a few lines: what was asked, what it concluded, and what was done.
 
 
-_TURNS_READ = 100
+_TURNS_READ = 100  # of the session that leads; of each other, half as many
 _REPLIES = 5
 _SUBSTANTIAL = 100  # characters; a shorter reply is seldom more than "Pushed."
 # A reply's worth is in log-odds, as a sentence's is.
@@ -253,8 +253,9 @@ class SessionLines:
         """Newest first. Where turns are not kept, the checkpoint has excerpts of two."""
         page, recap = self.page, self.recap
         kept = {said["turn"]: said for said in (recap.get("closing"), recap.get("answer")) if said}
+        limit = _TURNS_READ if self.leads else _TURNS_READ // 2
         turns = self.part or stored_sessions.last_words(
-            page.ctx.db, page.view, self.checkpoint.session or "", _TURNS_READ
+            page.ctx.db, page.view, self.checkpoint.session or "", limit
         )
         found: list[Reply] = []
         for exchange in exchanges(turns)[::-1]:
