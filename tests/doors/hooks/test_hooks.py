@@ -278,6 +278,8 @@ def test_killed_sessions_leave_one_worker_at_most_and_then_none(cli, home, proje
             process.stdin.close()
             if number % 3:
                 process.stdout.readline()
+            if number % 3 == 2:  # a hook starts the worker only after it has answered
+                process.wait()
             process.kill()
     eventually(lambda: len(workers_of(home)) == 1)
     eventually(lambda: not workers_of(home))
