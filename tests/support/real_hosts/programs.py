@@ -22,7 +22,8 @@ PROGRAMS = {
         ["codex", "exec", *_CODEX], ["codex", "--no-daemon", *_CODEX], "Ask Codex", "/quit"
     ),
     "gemini-cli": Program([*_GEMINI, "-p"], _GEMINI, "Type your message", "/quit"),
-    "opencode": Program(["opencode", "run"], ["opencode"], "Ask anything", "/exit"),
+    # OpenCode 2 shows its input box before it has loaded the model.
+    "opencode": Program(["opencode", "run"], ["opencode"], "scripted", "/exit"),
     "copilot": Program([*_COPILOT, "-p"], _COPILOT, "? help", "/exit", "QUOTHTEST_COPILOT"),
     "pi": Program(["pi", "-p"], ["pi"], "scripted", "/quit", "QUOTHTEST_PI"),
 }
