@@ -132,6 +132,7 @@ def test_a_memorys_actions(memory, person, tab, home, tmp_path):
     press(tab, "Close it")
     expect(tab.get_by_text("Closed Terms changed")).to_be_visible()
     press(tab, "Reopen")
+    notice(tab).to_contain_text("Reopened")
     open_up(tab, "Supersede")
     tab.get_by_label("The new words").fill("Invoices go out in 14 days\nby post")
     press(tab, "Replace it")
